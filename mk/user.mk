@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: MIT
+# User space: the library, ethosu-mon, and the programs that test them.
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+CFLAGS ?= -O2 -g
+KSELFTEST_DIR ?= $(or $(ETHOSU_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ethosu-pmu)/kselftest
+SHIMDIR ?= $(LIBDIR)/ethosu-mon
+
+# $(call optional,MACRO,header,link flag): used if the compiler finds it, unless MACRO=0.
+has_header = $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include $1 -x c /dev/null >/dev/null 2>&1 && echo 1)
+define optional
+ifndef $1
+$1 := $$(call has_header,$2)
+endif
+ifeq ($$($1),1)
+FEATURE_FLAGS += -D$1
+TOOL_LIBS += $3
+endif
+endef
+$(eval $(call optional,HAVE_JSONC,json-c/json.h,-ljson-c))
+$(eval $(call optional,HAVE_LIBCSV,csv.h,-lcsv))
+$(eval $(call optional,HAVE_EXPAT,expat.h,-lexpat))
+$(eval $(call optional,HAVE_LIBPFM,perfmon/pfmlib.h,-lpfm))
+$(eval $(call optional,HAVE_NCURSES,curses.h,-lncurses -ltinfo))
+TOOL_LIBS += -lm
+
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib/include $(FEATURE_FLAGS) \
+	-DETHOSU_MON_VERSION='"$(VERSION)"' -DETHOSU_MON_SHIMDIR='"$(SHIMDIR)"'
+USER_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC $(if $(WERROR),-Werror) $(SANITIZERS)
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
+
+objects = $(patsubst %.c,$(O)/obj/%.o,$(sort $(wildcard $1)))
+programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
+
+LIB_OBJS := $(call objects,lib/*.c)
+SHIM_OBJS := $(call objects,tools/preload/*.c)
+TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c))
+GUEST_COMMON := $(call objects,tests/board/guest/common/*.c)
+
+SONAME := libethosu-mon.so.1
+SHARED_LIB := $(O)/$(SONAME)
+STATIC_LIB := $(O)/libethosu-mon.a
+SHIM := $(if $(SHIM_OBJS),$(O)/libethosu-mon-preload.so)
+TOOL := $(if $(wildcard tools/main.c),$(O)/ethosu-mon)
+
+EXAMPLES := $(call programs,examples)
+UNIT_TESTS := $(call programs,tests/unit)
+SELFTESTS := $(call programs,tests/selftests)
+GUEST_PROGRAMS := $(call programs,tests/board/guest) $(call programs,tests/bench)
+
+.PHONY: user install-user test-programs unit-programs guest-programs FORCE
+
+user: $(if $(LIB_OBJS),$(SHARED_LIB) $(STATIC_LIB) $(O)/ethosu-mon.pc) $(TOOL) $(SHIM) ## Build user space alone
+unit-programs: user $(UNIT_TESTS)
+guest-programs: user $(EXAMPLES) $(SELFTESTS) $(GUEST_PROGRAMS)
+test-programs: unit-programs guest-programs
+
+# Rebuild when the compiler, a flag or an optional library changes.
+$(O)/flags: export BUILD_FLAGS := $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS)
+$(O)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
+
+# Only the library and the tests see the driver's headers.
+$(O)/obj/lib/%.o: INCLUDES := -Ikernel
+$(O)/obj/tools/%.o: INCLUDES := -Itools
+$(O)/obj/tests/%.o: INCLUDES := -Ikernel -Ilib -Itools -Itests/board/guest -isystem $(KSELFTEST_DIR)
+
+$(O)/obj/%.o: %.c $(O)/flags
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(USER_CPPFLAGS) $(INCLUDES) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(STATIC_LIB): $(LIB_OBJS)
+	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^
+
+$(SHARED_LIB): $(LIB_OBJS) $(wildcard lib/libethosu-mon.map)
+	$(call say,LD)$(LINK) -shared -Wl,-soname,$(SONAME) \
+		$(addprefix -Xlinker --version-script=,$(filter %.map,$^)) -o $@ $(LIB_OBJS)
+	@ln -sf $(SONAME) $(O)/libethosu-mon.so
+
+$(O)/ethosu-mon.pc: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: ethosu-mon' \
+		'Description: Performance counters of Arm Ethos-U NPUs' 'Version: $(VERSION)' \
+		'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lethosu-mon' >$@
+
+$(O)/ethosu-mon: $(TOOL_OBJS) $(STATIC_LIB)
+	$(call say,LD)$(LINK) $(if $(STATIC),-static) -o $@ $^ $(TOOL_LIBS)
+
+$(O)/libethosu-mon-preload.so: $(SHIM_OBJS)
+	$(call say,LD)$(LINK) -shared -o $@ $^ -ldl
+
+# Examples link as a user's program would, so they prove that the symbols are exported.
+$(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB)
+	@mkdir -p $(@D)
+	$(call say,LD)$(LINK) -o $@ $< -L$(O) -lethosu-mon
+
+$(UNIT_TESTS): $(call objects,tests/unit/common/*.c) $(filter-out %/tools/main.o,$(TOOL_OBJS))
+$(UNIT_TESTS): TEST_LIBS = $(TOOL_LIBS)
+$(SELFTESTS): $(call objects,tests/selftests/common/*.c)
+$(UNIT_TESTS) $(SELFTESTS) $(GUEST_PROGRAMS): $(O)/%: $(O)/obj/%.o $(GUEST_COMMON) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(call say,LD)$(LINK) -o $@ $(filter %.o,$^) $(STATIC_LIB) $(TEST_LIBS) -lm -pthread
+
+install-user: user ## Install user space alone
+	install -D -m 755 -t $(DESTDIR)$(BINDIR) $(TOOL)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(SHARED_LIB) $(STATIC_LIB)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libethosu-mon.so
+	install -D -m 644 -t $(DESTDIR)$(SHIMDIR) $(SHIM)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/pkgconfig $(O)/ethosu-mon.pc
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/include/*.h
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/ethosu-mon lib/include/ethosu-mon/*.h
+	$(if $(DESTDIR),,-ldconfig)
+
+-include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
