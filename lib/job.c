@@ -268,8 +268,8 @@ static int wait_fence(int fence, unsigned int timeout_ms, struct ethosu_mon_erro
 	return 0;
 }
 
-static int run_stream(const struct ethosu_mon_job *job, const struct job_stream *stream,
-		      unsigned int timeout_ms, struct ethosu_mon_error *error)
+static int submit_and_wait(const struct ethosu_mon_job *job, const struct job_stream *stream,
+			   unsigned int timeout_ms, struct ethosu_mon_error *error)
 {
 	struct accel_job work = { .commands = stream->commands, .sram_size = stream->sram_size };
 	struct accel_submit submit = { (uintptr_t)&work, 1, job->perfmon_id };
@@ -286,12 +286,20 @@ static int run_stream(const struct ethosu_mon_job *job, const struct job_stream 
 	return ret;
 }
 
+int ethosu_mon_job_run_stream(struct ethosu_mon_job *job, size_t index, unsigned int timeout_ms,
+			      struct ethosu_mon_error *error)
+{
+	if (index >= job->num_streams)
+		return fail(error, EINVAL, "the model has no stream %zu", index);
+	return submit_and_wait(job, &job->streams[index], timeout_ms, error);
+}
+
 int ethosu_mon_job_run(struct ethosu_mon_job *job, unsigned int timeout_ms,
 		       struct ethosu_mon_error *error)
 {
 	int ret = 0;
 
 	for (size_t i = 0; i < job->num_streams && !ret; i++)
-		ret = run_stream(job, &job->streams[i], timeout_ms, error);
+		ret = submit_and_wait(job, &job->streams[i], timeout_ms, error);
 	return ret;
 }

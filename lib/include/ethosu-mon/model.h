@@ -143,6 +143,10 @@ size_t ethosu_mon_job_get_sram_size(const struct ethosu_mon_job *job);
 int ethosu_mon_job_run(struct ethosu_mon_job *job, unsigned int timeout_ms,
 		       struct ethosu_mon_error *error);
 
+/* The same for one stream alone. */
+int ethosu_mon_job_run_stream(struct ethosu_mon_job *job, size_t index, unsigned int timeout_ms,
+			      struct ethosu_mon_error *error);
+
 #ifdef __cplusplus
 }
 #endif
