@@ -23,3 +23,11 @@ install-selftests: $(SELFTESTS) ## Install the selftests, for a real board (SELF
 	install -D -m 755 -t $(SELFTEST_DIR) $(SELFTESTS) $(SELFTEST_SCRIPTS)
 	cp -R $(SELFTEST_DATA) $(SELFTEST_DIR)
 	printf '%s\n' $(SELFTEST_NAMES) >$(SELFTEST_DIR)/list
+
+# For tests/lint. The name ends in .o so that the object's INCLUDES apply.
+$(O)/obj/%.tidy.o: $(O)/obj/%.o .clang-tidy tests/.clang-tidy
+	$(call say,TIDY)clang-tidy --quiet $*.c -- $(USER_CPPFLAGS) $(INCLUDES) -std=gnu11 \
+		-fno-caret-diagnostics
+	@touch $@
+
+.PRECIOUS: $(O)/obj/%.o

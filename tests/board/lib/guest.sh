@@ -161,7 +161,7 @@ stage_guest() {
 	copy_tree "$KERNEL/modules" "$stage"
 	stage_part "$stage" "stand-ins-$kernel" build_stand_ins tests/board/modules tests/board/qemu
 	sources=("$TOP"/{kerne[l],li[b],tool[s],example[s],tests/{selftest[s],benc[h],board/gues[t]}})
-	stage_part "$stage" arm64 build_user_space tests/board/qemu "${sources[@]}"
+	stage_part "$stage" arm64 build_user_space tests/selftests "$BOARD"/qem[u] "${sources[@]}"
 	if [[ -n $root ]]; then
 		rm -rf "$stage"/usr/{bin/ethosu-mon,lib/*ethosu-mon*} "${stage:?}/examples"
 		copy_tree "$root" "$stage"

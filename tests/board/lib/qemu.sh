@@ -48,11 +48,12 @@ build_qemu() {
 	cp obj/qemu-system-aarch64 "$out"
 }
 
-# Sets QEMU.
+# Sets QEMU and QEMU_TREE.
 need_qemu() {
 	local tree name
 	tree=qemu-tree-$(digest <<<"${QEMU_OPTIONS[*]} ${QEMU_DEVICES[*]}")
 	name=qemu-$(cat - "$BOARD"/qemu/*.[ch] <<<"$tree" | digest)
-	cached "$name" "building QEMU" locked "$tree" build_qemu "$CACHE/$tree"
+	QEMU_TREE=$CACHE/$tree
+	cached "$name" "building QEMU" locked "$tree" build_qemu "$QEMU_TREE"
 	QEMU=$CACHE/$name/qemu-system-aarch64
 }
