@@ -2,9 +2,11 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
 # The one file that the board's scripts source.
 
-. "${BASH_SOURCE[0]%/*}/common.sh"
-. "$BOARD/lib/tools.sh"
-. "$BOARD/lib/debian.sh"
-. "$BOARD/lib/qemu.sh"
-. "$BOARD/lib/kernels.sh"
-. "$BOARD/lib/guest.sh"
+set -euo pipefail
+LIB=$(realpath "${BASH_SOURCE[0]%/*}")
+. "$LIB/common.sh"
+. "$LIB/tools.sh"
+. "$LIB/debian.sh"
+. "$LIB/qemu.sh"
+. "$LIB/kernels.sh"
+. "$LIB/guest.sh"

@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # Paths, messages and the cache protocol that all the board's scripts share.
 
-set -euo pipefail
 shopt -s inherit_errexit nullglob
 
 BOARD=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")

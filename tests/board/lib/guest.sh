@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2153 # variables are shared through all.sh
 # The guest's root file system, as two cpio archives: a cached base of Debian's
 # programs, and what this run adds. All of it is in RAM, because under --icount
 # the guest's clock leaps whenever it waits for the host.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2153 # variables are shared through all.sh
 # The board's kernels. Each is a directory in the cache that holds Image, release,
 # build (for modules, as KDIR) and modules (a root tree with those the guest needs).
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2153 # variables are shared through all.sh
 # QEMU, from Debian's source package plus the device in qemu/.
 
 QEMU_OPTIONS=(
@@ -41,7 +41,7 @@ sync_device_sources() {
 build_qemu() {
 	local out=$PWD
 	mkdir -p "$1"
-	cd -P "$1"
+	cd -P "$1" || return
 	[[ -e obj/build.ninja ]] || configure_qemu
 	sync_device_sources src/hw/misc/ethosu
 	in_tools ninja -C obj -j "$JOBS" qemu-system-aarch64
