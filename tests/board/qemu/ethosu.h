@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Arm Ethos-U55, U65 and U85 NPUs, as far as their counters can tell.
+ * See Documentation/device-model.rst.
+ *
+ * Nothing ticks. Whatever looks at or changes the device first calls
+ * ethosu_catch_up(), which brings it up to the virtual clock.
+ */
+#ifndef ETHOSU_H
+#define ETHOSU_H
+
+#include "exec/memory.h"
+#include "hw/qdev-core.h"
+#include "qemu/timer.h"
+#include "qom/object.h"
+#include "ethosu-control.h"
+#include "ethosu-job.h"
+#include "ethosu-regs.h"
+
+#define TYPE_ETHOSU "ethosu"
+OBJECT_DECLARE_SIMPLE_TYPE(EthosuState, ETHOSU)
+
+/* As in CONFIG.product */
+typedef enum EthosuFamily {
+    ETHOS_U55,
+    ETHOS_U65,
+    ETHOS_U85,
+} EthosuFamily;
+
+typedef struct EthosuProduct {
+    const char *name;
+    EthosuFamily family;
+    uint32_t id;
+    uint32_t pmu_base;
+    unsigned counters;
+    unsigned beat_bytes;
+    unsigned address_bits;
+    unsigned copies_in_flight;
+    /* What one port to the far side's memory delivers */
+    double far_bytes_per_cycle;
+} EthosuProduct;
+
+typedef struct EthosuVariant {
+    const EthosuProduct *product;
+    unsigned macs;
+    uint32_t config;
+    unsigned ports[ETHOSU_SIDES];
+    unsigned decoders;
+} EthosuVariant;
+
+typedef enum EthosuRule {
+    RULE_POWER_OFF,
+    RULE_CLOCK_OFF,
+    RULE_FIRMWARE_OFFLINE,
+    RULE_ACCESS_SIZE,
+    RULE_NO_REGISTER,
+    RULE_UNDOCUMENTED,
+    RULE_READ_ONLY,
+    RULE_CLEAR_READ,
+    RULE_QSIZE_RUNNING,
+    RULE_BASE_RUNNING,
+    RULE_RESTART,
+    RULE_OVERFLOW_IRQ,
+    RULE_CYCLE_WRITE,
+    RULE_NOT_MODELLED,
+    RULE_COUNT,
+} EthosuRule;
+
+typedef struct EthosuCounter {
+    uint64_t value;
+    /* The event's total when value was last brought up to date */
+    uint64_t mark;
+} EthosuCounter;
+
+typedef enum EthosuCycleGate {
+    GATE_WAITING,
+    GATE_OPEN,
+    GATE_CLOSED,
+} EthosuCycleGate;
+
+typedef struct EthosuPmu {
+    bool enabled;
+    uint32_t counting;
+    uint32_t overflowed;
+    uint32_t interrupts;
+    uint32_t cycle_config;
+    uint32_t axi_chan;
+    uint32_t lut;
+    uint32_t types[ETHOSU_MAX_COUNTERS];
+    EthosuCounter events[ETHOSU_MAX_COUNTERS];
+    EthosuCounter cycles;
+    EthosuCycleGate gate;
+} EthosuPmu;
+
+typedef enum EthosuFirmwareStep {
+    FIRMWARE_OFFLINE,
+    FIRMWARE_STOPPING,
+    FIRMWARE_SUSPENDED,
+    FIRMWARE_BOOTING,
+    FIRMWARE_IDLE,
+    FIRMWARE_RECEIVING,
+    FIRMWARE_WAKING,
+    FIRMWARE_STARTING,
+    FIRMWARE_WAITING,
+    FIRMWARE_RECOVERING,
+    FIRMWARE_REPLYING,
+} EthosuFirmwareStep;
+
+typedef struct EthosuFirmware {
+    EthosuFirmwareStep step;
+    QEMUTimer *timer;
+    qemu_irq reply_irq;
+    uint32_t round_trip_ns;
+    bool has_request;
+    bool npu_awake;
+    bool failed;
+    uint32_t last_qread;
+    struct ethosu_inference inference;
+} EthosuFirmware;
+
+typedef enum EthosuOwner {
+    OWNER_MAINLINE,
+    OWNER_DIRECT,
+    OWNER_FIRMWARE,
+} EthosuOwner;
+
+/* Since boot; no reset touches these. */
+typedef struct EthosuHistory {
+    uint64_t reads;
+    uint64_t writes;
+    uint64_t dropped_writes;
+    uint64_t jobs_started;
+    uint64_t jobs;
+    uint64_t resets;
+    uint64_t power_offs;
+} EthosuHistory;
+
+typedef struct EthosuEvent EthosuEvent;
+typedef struct EthosuLedger EthosuLedger;
+
+struct EthosuState {
+    DeviceState parent_obj;
+
+    char *product_name;
+    char *owner_name;
+    char *rule_log_path;
+    uint32_t index;
+    uint32_t macs;
+    uint32_t clock_hz;
+    uint32_t seed;
+
+    const EthosuProduct *product;
+    const EthosuVariant *variant;
+    EthosuOwner owner;
+    EthosuEvent *events;
+    MemoryRegion registers;
+    MemoryRegion control;
+    MemoryRegion sram;
+    qemu_irq irq;
+    QEMUTimer *job_timer;
+    GRand *jitter;
+
+    bool powered;
+    bool core_clock;
+    bool apb_clock;
+    /* Cycles that the SoC has supplied: now, and at the last clock change */
+    uint64_t now;
+    uint64_t epoch_cycles;
+    int64_t epoch_ns;
+    uint64_t reset_ends;
+    /* The Q bits as last written: their reset value has no effect. */
+    uint32_t q_bits;
+    uint64_t power_drops;
+
+    uint32_t regs[R_BASEP_END];
+    EthosuPmu pmu;
+    EthosuJob job;
+    EthosuFirmware firmware;
+
+    EthosuFate next_fate;
+    unsigned slowdown[ETHOSU_SIDES];
+    uint32_t stolen_counters;
+
+    uint64_t tallies[T_COUNT];
+    EthosuHistory history;
+    EthosuLedger *ledger;
+
+    FILE *rule_log;
+    uint64_t breaches[RULE_COUNT];
+    struct ethosu_access *trial;
+};
+
+static inline bool ethosu_is_u85(const EthosuState *s)
+{
+    return s->product->family == ETHOS_U85;
+}
+
+static inline bool ethosu_running(const EthosuState *s)
+{
+    return s->regs[R_STATUS] & R_STATUS_RUNNING_MASK;
+}
+
+static inline bool ethosu_clocked(const EthosuState *s)
+{
+    return s->core_clock && s->apb_clock;
+}
+
+static inline bool ethosu_resetting(const EthosuState *s)
+{
+    return s->now < s->reset_ends;
+}
+
+static inline uint64_t ethosu_cycles(const EthosuState *s)
+{
+    return s->tallies[T_IDLE] + s->tallies[T_ACTIVE];
+}
+
+/* ethosu-core.c */
+void ethosu_core_init(EthosuState *s);
+void ethosu_catch_up(EthosuState *s);
+void ethosu_set_power(EthosuState *s, bool on);
+void ethosu_set_clocks(EthosuState *s, bool core, bool apb, uint32_t hz);
+void ethosu_soft_reset(EthosuState *s, uint32_t level);
+void ethosu_command(EthosuState *s, uint32_t cmd);
+void ethosu_let_power_drop(EthosuState *s);
+
+/* ethosu-regs.c */
+extern const MemoryRegionOps ethosu_register_ops;
+uint32_t ethosu_read(EthosuState *s, hwaddr offset);
+void ethosu_write(EthosuState *s, hwaddr offset, uint32_t value);
+void ethosu_try_access(EthosuState *s, struct ethosu_access *access);
+
+/* ethosu-rules.c */
+void ethosu_breach(EthosuState *s, EthosuRule rule, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+bool ethosu_check_access(EthosuState *s, hwaddr offset, unsigned size,
+                         bool write);
+
+/* ethosu-pmu.c; offsets are without EthosuProduct.pmu_base */
+bool ethosu_pmu_has_register(const EthosuState *s, hwaddr offset);
+uint32_t ethosu_pmu_read(EthosuState *s, hwaddr offset);
+void ethosu_pmu_write(EthosuState *s, hwaddr offset, uint32_t value);
+void ethosu_pmu_job_changed(EthosuState *s);
+
+/* ethosu-events.c */
+void ethosu_events_init(EthosuState *s);
+int ethosu_event_code(const EthosuState *s, const char *name);
+uint64_t ethosu_event_total(const EthosuState *s, uint32_t type,
+                            uint32_t axi_chan);
+uint64_t ethosu_beats(const EthosuState *s, unsigned side, bool write);
+
+/* ethosu-stream.c */
+void ethosu_plan_job(EthosuState *s);
+
+/* ethosu-cost.c */
+unsigned ethosu_side(unsigned limit);
+void ethosu_cost_fetch(const EthosuState *s, uint32_t from, EthosuWork *work);
+void ethosu_cost_kernel(const EthosuState *s, const EthosuSettings *set,
+                        unsigned mode, EthosuWork *work);
+void ethosu_cost_copy(const EthosuState *s, const EthosuSettings *set,
+                      EthosuWork *work);
+
+/* ethosu-schedule.c */
+void ethosu_schedule_wait(EthosuPlanner *plan, const EthosuQueue *queue,
+                          unsigned unfinished);
+void ethosu_schedule_kernel(EthosuState *s, EthosuPlanner *plan,
+                            const EthosuWork *work);
+void ethosu_schedule_copy(EthosuState *s, EthosuPlanner *plan,
+                          const EthosuWork *work);
+void ethosu_schedule_stop(EthosuState *s, EthosuPlanner *plan,
+                          const EthosuWork *work);
+
+/* ethosu-ledger.c */
+void ethosu_ledger_init(EthosuState *s);
+void ethosu_ledger_open_job(EthosuState *s, uint64_t address);
+void ethosu_ledger_charge(EthosuState *s, bool finished);
+void ethosu_ledger_forget(EthosuState *s);
+enum ethosu_answer ethosu_ledger_list(EthosuState *s,
+                                      struct ethosu_request *request);
+
+/* ethosu-control.c */
+extern const MemoryRegionOps ethosu_control_ops;
+
+/* ethosu-firmware.c */
+void ethosu_firmware_init(EthosuState *s);
+void ethosu_firmware_interrupt(EthosuState *s);
+enum ethosu_answer ethosu_firmware_serve(EthosuState *s,
+                                         struct ethosu_request *request);
+
+#endif
