@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that differs between the supported kernels, from Linux 6.1 on. */
+#ifndef ETHOSU_PMU_COMPAT_H
+#define ETHOSU_PMU_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+/* Some stable branches have the function, so this one needs another name. */
+static inline void ethosu_hrtimer_setup(struct hrtimer *timer,
+					enum hrtimer_restart (*function)(struct hrtimer *),
+					clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define hrtimer_setup ethosu_hrtimer_setup
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define ETHOSU_TRACE_QUEUE	"drm_sched_job"
+#define ETHOSU_TRACE_RUN	"drm_run_job"
+#define ETHOSU_TRACE_DONE	"drm_sched_process_job"
+#else
+#define ETHOSU_TRACE_QUEUE	"drm_sched_job_queue"
+#define ETHOSU_TRACE_RUN	"drm_sched_job_run"
+#define ETHOSU_TRACE_DONE	"drm_sched_job_done"
+#endif
+
+#endif /* ETHOSU_PMU_COMPAT_H */

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The NPU's one timer, which serves its samplers, polling and folding, and its throttle. */
+
+#include "ethosu_pmu.h"
+
+/* U85 sums four ports into one 32-bit counter, which wraps in 1.07 s at 1 GHz. */
+#define FOLD_NS			(250 * NSEC_PER_MSEC)
+/* From this age on, a tick that happens anyway makes the full check. */
+#define CHECK_NS		(200 * NSEC_PER_MSEC)
+/* How soon to try again for an NPU that is gated or in somebody else's hands. */
+#define RETRY_NS		(10 * NSEC_PER_MSEC)
+
+#define MEASURE_EVERY		16
+/* An interrupt's entry and handler may take one part in this many of the CPU. */
+#define THROTTLE_RATIO		3
+
+#define TIMER_MODE		HRTIMER_MODE_ABS_PINNED_HARD
+
+static u64 watch_deadline(struct ethosu_npu *npu)
+{
+	/* A notifier will say when that changes. */
+	if (unlikely(npu->blocked))
+		return npu->checked_ns + FOLD_NS;
+	if (npu->poll_ns)
+		return npu->now.time_ns + npu->poll_ns;
+	if (unlikely(npu->state != ETHOSU_OURS))
+		return npu->now.time_ns + RETRY_NS;
+	return npu->checked_ns + FOLD_NS;
+}
+
+static u64 throttled(struct ethosu_timer *timer, u64 deadline_ns)
+{
+	return max(deadline_ns, timer->last_deadline_ns + timer->floor_ns);
+}
+
+static u64 next_deadline(struct ethosu_npu *npu)
+{
+	return min(watch_deadline(npu), ethosu_samplers_deadline(npu));
+}
+
+/*
+ * A tick costs the time from its deadline to the end of the handler. Take the
+ * least of recent ticks, since any one may have waited for something else.
+ */
+static void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
+{
+	struct ethosu_timer *timer = &npu->timer;
+	u64 floor_ns = (timer->min_late_ns + min(busy_ns, timer->last_busy_ns)) * THROTTLE_RATIO;
+
+	timer->busy_ns += busy_ns * MEASURE_EVERY;
+	timer->last_busy_ns = busy_ns;
+	timer->min_late_ns = ETHOSU_NEVER;
+
+	/* After a long sleep, lateness measures the CPU's idle state and not our cost. */
+	if (period_ns > max_t(u64, 2 * timer->floor_ns, NSEC_PER_MSEC))
+		floor_ns = 0;
+
+	/* Each change is a record, so let small ones pass. */
+	if (floor_ns > timer->floor_ns + timer->floor_ns / 4 || floor_ns < timer->floor_ns * 3 / 4) {
+		timer->floor_ns = floor_ns;
+		ethosu_samplers_refresh(npu);
+	}
+}
+
+static enum hrtimer_restart tick(struct hrtimer *hrtimer)
+{
+	struct ethosu_npu *npu = container_of(hrtimer, struct ethosu_npu, timer.hrtimer);
+	struct ethosu_timer *timer = &npu->timer;
+	unsigned long flags = ethosu_lock(npu);
+	u64 now_ns = ktime_get_ns();
+	u64 deadline_ns;
+
+	ethosu_update(npu, now_ns, now_ns - npu->checked_ns < CHECK_NS ? ETHOSU_CHECK_QUICK :
+									 ETHOSU_CHECK_FULL);
+	deadline_ns = min(ethosu_samplers_tick(npu), watch_deadline(npu));
+
+	timer->min_late_ns = min(timer->min_late_ns, now_ns - timer->deadline_ns);
+	if (unlikely(!(++timer->interrupts % MEASURE_EVERY))) {
+		adjust_throttle(npu, ktime_get_ns() - now_ns,
+				timer->deadline_ns - timer->last_deadline_ns);
+		deadline_ns = next_deadline(npu);
+	}
+
+	timer->last_deadline_ns = timer->deadline_ns;
+	timer->deadline_ns = max(throttled(timer, deadline_ns), now_ns + timer->floor_ns / 2);
+	hrtimer_set_expires(hrtimer, timer->deadline_ns);
+	ethosu_unlock(npu, flags);
+	return HRTIMER_RESTART;
+}
+
+/* On event_cpu with interrupts off, so the handler is not running. */
+void ethosu_timer_reschedule(struct ethosu_npu *npu)
+{
+	struct ethosu_timer *timer = &npu->timer;
+	u64 deadline_ns;
+
+	ethosu_samplers_publish(npu);
+	deadline_ns = max(throttled(timer, next_deadline(npu)), npu->now.time_ns);
+	if (deadline_ns >= timer->deadline_ns)
+		return;
+	timer->deadline_ns = deadline_ns;
+	hrtimer_start(&timer->hrtimer, deadline_ns, TIMER_MODE);
+}
+
+/* Likewise. */
+void ethosu_timer_stop(struct ethosu_npu *npu)
+{
+	struct ethosu_timer *timer = &npu->timer;
+
+	hrtimer_try_to_cancel(&timer->hrtimer);
+	timer->deadline_ns = ETHOSU_NEVER;
+	timer->min_late_ns = ETHOSU_NEVER;
+	timer->floor_ns = 0;
+}
+
+static void kicked(void *data)
+{
+	struct ethosu_npu *npu = data;
+	unsigned long flags = ethosu_lock(npu);
+
+	npu->timer.kicking = false;
+	if (npu->active && npu->event_cpu == smp_processor_id())
+		ethosu_timer_reschedule(npu);
+	ethosu_unlock(npu, flags);
+}
+
+/* For any CPU that may have written a record or brought a deadline forward. */
+void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
+{
+	bool kick = npu->active && next_deadline(npu) < npu->timer.deadline_ns &&
+		    !npu->timer.kicking;
+	int cpu = npu->event_cpu;
+
+	npu->timer.kicking |= kick;
+	/* That CPU stays online until we can be preempted. */
+	preempt_disable();
+	ethosu_unlock(npu, flags);
+	/* Unlocked, since on this CPU the function runs at once. */
+	if (kick)
+		smp_call_function_single_async(cpu, &npu->timer.kick);
+	preempt_enable();
+}
+
+void ethosu_timer_init(struct ethosu_npu *npu)
+{
+	hrtimer_setup(&npu->timer.hrtimer, tick, CLOCK_MONOTONIC, TIMER_MODE);
+	INIT_CSD(&npu->timer.kick, kicked, npu);
+	ethosu_timer_stop(npu);
+}
