@@ -4,7 +4,13 @@
 #define ETHOSU_PMU_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/slab.h>
 #include <linux/version.h>
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)
+#define kzalloc_objs(object, count)	kcalloc(count, sizeof(object), GFP_KERNEL)
+#endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 /* Some stable branches have the function, so this one needs another name. */

@@ -47,7 +47,7 @@ static unsigned int nr_npus;
 
 static struct ethosu_npu *create_npu(struct device *dev, const struct ethosu_owner *owner)
 {
-	struct ethosu_npu *npu = kzalloc(sizeof(*npu), GFP_KERNEL);
+	struct ethosu_npu *npu = kzalloc_obj(*npu);
 
 	if (!npu)
 		return NULL;
@@ -130,7 +130,7 @@ static void set_product(struct ethosu_npu *npu, u32 config)
 static int identify_by_soc(struct ethosu_npu *npu)
 {
 	if (!firmware_owner)
-		return refuse(npu, "firmware drives this NPU; load with firmware_owner=1 to share it");
+		return refuse(npu, "firmware drives it; load with firmware_owner=1 to share it");
 
 	for (int i = 0; i < ARRAY_SIZE(firmware_socs); i++) {
 		const struct ethosu_soc *soc = &firmware_socs[i];
@@ -169,7 +169,8 @@ static const char *read_identity(struct ethosu_npu *npu, resource_size_t size)
 
 static int identify_by_registers(struct ethosu_npu *npu)
 {
-	struct resource *res = platform_get_resource(to_platform_device(npu->dev), IORESOURCE_MEM, 0);
+	struct platform_device *pdev = to_platform_device(npu->dev);
+	struct resource *res = platform_get_resource(pdev, IORESOURCE_MEM, 0);
 	unsigned long flags;
 	const char *fault;
 	int ret;

@@ -75,7 +75,7 @@ disable_clocks:
 	clk_bulk_disable_unprepare(npu->nr_clocks, npu->clocks);
 put:
 	put_runtime_pm(npu);
-	dev_err(npu->dev, "ethosu_pmu: cannot hold the NPU's clocks and power domain: %d\n", ret);
+	dev_err(npu->dev, "ethosu_pmu: cannot keep the NPU accessible: %d\n", ret);
 	return ret;
 }
 

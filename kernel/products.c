@@ -31,7 +31,7 @@ static const struct ethosu_product products[] = {
 	},
 };
 
-#define ETHOSU_EVENT(_name, _code, _u65, _u85, _kind, _description)			\
+#define ETHOSU_EVENT(_name, _code, _u65, _u85, _kind, ...)				\
 	{										\
 		.name = #_name, .code = (_code), .kind = ETHOSU_KIND_##_kind,		\
 		.families = ((_u65) < 0 ? 0 : FAMILY_U65) | ((_u85) < 0 ? 0 : FAMILY_U85), \
@@ -136,7 +136,8 @@ bool ethosu_demand_add(struct ethosu_npu *npu, struct ethosu_demand *demand, u32
 	i = ethosu_counters_find(demand->config, config);
 	if (i < 0) {
 		i = ethosu_counters_find(demand->config, 0);
-		if (i < 0 || i >= npu->usable_counters || !filter_fits(npu->product, demand, config))
+		if (i < 0 || i >= npu->usable_counters ||
+		    !filter_fits(npu->product, demand, config))
 			return false;
 		demand->config[i] = config;
 	}

@@ -35,7 +35,7 @@ struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event)
 	    interval_ns > ETHOSU_PMU_MAX_INTERVAL_NS)
 		return ERR_PTR(-EINVAL);
 
-	sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
+	sampler = kzalloc_obj(*sampler);
 	if (!sampler)
 		return ERR_PTR(-ENOMEM);
 

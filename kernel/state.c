@@ -92,7 +92,8 @@ static void poll_npu(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check
 	lost = read_npu(npu, check);
 
 	/* "Idle" must also mean that the counts include nothing of the next job. */
-	if (!(npu->now.status & STATUS_RUNNING) && !(npu->now.flags & ETHOSU_PMU_RECORD_UNREADABLE) &&
+	if (!(npu->now.flags & ETHOSU_PMU_RECORD_UNREADABLE) &&
+	    !(npu->now.status & STATUS_RUNNING) &&
 	    (ethosu_read(npu, NPU_STATUS) & STATUS_RUNNING)) {
 		npu->now.status = ethosu_read(npu, NPU_STATUS) | STATUS_RUNNING;
 		npu->now.qread = ethosu_read(npu, NPU_QREAD);

@@ -98,7 +98,9 @@ struct format_attr {
 /* The part of the term that this product has. */
 static u32 format_mask(struct device *dev, struct attribute *attr)
 {
-	return container_of(attr, struct format_attr, attr.attr)->mask & npu_of(dev)->product->terms;
+	struct format_attr *format = container_of(attr, struct format_attr, attr.attr);
+
+	return format->mask & npu_of(dev)->product->terms;
 }
 
 static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -154,8 +156,8 @@ int ethosu_sysfs_create(struct ethosu_npu *npu)
 	unsigned int count = 0;
 
 	/* With room for "gaps", and for the list's end. */
-	npu->event_attrs = kcalloc(ethosu_nr_events + 1, sizeof(*npu->event_attrs), GFP_KERNEL);
-	npu->event_list = kcalloc(ethosu_nr_events + 2, sizeof(*npu->event_list), GFP_KERNEL);
+	npu->event_attrs = kzalloc_objs(*npu->event_attrs, ethosu_nr_events + 1);
+	npu->event_list = kzalloc_objs(*npu->event_list, ethosu_nr_events + 2);
 	if (!npu->event_attrs || !npu->event_list) {
 		ethosu_sysfs_free(npu);
 		return -ENOMEM;

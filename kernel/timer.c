@@ -56,7 +56,8 @@ static void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
 		floor_ns = 0;
 
 	/* Each change is a record, so let small ones pass. */
-	if (floor_ns > timer->floor_ns + timer->floor_ns / 4 || floor_ns < timer->floor_ns * 3 / 4) {
+	if (floor_ns > timer->floor_ns + timer->floor_ns / 4 ||
+	    floor_ns < timer->floor_ns * 3 / 4) {
 		timer->floor_ns = floor_ns;
 		ethosu_samplers_refresh(npu);
 	}
