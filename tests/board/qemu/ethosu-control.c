@@ -25,6 +25,7 @@ static bool get_state(const EthosuState *s, struct ethosu_named_value *query)
         { "clock_hz", s->clock_hz },
         { "config", s->variant->config },
         { "counters", s->product->counters },
+        { "stand_in", s->owner != OWNER_MAINLINE },
     };
 
     for (int i = 0; i < ARRAY_SIZE(states); i++) {

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* /dev/npu-boardN, one for each emulated NPU */
+#ifndef NPU_BOARD_IOCTL_H
+#define NPU_BOARD_IOCTL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+#ifndef __KERNEL__
+#include <stdint.h>
+#endif
+
+#include "../qemu/ethosu-control.h"
+
+struct npu_board_stream {
+	__u64 commands;
+	__u64 bytes;
+};
+
+/* Passes a request to the device's control window. */
+#define NPU_BOARD_REQUEST _IOWR('N', 0xe0, struct ethosu_request)
+/* Calls clk_set_rate() on the core clock. */
+#define NPU_BOARD_SET_CLOCK _IOW('N', 0xe1, __u64)
+/* An open file holds one stream, which a stand-in owner runs on request. */
+#define NPU_BOARD_LOAD _IOW('N', 0xe2, struct npu_board_stream)
+#define NPU_BOARD_INFER _IOWR('N', 0xe3, struct ethosu_pmu_use)
+
+#endif /* NPU_BOARD_IOCTL_H */
