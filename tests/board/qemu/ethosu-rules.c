@@ -107,7 +107,8 @@ static EthosuRule check_register(const EthosuState *s, hwaddr offset,
         return NO_RULE;
     case A_AXI_SRAM:
     case A_AXI_EXT:
-        return ethosu_is_u85(s) ? NO_RULE : RULE_NO_REGISTER;
+        /* The mainline owner writes these before it knows the product. */
+        return ethosu_is_u85(s) || write ? NO_RULE : RULE_NO_REGISTER;
     case A_QSIZE:
         return ethosu_running(s) ? RULE_QSIZE_RUNNING : NO_RULE;
     case A_QBASE:
