@@ -219,14 +219,16 @@ static uint32_t count_one_job(uint32_t pmu, uint32_t type, uint32_t axi_chan)
 TEST_F(npu, channel_filters_divide_the_traffic)
 {
 	const uint32_t far_reads = 0x182, weights = 2, read_channels = 7;
-	uint32_t all = count_one_job(self->pmu, far_reads, weights), sum = 0;
+	uint32_t all = count_one_job(self->pmu, far_reads, weights);
+	uint32_t sum = 0, channels_used = 0;
 
 	for (uint32_t channel = 0; channel < read_channels; channel++) {
 		uint32_t beats = count_one_job(self->pmu, far_reads, FILTER_BANDWIDTH | channel);
 
-		EXPECT_GT(all, beats);
+		channels_used += beats > 0;
 		sum += beats;
 	}
+	EXPECT_LT(1, channels_used);
 	EXPECT_EQ(all, sum);
 }
 

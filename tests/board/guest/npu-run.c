@@ -230,8 +230,9 @@ int main(int argc, char **argv)
 	prctl(PR_SET_TIMERSLACK, 1);
 	if (npu_workload_open(npu, options.model, &workload, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
-	if (options.perfmon && npu_workload_start_perfmon(workload, options.events,
-							  options.num_events, options.global, &error))
+	if (options.perfmon &&
+	    npu_workload_start_perfmon(workload, options.events, options.num_events, options.global,
+				       &error))
 		errx(EXIT_FAILURE, "%s", error.message);
 	run_inferences(workload, &options);
 	if (options.perfmon)

@@ -9,7 +9,6 @@
 #include <linux/mutex.h>
 #include <linux/platform_device.h>
 #include <linux/pm_domain.h>
-#include <linux/version.h>
 
 #include "npu_board_ioctl.h"
 
@@ -51,12 +50,8 @@ static inline struct npu_board *npu_board_of(struct device *dev)
 
 void npu_board_add_owner(struct device *dev, const struct npu_owner_ops *ops);
 
-/* A stand-in's platform_driver.remove */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
-#define npu_remove_result int
-#else
-#define npu_remove_result void
-#endif
+/* A stand-in's platform_driver.remove, which returns an int before Linux 6.11 */
+#define npu_remove_result typeof(((struct platform_driver *)NULL)->remove(NULL))
 npu_remove_result npu_board_remove_owner(struct platform_device *pdev);
 
 /* Sends an ETHOSU_FIRMWARE_ command. @inference may be NULL. */

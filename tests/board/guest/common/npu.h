@@ -56,8 +56,8 @@ int npu_open(unsigned int npu);
 /* A model, loaded through whichever owner the board has. */
 struct npu_workload;
 
-/* @model is a Vela file, "demo" or "demo:TIME". */
-int npu_workload_open(unsigned int npu, const char *model, struct npu_workload **workload,
+/* @name is a Vela file, "demo" or "demo:TIME". */
+int npu_workload_open(unsigned int npu, const char *name, struct npu_workload **workload,
 		      struct ethosu_mon_error *error);
 void npu_workload_close(struct npu_workload *workload);
 size_t npu_workload_streams(const struct npu_workload *workload);
