@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Region counters. The sums are kept here and not in the kernel, because CPU
+ * hotplug switches stopped events back on.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "error.h"
+#include "group.h"
+
+struct ethosu_mon_counters {
+	struct ethosu_mon_events *events;
+	struct ethosu_group group;
+	uint64_t last_read[ETHOSU_GROUP_SIZE];
+	uint64_t sums[ETHOSU_GROUP_SIZE];
+	bool running;
+};
+
+/* The first member of the group. */
+static const struct ethosu_event gaps_event = {
+	.public.name = "gaps",
+	.public.config = ETHOSU_PMU_EVENT_GAPS,
+	.public.flags = ETHOSU_MON_EVENT_FREE,
+};
+
+static int update(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error)
+{
+	uint64_t values[ETHOSU_GROUP_SIZE];
+	int ret;
+
+	if (!counters->running)
+		return 0;
+
+	ret = ethosu_group_read(&counters->group, values, error);
+	if (ret)
+		return ret;
+
+	for (size_t i = 0; i < counters->group.num_members; i++) {
+		counters->sums[i] += values[i] - counters->last_read[i];
+		counters->last_read[i] = values[i];
+	}
+	return 0;
+}
+
+int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *list,
+				  struct ethosu_mon_counters **result,
+				  struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_counters *counters = calloc(1, sizeof(*counters));
+	int ret;
+
+	if (!counters)
+		return fail(error, ENOMEM, "out of memory");
+
+	ethosu_group_add(&counters->group, &gaps_event, 0);
+	ret = ethosu_events_resolve(&npu->pmu, list, &counters->events, error);
+	ret = ret ?: ethosu_group_add_all(&counters->group, counters->events, &npu->pmu, error);
+	ret = ret ?: ethosu_group_open(&counters->group, &npu->pmu, error);
+	if (ret)
+		ethosu_mon_counters_free(counters);
+	else
+		*result = counters;
+	return ret;
+}
+
+void ethosu_mon_counters_free(struct ethosu_mon_counters *counters)
+{
+	if (!counters)
+		return;
+
+	ethosu_group_close(&counters->group);
+	ethosu_mon_events_free(counters->events);
+	free(counters);
+}
+
+int ethosu_mon_counters_reset(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error)
+{
+	int ret = update(counters, error);
+
+	if (!ret)
+		memset(counters->sums, 0, sizeof(counters->sums));
+	return ret;
+}
+
+int ethosu_mon_counters_start(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error)
+{
+	uint64_t gaps_before = counters->last_read[0];
+	int ret;
+
+	if (counters->running)
+		return 0;
+
+	ret = ethosu_group_switch(&counters->group, true, error);
+	ret = ret ?: ethosu_group_read(&counters->group, counters->last_read, error);
+	if (ret)
+		return ret;
+
+	/* A gap that is already open is counted as the group is switched on. */
+	counters->sums[0] += counters->last_read[0] - gaps_before;
+	counters->running = true;
+	return 0;
+}
+
+int ethosu_mon_counters_stop(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error)
+{
+	int ret = ethosu_group_switch(&counters->group, false, error);
+
+	if (ret)
+		return ret;
+
+	ret = update(counters, error);
+	if (ret)
+		counters->sums[0]++;
+	counters->running = false;
+	return ret;
+}
+
+static int read_range(struct ethosu_mon_counters *counters, size_t first, size_t count,
+		      uint64_t *values, struct ethosu_mon_error *error)
+{
+	const struct ethosu_event *events = &counters->events->items[first];
+	int ret = update(counters, error);
+
+	if (ret)
+		return ret;
+
+	for (size_t i = 0; i < count; i++)
+		values[i] = counters->sums[ethosu_group_find(&counters->group, &events[i])];
+	return counters->sums[0] < INT_MAX ? (int)counters->sums[0] : INT_MAX;
+}
+
+int ethosu_mon_counters_read(struct ethosu_mon_counters *counters, size_t index, uint64_t *value,
+			     struct ethosu_mon_error *error)
+{
+	if (index >= counters->events->count)
+		return fail(error, EINVAL, "there is no event %zu in a list of %zu", index,
+			    counters->events->count);
+
+	return read_range(counters, index, 1, value, error);
+}
+
+int ethosu_mon_counters_read_all(struct ethosu_mon_counters *counters, uint64_t *values,
+				 size_t num_values, struct ethosu_mon_error *error)
+{
+	if (num_values < counters->events->count)
+		return fail(error, EINVAL, "%zu events do not fit in %zu values",
+			    counters->events->count, num_values);
+
+	return read_range(counters, 0, counters->events->count, values, error);
+}

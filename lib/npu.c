@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+/* Finds NPUs in sysfs, and reads what the driver says about them. */
+#include "npu.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "error.h"
+
+#define PMU_FOLDER "/sys/bus/event_source/devices"
+#define PMU_PREFIX "ethosu_"
+#define MODULE_FOLDER "/sys/module/ethosu_pmu"
+#define MAX_ATTRIBUTE_PATH (PATH_MAX + 32)
+
+static int read_text(const struct ethosu_pmu *pmu, const char *attribute, char *text, size_t size,
+		     struct ethosu_mon_error *error)
+{
+	char path[MAX_ATTRIBUTE_PATH];
+	bool got_line;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", pmu->path, attribute);
+	file = fopen(path, "re");
+	if (!file)
+		return fail_errno(error, "cannot read %s", path);
+
+	got_line = fgets(text, (int)size, file);
+	fclose(file);
+	if (!got_line)
+		return fail(error, EIO, "cannot read %s", path);
+
+	text[strcspn(text, "\n")] = '\0';
+	return 0;
+}
+
+static int read_number(const struct ethosu_pmu *pmu, const char *attribute, int base,
+		       uint64_t *number, struct ethosu_mon_error *error)
+{
+	char text[32], *end;
+	int ret;
+
+	ret = read_text(pmu, attribute, text, sizeof(text), error);
+	if (ret)
+		return ret;
+
+	*number = strtoull(text, &end, base);
+	if (end == text)
+		return fail(error, EPROTO, "%s/%s holds no number", pmu->path, attribute);
+	return 0;
+}
+
+int ethosu_pmu_get_cpu(const struct ethosu_pmu *pmu, struct ethosu_mon_error *error)
+{
+	uint64_t cpu = 0;
+
+	return read_number(pmu, "cpumask", 10, &cpu, error) ?: (int)(cpu & INT_MAX);
+}
+
+static int read_numbers(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
+{
+	const struct {
+		const char *attribute;
+		int base;
+		uint32_t *target;
+	} numbers[] = {
+		{ "type", 10, &npu->pmu.type },
+		{ "caps/counters", 10, &npu->pmu.num_counters },
+		{ "caps/macs_per_cycle", 10, &npu->info.macs_per_cycle },
+		{ "caps/bytes_per_beat", 10, &npu->info.bytes_per_beat },
+		{ "caps/id", 16, &npu->info.id },
+		{ "caps/config", 16, &npu->info.config },
+	};
+
+	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++) {
+		uint64_t number = 0;
+		int ret;
+
+		ret = read_number(&npu->pmu, numbers[i].attribute, numbers[i].base, &number, error);
+		if (ret)
+			return ret;
+		*numbers[i].target = (uint32_t)number;
+	}
+	return read_number(&npu->pmu, "caps/clock_hz", 10, &npu->info.clock_hz, error);
+}
+
+static void find_accel_node(struct ethosu_mon_npu *npu)
+{
+	char path[MAX_ATTRIBUTE_PATH];
+	const struct dirent *entry;
+	DIR *folder;
+
+	snprintf(path, sizeof(path), "%s/device/accel", npu->pmu.path);
+	folder = opendir(path);
+	if (!folder)
+		return;
+
+	while ((entry = readdir(folder))) {
+		if (!strncmp(entry->d_name, "accel", strlen("accel")))
+			snprintf(npu->accel_path, sizeof(npu->accel_path), "/dev/accel/%.32s",
+				 entry->d_name);
+	}
+	closedir(folder);
+}
+
+static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_npu_info *info = &npu->info;
+	struct ethosu_pmu *pmu = &npu->pmu;
+	char boundaries[16];
+	int ret;
+
+	ret = read_text(pmu, "caps/product", pmu->product, sizeof(pmu->product), error);
+	ret = ret ?: read_text(pmu, "owner", npu->owner, sizeof(npu->owner), error);
+	ret = ret ?: read_text(pmu, "state", npu->state, sizeof(npu->state), error);
+	ret = ret ?: read_text(pmu, "boundaries", boundaries, sizeof(boundaries), error);
+	ret = ret ?: read_numbers(npu, error);
+	if (ret)
+		return ret;
+
+	find_accel_node(npu);
+	info->name = pmu->name;
+	info->path = pmu->path;
+	info->product = pmu->product;
+	info->owner = npu->owner;
+	info->state = npu->state;
+	info->accel_path = npu->accel_path;
+	info->num_counters = pmu->num_counters;
+	info->exact_boundaries = !strcmp(boundaries, "exact");
+	return 0;
+}
+
+static int open_path(const char *path, struct ethosu_mon_npu **result,
+		     struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_npu *npu = calloc(1, sizeof(*npu));
+	char *end;
+	int ret;
+
+	if (!npu)
+		return fail(error, ENOMEM, "out of memory");
+
+	snprintf(npu->pmu.path, sizeof(npu->pmu.path), "%s", path);
+	end = strchr(npu->pmu.path, '\0');
+	while (end > npu->pmu.path + 1 && end[-1] == '/')
+		*--end = '\0';
+	snprintf(npu->pmu.name, sizeof(npu->pmu.name), "%.31s", basename(npu->pmu.path));
+
+	ret = read_info(npu, error);
+	if (ret) {
+		free(npu);
+		return ret;
+	}
+	*result = npu;
+	return 0;
+}
+
+static int is_npu(const struct dirent *entry)
+{
+	return !strncmp(entry->d_name, PMU_PREFIX, strlen(PMU_PREFIX));
+}
+
+static int fail_no_npu(struct ethosu_mon_error *error)
+{
+	if (access(MODULE_FOLDER, F_OK))
+		return fail(error, ENODEV,
+			    "the ethosu_pmu module is not loaded: run 'modprobe ethosu_pmu'");
+
+	return fail(error, ENODEV,
+		    "no NPU found, though ethosu_pmu is loaded: an NPU appears once its inference "
+		    "driver has bound it ('modprobe ethosu'). On NXP's BSP, load ethosu_pmu with "
+		    "firmware_owner=1");
+}
+
+/* Opens the NPU called @name or, if that is NULL, the one at @index. */
+static int open_listed(const char *name, size_t index, struct ethosu_mon_npu **npu,
+		       struct ethosu_mon_error *error)
+{
+	char path[PATH_MAX] = "", known[128] = "";
+	struct dirent **entries;
+	int count;
+
+	count = scandir(PMU_FOLDER, &entries, is_npu, versionsort);
+	if (count < 0 && errno == ENOENT)
+		return fail(error, ENODEV,
+			    PMU_FOLDER " is missing: mount sysfs, on a kernel built with "
+				       "CONFIG_PERF_EVENTS and the ethosu_pmu module");
+	if (count < 0)
+		return fail_errno(error, "cannot list " PMU_FOLDER);
+
+	for (int i = 0; i < count; i++) {
+		const char *entry = entries[i]->d_name;
+		size_t used = strlen(known);
+
+		if (name ? !strcasecmp(name, entry) : (size_t)i == index)
+			snprintf(path, sizeof(path), PMU_FOLDER "/%s", entry);
+		snprintf(known + used, sizeof(known) - used, " %.31s", entry);
+		free(entries[i]);
+	}
+	free((void *)entries);
+
+	if (!count)
+		return fail_no_npu(error);
+	if (*path)
+		return open_path(path, npu, error);
+	if (name)
+		return fail(error, ENODEV, "no NPU is called '%s'; this board has%s", name, known);
+	return fail(error, ENODEV, "there is no NPU at index %zu; this board has%s", index, known);
+}
+
+int ethosu_mon_npu_open_index(size_t index, struct ethosu_mon_npu **npu,
+			      struct ethosu_mon_error *error)
+{
+	return open_listed(NULL, index, npu, error);
+}
+
+int ethosu_mon_npu_open(const char *name, struct ethosu_mon_npu **npu,
+			struct ethosu_mon_error *error)
+{
+	char numbered[32];
+
+	if (name && strchr(name, '/'))
+		return open_path(name, npu, error);
+
+	if (name && isdigit((unsigned char)*name)) {
+		snprintf(numbered, sizeof(numbered), PMU_PREFIX "%.16s", name);
+		name = numbered;
+	}
+	return open_listed(name, 0, npu, error);
+}
+
+void ethosu_mon_npu_close(struct ethosu_mon_npu *npu)
+{
+	free(npu);
+}
+
+const struct ethosu_mon_npu_info *ethosu_mon_npu_get_info(const struct ethosu_mon_npu *npu)
+{
+	return &npu->info;
+}

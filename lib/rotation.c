@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+#include "rotation.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "error.h"
+
+static bool is_placed(const struct ethosu_rotation *rotation, const struct ethosu_event *event)
+{
+	for (size_t i = 0; i < rotation->num_groups; i++) {
+		if (ethosu_group_find(&rotation->groups[i], event) >= 0)
+			return true;
+	}
+	return ethosu_group_find(&rotation->resident, event) >= 0;
+}
+
+static int place(struct ethosu_rotation *rotation, const struct ethosu_event *event, size_t room,
+		 struct ethosu_mon_error *error)
+{
+	struct ethosu_group *groups;
+
+	for (size_t i = 0; i < rotation->num_groups; i++) {
+		if (ethosu_group_add(&rotation->groups[i], event, room))
+			return 0;
+	}
+
+	groups = reallocarray(rotation->groups, rotation->num_groups + 1, sizeof(*groups));
+	if (!groups)
+		return fail(error, ENOMEM, "out of memory");
+
+	rotation->groups = groups;
+	groups[rotation->num_groups] = (struct ethosu_group){ 0 };
+	if (!ethosu_group_add(&groups[rotation->num_groups++], event, room))
+		return fail(error, ENOSPC, "the NPU has no counter for %s", event->public.name);
+	return 0;
+}
+
+int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_mon_events *events,
+			 const struct ethosu_pmu *pmu, bool may_rotate,
+			 struct ethosu_mon_error *error)
+{
+	struct ethosu_group *resident = &rotation->resident;
+	int ret;
+
+	ret = ethosu_group_add_all(resident, events, pmu, may_rotate ? NULL : error);
+	if (!ret || !may_rotate)
+		return ret;
+
+	/* Most figures are a share of npu_active, so it never waits for a turn. */
+	*resident = (struct ethosu_group){ 0 };
+	for (size_t i = 0; i < events->count; i++) {
+		const struct ethosu_event *event = &events->items[i];
+
+		if (event->public.flags & ETHOSU_MON_EVENT_FREE ||
+		    event->public.code == ETHOSU_CODE_NPU_ACTIVE)
+			ethosu_group_add(resident, event, pmu->num_counters);
+	}
+
+	for (size_t i = 0; i < events->count; i++) {
+		if (is_placed(rotation, &events->items[i]))
+			continue;
+		ret = place(rotation, &events->items[i], pmu->num_counters - resident->num_counters,
+			    error);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int start_group(const struct ethosu_group *group, struct ethosu_mon_error *error)
+{
+	uint64_t values[ETHOSU_GROUP_SIZE];
+
+	return ethosu_group_switch(group, true, error) ?: ethosu_group_read(group, values, error);
+}
+
+int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_pmu *pmu,
+			  struct ethosu_mon_error *error)
+{
+	int ret = ethosu_group_open(&rotation->resident, pmu, error);
+
+	for (size_t i = 0; !ret && i < rotation->num_groups; i++)
+		ret = ethosu_group_open(&rotation->groups[i], pmu, error);
+
+	ret = ret ?: start_group(&rotation->resident, error);
+	if (!ret && rotation->num_groups)
+		ret = start_group(&rotation->groups[0], error);
+	return ret;
+}
+
+/* In a fixed order, models that alternate could each meet only some of the groups. */
+static void shuffle(struct ethosu_rotation *rotation)
+{
+	for (size_t i = rotation->num_groups; i > 1; i--) {
+		size_t other = (size_t)rand_r(&rotation->seed) % i;
+		struct ethosu_group group = rotation->groups[i - 1];
+
+		rotation->groups[i - 1] = rotation->groups[other];
+		rotation->groups[other] = group;
+	}
+}
+
+int ethosu_rotation_advance(struct ethosu_rotation *rotation, struct ethosu_mon_error *error)
+{
+	int ret = ethosu_group_switch(&rotation->groups[rotation->current], false, error);
+
+	if (ret)
+		return ret;
+
+	if (++rotation->current == rotation->num_groups) {
+		rotation->current = 0;
+		shuffle(rotation);
+	}
+	return ethosu_group_switch(&rotation->groups[rotation->current], true, error);
+}
+
+int ethosu_rotation_restore(struct ethosu_rotation *rotation, struct ethosu_mon_error *error)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < rotation->num_groups; i++) {
+		if (i != rotation->current)
+			ret = ethosu_group_switch(&rotation->groups[i], false, error);
+	}
+
+	ret = ret ?: ethosu_group_switch(&rotation->resident, true, error);
+	if (!ret && rotation->num_groups)
+		ret = ethosu_group_switch(&rotation->groups[rotation->current], true, error);
+	return ret;
+}
+
+bool ethosu_rotation_is_evicted(const struct ethosu_rotation *rotation)
+{
+	uint64_t values[ETHOSU_GROUP_SIZE];
+
+	return ethosu_group_read(&rotation->resident, values, NULL) == -EBUSY;
+}
+
+void ethosu_rotation_close(struct ethosu_rotation *rotation)
+{
+	for (size_t i = 0; i < rotation->num_groups; i++)
+		ethosu_group_close(&rotation->groups[i]);
+	ethosu_group_close(&rotation->resident);
+	free(rotation->groups);
+	*rotation = (struct ethosu_rotation){ 0 };
+}
