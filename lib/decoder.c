@@ -12,7 +12,9 @@
 /* More than the header, 255 counts and any payload that is read here. */
 #define MAX_RECORD_WORDS 288
 
-#define SAME(name) _Static_assert((int)ETHOSU_MON_##name == (int)ETHOSU_PMU_##name, #name)
+#define SAME(name) _Static_assert(1ULL * ETHOSU_MON_##name == ETHOSU_PMU_##name, #name)
+SAME(MIN_INTERVAL_NS);
+SAME(MAX_INTERVAL_NS);
 SAME(RECORD_IN_GAP);
 SAME(RECORD_UNREADABLE);
 SAME(INFERENCE_APPROXIMATE);
@@ -196,10 +198,13 @@ static void on_setup(struct ethosu_decoder *decoder, const struct ethosu_pmu_rec
 	struct ethosu_writer *writer = &decoder->to.writer;
 	const struct ethosu_pmu_setup *setup = payload;
 
-	/* Totals have no origin, so none are carried over from before a start. */
-	if (!decoder->running)
+	/* Neither totals nor an inference carry over from before a start. */
+	if (!decoder->running) {
 		rebase(decoder, raw);
-	decoder->running = true;
+		status->lost_inferences += !!decoder->record.inference;
+		decoder->record.inference = NULL;
+		decoder->running = true;
+	}
 	advance(decoder, raw);
 
 	if (memcmp(decoder->configs, setup->config, sizeof(decoder->configs)) != 0)
@@ -363,8 +368,6 @@ static void on_stop(struct ethosu_decoder *decoder, const struct ethosu_pmu_reco
 
 	advance(decoder, raw);
 	decoder->running = false;
-	/* If the sampler starts again, the inference under way will have no END. */
-	decoder->inference.flags |= ETHOSU_MON_INFERENCE_GAP;
 }
 
 static const struct record_kind {

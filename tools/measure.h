@@ -58,7 +58,11 @@ struct measurement {
 	uint64_t own_cpu_ns;
 
 	/* Private. */
-	uint64_t gap_warnings;
+	struct {
+		uint32_t cause;
+		uint64_t count;
+	} gap_causes[16];
+	bool wants_inferences;
 	bool warned_lost;
 	bool warned_throttled;
 	bool warned_approximate;

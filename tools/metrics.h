@@ -49,9 +49,17 @@ struct metric_inputs {
 	double queued_ns;
 };
 
+/* Where a metric's event and base are in a list, or -1. */
+struct metric_sources {
+	int event;
+	int base;
+};
+
 const struct metric *metric_find(const char *name);
 /* The event that it rests on, or NULL. */
 const char *metric_event(const struct metric *metric, const char *product);
+struct metric_sources metric_find_sources(const struct metric *metric, const char *product,
+					  const struct ethosu_mon_events *events);
 /* NAN if something that it needs was not measured. */
 double metric_value(const struct metric *metric, const struct metric_inputs *inputs);
 

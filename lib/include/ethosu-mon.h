@@ -140,6 +140,9 @@ enum ethosu_mon_backend {
 	ETHOSU_MON_BACKEND_EVENTRECORDER_RING, /* the records that ethosu_monitor.py reads */
 };
 
+#define ETHOSU_MON_MIN_INTERVAL_NS 10000ULL
+#define ETHOSU_MON_MAX_INTERVAL_NS (365ULL * 86400 * 1000000000)
+
 /* All are 0 by default, unless they say otherwise. */
 enum ethosu_mon_option {
 	/* Have the driver's timer take a sample this often: 10 us or more, or 0. */

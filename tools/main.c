@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <string.h>
+
+#include "commands.h"
+#include "message.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "list", cmd_list, "NPUs, events, presets and metrics" },
+	{ 0 },
+};
+
+static void list_commands(void)
+{
+	puts("\nSubcommands, each with its own --help:");
+	for (const struct command *command = commands; command->name; command++)
+		printf("  %-10s%s\n", command->name, command->summary);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *command = commands; command->name; command++) {
+		if (!strcmp(name, command->name))
+			return command;
+	}
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *command;
+
+	/* So that a message is one write, and does not mix with COMMAND's. */
+	setlinebuf(stderr);
+
+	if (argc < 2 || argv[1][0] == '-')
+		return cmd_sample(argc, argv, list_commands);
+
+	if (!strcmp(argv[1], "help")) {
+		command = argc > 2 ? find_command(argv[2]) : NULL;
+		argv[1] = "--help";
+		return command ? command->run(2, argv) : cmd_sample(2, argv, list_commands);
+	}
+
+	command = find_command(argv[1]);
+	if (!command)
+		return usage_error("'%s' is not a subcommand: --help lists them. To measure a "
+				   "program, put '--' before it",
+				   argv[1]);
+	return command->run(argc - 1, argv + 1);
+}

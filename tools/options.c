@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: MIT
+#include "options.h"
+
+#include <ethosu-mon.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "message.h"
+#include "output.h"
+#include "units.h"
+
+#define MAX_OPTIONS 48
+#define FIRST_LONG_KEY 256
+#define HELP_COLUMN 26
+
+struct parser {
+	const struct syntax *syntax;
+	struct options *options;
+	struct option_spec specs[MAX_OPTIONS];
+	size_t num_specs;
+	char formats[160];
+	char *events;
+	bool all_cpus, help, version;
+};
+
+const char *option_flag(const char *text, void *target)
+{
+	(void)text;
+	*(bool *)target = true;
+	return NULL;
+}
+
+const char *option_text(const char *text, void *target)
+{
+	*(const char **)target = text;
+	return *text ? NULL : "it is empty";
+}
+
+const char *option_count(const char *text, void *target)
+{
+	return parse_count(text, target);
+}
+
+const char *option_size(const char *text, void *target)
+{
+	return parse_size(text, target);
+}
+
+static const char *above_zero(const char *problem, const uint64_t *value)
+{
+	return problem || *value ? problem : "it must be more than 0";
+}
+
+const char *option_positive(const char *text, void *target)
+{
+	return above_zero(parse_count(text, target), target);
+}
+
+const char *option_time(const char *text, void *target)
+{
+	return above_zero(parse_time(text, 0, target), target);
+}
+
+static const char *option_clock(const char *text, void *target)
+{
+	return above_zero(parse_frequency(text, target), target);
+}
+
+static const char *option_interval(const char *text, void *target)
+{
+	uint64_t *ns = target;
+	const char *problem = parse_time(text, NS_PER_MS, ns);
+
+	if (!problem && (*ns < ETHOSU_MON_MIN_INTERVAL_NS || *ns > ETHOSU_MON_MAX_INTERVAL_NS))
+		return "the interval must be from 10us to 365d";
+	return problem;
+}
+
+static const char *option_events(const char *text, void *target)
+{
+	/* The joined list is in use until the program ends. */
+	static char *joined;
+	struct parser *parser = target;
+	char *before = joined;
+
+	if (asprintf(&joined, "%s%s%s", parser->events ?: "", parser->events ? "," : "", text) < 0)
+		must(NULL);
+	free(before);
+	parser->events = joined;
+	parser->options->events = joined;
+	return *text ? NULL : "the event list is empty";
+}
+
+static const char *option_format(const char *text, void *target)
+{
+	struct parser *parser = target;
+
+	for (size_t i = 0; parser->syntax->formats[i]; i++) {
+		if (!strcasecmp(text, parser->syntax->formats[i])) {
+			parser->options->format = i;
+			return NULL;
+		}
+	}
+	return parser->formats;
+}
+
+static void add_spec(struct parser *parser, struct option_spec spec)
+{
+	if (parser->num_specs == MAX_OPTIONS)
+		abort();
+	parser->specs[parser->num_specs++] = spec;
+}
+
+static void add_format_spec(struct parser *parser)
+{
+	const char *const *formats = parser->syntax->formats;
+
+	for (size_t i = 0; formats[i]; i++) {
+		size_t used = strlen(parser->formats);
+
+		snprintf(parser->formats + used, sizeof(parser->formats) - used, "%s%s",
+			 i ? ", " : "one of ", formats[i]);
+	}
+	add_spec(parser, (struct option_spec){ "format", 'f', "NAME", parser->formats, option_format,
+					       parser });
+}
+
+static void collect_specs(struct parser *parser)
+{
+	const struct syntax *syntax = parser->syntax;
+	struct options *options = parser->options;
+	/* In the order of the TAKES_* bits. */
+	const struct option_spec common[] = {
+		{ "events", 'e', "LIST", "events, presets or metrics: see 'ethosu-mon list'",
+		  option_events, parser },
+		{ "interval", 'I', "TIME", "such as 250us or 2s; a plain number is milliseconds",
+		  option_interval, &options->interval_ns },
+		{ "duration", 't', "TIME", "stop after this long", option_time,
+		  &options->duration_ns },
+		{ "count", 'n', "N", "stop after N intervals", option_positive, &options->count },
+		{ "inferences", 0, "N", "stop after N inferences", option_positive,
+		  &options->inferences },
+		{ "device", 'd', "NPU", "such as ethosu_1; by default the first", option_text,
+		  &options->device },
+		{ "output", 'o', "FILE", "write the results to FILE", option_text, &options->output },
+		{ "model", 0, "FILE", "the model, as compiled by Vela", option_text,
+		  &options->model },
+		{ "strict", 0, NULL, "exit with 3 if there was a gap or a loss", option_flag,
+		  &options->strict },
+		{ "clock", 0, "RATE", "the NPU's clock, if the device tree gives none", option_clock,
+		  &options->clock_hz },
+		{ "poll", 0, "TIME", "how often to look for approximate boundaries", option_time,
+		  &options->poll_ns },
+		{ "all-cpus", 'a', NULL, "as in perf; counts are always system-wide", option_flag,
+		  &parser->all_cpus },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(common); i++) {
+		if (syntax->takes >> i & 1)
+			add_spec(parser, common[i]);
+	}
+	if (syntax->formats)
+		add_format_spec(parser);
+	for (const struct option_spec *spec = syntax->own; spec && spec->name; spec++)
+		add_spec(parser, *spec);
+	add_spec(parser, (struct option_spec){ "help", 'h', NULL, "show this help", option_flag,
+					       &parser->help });
+	add_spec(parser, (struct option_spec){ "version", 0, NULL, "show the version", option_flag,
+					       &parser->version });
+}
+
+static void print_help(const struct parser *parser)
+{
+	const struct syntax *syntax = parser->syntax;
+
+	printf("Usage: ethosu-mon %s\n\n%s\nOptions:\n", syntax->usage, syntax->about ?: "");
+	for (size_t i = 0; i < parser->num_specs; i++) {
+		const struct option_spec *spec = &parser->specs[i];
+		int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+
+		width += printf("--%s %s", spec->name, spec->argument ?: "");
+		printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", spec->help);
+	}
+	if (syntax->more_help)
+		syntax->more_help();
+	if (syntax->examples)
+		printf("\nExamples:\n%s", syntax->examples);
+}
+
+static __attribute__((noreturn)) void exit_after_printing(void)
+{
+	struct output output = { .file = stdout, .name = "stdout" };
+
+	exit(output_flush(&output));
+}
+
+static __attribute__((noreturn)) void exit_with_usage(const struct syntax *syntax)
+{
+	print_note("Usage: ethosu-mon %s (--help says more)", syntax->usage);
+	exit(EXIT_USAGE);
+}
+
+static int key_of(const struct parser *parser, size_t index)
+{
+	return parser->specs[index].letter ?: FIRST_LONG_KEY + (int)index;
+}
+
+static void apply(struct parser *parser, int key, const char *argument)
+{
+	for (size_t i = 0; i < parser->num_specs; i++) {
+		const struct option_spec *spec = &parser->specs[i];
+		const char *problem;
+
+		if (key_of(parser, i) != key)
+			continue;
+		problem = spec->parse(argument, spec->target);
+		if (problem)
+			exit(usage_error("--%s '%s': %s", spec->name, argument ?: "", problem));
+	}
+
+	if (parser->help)
+		print_help(parser);
+	if (parser->version)
+		printf("ethosu-mon %s\n", ethosu_mon_get_version());
+	if (parser->help || parser->version)
+		exit_after_printing();
+}
+
+static void read_options(struct parser *parser, int argc, char **argv)
+{
+	struct option longs[MAX_OPTIONS + 1] = { 0 };
+	char shorts[2 * MAX_OPTIONS + 3] = "", *end = shorts;
+	int key;
+
+	/* COMMAND's own options are not ours. */
+	end = stpcpy(end, parser->syntax->takes & TAKES_COMMAND ? "+:" : ":");
+	for (size_t i = 0; i < parser->num_specs; i++) {
+		const struct option_spec *spec = &parser->specs[i];
+
+		longs[i] = (struct option){ spec->name, !!spec->argument, NULL, key_of(parser, i) };
+		if (spec->letter)
+			*end++ = spec->letter;
+		if (spec->letter && spec->argument)
+			*end++ = ':';
+	}
+
+	optind = 0;
+	while ((key = getopt_long(argc, argv, shorts, longs, NULL)) >= 0) {
+		if (key == ':')
+			print_error("option '%s' needs a value", argv[optind - 1]);
+		else if (key == '?' && optopt && optopt < FIRST_LONG_KEY && !strchr(shorts, optopt))
+			print_error("unknown option '-%c'", optopt);
+		else if (key == '?')
+			print_error(optopt ? "option '%s' takes no value" :
+					     "unknown or ambiguous option '%s'",
+				    argv[optind - 1]);
+
+		if (key == ':' || key == '?')
+			exit_with_usage(parser->syntax);
+		apply(parser, key, optarg);
+	}
+}
+
+void options_parse(const struct syntax *syntax, int argc, char **argv, struct options *options)
+{
+	struct parser parser = { .syntax = syntax, .options = options };
+	size_t rest;
+
+	collect_specs(&parser);
+	read_options(&parser, argc, argv);
+	rest = argc - optind;
+
+	if (!(syntax->takes & TAKES_COMMAND)) {
+		options->operands = argv + optind;
+		options->num_operands = rest;
+	} else if (rest) {
+		options->command = argv + optind;
+	}
+
+	if (options->command && syntax->command_needs_dashes && strcmp(argv[optind - 1], "--") != 0)
+		print_error("'%s' is out of place: a subcommand comes first, and COMMAND after '--'",
+			    argv[optind]);
+	else if (options->num_operands < syntax->min_operands)
+		print_error("an argument is missing");
+	else if (options->num_operands > syntax->max_operands)
+		print_error("unexpected argument '%s'", options->operands[syntax->max_operands]);
+	else
+		return;
+	exit_with_usage(syntax);
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+/* The default command: the counters, sample by sample. */
+#include "sample.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "message.h"
+#include "units.h"
+
+enum { TEXT, CSV, JSON, EVENTRECORDER, EVENTRECORDER_RING };
+
+static const char *const format_names[] = {
+	"text", "csv", "json", "eventrecorder", "eventrecorder-ring", NULL,
+};
+
+static const struct format {
+	enum ethosu_mon_backend backend;
+	void (*header)(const struct measurement *m);
+	sample_writer *write;
+	bool binary;
+} formats[] = {
+	[TEXT] = { .backend = ETHOSU_MON_BACKEND_PRINTF },
+	[CSV] = { .header = sample_csv_header, .write = sample_csv },
+	[JSON] = { .write = sample_json },
+	[EVENTRECORDER] = { .backend = ETHOSU_MON_BACKEND_EVENTRECORDER, .binary = true },
+	[EVENTRECORDER_RING] = { .backend = ETHOSU_MON_BACKEND_EVENTRECORDER_RING, .binary = true },
+};
+
+struct sampling {
+	struct measurement m;
+	struct options options;
+	const struct format *format;
+	uint16_t record_ids[ETHOSU_MON_MAX_EVENTS];
+	const char *scvd_path;
+	bool per_inference, merge, cycles;
+	uint64_t gaps_shown;
+};
+
+static const char *option_record_ids(const char *text, void *target)
+{
+	struct sampling *sampling = target;
+	size_t count = 0;
+
+	while (*(text += strspn(text, ", "))) {
+		char *end;
+		unsigned long id = strtoul(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+		if (end == text || !strchr(", ", *end) || id > UINT16_MAX)
+			return "write 16-bit numbers with commas between, such as 0x0100,0x0101";
+		if (count == ARRAY_SIZE(sampling->record_ids))
+			return "there are more ids than there can be events";
+		sampling->record_ids[count++] = (uint16_t)id;
+		text = end;
+	}
+	sampling->m.record_ids = sampling->record_ids;
+	sampling->m.num_record_ids = count;
+	return count ? NULL : "it is empty";
+}
+
+static int on_sample(const struct ethosu_mon_record *sample, void *data)
+{
+	struct sampling *sampling = data;
+	const struct measurement *m = &sampling->m;
+	bool gap = m->status->gaps != sampling->gaps_shown ||
+		   sample->flags & ETHOSU_MON_RECORD_IN_GAP;
+
+	sampling->gaps_shown = m->status->gaps;
+	sampling->format->write(m, sample, gap ? ethosu_mon_gap_get_name(sample->gap_cause) : NULL);
+	return ferror(m->output.file);
+}
+
+static void print_legend(const struct sampling *sampling)
+{
+	const struct measurement *m = &sampling->m;
+	const struct ethosu_mon_event *event;
+
+	print_note("%s (%s), sampled every %s%s; autosuspend held off", m->info->name,
+		   m->info->product, format_time((double)sampling->options.interval_ns).text,
+		   sampling->per_inference ? " of each inference and at its end" : "");
+	for (size_t i = 0; (event = ethosu_mon_events_get(m->events, i)); i++)
+		print_note("  cntr%zu = %s (0x%02x, enum:%u)", i, event->name, event->code,
+			   event->ordinal);
+}
+
+/* Beside a log that is a file: npu.log gets npu.scvd. */
+static const char *default_scvd_path(const struct output *log, char path[PATH_MAX])
+{
+	const char *dot = strrchr(basename(log->name), '.');
+	size_t length = strlen(log->name);
+	struct stat status;
+
+	if (log->file == stdout || lstat(log->name, &status) || !S_ISREG(status.st_mode))
+		return NULL;
+
+	if (dot && strcmp(dot, ".scvd") != 0)
+		length -= strlen(dot);
+	snprintf(path, PATH_MAX, "%.*s.scvd", (int)length, log->name);
+	return path;
+}
+
+static int write_scvd(const struct sampling *sampling)
+{
+	char buffer[PATH_MAX];
+	const char *path = sampling->scvd_path ?: default_scvd_path(&sampling->m.output, buffer);
+	struct output scvd;
+	int ret;
+
+	if (!path)
+		return 0;
+
+	ret = output_open(&scvd, path) ?: output_begin(&scvd);
+	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.monitor, scvd.file, NULL))
+		ret = output_fail(&scvd, errno);
+	ret = output_close(&scvd) ?: ret;
+	if (!ret)
+		print_note("%s names the ids, for 'eventlist -I'", path);
+	return ret;
+}
+
+static int on_configured(void *data)
+{
+	print_legend(data);
+	return 0;
+}
+
+static int on_started(void *data)
+{
+	struct sampling *sampling = data;
+
+	if (sampling->format->header)
+		sampling->format->header(&sampling->m);
+	return sampling->options.format == EVENTRECORDER ? write_scvd(sampling) : 0;
+}
+
+static int run(struct sampling *sampling)
+{
+	struct measurement *m = &sampling->m;
+	int ret;
+
+	m->options = &sampling->options;
+	m->backend = sampling->format->backend;
+	m->on[ETHOSU_MON_RECORD_SAMPLE] = sampling->format->write ? on_sample : NULL;
+	m->configured = on_configured;
+	m->started = on_started;
+	m->data = sampling;
+
+	ret = measure_open(m);
+	if (!ret && sampling->format->binary && isatty(fileno(m->output.file)))
+		ret = usage_error("this format is binary: give -o FILE");
+
+	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_PER_INFERENCE, sampling->per_inference);
+	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_MERGE, sampling->merge);
+	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_PRINT_CYCLES, sampling->cycles);
+	ret = ret ?: measure_run(m, sampling->options.events);
+
+	if (m->measured && sampling->per_inference && !m->status->samples)
+		print_warning("no inference ran, so there are no samples");
+	return measure_close(m, ret);
+}
+
+int cmd_sample(int argc, char **argv, void (*list_commands)(void))
+{
+	struct sampling sampling = {
+		.options = { .events = "cycle,npu_active", .interval_ns = 100 * NS_PER_MS },
+	};
+	const struct option_spec own[] = {
+		{ "per-inference", 0, NULL, "sample only during inferences, each from zero",
+		  option_flag, &sampling.per_inference },
+		{ "merge", 0, NULL, "drop samples whose QREAD and STATUS are unchanged", option_flag,
+		  &sampling.merge },
+		{ "cycles", 0, NULL, "start each sample with ethosu_pmu_cycle_cntr", option_flag,
+		  &sampling.cycles },
+		{ "record-ids", 0, "LIST", "an EventRecorder id for each event", option_record_ids,
+		  &sampling },
+		{ "scvd", 0, "FILE", "where to name those ids; by default beside -o", option_text,
+		  &sampling.scvd_path },
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.usage = "[OPTIONS] [-- COMMAND]",
+		.about = "Samples the counters of an Arm Ethos-U NPU, and prints a line for each event:\n"
+			 "  ethosu_pmu_cntr<N> : <count so far>\n"
+			 "By default it samples cycle and npu_active every 100ms, until COMMAND ends or\n"
+			 "Ctrl-C. There is always a last sample.\n",
+		.examples = "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
+			    "  ethosu-mon -e memory -f csv -o memory.csv -t 10s\n"
+			    "  ethosu-mon --per-inference -f eventrecorder -o npu.log -- ./app\n"
+			    "  ethosu-mon stat -- ./app\n",
+		.takes = TAKES_MEASUREMENT,
+		.formats = format_names,
+		.own = own,
+		.command_needs_dashes = true,
+		.more_help = list_commands,
+	};
+
+	options_parse(&syntax, argc, argv, &sampling.options);
+	sampling.format = &formats[sampling.options.format];
+	if ((sampling.m.num_record_ids || sampling.scvd_path) &&
+	    sampling.options.format != EVENTRECORDER)
+		return usage_error("--record-ids and --scvd need -f eventrecorder");
+	return run(&sampling);
+}
