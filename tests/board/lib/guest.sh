@@ -145,7 +145,6 @@ build_stand_ins() {
 stage_part() {
 	local stage=$1
 	shift
-	[[ -e $TOP/$3 ]] || return 0
 	(
 		flock 9
 		build_once "$@"
@@ -155,18 +154,18 @@ stage_part() {
 
 # stage_guest STAGE [ROOT]: the checkout's build, or ROOT in the product's place.
 stage_guest() {
-	local stage=$1 root=${2-} kernel=${KERNEL##*/} sources
+	local stage=$1 root=${2-} kernel=${KERNEL##*/}
 	make_skeleton "$stage"
 	copy_tree "$BOARD/rootfs" "$stage"
 	copy_tree "$KERNEL/modules" "$stage"
-	stage_part "$stage" "stand-ins-$kernel" build_stand_ins tests/board/modules tests/board/qemu
-	sources=("$TOP"/{kerne[l],li[b],tool[s],example[s],tests/{selftest[s],benc[h],board/gues[t]}})
-	stage_part "$stage" arm64 build_user_space tests/selftests "$BOARD"/qem[u] "${sources[@]}"
+	stage_part "$stage" "stand-ins-$kernel" build_stand_ins tests/board/{modules,qemu}
+	stage_part "$stage" arm64 build_user_space kernel lib tools \
+		"$TOP"/{example[s],tests/benc[h]} tests/{selftests,board/guest,board/qemu,board/modules}
 	if [[ -n $root ]]; then
 		rm -rf "$stage"/usr/{bin/ethosu-mon,lib/*ethosu-mon*} "${stage:?}/examples"
 		copy_tree "$root" "$stage"
 	else
-		stage_part "$stage" "driver-$kernel" build_driver kernel/Kbuild kernel
+		stage_part "$stage" "driver-$kernel" build_driver kernel
 	fi
 	in_tools depmod -b "$stage" "$(<"$KERNEL/release")"
 }

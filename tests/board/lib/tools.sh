@@ -19,7 +19,6 @@ install_host_packages() {
 
 bootstrap_tools() {
 	as_root rm -rf "$TOOLS.part"
-	# An old host's keyring knows only the keys that sign the main archive.
 	as_root mmdebstrap --variant=apt --architectures="$HOST_ARCH,arm64" \
 		--skip=check/qemu --keyring="$DEBIAN_KEYRING" --include=ca-certificates \
 		--aptopt='APT::Install-Recommends "false"' \
@@ -32,6 +31,9 @@ create_tools() {
 		logged "installing mmdebstrap and bubblewrap" "$CACHE/logs/host.log" \
 			install_host_packages
 	fi
+	bwrap --ro-bind / / true ||
+		die "bubblewrap cannot make a namespace here: run this as root, or let" \
+			"bwrap use user namespaces (Ubuntu's AppArmor forbids it by default)"
 	[[ -d $TOOLS ]] || logged "creating the tool root" "$CACHE/logs/tools.log" bootstrap_tools
 }
 
@@ -78,7 +80,8 @@ tools_command() {
 	for dir in usr etc bin sbin lib lib64 var/lib/dpkg; do
 		IN_TOOLS+=(--ro-bind-try "$TOOLS/$dir" "/$dir")
 	done
-	IN_TOOLS+=(--dev-bind /dev /dev --ro-bind /etc/resolv.conf /etc/resolv.conf --chdir "$PWD"
+	IN_TOOLS+=(--dev-bind /dev /dev --ro-bind /etc/resolv.conf /etc/resolv.conf
+		--bind-try /usr/src /usr/src --chdir "$PWD"
 		env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CC -u CXX -u AR -u CFLAGS -u CPPFLAGS
 		-u LDFLAGS -u ARCH -u CROSS_COMPILE -u O -u DESTDIR -u LD_LIBRARY_PATH
 		ETHOSU_IN_TOOLS=1 LC_ALL=C.UTF-8 PATH=/usr/bin:/usr/sbin)
