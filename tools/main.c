@@ -11,6 +11,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "list", cmd_list, "NPUs, events, presets and metrics" },
+	{ "stat", cmd_stat, "totals, statistics per inference, metrics" },
 	{ 0 },
 };
 
