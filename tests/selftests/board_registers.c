@@ -2,6 +2,7 @@
 // board: --npu u65 --icount
 // board: --npu u85 --icount
 /* The emulated NPU's registers spring each trap that the other tests rely on. */
+#include <glob.h>
 #include <pthread.h>
 
 #include "common/npu.h"
@@ -34,6 +35,8 @@ enum {
 #define CMD_CLOCK_Q 4
 #define CMD_POWER_Q 8
 #define FILTER_BANDWIDTH 0x400
+#define U65_EVENTS 73
+#define U85_EVENTS 170
 #define SHORT_MODEL "demo:100us"
 
 static struct ethosu_access last;
@@ -244,6 +247,34 @@ TEST_F(npu, only_u85_leaves_masked_ports_out)
 	EXPECT_LT(0, get(self->pmu + PMCCNTR));
 	EXPECT_EQ(get(self->pmu + PMCCNTR) * (self->pmu ? 2 : 1), get(self->pmu + PMEVCNTR0));
 	EXPECT_EQ(get(self->pmu + PMCCNTR), get(self->pmu + PMEVCNTR0 + 4));
+}
+
+static long code_in_file(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char line[64] = "";
+	bool read = file && fgets(line, sizeof(line), file);
+
+	if (file)
+		fclose(file);
+	return read && strchr(line, '=') ? strtol(strchr(line, '=') + 1, NULL, 0) : -1;
+}
+
+/* The two tables of events were written apart. */
+TEST_F(npu, event_codes_agree_with_the_driver)
+{
+	size_t agreed = 0;
+	glob_t files;
+
+	if (glob("/sys/bus/event_source/devices/ethosu_0/events/*", 0, NULL, &files))
+		SKIP(return, "needs ethosu_pmu.ko");
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		int code = npu_event_code(0, strrchr(files.gl_pathv[i], '/') + 1);
+
+		agreed += code == code_in_file(files.gl_pathv[i]);
+	}
+	globfree(&files);
+	EXPECT_EQ(self->pmu ? U85_EVENTS : U65_EVENTS, agreed);
 }
 
 TEST_HARNESS_MAIN
