@@ -28,7 +28,8 @@ static int watch(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *er
 	struct pollfd ready = { .events = POLLIN };
 	int left = 5, ret = 0;
 
-	if (ethosu_mon_monitor_set_callback(monitor, ETHOSU_MON_RECORD_BEGIN, on_begin, NULL, error) ||
+	if (ethosu_mon_monitor_set_callback(monitor, ETHOSU_MON_RECORD_BEGIN, on_begin, NULL,
+					    error) ||
 	    ethosu_mon_monitor_set_callback(monitor, ETHOSU_MON_RECORD_END, on_end, &left, error) ||
 	    ethosu_mon_monitor_configure(monitor, "npu_active", error))
 		return -1;

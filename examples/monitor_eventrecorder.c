@@ -30,8 +30,8 @@ int main(void)
 	int failed;
 
 	failed = ethosu_mon_npu_open(NULL, &npu, &error) ||
-		 ethosu_mon_monitor_create(npu, ETHOSU_MON_BACKEND_EVENTRECORDER, stdout, record_ids,
-					   2, &monitor, &error) ||
+		 ethosu_mon_monitor_create(npu, ETHOSU_MON_BACKEND_EVENTRECORDER, stdout,
+					   record_ids, 2, &monitor, &error) ||
 		 log_samples(monitor, &error);
 	if (failed)
 		fprintf(stderr, "%s\n", error.message);

@@ -50,7 +50,8 @@ static int write_sample(const struct ethosu_writer *writer, const struct ethosu_
 	uint32_t count = sample->num_events > FEW_COUNTERS ? MAX_COUNTERS : FEW_COUNTERS;
 	struct ring_record records[2 + MAX_COUNTERS];
 
-	records[0] = make_record(time_us, (uint32_t)sample->cycles, sample->cycles >> 32, INFO_FIRST);
+	records[0] = make_record(time_us, (uint32_t)sample->cycles, sample->cycles >> 32,
+				 INFO_FIRST);
 	records[1] = make_record(time_us, sample->qread, sample->status, ID_MIDDLE | 1);
 
 	/* A place with nothing to show holds ordinal 0, Arm's "no event". */
@@ -59,8 +60,8 @@ static int write_sample(const struct ethosu_writer *writer, const struct ethosu_
 		uint32_t ordinal = used ? writer->events->items[i].public.ordinal : 0;
 		uint32_t info = (i == count - 1 ? INFO_LAST | ID_LAST : ID_MIDDLE) | (2 + i);
 
-		records[2 + i] =
-			make_record(time_us, ordinal, used ? (uint32_t)sample->values[i] : 0, info);
+		records[2 + i] = make_record(time_us, ordinal,
+					     used ? (uint32_t)sample->values[i] : 0, info);
 	}
 	return ethosu_write(writer, records, (2 + count) * sizeof(records[0]));
 }

@@ -164,11 +164,12 @@ const struct ethosu_row *ethosu_catalog_find(const struct ethosu_product *produc
 	unsigned long number;
 
 	if (is_number(word, "", 10, &number)) {
-		ethosu_error_format(error,
-				    "event '%s' is ambiguous: write enum:%lu for Arm's ordinal (%s), "
-				    "or 0x%lx for the hardware code (%s)",
-				    word, number, name_of(by_ordinal(product, number)), number,
-				    name_of(by_code(product, number)));
+		ethosu_error_format(
+			error,
+			"event '%s' is ambiguous: write enum:%lu for Arm's ordinal (%s), "
+			"or 0x%lx for the hardware code (%s)",
+			word, number, name_of(by_ordinal(product, number)), number,
+			name_of(by_code(product, number)));
 		return NULL;
 	}
 
@@ -180,8 +181,8 @@ const struct ethosu_row *ethosu_catalog_find(const struct ethosu_product *produc
 		return by_name(product, word, error);
 
 	if (!row)
-		ethosu_error_format(error,
-				    "%s has no event %s: 'ethosu-mon list' shows codes and ordinals",
-				    product->name, word);
+		ethosu_error_format(
+			error, "%s has no event %s: 'ethosu-mon list' shows codes and ordinals",
+			product->name, word);
 	return row;
 }

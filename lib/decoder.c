@@ -217,7 +217,8 @@ static void on_setup(struct ethosu_decoder *decoder, const struct ethosu_pmu_rec
 	status->poll_ns = setup->poll_ns;
 	status->exact_boundaries = setup->flags & ETHOSU_PMU_SETUP_EXACT_BOUNDARIES;
 	status->idle_cycles = !(setup->flags & ETHOSU_PMU_SETUP_NO_IDLE_CYCLES);
-	if (setup->interval_ns > decoder->to.interval_ns && setup->interval_ns > status->throttled_ns)
+	if (setup->interval_ns > decoder->to.interval_ns &&
+	    setup->interval_ns > status->throttled_ns)
 		status->throttled_ns = setup->interval_ns;
 
 	if (!status->start_ns) {

@@ -31,6 +31,7 @@ struct parser {
 	struct ethosu_mon_events *events;
 	struct ethosu_mon_error *error;
 	/* The item being read: */
+	char item[MAX_ITEM];
 	const char *word;
 	uint32_t terms;
 	uint32_t terms_given;
@@ -150,8 +151,8 @@ static int make_config(const struct parser *parser, const struct ethosu_row *row
 	/* Naming a channel can only mean that the user wants it obeyed. */
 	if (parser->terms_given & ETHOSU_PMU_CONFIG_AXI_FILTER) {
 		if (*config & CHANNEL_TERMS && !(*config & ETHOSU_PMU_CONFIG_AXI_FILTER))
-			return fail(parser->error, EINVAL, "%s needs axi_filter=1 to obey a channel",
-				    row->name);
+			return fail(parser->error, EINVAL,
+				    "%s needs axi_filter=1 to obey a channel", row->name);
 	} else if (parser->terms_given & CHANNEL_TERMS) {
 		*config |= ETHOSU_PMU_CONFIG_AXI_FILTER;
 	}
@@ -228,8 +229,9 @@ static int append_word(struct parser *parser, const char *word)
 		word += strlen(ARM_PREFIX);
 
 	if (!strcmp(word, "gaps"))
-		return fail(parser->error, EINVAL,
-			    "leave out 'gaps': only perf needs it, as gaps are always reported here");
+		return fail(
+			parser->error, EINVAL,
+			"leave out 'gaps': only perf needs it, as gaps are always reported here");
 	if (!strcmp(word, "all"))
 		return append_matches(parser, "*");
 	if (strpbrk(word, "*?["))
@@ -244,8 +246,8 @@ static int set_pmu(struct parser *parser, const char *name)
 	char *known = parser->events->pmu_name;
 
 	if (*known && strcmp(known, name) != 0)
-		return fail(parser->error, EINVAL, "the list names both %s and %s: take one at a time",
-			    known, name);
+		return fail(parser->error, EINVAL,
+			    "the list names both %s and %s: take one at a time", known, name);
 
 	snprintf(known, sizeof(parser->events->pmu_name), "%.31s", name);
 	return 0;
@@ -261,7 +263,8 @@ static int parse_item(struct parser *parser, char *text)
 	if (inside && !text)
 		return fail(parser->error, EINVAL, "'%s/%s' lacks its closing '/'", head, inside);
 	if (text && *text)
-		return fail(parser->error, EINVAL, "'%s' cannot follow '%s/%s/'", text, head, inside);
+		return fail(parser->error, EINVAL, "'%s' cannot follow '%s/%s/'", text, head,
+			    inside);
 
 	parser->word = NULL;
 	parser->terms = 0;
@@ -301,15 +304,13 @@ static const char *take_item(const char *list, char item[MAX_ITEM])
 
 static int parse_list(struct parser *parser, const char *list)
 {
-	char item[MAX_ITEM];
-
 	while (*(list += strspn(list, SEPARATORS))) {
-		const char *end = take_item(list, item);
+		const char *end = take_item(list, parser->item);
 		int ret;
 
 		if (!end)
 			return fail(parser->error, EINVAL, "event '%.40s...' is too long", list);
-		ret = parse_item(parser, item);
+		ret = parse_item(parser, parser->item);
 		if (ret)
 			return ret;
 		list = end;

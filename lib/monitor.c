@@ -45,7 +45,7 @@ static const struct limits {
 	[ETHOSU_MON_OPTION_ROTATE] = { 1, UINT32_MAX, "a turn must be under 2^32 inferences" },
 	[ETHOSU_MON_OPTION_LATENCY_NS] = { 1, 3600000 * MS, "the latency must be at most an hour" },
 	[ETHOSU_MON_OPTION_POLL_NS] = { 10 * US, 65 * MS, "polls must be from 10us to 65ms apart" },
-	[ETHOSU_MON_OPTION_BUFFER_BYTES] = { 4 * KIB, KIB * KIB * KIB,
+	[ETHOSU_MON_OPTION_BUFFER_BYTES] = { 4 * KIB, KIB *KIB *KIB,
 					     "the buffer must be from 4 KiB to 1 GiB" },
 };
 
@@ -337,14 +337,14 @@ int ethosu_mon_monitor_get_fd(const struct ethosu_mon_monitor *monitor)
 	return monitor->sampler.fd;
 }
 
-const struct ethosu_mon_events *
-ethosu_mon_monitor_get_events(const struct ethosu_mon_monitor *monitor)
+const struct ethosu_mon_events *ethosu_mon_monitor_get_events(
+	const struct ethosu_mon_monitor *monitor)
 {
 	return monitor->events;
 }
 
-const struct ethosu_mon_status *
-ethosu_mon_monitor_get_status(const struct ethosu_mon_monitor *monitor)
+const struct ethosu_mon_status *ethosu_mon_monitor_get_status(
+	const struct ethosu_mon_monitor *monitor)
 {
 	return &monitor->decoder.status;
 }

@@ -31,7 +31,8 @@ static int map_ring(struct ethosu_sampler *sampler, size_t wanted, struct ethosu
 	control->aux_offset = page;
 	for (;; size /= 2) {
 		control->aux_size = size;
-		data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, sampler->fd, (off_t)page);
+		data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, sampler->fd,
+			    (off_t)page);
 		if (data != MAP_FAILED)
 			break;
 		if (errno != EPERM || size == page)

@@ -210,7 +210,8 @@ static int end_child(void)
 	if (!running_pid)
 		return signal;
 
-	print_warning("%s did not end within %d s, so it is being killed", child_name, GRACE_SECONDS);
+	print_warning("%s did not end within %d s, so it is being killed", child_name,
+		      GRACE_SECONDS);
 	kill(running_pid, SIGKILL);
 	reap(0);
 	return SIGKILL;

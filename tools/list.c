@@ -63,8 +63,9 @@ static void text_entry(struct listing *listing, const struct entry *entry)
 
 	if (listing->section != entry->section)
 		fprintf(out, "\n%c%s%s:\n", entry->section[0] - 'a' + 'A', entry->section + 1,
-			entry->event ? ", as perf takes them; ethosu-mon also takes the name alone" :
-				       "");
+			entry->event ?
+				", as perf takes them; ethosu-mon also takes the name alone" :
+				"");
 	listing->section = entry->section;
 
 	if (!entry->event) {
@@ -128,7 +129,11 @@ static void names_entry(struct listing *listing, const struct entry *entry)
 	fprintf(listing->out, "%s\n", entry->name);
 }
 
-enum { TEXT, JSON, NAMES };
+enum {
+	TEXT,
+	JSON,
+	NAMES
+};
 
 static const char *const format_names[] = { "text", "json", "names", NULL };
 
@@ -146,7 +151,8 @@ static void offer(struct listing *listing, const struct format *format, struct e
 {
 	const char *pattern = listing->pattern;
 
-	if (pattern && !strcasestr(entry.name, pattern) && fnmatch(pattern, entry.name, FNM_CASEFOLD))
+	if (pattern && !strcasestr(entry.name, pattern) &&
+	    fnmatch(pattern, entry.name, FNM_CASEFOLD))
 		return;
 
 	listing->matches++;
@@ -202,7 +208,8 @@ static int list_product(struct listing *listing, const struct format *format)
 	return 0;
 }
 
-static int list_npu(struct listing *listing, const struct format *format, struct ethosu_mon_npu *npu)
+static int list_npu(struct listing *listing, const struct format *format,
+		    struct ethosu_mon_npu *npu)
 {
 	int ret;
 
@@ -263,8 +270,9 @@ int cmd_list(int argc, char **argv)
 {
 	static const struct syntax syntax = {
 		.usage = "list [OPTIONS] [PATTERN]",
-		.about = "Lists the NPUs with their events, presets and metrics, or those whose names\n"
-			 "match PATTERN. With -d u55, u65 or u85 it needs no NPU.\n",
+		.about =
+			"Lists the NPUs with their events, presets and metrics, or those whose names\n"
+			"match PATTERN. With -d u55, u65 or u85 it needs no NPU.\n",
 		.examples = "  ethosu-mon list stall\n"
 			    "  ethosu-mon list -d u85 'sram_*'\n",
 		.takes = TAKES_DEVICE,

@@ -176,7 +176,8 @@ static int configure(struct measurement *m, const char *list)
 	free(expanded);
 
 	if (ret == -ENOSPC)
-		return usage_error("%s. 'ethosu-mon stat' lets any number take turns", error.message);
+		return usage_error("%s. 'ethosu-mon stat' lets any number take turns",
+				   error.message);
 	if (ret == -EINVAL || ret == -E2BIG)
 		return usage_error("%s", error.message);
 	if (ret)
@@ -298,7 +299,9 @@ int measure_run(struct measurement *m, const char *events)
 
 uint64_t measure_clock_hz(const struct measurement *m)
 {
-	return m->options->clock_hz ?: m->status->start_ns ? m->status->clock_hz : m->info->clock_hz;
+	return m->options->clock_hz	   ?:
+		       m->status->start_ns ? m->status->clock_hz :
+					     m->info->clock_hz;
 }
 
 double measure_cpu_share(const struct measurement *m)
@@ -319,8 +322,8 @@ void measure_print_cost(const struct measurement *m)
 		   "the kernel's entry to %s interrupts",
 		   format_count(status->samples).text, status->samples == 1 ? "" : "s",
 		   format_count(status->lost_samples).text,
-		   format_count(status->missed_samples).text, throttling, 100 * measure_cpu_share(m),
-		   format_count(status->interrupts).text);
+		   format_count(status->missed_samples).text, throttling,
+		   100 * measure_cpu_share(m), format_count(status->interrupts).text);
 }
 
 static void sum_up_warnings(const struct measurement *m)

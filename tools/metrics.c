@@ -129,7 +129,8 @@ struct metric_sources metric_find_sources(const struct metric *metric, const cha
 				return (struct metric_sources){ i, find_event(events, base) };
 		}
 	}
-	return (struct metric_sources){ find_event(events, name), find_event(events, metric->base) };
+	return (struct metric_sources){ find_event(events, name),
+					find_event(events, metric->base) };
 }
 
 static double value_at(const double *values, int index)
@@ -201,7 +202,8 @@ static bool add_metric(struct expansion *expansion, const char *name, const char
 		return false;
 
 	/* Terms are for ports and latencies, never for the cycles that they are a share of. */
-	add_if_new(expansion, metric->base, metric->base && strstr(metric->base, "axi") ? terms : "");
+	add_if_new(expansion, metric->base,
+		   metric->base && strstr(metric->base, "axi") ? terms : "");
 	add_if_new(expansion, metric_event(metric, expansion->product) ?: "cycle", terms);
 	return true;
 }

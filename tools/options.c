@@ -122,8 +122,8 @@ static void add_format_spec(struct parser *parser)
 		snprintf(parser->formats + used, sizeof(parser->formats) - used, "%s%s",
 			 i ? ", " : "one of ", formats[i]);
 	}
-	add_spec(parser, (struct option_spec){ "format", 'f', "NAME", parser->formats, option_format,
-					       parser });
+	add_spec(parser, (struct option_spec){ "format", 'f', "NAME", parser->formats,
+					       option_format, parser });
 }
 
 static void collect_specs(struct parser *parser)
@@ -143,13 +143,14 @@ static void collect_specs(struct parser *parser)
 		  &options->inferences },
 		{ "device", 'd', "NPU", "such as ethosu_1; by default the first", option_text,
 		  &options->device },
-		{ "output", 'o', "FILE", "write the results to FILE", option_text, &options->output },
+		{ "output", 'o', "FILE", "write the results to FILE", option_text,
+		  &options->output },
 		{ "model", 0, "FILE", "the model, as compiled by Vela", option_text,
 		  &options->model },
 		{ "strict", 0, NULL, "exit with 3 if there was a gap or a loss", option_flag,
 		  &options->strict },
-		{ "clock", 0, "RATE", "the NPU's clock, if the device tree gives none", option_clock,
-		  &options->clock_hz },
+		{ "clock", 0, "RATE", "the NPU's clock, if the device tree gives none",
+		  option_clock, &options->clock_hz },
 		{ "poll", 0, "TIME", "how often to look for approximate boundaries", option_time,
 		  &options->poll_ns },
 		{ "all-cpus", 'a', NULL, "as in perf; counts are always system-wide", option_flag,
@@ -279,8 +280,9 @@ void options_parse(const struct syntax *syntax, int argc, char **argv, struct op
 	}
 
 	if (options->command && syntax->command_needs_dashes && strcmp(argv[optind - 1], "--") != 0)
-		print_error("'%s' is out of place: a subcommand comes first, and COMMAND after '--'",
-			    argv[optind]);
+		print_error(
+			"'%s' is out of place: a subcommand comes first, and COMMAND after '--'",
+			argv[optind]);
 	else if (options->num_operands < syntax->min_operands)
 		print_error("an argument is missing");
 	else if (options->num_operands > syntax->max_operands)

@@ -81,15 +81,24 @@ const char *parse_frequency(const char *text, uint64_t *hz)
 		{ "Hz", 1 }, { "kHz", 1000 }, { "MHz", 1000000 }, { "GHz", 1000000000 }, { 0 },
 	};
 
-	return parse_scaled(text, units, 0, "write a rate with its unit, such as 800MHz or 1GHz", hz);
+	return parse_scaled(text, units, 0, "write a rate with its unit, such as 800MHz or 1GHz",
+			    hz);
 }
 
 const char *parse_size(const char *text, uint64_t *bytes)
 {
 	static const struct unit units[] = {
-		{ "B", 1 },	  { "K", 1 << 10 },  { "KB", 1 << 10 },	 { "KiB", 1 << 10 },
-		{ "M", 1 << 20 }, { "MB", 1 << 20 }, { "MiB", 1 << 20 }, { "G", 1 << 30 },
-		{ "GB", 1 << 30 }, { "GiB", 1 << 30 }, { 0 },
+		{ "B", 1 },
+		{ "K", 1 << 10 },
+		{ "KB", 1 << 10 },
+		{ "KiB", 1 << 10 },
+		{ "M", 1 << 20 },
+		{ "MB", 1 << 20 },
+		{ "MiB", 1 << 20 },
+		{ "G", 1 << 30 },
+		{ "GB", 1 << 30 },
+		{ "GiB", 1 << 30 },
+		{ 0 },
 	};
 
 	return parse_scaled(text, units, 1, "write a size such as 4096, 64K or 10M", bytes);
@@ -111,8 +120,8 @@ static struct quantity format_scaled(double value, const char *const units[4])
 
 	for (; unit < 3 && fabs(value) >= 999.95; unit++)
 		value /= 1000;
-	snprintf(result.text, sizeof(result.text), fabs(value) < 1000 ? "%.4g %s" : "%.0f %s", value,
-		 units[unit]);
+	snprintf(result.text, sizeof(result.text), fabs(value) < 1000 ? "%.4g %s" : "%.0f %s",
+		 value, units[unit]);
 	return result;
 }
 

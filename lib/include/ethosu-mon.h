@@ -325,7 +325,7 @@ typedef int (*ethosu_mon_callback)(const struct ethosu_mon_record *record, void 
  */
 int ethosu_mon_monitor_create(const struct ethosu_mon_npu *npu, enum ethosu_mon_backend backend,
 			      FILE *output, const uint16_t *record_ids, size_t num_record_ids,
-			      struct ethosu_mon_monitor **monitor, struct ethosu_mon_error *error);
+			      struct ethosu_mon_monitor **result, struct ethosu_mon_error *error);
 /* Options and callbacks are set before configure, and last until they are set again. */
 int ethosu_mon_monitor_set_option(struct ethosu_mon_monitor *monitor, enum ethosu_mon_option option,
 				  uint64_t value, struct ethosu_mon_error *error);
@@ -360,11 +360,11 @@ int ethosu_mon_monitor_release(struct ethosu_mon_monitor *monitor, struct ethosu
 void ethosu_mon_monitor_free(struct ethosu_mon_monitor *monitor);
 
 /* The events that were last configured, or NULL. Valid until the next configure. */
-const struct ethosu_mon_events *
-ethosu_mon_monitor_get_events(const struct ethosu_mon_monitor *monitor);
+const struct ethosu_mon_events *ethosu_mon_monitor_get_events(
+	const struct ethosu_mon_monitor *monitor);
 /* Kept up to date in place, and valid until the monitor is freed. */
-const struct ethosu_mon_status *
-ethosu_mon_monitor_get_status(const struct ethosu_mon_monitor *monitor);
+const struct ethosu_mon_status *ethosu_mon_monitor_get_status(
+	const struct ethosu_mon_monitor *monitor);
 /* Writes the SCVD file that names the EventRecorder ids of those events. */
 int ethosu_mon_monitor_write_scvd(const struct ethosu_mon_monitor *monitor, FILE *output,
 				  struct ethosu_mon_error *error);
@@ -379,7 +379,7 @@ struct ethosu_mon_counters;
 
 /* They start out stopped, at zero. The errors are those of a monitor's configure. */
 int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *list,
-				  struct ethosu_mon_counters **counters,
+				  struct ethosu_mon_counters **result,
 				  struct ethosu_mon_error *error);
 void ethosu_mon_counters_free(struct ethosu_mon_counters *counters);
 /* Zeroes the values and the number of gaps, and leaves them running or stopped. */

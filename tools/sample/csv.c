@@ -34,7 +34,8 @@ static void put_inference(FILE *out, const struct ethosu_mon_inference *inferenc
 	put_csv_text(out, inference->comm);
 }
 
-void sample_csv(const struct measurement *m, const struct ethosu_mon_record *sample, const char *gap)
+void sample_csv(const struct measurement *m, const struct ethosu_mon_record *sample,
+		const char *gap)
 {
 	FILE *out = m->output.file;
 

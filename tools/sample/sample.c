@@ -12,7 +12,13 @@
 #include "message.h"
 #include "units.h"
 
-enum { TEXT, CSV, JSON, EVENTRECORDER, EVENTRECORDER_RING };
+enum {
+	TEXT,
+	CSV,
+	JSON,
+	EVENTRECORDER,
+	EVENTRECORDER_RING
+};
 
 static const char *const format_names[] = {
 	"text", "csv", "json", "eventrecorder", "eventrecorder-ring", NULL,
@@ -171,8 +177,8 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 	const struct option_spec own[] = {
 		{ "per-inference", 0, NULL, "sample only during inferences, each from zero",
 		  option_flag, &sampling.per_inference },
-		{ "merge", 0, NULL, "drop samples whose QREAD and STATUS are unchanged", option_flag,
-		  &sampling.merge },
+		{ "merge", 0, NULL, "drop samples whose QREAD and STATUS are unchanged",
+		  option_flag, &sampling.merge },
 		{ "cycles", 0, NULL, "start each sample with ethosu_pmu_cycle_cntr", option_flag,
 		  &sampling.cycles },
 		{ "record-ids", 0, "LIST", "an EventRecorder id for each event", option_record_ids,
@@ -183,10 +189,11 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 	};
 	const struct syntax syntax = {
 		.usage = "[OPTIONS] [-- COMMAND]",
-		.about = "Samples the counters of an Arm Ethos-U NPU, and prints a line for each event:\n"
-			 "  ethosu_pmu_cntr<N> : <count so far>\n"
-			 "By default it samples cycle and npu_active every 100ms, until COMMAND ends or\n"
-			 "Ctrl-C. There is always a last sample.\n",
+		.about =
+			"Samples the counters of an Arm Ethos-U NPU, and prints a line for each event:\n"
+			"  ethosu_pmu_cntr<N> : <count so far>\n"
+			"By default it samples cycle and npu_active every 100ms, until COMMAND ends or\n"
+			"Ctrl-C. There is always a last sample.\n",
 		.examples = "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
 			    "  ethosu-mon -e memory -f csv -o memory.csv -t 10s\n"
 			    "  ethosu-mon --per-inference -f eventrecorder -o npu.log -- ./app\n"

@@ -38,9 +38,10 @@ int cpu_events_parse(struct cpu_events *cpu, const char *list)
 		event->name = must(strndup(list, length));
 		problem = cpu_name_encode(event->name, &event->attr, sizeof(event->attr));
 		if (problem)
-			return usage_error("CPU event '%s': %s. Names are libpfm4's, such as cycles, "
-					   "instructions or task-clock",
-					   event->name, problem);
+			return usage_error(
+				"CPU event '%s': %s. Names are libpfm4's, such as cycles, "
+				"instructions or task-clock",
+				event->name, problem);
 	}
 	return 0;
 }

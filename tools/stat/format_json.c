@@ -102,7 +102,8 @@ static void put_figures(struct json *json, const struct results *results)
 			  quality_names[results->totals[i].quality]);
 	for (size_t i = 0; metrics[i].name; i++) {
 		if (!isnan(results->metrics[i].value))
-			json_text(json, metrics[i].name, quality_names[results->metrics[i].quality]);
+			json_text(json, metrics[i].name,
+				  quality_names[results->metrics[i].quality]);
 	}
 	json_close_object(json);
 }

@@ -13,7 +13,8 @@ struct exposition {
 	char family[64];
 };
 
-static void start_family(struct exposition *to, const char *name, const char *type, const char *help)
+static void start_family(struct exposition *to, const char *name, const char *type,
+			 const char *help)
 {
 	snprintf(to->family, sizeof(to->family), "ethosu_%s", name);
 	fprintf(to->out, "# TYPE %s %s\n# HELP %s %s\n", to->family, type, to->family, help);
@@ -39,7 +40,8 @@ static void put_counter(struct exposition *to, const char *name, const char *hel
 	fprintf(to->out, "%" PRIu64 "\n", count);
 }
 
-static void put_value(const struct exposition *to, const char *label, const char *text, double value)
+static void put_value(const struct exposition *to, const char *label, const char *text,
+		      double value)
 {
 	if (isnan(value))
 		return;
@@ -107,7 +109,8 @@ void stat_openmetrics(FILE *out, const struct results *results)
 	const struct running_totals *running = &results->running;
 	uint64_t clock_hz = results->tally->clock_hz;
 
-	put_counter(&to, "inferences", "Inferences that ended", running->inferences + running->lost);
+	put_counter(&to, "inferences", "Inferences that ended",
+		    running->inferences + running->lost);
 	put_counter(&to, "failed_inferences", "Inferences that failed", running->failed);
 	put_counter(&to, "gaps", "Times that counts were lost", running->gaps);
 	put_events(&to, results);

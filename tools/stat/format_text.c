@@ -28,9 +28,11 @@ static void put_heading(FILE *out, const struct results *results)
 	const struct period *period = results->period;
 
 	if (results->running.periods == 1) {
-		fprintf(out, "%s: Ethos-U%s-%u", info->name, info->product + 1, info->macs_per_cycle);
+		fprintf(out, "%s: Ethos-U%s-%u", info->name, info->product + 1,
+			info->macs_per_cycle);
 		if (results->tally->clock_hz)
-			fprintf(out, " at %s", format_frequency((double)results->tally->clock_hz).text);
+			fprintf(out, " at %s",
+				format_frequency((double)results->tally->clock_hz).text);
 		fputs(", autosuspend held off\n", out);
 	}
 	if (results->m->options->interval_ns)
@@ -88,7 +90,8 @@ static void put_row(const struct table *table, const char *name, struct summary 
 		if (isnan(values[i]))
 			fprintf(table->out, " %8s", "-");
 		else
-			fprintf(table->out, " %8.*f", is_ms ? 4 : i < 2 && values[i] < 100, values[i]);
+			fprintf(table->out, " %8.*f", is_ms ? 4 : i < 2 && values[i] < 100,
+				values[i]);
 	}
 	fputc('\n', table->out);
 }
@@ -145,8 +148,8 @@ static struct quantity metric_text(const struct metric *metric, double value)
 		snprintf(text.text, sizeof(text.text), "%.1f%%", 100 * value);
 		return text;
 	default:
-		snprintf(text.text, sizeof(text.text), "%.*f", metric->formula == METRIC_RATE ? 1 : 4,
-			 value);
+		snprintf(text.text, sizeof(text.text), "%.*f",
+			 metric->formula == METRIC_RATE ? 1 : 4, value);
 		return text;
 	}
 }
@@ -159,7 +162,8 @@ static void put_metrics(FILE *out, const struct results *results)
 
 		if (!isnan(result->value))
 			fprintf(out, "  %-31s %11s%s\n", metrics[i].name,
-				metric_text(&metrics[i], result->value).text, marks[result->quality]);
+				metric_text(&metrics[i], result->value).text,
+				marks[result->quality]);
 	}
 }
 

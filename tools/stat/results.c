@@ -40,7 +40,8 @@ static enum quality metric_quality(const struct results *results, const struct m
 {
 	const struct tally *tally = results->tally;
 	const struct period *period = results->period;
-	struct metric_sources at = metric_find_sources(metric, results->m->info->product, tally->list);
+	struct metric_sources at = metric_find_sources(metric, results->m->info->product,
+						       tally->list);
 
 	switch (metric->formula) {
 	case METRIC_RATE:
@@ -101,7 +102,8 @@ static void compute_metrics(struct results *results)
 
 	while (metrics[count].name)
 		count++;
-	results->metrics = must(reallocarray(results->metrics, count + 1, sizeof(*results->metrics)));
+	results->metrics =
+		must(reallocarray(results->metrics, count + 1, sizeof(*results->metrics)));
 	for (size_t i = 0; i < count; i++) {
 		double value = metric_value(&metrics[i], &inputs);
 
@@ -175,7 +177,8 @@ static void explain_counts(struct results *results)
 	if (num_groups > 1)
 		add_note(results,
 			 "The events took turns in %zu groups: their totals are estimates, and "
-			 "their values per inference come from whole inferences.",
+			 "their values per inference come from whole inferences. Changing groups "
+			 "can lengthen the time queued.",
 			 num_groups);
 
 	if (missing && !strcmp(results->m->info->owner, "direct"))
@@ -190,8 +193,9 @@ static void explain_counts(struct results *results)
 			 missing);
 
 	if (default_channel)
-		add_note(results, "With no axi_channel and axi_port, latency events see only command "
-				  "fetches on the first port.");
+		add_note(results,
+			 "With no axi_channel and axi_port, latency events see only command "
+			 "fetches on the first port.");
 	if (!tally->clock_hz)
 		add_note(results, "The NPU's clock rate is not known: give --clock to turn cycles "
 				  "into time.");

@@ -8,7 +8,12 @@
 #include "rewrite.h"
 #include "units.h"
 
-enum { TEXT, CSV, JSON, OPENMETRICS };
+enum {
+	TEXT,
+	CSV,
+	JSON,
+	OPENMETRICS
+};
 
 static const char *const format_names[] = { "text", "csv", "json", "openmetrics", NULL };
 static results_writer *const writers[] = { stat_text, stat_csv, stat_json, stat_openmetrics };
@@ -171,7 +176,8 @@ static int prepare(struct stat_run *run)
 		.data = run,
 		.configured = on_configured,
 		.before_exec = before_exec,
-		.own_output = run->options.format == OPENMETRICS && can_rewrite(run->options.output),
+		.own_output = run->options.format == OPENMETRICS &&
+			      can_rewrite(run->options.output),
 	};
 	run->results.m = m;
 	run->results.tally = &run->tally;
@@ -223,9 +229,10 @@ int cmd_stat(int argc, char **argv)
 	};
 	const struct syntax syntax = {
 		.usage = "stat [OPTIONS] [-- COMMAND]",
-		.about = "Counts events until COMMAND ends or Ctrl-C, then prints totals, statistics per\n"
-			 "inference and metrics; with -I, those of each interval. Events that do not\n"
-			 "fit in the counters take turns, a whole inference at a time.\n",
+		.about =
+			"Counts events until COMMAND ends or Ctrl-C, then prints totals, statistics per\n"
+			"inference and metrics; with -I, those of each interval. Events that do not\n"
+			"fit in the counters take turns, a whole inference at a time.\n",
 		.examples = "  ethosu-mon stat --warmup 5 -- ./app\n"
 			    "  ethosu-mon stat -e stalls,memory -t 10s\n"
 			    "  ethosu-mon stat -e all -f json --cpu-events task-clock -- ./app\n"
@@ -237,6 +244,7 @@ int cmd_stat(int argc, char **argv)
 
 	options_parse(&syntax, argc, argv, &run.options);
 	if (run.options.count && !run.options.interval_ns)
-		return usage_error("-n counts intervals, so it needs -I; --inferences counts those");
+		return usage_error(
+			"-n counts intervals, so it needs -I; --inferences counts those");
 	return run_stat(&run);
 }

@@ -11,7 +11,12 @@
 #define MAX_STREAMS 64
 #define MAX_GAP_CAUSES 16
 
-enum inference_time { TIME_ACTIVE, TIME_ELAPSED, TIME_QUEUED, NUM_TIMES };
+enum inference_time {
+	TIME_ACTIVE,
+	TIME_ELAPSED,
+	TIME_QUEUED,
+	NUM_TIMES
+};
 
 /* Some inferences. Those that failed are in none. */
 struct population {
