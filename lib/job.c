@@ -103,7 +103,8 @@ static int create_buffer(struct ethosu_mon_job *job, uint64_t size, struct byte_
 			    size);
 	if (accel_ioctl(job->fd, ACCEL_CREATE_BUFFER, &buffer))
 		return fail_errno(error,
-				  "cannot get %" PRIu64 " bytes for the NPU (is the CMA area too small?)",
+				  "cannot get %" PRIu64
+				  " bytes for the NPU (is the CMA area too small?)",
 				  size);
 	*handle = buffer.handle;
 	if (!content.size)

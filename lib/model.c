@@ -20,15 +20,35 @@
 #define FILE_HEADER_SIZE 8
 
 /* Field numbers in the TensorFlow Lite schema. */
-enum { MODEL_CODES = 1, MODEL_SUBGRAPHS = 2, MODEL_BUFFERS = 4 };
-enum { CODE_CUSTOM_NAME = 1 };
-enum { SUBGRAPH_TENSORS = 0, SUBGRAPH_OPERATORS = 3 };
-enum { OPERATOR_CODE = 0, OPERATOR_INPUTS = 1 };
-enum { TENSOR_SHAPE = 0, TENSOR_BUFFER = 2 };
-enum { BUFFER_DATA = 0 };
+enum {
+	MODEL_CODES = 1,
+	MODEL_SUBGRAPHS = 2,
+	MODEL_BUFFERS = 4
+};
+enum {
+	CODE_CUSTOM_NAME = 1
+};
+enum {
+	SUBGRAPH_TENSORS = 0,
+	SUBGRAPH_OPERATORS = 3
+};
+enum {
+	OPERATOR_CODE = 0,
+	OPERATOR_INPUTS = 1
+};
+enum {
+	TENSOR_SHAPE = 0,
+	TENSOR_BUFFER = 2
+};
+enum {
+	BUFFER_DATA = 0
+};
 
 /* An NPU operator's inputs: the payload, then one for each of the first regions. */
-enum { INPUT_PAYLOAD = 0, INPUT_FIRST_REGION = 1 };
+enum {
+	INPUT_PAYLOAD = 0,
+	INPUT_FIRST_REGION = 1
+};
 
 struct ethosu_mon_model {
 	void *file; /* NULL if the caller owns it */

@@ -6,7 +6,11 @@
 #include "error.h"
 #include "model.h"
 
-enum { COP1_CONFIG = 1, COP1_STREAM = 2, COP1_NOP = 5 };
+enum {
+	COP1_CONFIG = 1,
+	COP1_STREAM = 2,
+	COP1_NOP = 5
+};
 
 #define COP2_MAJOR 1
 #define COP2_ENTRY_STREAM 1

@@ -18,7 +18,11 @@
 #define DMA_REGION_INTERNAL 0x100
 
 /* How a feature map is split, from its precision on U85. */
-enum { TILES_2X2, TILES_3X1, TILES_CHAINED };
+enum {
+	TILES_2X2,
+	TILES_3X1,
+	TILES_CHAINED
+};
 
 struct decoder {
 	struct ethosu_mon_stream *stream;
@@ -53,9 +57,26 @@ static const char *const pool_names[64] = {
 };
 
 static const char *const elementwise_names[64] = {
-	"mul", "add", "sub", "min", "max", "leaky_relu", "abs", "clz", "shr", "shl", "lsr", "div",
-	[0x10] = "equal", "not_equal", "greater_equal", "greater",
-	[0x21] = "and", "or", "xor", "not",
+	"mul",
+	"add",
+	"sub",
+	"min",
+	"max",
+	"leaky_relu",
+	"abs",
+	"clz",
+	"shr",
+	"shl",
+	"lsr",
+	"div",
+	[0x10] = "equal",
+	"not_equal",
+	"greater_equal",
+	"greater",
+	[0x21] = "and",
+	"or",
+	"xor",
+	"not",
 	[0x2a] = "and_not",
 };
 
@@ -312,13 +333,15 @@ static int walk(struct decoder *decoder, struct ethosu_mon_error *error)
 		int ret;
 
 		if (command & ~(CMD_HAS_PAYLOAD | CMD_OPCODE))
-			return fail(error, EBADMSG,
-				    "a command stream is corrupt: 0x%08x at offset %zu is no command",
-				    word, offset);
+			return fail(
+				error, EBADMSG,
+				"a command stream is corrupt: 0x%08x at offset %zu is no command",
+				word, offset);
 		if (command & CMD_HAS_PAYLOAD) {
 			offset += 4;
 			if (offset == stream->size)
-				return fail(error, EBADMSG, "a command stream ends inside a command");
+				return fail(error, EBADMSG,
+					    "a command stream ends inside a command");
 			decoder->state[slot(command)] = (uint64_t)(parameter & 0xff) << 32 |
 							load_le32(stream->commands + offset);
 		} else if (name_operation(&op, command, parameter)) {
@@ -389,8 +412,8 @@ size_t ethosu_mon_stream_get_num_operations(const struct ethosu_mon_stream *stre
 	return stream->num_operations;
 }
 
-const struct ethosu_mon_operation *
-ethosu_mon_stream_get_operation(const struct ethosu_mon_stream *stream, size_t index)
+const struct ethosu_mon_operation *ethosu_mon_stream_get_operation(
+	const struct ethosu_mon_stream *stream, size_t index)
 {
 	return index < stream->num_operations ? &stream->operations[index] : NULL;
 }

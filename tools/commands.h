@@ -7,5 +7,9 @@
 int cmd_sample(int argc, char **argv, void (*list_commands)(void));
 int cmd_list(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_report(int argc, char **argv);
+int cmd_profile(int argc, char **argv);
+int cmd_diff(int argc, char **argv);
 
 #endif /* TOOLS_COMMANDS_H */

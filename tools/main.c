@@ -12,6 +12,10 @@ static const struct command {
 } commands[] = {
 	{ "list", cmd_list, "NPUs, events, presets and metrics" },
 	{ "stat", cmd_stat, "totals, statistics per inference, metrics" },
+	{ "profile", cmd_profile, "run a Vela model and show the time of each layer" },
+	{ "record", cmd_record, "record an application's inferences to a file" },
+	{ "report", cmd_report, "the time of each layer, from a recording" },
+	{ "diff", cmd_diff, "compare two recordings layer by layer" },
 	{ 0 },
 };
 

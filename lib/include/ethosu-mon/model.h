@@ -114,8 +114,8 @@ uint64_t ethosu_mon_stream_get_region_size(const struct ethosu_mon_stream *strea
 
 /* Operations by rising offset. NULL is past the last. */
 size_t ethosu_mon_stream_get_num_operations(const struct ethosu_mon_stream *stream);
-const struct ethosu_mon_operation *
-ethosu_mon_stream_get_operation(const struct ethosu_mon_stream *stream, size_t index);
+const struct ethosu_mon_operation *ethosu_mon_stream_get_operation(
+	const struct ethosu_mon_stream *stream, size_t index);
 
 /*
  * Loads a model into the NPU's memory, with inputs of all zeroes. @device is a

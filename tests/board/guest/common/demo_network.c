@@ -18,8 +18,16 @@
 /* How many MAC slots pass for each MAC done, on average over these layers. */
 #define SLOTS_PER_MAC 2.4
 
-enum { WEIGHTS, SCRATCH, FAST_SCRATCH };
-enum { POOL_MAX = 0, POOL_AVERAGE = 1, ELEMENTWISE_ADD = 1 };
+enum {
+	WEIGHTS,
+	SCRATCH,
+	FAST_SCRATCH
+};
+enum {
+	POOL_MAX = 0,
+	POOL_AVERAGE = 1,
+	ELEMENTWISE_ADD = 1
+};
 
 /* Each takes the output of the one before, and the last feeds the first again. */
 static const struct layer {

@@ -41,8 +41,8 @@ static size_t add_table(struct writer *writer, size_t slot, unsigned int fields)
 
 	append(writer, (4 + 2 * count) | (4 + 4 * count) << 16);
 	for (unsigned int i = 0; i < count; i += 2)
-		append(writer, (fields >> i & 1 ? 4 + 4 * i : 0) |
-				       (fields >> i & 2 ? 8 + 4 * i : 0) << 16);
+		append(writer, (fields >> i & 1 ? 4 + 4 * i : 0) | (fields >> i & 2 ? 8 + 4 * i : 0)
+									   << 16);
 	table = writer->size;
 	store(writer, slot, table - slot);
 	append(writer, table - vtable);
@@ -90,7 +90,14 @@ static void add_payload(struct writer *writer, size_t slot, const struct demo_tf
 {
 	uint32_t words = content->commands_size / 4;
 	const uint32_t header[COP1_HEADER_SIZE / 4] = {
-		0x31504f43, 1, content->config, 0x10060000, 5, 5, 5, 2 | words >> 16 << 8 | words << 16,
+		0x31504f43,
+		1,
+		content->config,
+		0x10060000,
+		5,
+		5,
+		5,
+		2 | words >> 16 << 8 | words << 16,
 	};
 	size_t start = add_vector(writer, slot, COP1_HEADER_SIZE + content->commands_size, 1);
 
@@ -115,7 +122,8 @@ void *demo_tflite_build(const struct demo_tflite *content, size_t *size)
 
 	code = add_only_table(&writer, model + 4, 1 << 0 | 1 << 1);
 	store(&writer, code, BUILTIN_CUSTOM);
-	strcpy((char *)writer.file + add_vector(&writer, code + 4, strlen("ethos-u"), 1), "ethos-u");
+	strcpy((char *)writer.file + add_vector(&writer, code + 4, strlen("ethos-u"), 1),
+	       "ethos-u");
 
 	add_subgraph(&writer, model + 8, content);
 

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: MIT
+/* Splits each stream's time and counts among its operations, and adds them up by layer. */
+#include <math.h>
+
+#include "array.h"
+#include "profile.h"
+
+/* In place of an event's position. */
+#define CYCLES (-1)
+
+static struct estimate *figure(struct cost *cost, int event)
+{
+	return event == CYCLES ? &cost->cycles : &cost->counts[event];
+}
+
+static void accumulate(struct estimate *sum, double value, double variance)
+{
+	sum->value = isnan(sum->value) ? value : sum->value + value;
+	sum->variance += variance;
+}
+
+static struct cost *layer_cost(struct profile *profile, const struct profile_op *op)
+{
+	return &profile->layers[op->layer].cost;
+}
+
+static void split_series(struct profile *profile, size_t index, int event, struct series *series)
+{
+	const struct profile_stream *stream = &profile->streams[index];
+	size_t num_ops = profile->network->streams[index].num_ops;
+	struct profile_op *ops = &profile->ops[stream->first_op];
+	struct edge *edges = array_new(num_ops + 1, sizeof(*edges));
+	double weight = stream->runs_per_inference;
+	double total = tally_mean(&series->totals) * weight;
+	double total_variance = tally_variance_of_mean(&series->totals) * weight * weight;
+
+	series_find_edges(series, num_ops, edges);
+	for (size_t i = 0; i < num_ops; i++) {
+		double part = edges[i + 1].value - edges[i].value;
+		double start = edges[i].variance * total * total;
+		double end = edges[i + 1].variance * total * total;
+		double scale = part * part * total_variance;
+
+		accumulate(figure(&ops[i].cost, event), part * total, start + end + scale);
+		/* An edge between two operations of one layer does not move that layer. */
+		if (i && ops[i - 1].layer == ops[i].layer)
+			start = 0;
+		if (i + 1 < num_ops && ops[i + 1].layer == ops[i].layer)
+			end = 0;
+		accumulate(figure(layer_cost(profile, &ops[i]), event), part * total,
+			   start + end + scale);
+	}
+	accumulate(figure(&profile->total, event), total, total_variance);
+	free(edges);
+}
+
+static double cycles_per_ns(const struct profile *profile)
+{
+	const struct fold *fold = &profile->fold;
+
+	if (profile->recording.source.flags & SOURCE_QREAD_LOG)
+		return 1;
+	if (profile->clock_hz)
+		return (double)profile->clock_hz / 1e9;
+	return fold->inference_ns > 0 ? fold->inference_cycles / fold->inference_ns : 0;
+}
+
+static void split_dwell(struct profile *profile, size_t index)
+{
+	const struct folded_stream *folded = &profile->fold.streams[index];
+	struct profile_stream *stream = &profile->streams[index];
+	double rate = cycles_per_ns(profile), scale = rate * stream->runs_per_inference;
+	double step = folded->dwell_step / (double)folded->dwell_runs;
+
+	stream->cycles = 0;
+	for (size_t i = 0; i < profile->network->streams[index].num_ops; i++) {
+		struct profile_op *op = &profile->ops[stream->first_op + i];
+		struct tally dwell = folded->dwell[i];
+		double cycles, variance;
+
+		dwell.count = (double)folded->dwell_runs;
+		cycles = tally_mean(&dwell) * scale;
+		variance = (tally_variance_of_mean(&dwell) + step * step / 2) * scale * scale;
+		accumulate(&op->cost.cycles, cycles, variance);
+		accumulate(&layer_cost(profile, op)->cycles, cycles, variance);
+		accumulate(&profile->total.cycles, cycles, variance);
+		stream->cycles += tally_mean(&dwell) * rate;
+	}
+}
+
+/* Exact runs are far the better source, unless they are too few to stand for the rest. */
+static struct series *time_series(const struct fold *fold, const struct folded_stream *folded)
+{
+	struct series *series = fold->active_event < 0 ? NULL : folded->events[fold->active_event];
+
+	return series && series->totals.count * 10 >= (double)folded->dwell_runs ? series : NULL;
+}
+
+static int attribute_stream(struct profile *profile, size_t index)
+{
+	const struct folded_stream *folded = &profile->fold.streams[index];
+	struct series *time = time_series(&profile->fold, folded);
+	struct profile_stream *stream = &profile->streams[index];
+	bool is_log = profile->recording.source.flags & SOURCE_QREAD_LOG;
+
+	stream->cycles = NAN;
+	if (time) {
+		stream->cycles = tally_mean(&time->totals);
+		split_series(profile, index, CYCLES, time);
+	} else if (folded->dwell_runs) {
+		if (!(cycles_per_ns(profile) > 0))
+			return failure(
+				"%s has no exact cycle count and no clock rate: give --clock",
+				profile->recording.path);
+		split_dwell(profile, index);
+	} else {
+		return 0;
+	}
+
+	if (time || is_log)
+		profile->median_cycles += series_quantile(folded->durations, 0.5) *
+					  stream->runs_per_inference;
+	else
+		profile->counted_cycles = false;
+
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		if (folded->events[event])
+			split_series(profile, index, (int)event, folded->events[event]);
+	return 0;
+}
+
+/* An inference is one run of the stream that takes most work, with the others in proportion. */
+static void weigh_streams(struct profile *profile)
+{
+	const struct network *network = profile->network;
+	const struct fold *fold = &profile->fold;
+	/* Polling misses short streams, so their number of runs means little. */
+	bool once_each = network->model_name &&
+			 !(profile->recording.source.flags & SOURCE_EXACT_BOUNDARIES);
+	double slack = 1 + (double)(fold->failed + profile->recording.lost_inferences), most = 0;
+
+	for (size_t i = 0; i < network->num_streams; i++) {
+		double work = (double)fold->streams[i].runs * network->streams[i].size;
+
+		if (work > most) {
+			most = work;
+			profile->inferences = fold->streams[i].runs;
+		}
+	}
+	for (size_t i = 0; i < network->num_streams; i++) {
+		double runs = (double)fold->streams[i].runs,
+		       inferences = (double)profile->inferences;
+
+		profile->streams[i].runs_per_inference =
+			once_each || fabs(runs - inferences) <= slack ? 1 : runs / inferences;
+	}
+}
+
+static void init_cost(struct cost *cost, struct estimate **counts, size_t num_events)
+{
+	cost->cycles.value = NAN;
+	cost->counts = *counts;
+	for (size_t event = 0; event < num_events; event++)
+		cost->counts[event].value = NAN;
+	*counts += num_events;
+}
+
+/* Lists the operations and layers, but for those of captured streams that never ran. */
+static void list_parts(struct profile *profile)
+{
+	const struct network *network = profile->network;
+	uint32_t *place = array_new(network->num_layers, sizeof(*place)); /* from 1 */
+
+	profile->ops = array_new(network->num_ops, sizeof(*profile->ops));
+	profile->layers = array_new(network->num_layers, sizeof(*profile->layers));
+	for (size_t index = 0; index < network->num_streams; index++) {
+		const struct network_stream *stream = &network->streams[index];
+
+		profile->streams[index].first_op = profile->num_ops;
+		if (!network->model_name && !profile->fold.streams[index].runs)
+			continue;
+		for (size_t i = 0; i < stream->num_ops; i++) {
+			uint32_t layer = stream->layer_of[i];
+
+			if (!place[layer]) {
+				profile->layers[profile->num_layers].layer =
+					&network->layers[layer];
+				profile->layers[profile->num_layers].index = profile->num_layers;
+				place[layer] = ++profile->num_layers;
+			}
+			profile->layers[place[layer] - 1].num_ops++;
+			profile->ops[profile->num_ops++] = (struct profile_op){
+				.decoded = stream->ops[i],
+				.stream = index,
+				.layer = place[layer] - 1,
+			};
+		}
+	}
+	free(place);
+}
+
+static void init_parts(struct profile *profile)
+{
+	size_t num_events = profile->recording.num_events, placed = 0;
+	struct estimate *counts = array_new(
+		(profile->num_ops + profile->num_layers + 1) * num_events, sizeof(*counts));
+	struct estimate estimate = { NAN, 0 };
+
+	profile->counts = counts;
+	profile->ops_by_layer = array_new(profile->num_ops, sizeof(void *));
+	init_cost(&profile->total, &counts, num_events);
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		struct profile_layer *layer = &profile->layers[i];
+
+		init_cost(&layer->cost, &counts, num_events);
+		layer->ops = &profile->ops_by_layer[placed];
+		placed += layer->num_ops;
+		layer->num_ops = 0;
+		if (!isnan(layer->layer->estimate_cycles))
+			accumulate(&estimate, layer->layer->estimate_cycles, 0);
+	}
+	profile->estimate_cycles = estimate.value;
+
+	for (size_t i = 0; i < profile->num_ops; i++) {
+		struct profile_op *op = &profile->ops[i];
+		struct profile_layer *layer = &profile->layers[op->layer];
+
+		init_cost(&op->cost, &counts, num_events);
+		op->cost.macs = (double)op->decoded->macs *
+				profile->streams[op->stream].runs_per_inference;
+		layer->cost.macs += op->cost.macs;
+		profile->total.macs += op->cost.macs;
+		layer->ops[layer->num_ops++] = op;
+	}
+}
+
+/* A total that lacks more than a sliver of the inference would mislead. */
+static void drop_partial_totals(struct profile *profile)
+{
+	for (size_t event = 0; event < profile->recording.num_events; event++) {
+		double missing = 0;
+
+		for (size_t i = 0; i < profile->num_ops; i++)
+			if (isnan(profile->ops[i].cost.counts[event].value))
+				missing += fmax(profile->ops[i].cost.cycles.value, 0);
+		if (missing > 0.01 * profile->total.cycles.value)
+			profile->total.counts[event].value = NAN;
+	}
+}
+
+int profile_attribute(struct profile *profile)
+{
+	const struct fold *fold = &profile->fold;
+	double span_cycles = (double)(fold->last_ns - fold->first_ns) * cycles_per_ns(profile);
+	int ret = 0;
+
+	profile->streams = array_new(profile->network->num_streams, sizeof(*profile->streams));
+	weigh_streams(profile);
+	list_parts(profile);
+	init_parts(profile);
+
+	profile->counted_cycles = true;
+	for (size_t i = 0; i < profile->network->num_streams && !ret; i++)
+		ret = attribute_stream(profile, i);
+	if (ret)
+		return ret;
+	if (!(profile->total.cycles.value > 0))
+		return failure(
+			"no sample in %s fell inside an inference: record for longer, or with a "
+			"shorter -I",
+			profile->recording.path);
+	if (!profile->counted_cycles)
+		profile->median_cycles = NAN;
+	drop_partial_totals(profile);
+
+	profile->npu_load = NAN;
+	if (fold->inferences > 1 && span_cycles > 0 && !profile->recording.lost_inferences &&
+	    !(profile->recording.source.flags & (SOURCE_OWN_WORKLOAD | SOURCE_QREAD_LOG)))
+		profile->npu_load = fmin(fold->busy_cycles / span_cycles, 1);
+	return 0;
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+/* Runs a model in a child process, records it until the figures are good enough, and reports. */
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "array.h"
+#include "commands.h"
+#include "recorder.h"
+#include "units.h"
+#include "view.h"
+
+#define DEFAULT_LIMIT_NS (20 * NS_PER_S)
+#define RUN_TIMEOUT_MS 30000
+
+/* It stops once every share is known to this, and the bytes of each main layer to that. */
+#define SHARE_MARGIN 0.0025
+#define BYTES_MARGIN 0.035
+#define MAIN_LAYER_SHARE 0.015
+/* Margins are not trusted on less. */
+#define MIN_INFERENCES 24
+#define MIN_SAMPLES 500
+
+struct profiler {
+	struct recorder recorder; /* first, as hooks are given the recorder */
+	struct ethosu_mon_job *job;
+	uint64_t next_check; /* in runs */
+	bool precise;
+};
+
+/* Polling separates two runs only if it sees the NPU idle. At random, to stay out of step. */
+static void pause_for_poll(uint64_t poll_ns)
+{
+	uint64_t ns = poll_ns + (uint64_t)((0.25 + drand48()) * (double)poll_ns);
+
+	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
+}
+
+static int run_model(void *data)
+{
+	const struct profiler *profiler = data;
+	const struct recorder *recorder = &profiler->recorder;
+	struct ethosu_mon_error error;
+
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (size_t stream = 0;; stream = (stream + 1) % recorder->network.num_streams) {
+		if (!recorder->measurement.info->exact_boundaries)
+			pause_for_poll(recorder->options.poll_ns ?: 100 * NS_PER_US);
+		if (ethosu_mon_job_run_stream(profiler->job, stream, RUN_TIMEOUT_MS, &error))
+			return failure("%s", error.message);
+	}
+}
+
+static int read_back(const struct recorder *recorder, struct profile *profile)
+{
+	/* Opened anew, so that reading does not move the writer's position. */
+	char *link = text_printf("/proc/self/fd/%d", recorder->writer.fd);
+	const char *name = recorder->path ?: "the recording";
+	FILE *file = fopen(link, "rbe");
+	int ret = file ? profile_read(profile, file, name, &(struct profile_inputs){ 0 }) :
+			 failure("cannot read %s back: %s", name, strerror(errno));
+
+	free(link);
+	return ret;
+}
+
+static bool is_precise(const struct profile *profile)
+{
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		if (isnan(profile->total.counts[event].value))
+			return false;
+
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		const struct cost *cost = &profile->layers[i].cost;
+		double bytes = cost->bytes[0] + cost->bytes[1];
+
+		if (cost->share_margin > SHARE_MARGIN ||
+		    (cost->share > MAIN_LAYER_SHARE &&
+		     hypot(cost->bytes_margin[0], cost->bytes_margin[1]) > BYTES_MARGIN * bytes))
+			return false;
+	}
+	return true;
+}
+
+/* At growing intervals, so that all the checks together cost a few times one report. */
+static int check_precision(struct recorder *recorder)
+{
+	struct profiler *profiler = (struct profiler *)recorder;
+	const struct ethosu_mon_status *status = recorder->measurement.status;
+	struct profile profile = { 0 };
+	int ret;
+
+	if (status->inferences < profiler->next_check || status->samples < MIN_SAMPLES)
+		return 0;
+	profiler->next_check = status->inferences + status->inferences / 2;
+	ret = read_back(recorder, &profile);
+	profiler->precise = !ret && is_precise(&profile);
+	recorder->measurement.stop |= profiler->precise;
+	profile_free(&profile);
+	return ret;
+}
+
+static int load_job(struct profiler *profiler)
+{
+	const struct recorder *recorder = &profiler->recorder;
+	const struct ethosu_mon_npu_info *info = recorder->measurement.info;
+	struct ethosu_mon_error error;
+	uint64_t fast_scratch = 0;
+
+	if (!*info->accel_path)
+		return failure(
+			"`profile` runs a model through accel/ethosu, but the owner of %s is '%s': "
+			"use `ethosu-mon record --model MODEL -- YOUR_APPLICATION`",
+			info->name, info->owner);
+	if (ethosu_mon_job_create(recorder->model, info->accel_path, &profiler->job, &error))
+		return failure("%s", error.message);
+
+	for (size_t i = 0; i < recorder->network.num_streams; i++)
+		fast_scratch = MAX(fast_scratch, ethosu_mon_stream_get_region_size(
+							 recorder->network.streams[i].decoded, 2));
+	if (fast_scratch && !ethosu_mon_job_get_sram_size(profiler->job))
+		print_warning(
+			"the model's %s of fast scratch do not fit in the board's SRAM, and are in "
+			"main memory: see Vela's --arena-cache-size",
+			format_bytes((double)fast_scratch).text);
+	return 0;
+}
+
+static int measure(struct profiler *profiler)
+{
+	struct recorder *recorder = &profiler->recorder;
+	struct options *options = &recorder->options;
+	size_t num_streams = recorder->network.num_streams;
+	int ret;
+
+	/* A monitor counts each stream's run as an inference. */
+	options->inferences = MIN(options->inferences, UINT64_MAX / num_streams) * num_streams;
+	recorder->inferences_per_turn = num_streams;
+	profiler->next_check = MIN_INFERENCES * num_streams;
+	if (!options->duration_ns && !options->count && !options->inferences) {
+		options->duration_ns = DEFAULT_LIMIT_NS;
+		recorder->after_batch = check_precision;
+		print_note(
+			"Running %s until its margins are small, for at most %s; Ctrl-C reports now",
+			recorder->network.model_name, format_time(DEFAULT_LIMIT_NS).text);
+	}
+
+	ret = recorder_run(recorder);
+	if (!ret && recorder->after_batch && !profiler->precise)
+		print_note(
+			"Stopped before the margins were as small as intended: -t runs for longer");
+	return ret ?: recorder->measurement.command_status;
+}
+
+static int check_paths(const struct recorder *recorder, const char *output)
+{
+	const char *save = recorder->path;
+	struct stat status;
+
+	if (save && (!strcmp(save, "-") || (!stat(save, &status) && !S_ISREG(status.st_mode))))
+		return usage_error("--save needs a regular file, since the report is read from it");
+	if (save && output && !strcmp(save, output))
+		return usage_error("--save and -o name the same file");
+	return refuse_overwrite(output, recorder->options.model) ?:
+		       refuse_overwrite(output, save)		 ?:
+		       refuse_overwrite(save, recorder->options.model);
+}
+
+int cmd_profile(int argc, char **argv)
+{
+	static struct profiler profiler = {
+		.recorder = { .options.interval_ns = DEFAULT_RECORDING_INTERVAL_NS,
+			      .measurement.workload = run_model,
+			      .turn_latency_ns = 5 * NS_PER_MS },
+	};
+	struct recorder *recorder = &profiler.recorder;
+	struct options *options = &recorder->options;
+	struct profile profile = { 0 };
+	struct output output = { 0 };
+	struct view view = { 0 };
+	const struct option_spec own[] = {
+		{ "save", 0, "FILE", "keep the recording, for `report` and `diff`", option_text,
+		  &recorder->path },
+		{ "max-size", 0, "SIZE", "stop before the recording outgrows this", option_size,
+		  &recorder->writer.max_size },
+		VIEW_OPTIONS(&view),
+		VELA_OPTIONS(&recorder->files),
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.usage = "profile [OPTIONS] MODEL",
+		.about =
+			"Runs a model that Vela has compiled through accel/ethosu, on inputs of zeroes, and\n"
+			"shows where its time goes, layer by layer. It samples every 100us, and runs until\n"
+			"its margins are small or for 20s, unless -t, -n or --inferences says how long.\n"
+			"For names and estimates, run Vela with " VELA_FLAGS ".\n",
+		.examples =
+			"  ethosu-mon profile net_vela.tflite\n"
+			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n",
+		.takes = (TAKES_MEASUREMENT & ~TAKES_COMMAND) | TAKES_CLOCK,
+		.formats = view_formats,
+		.own = own,
+		.min_operands = 1,
+		.max_operands = 1,
+	};
+	int ret;
+
+	options_parse(&syntax, argc, argv, options);
+	options->model = options->operands[0];
+
+	ret = check_paths(recorder, options->output) ?:
+		      recorder_open(recorder)	     ?:
+						       load_job(&profiler);
+	ret = ret ?: output_open(&output, options->output) ?: measure(&profiler);
+	ethosu_mon_job_free(profiler.job);
+	ret = ret				    ?:
+		      read_back(recorder, &profile) ?:
+		      view_show(&view, &profile, options->format, &output);
+	profile_free(&profile);
+	return recorder_close(recorder, output_close(&output) ?: ret);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+#include "network.h"
+
+#include <math.h>
+
+#include "array.h"
+
+static const struct ethosu_mon_operation copies_only = {
+	.kind = ETHOSU_MON_OPERATION_DMA,
+	.name = "dma",
+};
+
+static void list_compute_operations(struct network_stream *stream)
+{
+	size_t count = ethosu_mon_stream_get_num_operations(stream->decoded);
+
+	stream->ops = array_new(count, sizeof(void *));
+	for (size_t i = 0; i < count; i++) {
+		const struct ethosu_mon_operation *op =
+			ethosu_mon_stream_get_operation(stream->decoded, i);
+
+		if (op->kind != ETHOSU_MON_OPERATION_DMA)
+			stream->ops[stream->num_ops++] = op;
+	}
+	if (!stream->num_ops)
+		stream->ops[stream->num_ops++] = &copies_only;
+
+	stream->layer_of = array_new(stream->num_ops, sizeof(*stream->layer_of));
+	for (size_t i = 0; i < stream->num_ops; i++)
+		stream->layer_of[i] = NO_LAYER;
+}
+
+int network_add_stream(struct network *network, const char *product, const void *commands,
+		       size_t size)
+{
+	struct network_stream stream = { .size = size };
+	struct ethosu_mon_error error;
+
+	if (ethosu_mon_stream_decode(commands, size, product, &stream.decoded, &error))
+		return failure("%s", error.message);
+	list_compute_operations(&stream);
+
+	network->streams = array_grow(network->streams, network->num_streams, sizeof(stream));
+	network->streams[network->num_streams++] = stream;
+	network->num_ops += stream.num_ops;
+	network->num_bytes += size;
+	if (network->num_streams > NETWORK_MAX_STREAMS ||
+	    network->num_ops > NETWORK_MAX_OPERATIONS || network->num_bytes > NETWORK_MAX_BYTES)
+		return failure(
+			"over the limit of %d command streams, %d operations or %d MiB of commands",
+			NETWORK_MAX_STREAMS, NETWORK_MAX_OPERATIONS, NETWORK_MAX_BYTES >> 20);
+	return 0;
+}
+
+int network_add_model(struct network *network, const struct ethosu_mon_model *model,
+		      const char *path)
+{
+	const struct ethosu_mon_stream *stream;
+	int ret = 0;
+
+	network->model_name = must(strdup(basename(path)));
+	network->num_cpu_operators = ethosu_mon_model_get_num_cpu_operators(model);
+	for (size_t i = 0; !ret && (stream = ethosu_mon_model_get_stream(model, i)); i++)
+		ret = network_add_stream(network, ethosu_mon_model_get_product(model),
+					 ethosu_mon_stream_get_commands(stream),
+					 ethosu_mon_stream_get_size(stream));
+	return ret;
+}
+
+bool network_streams_equal(const struct network_stream *a, const struct network_stream *b)
+{
+	return a->size == b->size && !memcmp(ethosu_mon_stream_get_commands(a->decoded),
+					     ethosu_mon_stream_get_commands(b->decoded), a->size);
+}
+
+bool network_has_stream(const struct network *network, const struct network_stream *stream)
+{
+	for (size_t i = 0; i < network->num_streams; i++)
+		if (network_streams_equal(&network->streams[i], stream))
+			return true;
+	return false;
+}
+
+static char *copy_text(const char *text)
+{
+	return text && *text ? must(strndup(text, LAYER_MAX_TEXT)) : NULL;
+}
+
+uint32_t network_add_layer(struct network *network, const struct layer *layer)
+{
+	struct layer copy = *layer;
+
+	copy.operator_name = copy_text(layer->operator_name) ?: must(strdup("unknown"));
+	copy.name = copy_text(layer->name);
+	copy.fused = copy_text(layer->fused);
+	network->layers = array_grow(network->layers, network->num_layers, sizeof(copy));
+	network->layers[network->num_layers] = copy;
+	return network->num_layers++;
+}
+
+void network_clear_layers(struct network *network)
+{
+	for (size_t i = 0; i < network->num_layers; i++) {
+		free(network->layers[i].operator_name);
+		free(network->layers[i].name);
+		free(network->layers[i].fused);
+	}
+	free(network->layers);
+	network->layers = NULL;
+	network->num_layers = 0;
+	network->named = false;
+
+	for (size_t i = 0; i < network->num_streams; i++)
+		for (size_t op = 0; op < network->streams[i].num_ops; op++)
+			network->streams[i].layer_of[op] = NO_LAYER;
+}
+
+void network_label_rest(struct network *network)
+{
+	for (size_t i = 0; i < network->num_streams; i++) {
+		struct network_stream *stream = &network->streams[i];
+
+		for (size_t index = 0; index < stream->num_ops; index++) {
+			const struct ethosu_mon_operation *op = stream->ops[index];
+			struct layer layer = {
+				.operator_name = (char *)op->name,
+				.source_index = -1,
+				.shape = { op->height, op->width, op->depth },
+				.estimate_cycles = NAN,
+			};
+
+			if (stream->layer_of[index] == NO_LAYER)
+				stream->layer_of[index] = network_add_layer(network, &layer);
+		}
+	}
+}
+
+void network_free(struct network *network)
+{
+	network_clear_layers(network);
+	for (size_t i = 0; i < network->num_streams; i++) {
+		ethosu_mon_stream_free(network->streams[i].decoded);
+		free(network->streams[i].ops);
+		free(network->streams[i].layer_of);
+	}
+	free(network->streams);
+	free(network->model_name);
+	*network = (struct network){ 0 };
+}

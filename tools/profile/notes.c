@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/* Says where a profile is approximate or incomplete. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "array.h"
+#include "profile.h"
+
+#define COARSE_MARGIN 0.01
+
+static void add_note(struct profile *profile, char *text)
+{
+	profile->notes = array_grow(profile->notes, profile->num_notes, sizeof(void *));
+	profile->notes[profile->num_notes++] = text;
+}
+
+#define note(...) add_note(profile, text_printf(__VA_ARGS__))
+
+static void note_recording(struct profile *profile)
+{
+	const struct recording *recording = &profile->recording;
+
+	if (recording->hit_max_size)
+		note("The recording ended at --max-size.");
+	if (recording->clock_changed)
+		note("The NPU's clock rate changed during the recording; times use the last rate.");
+	if (recording->gaps)
+		note("Counts were lost in %" PRIu64 " gaps, and are not estimated.",
+		     recording->gaps);
+	if (recording->source.flags & SOURCE_QREAD_LOG && recording->lost_inferences)
+		note("%" PRIu64
+		     " inferences are missing: raise the delegate's profiling_buffer_size.",
+		     recording->lost_inferences);
+	else if (recording->lost_samples || recording->lost_inferences)
+		note("%" PRIu64 " samples and %" PRIu64
+		     " inferences were lost, as the recorder fell behind.",
+		     recording->lost_samples, recording->lost_inferences);
+	if (recording->missed_samples)
+		note("%" PRIu64 " samples were never taken, as the timer was late or throttled.",
+		     recording->missed_samples);
+}
+
+static void note_runs(struct profile *profile)
+{
+	const struct fold *fold = &profile->fold;
+	uint32_t flags = profile->recording.source.flags;
+	size_t unseen = 0;
+
+	if (flags & SOURCE_QREAD_LOG)
+		note("A QREAD log gives time only, from each inference's first line to its last.");
+	else if (!(flags & SOURCE_EXACT_BOUNDARIES))
+		note("Inferences were found by polling, so their boundaries are approximate.");
+	if (!profile->counted_cycles)
+		note("Time comes from the number of samples, as too few runs had an exact npu_active.");
+	if (fold->failed)
+		note("%" PRIu64 " runs failed, and are left out.", fold->failed);
+	if (fold->unmatched)
+		note("%" PRIu64 " of %" PRIu64
+		     " runs were of other or unidentified streams, and are left out.",
+		     fold->unmatched, fold->inferences);
+	if (fold->inexact)
+		note("The counts of %" PRIu64 " of %" PRIu64
+		     " runs are left out: they overlap a gap, or "
+		     "could not be told from the next.",
+		     fold->inexact, fold->inferences);
+	if (fold->matcher.used_order)
+		note("Streams of equal length were told apart by the order in which they ran.");
+
+	for (size_t i = 0; i < profile->network->num_streams; i++)
+		unseen += isnan(profile->streams[i].cycles);
+	if (unseen && profile->network->model_name)
+		note("%zu of the model's %zu streams were never seen whole, and count for no time.",
+		     unseen, profile->network->num_streams);
+}
+
+static void note_resolution(struct profile *profile)
+{
+	size_t uncounted = 0;
+	double worst = 0;
+
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		uncounted += isnan(profile->total.counts[event].value);
+	if (uncounted)
+		note("%zu of %zu events were not counted through a whole inference. Events take turns, "
+		     "so record for longer.",
+		     uncounted, profile->recording.num_events);
+
+	for (size_t i = 0; i < profile->num_layers; i++)
+		worst = fmax(worst, profile->layers[i].cost.share_margin);
+	if (worst > COARSE_MARGIN)
+		note("Margins reach %.1f points: fold more inferences, or use a shorter -I.",
+		     100 * worst);
+	if (!profile->clock_hz)
+		note("The NPU's clock rate is not known: give --clock for times.");
+}
+
+static void note_network(struct profile *profile)
+{
+	const struct network *network = profile->network;
+
+	if (network->num_cpu_operators)
+		note("The model also has %zu CPU operators, whose time is not in this profile.",
+		     network->num_cpu_operators);
+	if (!network->model_name && profile->network->num_streams > 1)
+		note("With no model, an inference is one run of the main stream, and the others count in "
+		     "proportion.");
+	if (!network->named)
+		note("Each row is one NPU operation. For layers, names and estimates, run Vela with " VELA_FLAGS
+		     " and keep its files beside the model%s.",
+		     network->model_name ? "" : ", then give --model");
+	else if (isnan(profile->estimate_cycles))
+		note("For names and estimates, run Vela with " VELA_FLAGS
+		     " and keep its _per-layer.csv beside the model.");
+}
+
+void profile_add_notes(struct profile *profile)
+{
+	note("Operations overlap, so attribution is approximate: time and counts go to the oldest "
+	     "unfinished operation, even a copy of the next layer's weights. Margins (95%%) cover "
+	     "sampling only.");
+	if (!profile->recording.stopped)
+		note("The recording was cut short, and is read up to its last whole record.");
+	note_recording(profile);
+	note_runs(profile);
+	note_resolution(profile);
+	note_network(profile);
+}

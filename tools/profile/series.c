@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+#include "series.h"
+
+#include <math.h>
+
+#include "array.h"
+
+/* 8 MB, and still tens of thousands of points for each event of a large stream. */
+#define MAX_POINTS (1 << 20)
+/* How many points on each side of an edge show the slope there. */
+#define SLOPE_POINTS 4
+
+double tally_mean(const struct tally *tally)
+{
+	return tally->count > 0 ? tally->sum / tally->count : NAN;
+}
+
+double tally_variance_of_mean(const struct tally *tally)
+{
+	if (tally->count < 2)
+		return 0;
+	return fmax(tally->sum_of_squares - tally->sum * tally->sum / tally->count, 0) /
+	       (tally->count * (tally->count - 1));
+}
+
+static uint32_t next_random(struct series_pool *pool)
+{
+	pool->random = pool->random * 6364136223846793005ULL + 1442695040888963407ULL;
+	return pool->random >> 32;
+}
+
+struct series *series_new(struct series_pool *pool)
+{
+	struct series *series = array_new(1, sizeof(*series));
+
+	series->next = pool->first;
+	pool->first = series;
+	pool->num_series++;
+	return series;
+}
+
+static void resize(struct series *series, size_t capacity)
+{
+	series->capacity = capacity;
+	series->points = must(reallocarray(series->points, capacity, sizeof(*series->points)));
+}
+
+/* At random, because a regular choice could fall into step with the samples. */
+static void thin(struct series_pool *pool)
+{
+	size_t threshold = pool->num_points / pool->num_series / 2;
+
+	for (struct series *series = pool->first; series; series = series->next) {
+		size_t kept = 0;
+
+		if (series->count <= threshold)
+			continue;
+		for (size_t i = 0; i < series->count; i++)
+			if (next_random(pool) >> 31)
+				series->points[kept++] = series->points[i];
+		pool->num_points -= series->count - kept;
+		series->count = kept;
+		series->skip_mask = series->skip_mask >> 1 | 1U << 31;
+		resize(series, kept + 1);
+	}
+}
+
+void series_add(struct series_pool *pool, struct series *series, float value, uint32_t op)
+{
+	if (series->skip_mask && next_random(pool) & series->skip_mask)
+		return;
+	if (series->count == series->capacity)
+		resize(series, series->capacity + series->capacity / 2 + 4);
+	series->points[series->count++] = (struct point){ value, op };
+	series->sorted = false;
+	if (++pool->num_points > MAX_POINTS)
+		thin(pool);
+}
+
+void series_pool_free(struct series_pool *pool)
+{
+	while (pool->first) {
+		struct series *series = pool->first;
+
+		pool->first = series->next;
+		free(series->points);
+		free(series);
+	}
+}
+
+static int compare_points(const void *left, const void *right)
+{
+	const struct point *a = left, *b = right;
+
+	if (a->value != b->value)
+		return a->value < b->value ? -1 : 1;
+	return (a->op > b->op) - (a->op < b->op);
+}
+
+static void sort(struct series *series)
+{
+	if (!series->sorted && series->count)
+		qsort(series->points, series->count, sizeof(*series->points), compare_points);
+	series->sorted = true;
+}
+
+double series_quantile(struct series *series, double fraction)
+{
+	double rank = fraction * ((double)series->count - 1), low, high;
+
+	if (!series->count)
+		return NAN;
+	sort(series);
+	low = series->points[(size_t)floor(rank)].value;
+	high = series->points[(size_t)ceil(rank)].value;
+	return low + (high - low) * (rank - floor(rank));
+}
+
+static double value_at(const struct series *series, ptrdiff_t rank)
+{
+	if (rank < 0)
+		return 0;
+	return (size_t)rank < series->count ? series->points[rank].value : 1;
+}
+
+/* @below points are before the edge, of which @crossed belong to an operation after it. */
+static struct edge estimate_edge(const struct series *series, ptrdiff_t below, ptrdiff_t crossed)
+{
+	double low = value_at(series, below - 1), high = value_at(series, below);
+	double rise_before = low - value_at(series, below - 1 - SLOPE_POINTS);
+	double rise_after = value_at(series, below + SLOPE_POINTS) - high;
+	double rise = rise_before + rise_after, gap = high - low;
+	/* Points cross because the edge moves from one inference to the next, by about this. */
+	double spread = value_at(series, below + crossed) - value_at(series, below - 1 - crossed) -
+			gap;
+	struct edge edge = {
+		/* A count that stood still on one side has all its rise on the other. */
+		.value = low + gap * (rise > 0 ? rise_before / rise : 0.5),
+		.variance = gap * gap / 6,
+	};
+
+	if (crossed)
+		edge.variance += spread * spread *
+				 (1 / (2.0 * (double)crossed) + 1.5 / series->totals.count);
+	return edge;
+}
+
+void series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
+{
+	ptrdiff_t *below = array_new(num_ops + 1, sizeof(*below));
+	ptrdiff_t *crossings = array_new(num_ops + 1, sizeof(*crossings));
+	ptrdiff_t crossed = 0;
+
+	sort(series);
+	for (size_t i = 0; i < series->count; i++)
+		below[series->points[i].op + 1]++;
+	for (size_t op = 0; op < num_ops; op++) {
+		below[op + 1] += below[op];
+		for (ptrdiff_t i = below[op]; i < below[op + 1]; i++) {
+			if (series->points[i].op > op) {
+				crossings[op + 1]++;
+				crossings[series->points[i].op + 1]--;
+			}
+		}
+	}
+
+	edges[0] = (struct edge){ 0, 0 };
+	for (size_t op = 1; op < num_ops; op++) {
+		crossed += crossings[op];
+		edges[op] = estimate_edge(series, below[op], crossed);
+		if (!series->count)
+			edges[op].value = (double)op / (double)num_ops;
+	}
+	edges[num_ops] = (struct edge){ 1, 0 };
+	free(crossings);
+	free(below);
+}
