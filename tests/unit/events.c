@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/* Event names, presets, and how lists are split into groups. */
+#include <errno.h>
+#include <kselftest_harness.h>
+
+#include "metrics.h"
+#include "rotation.h"
+
+static const char *const products[] = { "u55", "u65", "u85" };
+
+/* The names that @list resolves to, each followed by a space, or the error. */
+static const char *resolve(const char *product, const char *list)
+{
+	static struct ethosu_mon_error text;
+	char *expanded = expand_events(product, list), *end = text.message;
+	const struct ethosu_mon_event *event;
+	struct ethosu_mon_events *events;
+
+	if (!ethosu_mon_events_parse(product, expanded, &events, &text)) {
+		for (size_t i = 0; i < 8 && (event = ethosu_mon_events_get(events, i)); i++)
+			end += sprintf(end, "%s ", event->name);
+		ethosu_mon_events_free(events);
+	}
+	free(expanded);
+	return text.message;
+}
+
+TEST(every_spelling_names_the_same_event)
+{
+	static const char *const spellings[] = {
+		"npu_active",  "NPU_ACTIVE", "ETHOSU_PMU_NPU_ACTIVE", "ethosu_0/npu_active/",
+		"0x23",	       "0X023",	     "ethosu/npu_active/",    "ethosu_0/event=0x23/",
+		"enum:5",      "ENUM:05",    " npu_active ,\r\n",     "ethosu_0/event=35/",
+		"{npu_active}", "npu_a*",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
+		EXPECT_STREQ("npu_active ", resolve("u65", spellings[i]));
+	EXPECT_STREQ("npu_active mac_active ", resolve("U85", "enum:4 enum:5"));
+}
+
+TEST(terms_reach_the_config)
+{
+	struct ethosu_mon_events *events;
+
+	ASSERT_EQ(0, ethosu_mon_events_parse("u85",
+					     "ethosu_0/axi_latency_32, axi_port=1,axi_channel=2/,"
+					     "ext_rd_data_beat_received/axi_channel=0/,"
+					     "sram_enabled_cycles/exclude_ports=0xa/",
+					     &events, NULL));
+	EXPECT_STREQ("axi_latency_32/axi_channel=2,axi_port=1/",
+		     ethosu_mon_events_get(events, 0)->name);
+	EXPECT_EQ(0x1200a1U, ethosu_mon_events_get(events, 0)->config);
+	EXPECT_EQ(0x400182U, ethosu_mon_events_get(events, 1)->config);
+	EXPECT_EQ(0x00a08cU, ethosu_mon_events_get(events, 2)->config);
+	EXPECT_EQ(NULL, ethosu_mon_events_get(events, 3));
+	ethosu_mon_events_free(events);
+}
+
+TEST(a_wrong_event_gets_advice)
+{
+	static const char *const cases[][3] = {
+		{ "u65", "5", "enum:5 for Arm's ordinal (npu_active), or 0x5" },
+		{ "u65", "35", "0x23 for the hardware code (npu_active)" },
+		{ "u65", "npu_actve", "the nearest is 'npu_active'" },
+		{ "u65", "cycles", "the nearest is 'cycle'" },
+		{ "u65", "sram_rd_data_beat_received", "equivalent is 'axi0_rd_data_beat_received'" },
+		{ "u65", "ext1_wr_stall_limit", "equivalent is 'axi1_wr_stall_limit'" },
+		{ "u85", "mac_stalled_by_wd", "equivalent is 'mac_stalled_by_w'" },
+		{ "u85", "wd_parse_active", "the nearest is 'wd_parse_active_sc0'" },
+		{ "u65", "0x200", "u65 has no event 0x200" },
+		{ "u65", "0x10023", "no event" },
+		{ "u65", "enum:0", "no event" },
+		{ "u65", "enum:99999999999999999999", "no event" },
+		{ "u65", "zz*", "matches" },
+		{ "u65", " , ", "empty" },
+		{ "u65", "ethosu_0/npu_active", "closing" },
+		{ "u65", "ethosu_0/npu_active/u", "cannot follow" },
+		{ "u65", "ethosu_0//", "no event is named" },
+		{ "u65", "ethosu_0/cycle/,ethosu_1/cycle/", "both" },
+		{ "u65", "npu_active/axi_channel=1/", "no such term" },
+		{ "u65", "axi_latency_32/axi_channel=5/", "only one of 0 1 2 3 4 8 9" },
+		{ "u65", "axi_latency_32/axi_channel=x/", "needs a number" },
+		{ "u65", "axi_latency_32/channel=1/", "not a term" },
+		{ "u65", "axi0_rd_stall_limit/exclude_ports=1/", "cannot be 1 on u65" },
+		{ "u85", "all,all,all,all", "at most 512" },
+		{ "u75", "cycle", "not a product" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *message = resolve(cases[i][0], cases[i][1]);
+
+		EXPECT_NE(NULL, strstr(message, cases[i][2])) TH_LOG("%s", message);
+	}
+}
+
+TEST(any_text_is_resolved_or_refused)
+{
+	static const char *const pieces[] = {
+		"/", ",", "=", "ethosu_0", "axi_port", "event", "0x", "1", "enum:", "[", "*",
+		"axi_latency_32", "latency", " ", "\xff", "-",
+	};
+	unsigned int seed = 1;
+
+	for (int round = 0; round < 3000; round++) {
+		char list[512] = "", *end = list;
+
+		for (int count = rand_r(&seed) % (round % 50 ? 8 : 35); count; count--)
+			end = stpcpy(end, pieces[rand_r(&seed) % ARRAY_SIZE(pieces)]);
+		ASSERT_NE('\0', *resolve("u85", list));
+	}
+}
+
+TEST(presets_and_metrics_exist_on_every_product)
+{
+	struct ethosu_mon_events *events;
+
+	for (size_t i = 0; i < ARRAY_SIZE(products); i++) {
+		for (const struct metric *metric = metrics; metric->name; metric++) {
+			ASSERT_EQ(0, resolve_events(products[i], metric->name, &events));
+			EXPECT_EQ(!metric->event,
+				  metric_find_sources(metric, products[i], events).event < 0);
+			ethosu_mon_events_free(events);
+		}
+		for (const struct preset *preset = presets; preset->name; preset++) {
+			ASSERT_EQ(0, resolve_events(products[i], preset->name, &events));
+			ethosu_mon_events_free(events);
+		}
+	}
+	EXPECT_STREQ("npu_active mac_active ", resolve("u65", "npu_active,MAC_ACTIVITY"));
+	EXPECT_STREQ("axi_latency_any/axi_channel=2/ axi_latency_64/axi_channel=2/ ",
+		     resolve("u65", "read_latency_64/axi_channel=2/"));
+}
+
+/* The number of groups that take turns, or a negative errno. */
+static int count_turns(const char *list, bool may_rotate)
+{
+	static const struct ethosu_pmu pmu = { .product = "u65", .num_counters = 4 };
+	struct ethosu_rotation rotation = { 0 };
+	struct ethosu_mon_events *events;
+	int ret;
+
+	if (ethosu_events_resolve(&pmu, list, &events, NULL))
+		return -EINVAL;
+	ret = ethosu_rotation_plan(&rotation, events, &pmu, may_rotate, NULL);
+	ret = ret ?: (int)rotation.num_groups;
+	ethosu_rotation_close(&rotation);
+	ethosu_mon_events_free(events);
+	return ret;
+}
+
+TEST(groups_respect_counters_and_the_one_filter)
+{
+	EXPECT_EQ(0, count_turns("cycle,mac_active*,mac_active", false));
+	EXPECT_EQ(-ENOSPC, count_turns("mac_active*,npu_active", false));
+	EXPECT_EQ(2, count_turns("mac_active*,npu_active", true));
+	EXPECT_EQ(24, count_turns("all", true));
+	EXPECT_EQ(-ENOSPC, count_turns("axi_latency_32,axi_latency_32/axi_channel=1/", false));
+	EXPECT_EQ(2, count_turns("axi0_rd_stall_limit,axi1_rd_stall_limit/axi_channel=1/", true));
+	EXPECT_EQ(0, count_turns("axi0_rd_stall_limit,axi_latency_32/axi_channel=1/", true));
+	EXPECT_EQ(-EINVAL, count_turns("ethosu_1/cycle/", true));
+}
+
+TEST_HARNESS_MAIN
