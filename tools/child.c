@@ -170,6 +170,8 @@ int child_start(const struct child_spec *spec)
 	close(channel[1]);
 	if (!ret) {
 		running_pid = pid;
+		if (stop_signal)
+			kill(pid, stop_signal);
 		ret = release_child(spec, channel[0]);
 	}
 	close(channel[0]);

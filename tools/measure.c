@@ -15,6 +15,8 @@
 
 /* Some owners cause a gap at every inference. */
 #define WARNINGS_PER_CAUSE 10
+/* Any timer is late now and then. */
+#define NOTABLE_MISSED_PART 10
 
 #define warn(m, ...) ((m)->quiet ? (void)0 : print_warning(__VA_ARGS__))
 
@@ -335,6 +337,9 @@ static void sum_up_warnings(const struct measurement *m)
 			warn(m, "%" PRIu64 " gaps (%s) in all", m->gap_causes[i].count,
 			     ethosu_mon_gap_get_name(m->gap_causes[i].cause));
 	}
+	if (status->missed_samples > status->samples / NOTABLE_MISSED_PART)
+		warn(m, "%" PRIu64 " samples were never taken, as the timer was late or throttled",
+		     status->missed_samples);
 	if (status->lost_samples || status->lost_inferences)
 		warn(m, "%" PRIu64 " samples and %" PRIu64 " inferences were lost in all",
 		     status->lost_samples, status->lost_inferences);

@@ -153,4 +153,23 @@ TEST_F(library, a_full_buffer_loses_samples_but_no_counts)
 	EXPECT_EQ(0U, status->gaps);
 }
 
+/* perf gives the counters to the oldest pinned group, which here is the region's. */
+TEST_F(library, a_monitor_reports_taken_counters_and_gets_them_back)
+{
+	const struct ethosu_mon_status *status = ethosu_mon_monitor_get_status(self->monitor);
+	uint64_t expected;
+
+	ASSERT_EQ(0, ethosu_mon_monitor_configure(self->monitor, "npu_active,ao_active*", NULL));
+	ASSERT_EQ(0, ethosu_mon_counters_start(self->counters, NULL));
+	ASSERT_EQ(0, ethosu_mon_monitor_sample(self->monitor, NULL));
+	EXPECT_EQ(1U, status->gaps);
+
+	ASSERT_EQ(0, ethosu_mon_counters_stop(self->counters, NULL));
+	ASSERT_EQ(0, ethosu_mon_monitor_sample(self->monitor, NULL));
+	expected = run_inference();
+	ASSERT_EQ(0, ethosu_mon_monitor_release(self->monitor, NULL));
+	EXPECT_EQ(expected, self->seen.value);
+	EXPECT_EQ(1U, status->gaps);
+}
+
 TEST_HARNESS_MAIN

@@ -31,8 +31,9 @@ TEST(what_is_no_time_is_refused)
 	};
 	uint64_t ns;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		EXPECT_NE(NULL, parse_time(cases[i], 0, &ns)) TH_LOG("%s", cases[i]);
+	}
 }
 
 TEST(other_quantities_are_read_and_written)
