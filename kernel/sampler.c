@@ -181,7 +181,7 @@ static bool ring_in_use(struct ethosu_npu *npu, struct perf_event *event)
 	struct ethosu_sampler *other;
 
 	for_each_sampler(other, npu)
-		if (other->ring.pages && other->ring.handle.rb == rcu_access_pointer(event->rb))
+		if (other->ring.pages && other->ring.handle.rb == READ_ONCE(event->rb))
 			return true;
 	return false;
 }

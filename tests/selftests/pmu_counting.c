@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+// board: --npu u55 --icount
+// board: --npu u65 --icount
+// board: --npu u85 --icount
+// board: --kernel notrace --icount
+// board: --kernel 6.12 --owner firmware --icount
+// board: --kernel 6.1 --owner firmware --icount
+/* Counting events: what is refused, and that the rest is exact. */
+
+#include <sys/ioctl.h>
+
+#include "common/pmu.h"
+#include "kselftest_harness.h"
+
+#define CHANNEL(n) ((uint64_t)(n) << 16)
+#define PORT(n) ((uint64_t)(n) << 20)
+#define FILTERED(n) (ETHOSU_PMU_CONFIG_AXI_FILTER | CHANNEL(n))
+#define EXCLUDE_PORTS(mask) ((uint64_t)(mask) << 12)
+
+/* Each test is a process of its own, whose exit closes its events. */
+FIXTURE(counting)
+{
+	unsigned int counters;
+	bool u85;
+};
+
+FIXTURE_SETUP(counting)
+{
+	REQUIRE_PMU();
+	REQUIRE(!pmu_says("owner", "direct"), "this owner leaves no event counter");
+	self->counters = pmu_number("caps/counters");
+	self->u85 = pmu_says("caps/product", "u85");
+}
+
+FIXTURE_TEARDOWN(counting)
+{
+}
+
+TEST_F(counting, exactly_the_listed_codes_open)
+{
+	int keeper = pmu_open_named("cycle");
+	unsigned int opened = 0;
+
+	ASSERT_GE(keeper, 0);
+	for (uint64_t code = 0; code < 0x400; code++) {
+		struct perf_event_attr attr = pmu_attr(code);
+		int fd;
+
+		attr.disabled = 1;
+		fd = pmu_open_attr(&attr, -1);
+		if (fd >= 0)
+			opened += !close(fd);
+		else
+			EXPECT_EQ(fd, -EINVAL);
+	}
+	EXPECT_EQ(opened, self->u85 ? 170 : 73);
+	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -cvx gaps) = %u", opened), 0);
+}
+
+TEST_F(counting, terms_that_would_be_ignored_are_refused)
+{
+	uint64_t beats = pmu_event(pmu_read_beats_event());
+
+	EXPECT_EQ(pmu_open(pmu_event("npu_active") | FILTERED(1), -1), -EINVAL);
+	EXPECT_EQ(pmu_open(beats | CHANNEL(2), -1), -EINVAL);
+	EXPECT_EQ(pmu_open(beats | FILTERED(7), -1), -EINVAL);
+	EXPECT_EQ(pmu_open(beats | 1ULL << 40, -1), -EINVAL);
+	EXPECT_EQ(pmu_open(beats | FILTERED(5), -1) >= 0, self->u85);
+	EXPECT_EQ(pmu_open(beats | EXCLUDE_PORTS(1), -1) >= 0, self->u85);
+	EXPECT_EQ(pmu_open(pmu_event("axi_latency_any") | PORT(2), -1) >= 0, !self->u85);
+}
+
+TEST_F(counting, what_an_npu_cannot_do_is_refused)
+{
+	struct perf_event_attr attr = pmu_attr(pmu_event("cycle"));
+
+	attr.exclude_kernel = 1;
+	EXPECT_EQ(pmu_open_attr(&attr, -1), -EINVAL);
+	attr.exclude_kernel = 0;
+	attr.sample_period = 1000;
+	EXPECT_EQ(pmu_open_attr(&attr, -1), -EOPNOTSUPP);
+}
+
+TEST_F(counting, a_group_takes_as_many_events_as_there_are_counters)
+{
+	int leader = pmu_open_named("cycle");
+
+	ASSERT_GE(leader, 0);
+	for (unsigned int i = 0; i < self->counters; i++)
+		ASSERT_GE(pmu_open(pmu_event(pmu_job_event(i)), leader), 0);
+	EXPECT_EQ(pmu_open(pmu_event(pmu_job_event(self->counters)), leader), -EINVAL);
+	EXPECT_GE(pmu_open(pmu_event(pmu_job_event(0)), leader), 0);
+	EXPECT_GE(pmu_open(ETHOSU_PMU_EVENT_GAPS, leader), 0);
+}
+
+TEST_F(counting, a_group_has_one_channel_filter)
+{
+	uint64_t beats = pmu_event(pmu_read_beats_event()), latency = pmu_event("axi_latency_any");
+	int leader = pmu_open(beats | FILTERED(2), -1);
+
+	ASSERT_GE(leader, 0);
+	EXPECT_EQ(pmu_open(beats | FILTERED(1), leader), -EINVAL);
+	EXPECT_EQ(pmu_open(beats, leader), -EINVAL);
+	EXPECT_EQ(pmu_open(latency | CHANNEL(1), leader), -EINVAL);
+	EXPECT_GE(pmu_open(latency | CHANNEL(2), leader), 0);
+}
+
+TEST_F(counting, every_counter_equals_the_truth_across_autosuspend_delays)
+{
+	uint64_t before[PMU_JOB_EVENTS] = { 0 };
+	int fds[PMU_JOB_EVENTS] = { 0 }, gaps;
+
+	REQUIRE_EMULATOR();
+	gaps = pmu_open_named("gaps");
+	for (unsigned int i = 0; i < self->counters; i++) {
+		fds[i] = pmu_open_named(pmu_job_event(i));
+		before[i] = board_truth(pmu_job_event(i));
+	}
+	ASSERT_EQ(shell("npu-run demo -n 3 --gap 70ms >/dev/null"), 0);
+	for (unsigned int i = 0; i < self->counters; i++)
+		EXPECT_EQ(pmu_count(fds[i]), board_truth(pmu_job_event(i)) - before[i]);
+	EXPECT_GT(pmu_count(fds[0]), 0);
+	EXPECT_EQ(pmu_count(gaps), 0);
+}
+
+TEST_F(counting, a_count_above_32_bits_is_exact)
+{
+	uint64_t before, start_ns = monotonic_ns();
+	int active, cycles, gaps;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	active = pmu_open_named("npu_active");
+	cycles = pmu_open_named("cycle");
+	gaps = pmu_open_named("gaps");
+	before = board_truth("npu_active");
+	ASSERT_EQ(shell("npu-run demo:300ms -n 25 >/dev/null"), 0);
+
+	EXPECT_GT(pmu_count(active), 1ULL << 32);
+	EXPECT_EQ(pmu_count(active), board_truth("npu_active") - before);
+	EXPECT_GT(pmu_count(cycles), pmu_count(active));
+	before = pmu_count(cycles);
+	EXPECT_LT(before, (monotonic_ns() - start_ns) * (pmu_number("caps/clock_hz") / 1e9));
+	EXPECT_EQ(pmu_count(gaps), 0);
+}
+
+TEST_F(counting, the_channels_of_a_port_add_up_to_all_of_it)
+{
+	const char *beats = pmu_read_beats_event();
+	uint64_t filtered = 0, busy_channels = 0, all = 0;
+
+	REQUIRE_EMULATOR();
+	for (int channel = 0; channel <= (self->u85 ? 6 : 4); channel++) {
+		int fd = pmu_open(pmu_event(beats) | FILTERED(channel), -1);
+		uint64_t before = board_truth(beats);
+
+		ASSERT_EQ(shell("npu-run demo >/dev/null"), 0);
+		all = board_truth(beats) - before;
+		filtered += pmu_count(fd);
+		busy_channels += pmu_count(fd) > 0;
+		close(fd);
+	}
+	EXPECT_EQ(filtered, all);
+	EXPECT_GT(busy_channels, 1);
+}
+
+TEST_F(counting, the_port_mask_leaves_ports_out)
+{
+	uint64_t beats = pmu_event("sram_rd_data_beat_received");
+	int all, first, masked;
+
+	REQUIRE_EMULATOR();
+	REQUIRE(self->u85, "only U85 has a port mask");
+	all = pmu_open(beats, -1);
+	first = pmu_open_named("sram0_rd_data_beat_received");
+	masked = pmu_open(beats | EXCLUDE_PORTS(1), -1);
+	ASSERT_EQ(shell("npu-run demo >/dev/null"), 0);
+	EXPECT_GT(pmu_count(first), 0);
+	EXPECT_EQ(pmu_count(masked), pmu_count(all) - pmu_count(first));
+}
+
+TEST_F(counting, other_users_coming_and_going_cost_no_count)
+{
+	unsigned int visits = 0;
+	uint64_t before;
+	pid_t command;
+	int fd;
+
+	REQUIRE_EMULATOR();
+	fd = pmu_open_named("npu_active");
+	before = board_truth("npu_active");
+	command = shell_start("npu-run demo:20ms -n 5 --gap 1ms >/dev/null");
+	for (; shell_running(command); visits++) {
+		int other = pmu_open_named(pmu_job_event(visits % PMU_JOB_EVENTS));
+
+		ASSERT_GE(other, 0);
+		sleep_ns(MS);
+		close(other);
+	}
+	ASSERT_EQ(shell_wait(command), 0);
+	EXPECT_GT(visits, 20);
+	EXPECT_EQ(pmu_count(fd), board_truth("npu_active") - before);
+}
+
+TEST_F(counting, a_disabled_event_stands_still_while_its_counter_is_shared)
+{
+	int first, second;
+	uint64_t once;
+
+	REQUIRE_EMULATOR();
+	first = pmu_open_named("npu_active");
+	second = pmu_open_named("npu_active");
+	ASSERT_EQ(shell("npu-run demo >/dev/null"), 0);
+	ioctl(second, PERF_EVENT_IOC_DISABLE, 0);
+	once = pmu_count(first);
+	ASSERT_EQ(shell("npu-run demo >/dev/null"), 0);
+	EXPECT_EQ(pmu_count(second), once);
+	EXPECT_GT(pmu_count(first), once);
+}
+
+TEST_F(counting, more_events_than_counters_take_turns)
+{
+	int fds[PMU_JOB_EVENTS];
+
+	for (unsigned int i = 0; i < PMU_JOB_EVENTS; i++) {
+		struct perf_event_attr attr = pmu_attr(pmu_event(pmu_job_event(i)));
+
+		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		fds[i] = pmu_open_attr(&attr, -1);
+	}
+	sleep_ns(300 * MS);
+	for (unsigned int i = 0; i < PMU_JOB_EVENTS; i++) {
+		struct {
+			uint64_t count, enabled_ns, running_ns;
+		} value;
+
+		ASSERT_EQ(read(fds[i], &value, sizeof(value)), sizeof(value));
+		EXPECT_GT(value.running_ns, value.enabled_ns / 10);
+		EXPECT_LT(value.running_ns, value.enabled_ns);
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+// board: --npu u65 --icount
+// board: --kernel notrace --icount
+// board: --kernel debug
+/* Under the mainline owner, each disturbance is a gap with its cause, and counting then resumes. */
+
+#include "common/watch.h"
+
+#define TIMEOUT_S 120
+
+FIXTURE(disturbed)
+{
+	struct watch watch;
+};
+
+FIXTURE_SETUP(disturbed)
+{
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	watch_start(_metadata, &self->watch);
+	expect_exact(_metadata, &self->watch);
+}
+
+FIXTURE_TEARDOWN(disturbed)
+{
+	if (self->watch.started)
+		watch_finish(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_a_soft_reset, TIMEOUT_S)
+{
+	ASSERT_EQ(shell("npu-fault reset"), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_RESET);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_a_job_that_hangs, TIMEOUT_S)
+{
+	ASSERT_EQ(shell("npu-fault hang"), 0);
+	shell("npu-run demo >/dev/null 2>&1");
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
+	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_a_bus_error, TIMEOUT_S)
+{
+	ASSERT_EQ(shell("npu-fault bus-error"), 0);
+	shell("npu-run demo >/dev/null 2>&1");
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
+	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_system_sleep, TIMEOUT_S)
+{
+	ASSERT_EQ(shell(BOARD_SLEEP), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_SLEEP);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_a_new_clock_rate_which_is_no_gap, TIMEOUT_S)
+{
+	uint64_t old_hz = pmu_number("caps/clock_hz");
+
+	ASSERT_EQ(shell("npu-fault clock 400000000"), 0);
+	expect_exact(_metadata, &self->watch);
+	EXPECT_EQ(self->watch.sampler.setup.clock_hz, 400000000);
+	EXPECT_EQ(pmu_number("caps/clock_hz"), 400000000);
+	EXPECT_EQ(pmu_count(self->watch.gaps), 0);
+	ASSERT_EQ(shell("npu-fault clock %llu", (unsigned long long)old_hz), 0);
+}
+
+TEST_F_TIMEOUT(disturbed, by_cpu_hotplug, TIMEOUT_S)
+{
+	for (int i = 0; i < 2; i++) {
+		unsigned int cpu = pmu_number("cpumask");
+
+		ASSERT_EQ(board_set_online(cpu, false), 0);
+		EXPECT_NE(pmu_number("cpumask"), cpu);
+		expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_HOTPLUG);
+		expect_exact(_metadata, &self->watch);
+		ASSERT_EQ(board_set_online(cpu, true), 0);
+	}
+}
+
+TEST_F_TIMEOUT(disturbed, by_unbinding_the_owner, TIMEOUT_S)
+{
+	ASSERT_EQ(board_bind(false), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_ABSENT);
+	EXPECT_STREQ(pmu_text("owner"), "none");
+	EXPECT_STREQ(pmu_text("state"), "absent");
+	expect_no_access(_metadata, &self->watch, "reads");
+	ASSERT_EQ(board_bind(true), 0);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_unloading_the_owner_and_its_scheduler, TIMEOUT_S)
+{
+	bool exact = pmu_says("boundaries", "exact");
+
+	ASSERT_EQ(shell("rmmod ethosu && { rmmod gpu_sched 2>/dev/null || true; }"), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_ABSENT);
+	ASSERT_EQ(shell("modprobe ethosu"), 0);
+	expect_exact(_metadata, &self->watch);
+	EXPECT_EQ(!!(self->watch.sampler.setup.flags & ETHOSU_PMU_SETUP_EXACT_BOUNDARIES), exact);
+}
+
+TEST_F_TIMEOUT(disturbed, by_a_thief_to_whom_nothing_is_written, TIMEOUT_S)
+{
+	ASSERT_EQ(shell("npu-fault steal"), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_FOREIGN);
+	EXPECT_STREQ(pmu_text("state"), "foreign");
+	expect_no_access(_metadata, &self->watch, "writes");
+	expect_stopped(_metadata, &self->watch);
+	ASSERT_EQ(shell("npu-fault release"), 0);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_the_owners_perfmon_for_each_job, TIMEOUT_S)
+{
+	expect_owner_counts_unharmed(_metadata, "--perfmon");
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_FOREIGN);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F_TIMEOUT(disturbed, by_the_owners_global_perfmon, TIMEOUT_S)
+{
+	expect_owner_counts_unharmed(_metadata, "--perfmon=global");
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_FOREIGN);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST(a_perfmon_that_started_first_is_left_alone)
+{
+	struct watch watch;
+	uint64_t before;
+	pid_t command;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	before = board_truth("mac_active");
+	command = shell_start("npu-run demo:100ms -n 30 --perfmon=global mac_active >/tmp/perfmon");
+	while (board_truth("mac_active") == before)
+		sleep_ns(10 * MS);
+
+	watch_start(_metadata, &watch);
+	expect_gap(_metadata, &watch, ETHOSU_PMU_GAP_FOREIGN);
+	ASSERT_EQ(sampler_follow(&watch.sampler, command), 0);
+	expect_printed_count(_metadata, before);
+	EXPECT_EQ(pmu_count(watch.active), 0);
+	expect_exact(_metadata, &watch);
+	watch_finish(_metadata, &watch);
+}
+
+TEST_HARNESS_MAIN

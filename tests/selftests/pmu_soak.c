@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: MIT
+// board: --npu u85 --icount
+/*
+ * Inferences under random faults. No count may differ from the truth without a
+ * gap, in a total or in one inference. SOAK_INFERENCES and SEED set the run.
+ */
+
+#include <pthread.h>
+
+#include "common/sampler.h"
+#include "kselftest_harness.h"
+
+#define EVENTS 3
+#define MAX_BATCH 40
+#define TIMEOUT_S (24 * 3600)
+
+struct soak {
+	struct sampler sampler;
+	struct npu_workload *workload;
+	int fds[EVENTS];
+	int gaps;
+	unsigned int seed;
+	unsigned int fault_seed;
+
+	struct {
+		uint64_t start_ns, end_ns, active;
+	} runs[MAX_BATCH];
+	unsigned int batch;
+
+	unsigned long inferences, failed, faults;
+	unsigned long exact_batches, batches_with_gaps, exact_jobs, wrong;
+};
+
+static void *disturb_running_jobs(void *data)
+{
+	struct soak *soak = data;
+	unsigned int *seed = &soak->fault_seed;
+	unsigned int cpu = pmu_number("cpumask");
+
+	sleep_ns(rand_r(seed) % (soak->batch * 200) * US);
+	switch (rand_r(seed) % 8) {
+	case 0:
+		npu_fault(0, ETHOSU_FAULT_RESET);
+		break;
+	case 1:
+		npu_fault(0, ETHOSU_FAULT_HANG);
+		break;
+	case 2:
+		npu_fault(0, ETHOSU_FAULT_BUS_ERROR);
+		break;
+	case 3 ... 4:
+		npu_fault(0, ETHOSU_FAULT_STEAL);
+		sleep_ns(rand_r(seed) % 3000 * US);
+		npu_fault(0, ETHOSU_FAULT_RELEASE);
+		break;
+	case 5:
+		npu_set_clock(0, (400 + rand_r(seed) % 601) * 1000000ULL);
+		break;
+	case 6:
+		board_set_online(cpu, false);
+		board_set_online(cpu, true);
+		break;
+	default:
+		close(pmu_open_named("wd_active"));
+	}
+	return NULL;
+}
+
+static int load_network(struct soak *soak)
+{
+	char model[32];
+
+	snprintf(model, sizeof(model), "demo:%uus", 50 + rand_r(&soak->seed) % 400);
+	return npu_workload_open(0, model, &soak->workload, NULL);
+}
+
+/* These would pull the device from under a job, which the owner does not allow for. */
+static int disturb_idle_npu(struct soak *soak)
+{
+	npu_workload_close(soak->workload);
+	if (rand_r(&soak->seed) % 2 ? shell(BOARD_SLEEP) : board_bind(false) || board_bind(true))
+		return -1;
+	return load_network(soak);
+}
+
+static void check_job(struct sampler *sampler, const struct sampler_job *job)
+{
+	struct soak *soak = sampler->data;
+
+	if (job->info.flags)
+		return;
+	for (unsigned int i = 0; i < soak->batch; i++) {
+		if (job->begin_ns < soak->runs[i].start_ns || job->begin_ns > soak->runs[i].end_ns)
+			continue;
+		soak->exact_jobs += job->count == soak->runs[i].active;
+		soak->wrong += job->count != soak->runs[i].active;
+	}
+}
+
+static void run_inferences(struct soak *soak)
+{
+	for (unsigned int i = 0; i < soak->batch; i++) {
+		uint64_t active = board_truth("npu_active");
+
+		soak->runs[i].start_ns = monotonic_ns();
+		soak->failed += npu_workload_run(soak->workload, NULL) != 0;
+		soak->runs[i].end_ns = monotonic_ns();
+		soak->runs[i].active = board_truth("npu_active") - active;
+	}
+	soak->inferences += soak->batch;
+}
+
+static void run_batch(struct soak *soak)
+{
+	bool in_gap = soak->sampler.last.flags & ETHOSU_PMU_RECORD_IN_GAP;
+	uint64_t gaps = pmu_count(soak->gaps), counts[EVENTS], truths[EVENTS];
+	bool disturbed = rand_r(&soak->seed) % 3 == 0;
+	pthread_t thread;
+
+	for (int i = 0; i < EVENTS; i++) {
+		counts[i] = pmu_count(soak->fds[i]);
+		truths[i] = board_truth(pmu_job_event(i));
+	}
+	soak->batch = 1 + rand_r(&soak->seed) % MAX_BATCH;
+	disturbed = disturbed && !pthread_create(&thread, NULL, disturb_running_jobs, soak);
+	run_inferences(soak);
+	if (disturbed)
+		pthread_join(thread, NULL);
+	soak->faults += disturbed;
+
+	in_gap |= pmu_count(soak->gaps) != gaps;
+	for (int i = 0; i < EVENTS; i++) {
+		uint64_t count = pmu_count(soak->fds[i]) - counts[i];
+		uint64_t truth = board_truth(pmu_job_event(i)) - truths[i];
+
+		soak->wrong += in_gap ? count > truth : count != truth;
+	}
+	soak->batches_with_gaps += in_gap;
+	soak->exact_batches += !in_gap;
+}
+
+static void catch_up(struct soak *soak)
+{
+	pmu_count(soak->sampler.fd);
+	sampler_drain(&soak->sampler);
+}
+
+FIXTURE(soak)
+{
+	struct soak soak;
+};
+
+FIXTURE_SETUP(soak)
+{
+}
+
+FIXTURE_TEARDOWN(soak)
+{
+}
+
+TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
+{
+	unsigned long wanted = strtoul(getenv("SOAK_INFERENCES") ?: "2000", NULL, 0);
+	struct soak *soak = &self->soak;
+	uint64_t clock_hz;
+
+	REQUIRE_EMULATOR();
+	REQUIRE(pmu_says("boundaries", "exact"), "needs the mainline owner and its tracepoints");
+	clock_hz = pmu_number("caps/clock_hz");
+	soak->seed = strtoul(getenv("SEED") ?: "1", NULL, 0);
+	soak->fault_seed = ~soak->seed;
+	soak->gaps = pmu_open_named("gaps");
+	for (int i = 0; i < EVENTS; i++)
+		soak->fds[i] = pmu_open_named(pmu_job_event(i));
+	ASSERT_EQ(sampler_open(&soak->sampler, 200 * US,
+			       ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE |
+				       SAMPLER_LATENCY(100000),
+			       1024),
+		  0);
+	soak->sampler.job_ended = check_job;
+	soak->sampler.data = soak;
+	ASSERT_EQ(load_network(soak), 0);
+
+	while (soak->inferences < wanted && !soak->wrong) {
+		if (rand_r(&soak->seed) % 40 == 0) {
+			ASSERT_EQ(disturb_idle_npu(soak), 0);
+			soak->faults++;
+			catch_up(soak);
+		}
+		run_batch(soak);
+		catch_up(soak);
+	}
+	EXPECT_STREQ(sampler_close(&soak->sampler), "");
+
+	/* Leave no fault waiting for the next test's job. */
+	while (npu_workload_run(soak->workload, NULL))
+		;
+	npu_set_clock(0, clock_hz);
+
+	TH_LOG("%lu inferences (%lu failed, %lu checked one by one), %lu faults, %lu gaps",
+	       soak->inferences, soak->failed, soak->exact_jobs, soak->faults,
+	       (unsigned long)pmu_count(soak->gaps));
+	TH_LOG("%lu exact batches, %lu with a gap, %lu wrong counts", soak->exact_batches,
+	       soak->batches_with_gaps, soak->wrong);
+	EXPECT_EQ(soak->wrong, 0);
+	EXPECT_GT(soak->exact_batches, soak->batches_with_gaps);
+	EXPECT_GT(soak->batches_with_gaps, 0);
+	EXPECT_GT(soak->exact_jobs, soak->inferences / 2);
+}
+
+TEST_HARNESS_MAIN
