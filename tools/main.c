@@ -16,6 +16,8 @@ static const struct command {
 	{ "record", cmd_record, "record an application's inferences to a file" },
 	{ "report", cmd_report, "the time of each layer, from a recording" },
 	{ "diff", cmd_diff, "compare two recordings layer by layer" },
+	{ "top", cmd_top, "a live view of load, latency, bandwidth and processes" },
+	{ "doctor", cmd_doctor, "check the board, and say what to do next" },
 	{ 0 },
 };
 

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+/* Where inferences do not name their process, the open files still say who uses the NPU. */
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "top.h"
+
+/* The device nodes of the direct and the firmware owners. */
+#define VENDOR_NODE_PREFIX "/dev/ethosu"
+#define SCAN_INTERVAL_NS NS_PER_S
+
+static bool is_npu_node(const struct ethosu_mon_npu_info *info, const char *link)
+{
+	char target[64] = "";
+
+	if (readlink(link, target, sizeof(target) - 1) < 0)
+		return false;
+	if (*info->accel_path)
+		return !strcmp(target, info->accel_path);
+	return !strncmp(target, VENDOR_NODE_PREFIX, strlen(VENDOR_NODE_PREFIX));
+}
+
+static void add_user(struct top_view *view, uint32_t pid)
+{
+	struct top_process *process = &view->processes[view->num_processes];
+	char path[32];
+	FILE *file;
+
+	if (view->num_processes == TOP_MAX_PROCESSES ||
+	    (view->num_processes && process[-1].pid == pid))
+		return;
+
+	snprintf(path, sizeof(path), "/proc/%u/comm", pid);
+	file = fopen(path, "re");
+	if (!file)
+		return;
+	*process = (struct top_process){ .pid = pid };
+	if (fgets(process->name, sizeof(process->name), file))
+		view->num_processes++;
+	process->name[strcspn(process->name, "\n")] = '\0';
+	fclose(file);
+}
+
+void top_find_users(struct top_view *view)
+{
+	uint64_t intervals_per_scan = SCAN_INTERVAL_NS / view->interval_ns ?: 1;
+	glob_t links;
+
+	if ((view->num_intervals - 1) % intervals_per_scan)
+		return;
+
+	view->num_processes = 0;
+	if (glob("/proc/[0-9]*/fd/*", 0, NULL, &links))
+		return;
+	for (size_t i = 0; i < links.gl_pathc; i++)
+		if (is_npu_node(view->info, links.gl_pathv[i]))
+			add_user(view, strtoul(links.gl_pathv[i] + strlen("/proc/"), NULL, 10));
+	globfree(&links);
+}
