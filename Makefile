@@ -8,13 +8,16 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 
 .DELETE_ON_ERROR:
-.PHONY: all install clean help
+.PHONY: all install uninstall clean help
 
 all: module user ## Build the module, the library and ethosu-mon
 
 install: install-module install-user ## Install them (DESTDIR, PREFIX)
+
+uninstall: uninstall-module uninstall-user ## Remove what install put there
 
 clean: ## Remove the build folder
 	rm -rf $(O)

@@ -10,6 +10,7 @@ endif
 CFLAGS ?= -O2 -g
 KSELFTEST_DIR ?= $(or $(ETHOSU_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ethosu-pmu)/kselftest
 SHIMDIR ?= $(LIBDIR)/ethosu-mon
+COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 
 # $(call optional,MACRO,header,link flag): used if the compiler finds it, unless MACRO=0.
 has_header = $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include $1 -x c /dev/null >/dev/null 2>&1 && echo 1)
@@ -22,7 +23,6 @@ FEATURE_FLAGS += -D$1
 TOOL_LIBS += $3
 endif
 endef
-$(eval $(call optional,HAVE_JSONC,json-c/json.h,-ljson-c))
 $(eval $(call optional,HAVE_LIBCSV,csv.h,-lcsv))
 $(eval $(call optional,HAVE_EXPAT,expat.h,-lexpat))
 $(eval $(call optional,HAVE_LIBPFM,perfmon/pfmlib.h,-lpfm))
@@ -55,7 +55,7 @@ UNIT_TESTS := $(call programs,tests/unit)
 SELFTESTS := $(call programs,tests/selftests)
 GUEST_PROGRAMS := $(call programs,tests/board/guest) $(call programs,tests/bench)
 
-.PHONY: user install-user test-programs unit-programs guest-programs FORCE
+.PHONY: user install-user uninstall-user test-programs unit-programs guest-programs FORCE
 
 user: $(if $(LIB_OBJS),$(SHARED_LIB) $(STATIC_LIB) $(O)/ethosu-mon.pc) $(TOOL) $(SHIM) ## Build user space alone
 unit-programs: user $(UNIT_TESTS)
@@ -116,7 +116,19 @@ install-user: user ## Install user space alone
 	install -D -m 644 -t $(DESTDIR)$(SHIMDIR) $(SHIM)
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/pkgconfig $(O)/ethosu-mon.pc
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/include/*.h
-	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/ethosu-mon lib/include/ethosu-mon/*.h
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/ethosu-mon lib/include/ethosu-mon/*.h \
+		kernel/uapi/ethosu_pmu.h
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man1 Documentation/man/ethosu-mon.1
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 Documentation/man/libethosu-mon.3
+	install -D -m 644 tools/completion.bash $(DESTDIR)$(COMPLETIONDIR)/ethosu-mon
+	$(if $(DESTDIR),,-ldconfig)
+
+uninstall-user:
+	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ethosu-mon $(COMPLETIONDIR)/ethosu-mon \
+		$(addprefix $(LIBDIR)/,$(SONAME) libethosu-mon.so libethosu-mon.a pkgconfig/ethosu-mon.pc) \
+		$(SHIMDIR)/libethosu-mon-preload.so $(INCLUDEDIR)/ethosu-mon.h \
+		$(MANDIR)/man1/ethosu-mon.1 $(MANDIR)/man3/libethosu-mon.3)
+	rm -rf $(DESTDIR)$(INCLUDEDIR)/ethosu-mon
 	$(if $(DESTDIR),,-ldconfig)
 
 -include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
