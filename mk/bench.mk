@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+# Measurements that are too long for every change.
+
+SOAK_INFERENCES ?= 100000
+SEED ?= 1
+
+.PHONY: bench soak
+
+bench: ## Measure what sampling costs, on the virtual board (BENCH_FORMAT=json)
+	@tests/bench/run
+
+soak: ## Check counts through 100,000 inferences with random faults (SEED)
+	@tests/board/run --npu u85 --icount --timeout 0 -- \
+		'SOAK_INFERENCES=$(SOAK_INFERENCES) SEED=$(SEED) /selftests/pmu_soak'

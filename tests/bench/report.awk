@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MIT
+# Turns the lines of measure.sh into a table, or into JSON if format is "json".
+
+{ first[$1] = $2; second[$1] = $3; third[$1] = $4 }
+
+function cost(method) {
+	return (first[method] - first["alone"]) / third[method]
+}
+
+function reads(method) {
+	return (second[method] - second["alone"]) / third[method]
+}
+
+# The NPU's own time has jitter, so compare the time around it.
+function slowdown(name, around, alone) {
+	around = first["latency_" name] - second["latency_" name]
+	alone = first["latency_alone"] - second["latency_alone"]
+	return 100 * (around - alone) / first["latency_alone"]
+}
+
+function row(key, label, value, target) {
+	if (format == "json")
+		printf ", \"%s\": %s", key, value
+	else
+		printf "%-52s %9s   %s\n", label, value, target
+}
+
+END {
+	count = split("floor record text perf_record perf_stat", methods)
+	split("empty hrtimer;ethosu-mon record;ethosu-mon, text;perf record;perf stat -I 1", labels, ";")
+	if (format == "json") {
+		printf "{\"schema_version\": 1, \"emulated\": true, \"instructions_per_sample\": {"
+		for (i = 1; i <= count; i++)
+			printf "%s\"%s\": %.0f", (i > 1 ? ", " : ""), methods[i], cost(methods[i])
+		printf "}"
+	} else {
+		print "Emulated. One sample is four events and the cycle counter.\n"
+		printf "%-20s %12s %10s %15s\n", "", "instructions", "x floor", "register reads"
+		for (i = 1; i <= count; i++)
+			printf "%-20s %12.0f %10.2f %15.2f\n", labels[i], cost(methods[i]),
+				cost(methods[i]) / cost("floor"), reads(methods[i])
+		printf "\n%-52s %9s   %s\n", "", "measured", "target"
+	}
+
+	wakeups = first["idle_record"] - first["idle_alone"] + second["idle_record"]
+	row("record_to_floor_ratio", "record, against the floor",
+		sprintf("%.2f", cost("record") / cost("floor")), "at most 1.3")
+	row("perf_stat_to_text_ratio", "perf stat -I, against text output",
+		sprintf("%.1f", cost("perf_stat") / cost("text")), "at least 20")
+	row("register_reads_per_sample", "register reads per sample of record",
+		sprintf("%.2f", reads("record")), "at most 8")
+	row("idle_samples", "samples of record while the NPU is idle", first["idle_samples"], "0")
+	row("idle_wakeups_per_second", "wake-ups a second that it then adds",
+		sprintf("%.1f", wakeups / 10), "at most 10")
+	row("samples_at_100khz", "samples in 10 s at 100 kHz", first["fast_10"], "")
+	row("samples_lost_at_100khz", "samples lost there", second["fast_10"], "0")
+	row("latency_increase_counting_percent", "latency of a 1 ms model, % more when counting",
+		sprintf("%.2f", slowdown("counting")), "under 1")
+	row("latency_increase_sampling_percent", "latency of a 1 ms model, % more when recording",
+		sprintf("%.2f", slowdown("sampling")), "under 1")
+	row("recording_bytes_per_sample", "bytes a sample in a recording",
+		sprintf("%.1f", first["recording_bytes"] / third["record"]), "at most 32")
+	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", third["fast_1"],
+		"under 4096")
+	row("record_resident_kb_10s", "resident kB of record, after 10 s", third["fast_10"], "the same")
+	if (format == "json")
+		print "}"
+}

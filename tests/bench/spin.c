@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT
+/* Runs a fixed loop, and prints the nanoseconds and the NPU register reads that passed. */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "common/npu.h"
+
+#define ITERATIONS 1000000000UL
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+int main(void)
+{
+	uint64_t reads = npu_truth(0, "reads"), start_ns = now_ns();
+
+	for (unsigned long i = 0; i < ITERATIONS; i++)
+		__asm__ volatile("");
+	printf("%" PRIu64, now_ns() - start_ns);
+	printf(" %" PRIu64 "\n", npu_truth(0, "reads") - reads);
+	return 0;
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A 10 kHz timer that does nothing: the least that any sampler can cost. */
+
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+
+#define INTERVAL_NS	(100 * NSEC_PER_USEC)
+
+static unsigned long ticks;
+module_param(ticks, ulong, 0444);
+
+static struct hrtimer timer;
+
+static enum hrtimer_restart tick(struct hrtimer *hrtimer)
+{
+	ticks++;
+	hrtimer_forward_now(hrtimer, INTERVAL_NS);
+	return HRTIMER_RESTART;
+}
+
+static int __init empty_timer_init(void)
+{
+	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&timer, INTERVAL_NS, HRTIMER_MODE_REL_PINNED_HARD);
+	return 0;
+}
+module_init(empty_timer_init);
+
+static void __exit empty_timer_exit(void)
+{
+	hrtimer_cancel(&timer);
+}
+module_exit(empty_timer_exit);
+
+MODULE_DESCRIPTION("The floor of the sampling benchmark");
+MODULE_LICENSE("GPL");
