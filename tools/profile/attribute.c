@@ -93,7 +93,7 @@ static struct series *time_series(const struct fold *fold, const struct folded_s
 {
 	struct series *series = fold->active_event < 0 ? NULL : folded->events[fold->active_event];
 
-	return series && series->totals.count * 10 >= (double)folded->dwell_runs ? series : NULL;
+	return series && series->totals.count * 10 >= (double)folded->active_runs ? series : NULL;
 }
 
 static int attribute_stream(struct profile *profile, size_t index)

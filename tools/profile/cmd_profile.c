@@ -13,28 +13,32 @@
 #include "units.h"
 #include "view.h"
 
-#define DEFAULT_LIMIT_NS (20 * NS_PER_S)
+#define STAGE_LIMIT_NS (20 * NS_PER_S)
 #define RUN_TIMEOUT_MS 30000
 
-/* It stops once every share is known to this, and the bytes of each main layer to that. */
-#define SHARE_MARGIN 0.0025
-#define BYTES_MARGIN 0.035
+/* The first stage ends once every share is known to this. */
+#define SHARE_MARGIN 0.003
+/* The second ends once the bytes of each layer above this share are known to that. */
 #define MAIN_LAYER_SHARE 0.015
+#define BYTES_MARGIN 0.03
 /* Margins are not trusted on less. */
 #define MIN_INFERENCES 24
-#define MIN_SAMPLES 500
+#define MIN_SAMPLES 1500
+/* Past this many in a stage, what still has a wide margin is not short of samples. */
+#define MAX_SAMPLES 20000
 
 struct profiler {
 	struct recorder recorder; /* first, as hooks are given the recorder */
 	struct ethosu_mon_job *job;
+	bool (*is_precise)(const struct profile *profile); /* the goal of this stage */
 	uint64_t next_check; /* in runs */
-	bool precise;
+	bool reached_goal;
 };
 
-/* Polling separates two runs only if it sees the NPU idle. At random, to stay out of step. */
+/* Polling separates two runs only if it sees the NPU idle.  */
 static void pause_for_poll(uint64_t poll_ns)
 {
-	uint64_t ns = poll_ns + (uint64_t)((0.25 + drand48()) * (double)poll_ns);
+	uint64_t ns = poll_ns + poll_ns / 4;
 
 	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
 }
@@ -68,19 +72,30 @@ static int read_back(const struct recorder *recorder, struct profile *profile)
 	return ret;
 }
 
-static bool is_precise(const struct profile *profile)
+static bool has_every_event(const struct profile *profile)
 {
 	for (size_t event = 0; event < profile->recording.num_events; event++)
 		if (isnan(profile->total.counts[event].value))
 			return false;
+	return true;
+}
 
+static bool shares_are_precise(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->num_layers; i++)
+		if (profile->layers[i].cost.share_margin > SHARE_MARGIN)
+			return false;
+	return true;
+}
+
+static bool bytes_are_precise(const struct profile *profile)
+{
 	for (size_t i = 0; i < profile->num_layers; i++) {
 		const struct cost *cost = &profile->layers[i].cost;
-		double bytes = cost->bytes[0] + cost->bytes[1];
+		double margin = hypot(cost->bytes_margin[0], cost->bytes_margin[1]);
 
-		if (cost->share_margin > SHARE_MARGIN ||
-		    (cost->share > MAIN_LAYER_SHARE &&
-		     hypot(cost->bytes_margin[0], cost->bytes_margin[1]) > BYTES_MARGIN * bytes))
+		if (cost->share > MAIN_LAYER_SHARE &&
+		    margin > BYTES_MARGIN * (cost->bytes[0] + cost->bytes[1]))
 			return false;
 	}
 	return true;
@@ -96,10 +111,11 @@ static int check_precision(struct recorder *recorder)
 
 	if (status->inferences < profiler->next_check || status->samples < MIN_SAMPLES)
 		return 0;
-	profiler->next_check = status->inferences + status->inferences / 2;
+	profiler->next_check = status->inferences + status->inferences / 3;
 	ret = read_back(recorder, &profile);
-	profiler->precise = !ret && is_precise(&profile);
-	recorder->measurement.stop |= profiler->precise;
+	profiler->reached_goal = !ret && has_every_event(&profile) &&
+				 (profiler->is_precise(&profile) || status->samples >= MAX_SAMPLES);
+	recorder->measurement.stop |= profiler->reached_goal;
 	profile_free(&profile);
 	return ret;
 }
@@ -130,9 +146,37 @@ static int load_job(struct profiler *profiler)
 	return 0;
 }
 
+static void start_stage(struct profiler *profiler, bool (*is_precise)(const struct profile *profile),
+			const char *what)
+{
+	struct recorder *recorder = &profiler->recorder;
+
+	profiler->is_precise = is_precise;
+	profiler->next_check = MIN_INFERENCES * recorder->network.num_streams;
+	profiler->reached_goal = false;
+	recorder->after_batch = check_precision;
+	recorder->options.duration_ns = STAGE_LIMIT_NS;
+	print_note("Measuring %s, for at most %s; Ctrl-C reports now", what,
+		   format_time(STAGE_LIMIT_NS).text);
+}
+
+/* Bytes need several times the samples that time does, so they get the counters to themselves. */
+static int measure_bytes(struct profiler *profiler)
+{
+	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
+	char *events = role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1));
+	int ret;
+
+	start_stage(profiler, bytes_are_precise, "memory traffic");
+	ret = recorder_run_again(&profiler->recorder, events);
+	free(events);
+	return ret;
+}
+
 static int measure(struct profiler *profiler)
 {
 	struct recorder *recorder = &profiler->recorder;
+	const struct measurement *m = &recorder->measurement;
 	struct options *options = &recorder->options;
 	size_t num_streams = recorder->network.num_streams;
 	int ret;
@@ -140,20 +184,13 @@ static int measure(struct profiler *profiler)
 	/* A monitor counts each stream's run as an inference. */
 	options->inferences = MIN(options->inferences, UINT64_MAX / num_streams) * num_streams;
 	recorder->inferences_per_turn = num_streams;
-	profiler->next_check = MIN_INFERENCES * num_streams;
-	if (!options->duration_ns && !options->count && !options->inferences) {
-		options->duration_ns = DEFAULT_LIMIT_NS;
-		recorder->after_batch = check_precision;
-		print_note(
-			"Running %s until its margins are small, for at most %s; Ctrl-C reports now",
-			recorder->network.model_name, format_time(DEFAULT_LIMIT_NS).text);
-	}
+	if (!options->duration_ns && !options->count && !options->inferences)
+		start_stage(profiler, shares_are_precise, "time and stalls");
 
 	ret = recorder_run(recorder);
-	if (!ret && recorder->after_batch && !profiler->precise)
-		print_note(
-			"Stopped before the margins were as small as intended: -t runs for longer");
-	return ret ?: recorder->measurement.command_status;
+	if (!ret && !m->command_status && profiler->reached_goal && !options->events)
+		ret = measure_bytes(profiler);
+	return recorder_finish(recorder, ret) ?: m->command_status;
 }
 
 static int check_paths(const struct recorder *recorder, const char *output)
@@ -196,7 +233,7 @@ int cmd_profile(int argc, char **argv)
 		.about =
 			"Runs a model that Vela has compiled through accel/ethosu, on inputs of zeroes, and\n"
 			"shows where its time goes, layer by layer. It samples every 100us, and runs until\n"
-			"its margins are small or for 20s, unless -t, -n or --inferences says how long.\n"
+			"its margins are small, unless -t, -n or --inferences says how long.\n"
 			"For names and estimates, run Vela with " VELA_FLAGS ".\n",
 		.examples =
 			"  ethosu-mon profile net_vela.tflite\n"
@@ -220,6 +257,7 @@ int cmd_profile(int argc, char **argv)
 	ret = ret				    ?:
 		      read_back(recorder, &profile) ?:
 		      view_show(&view, &profile, options->format, &output);
+	ret = ret ?: check_strict(&profile, options->strict);
 	profile_free(&profile);
 	return recorder_close(recorder, output_close(&output) ?: ret);
 }

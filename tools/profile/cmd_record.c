@@ -36,7 +36,7 @@ int cmd_record(int argc, char **argv)
 
 	options_parse(&syntax, argc, argv, &recorder.options);
 	recorder.path = recorder.options.output;
-	ret = recorder_open(&recorder) ?: recorder_run(&recorder);
+	ret = recorder_open(&recorder) ?: recorder_finish(&recorder, recorder_run(&recorder));
 	if (recorder.measurement.measured && !recorder.measurement.status->inferences)
 		print_warning("no inference ran, so there is nothing to report");
 	return recorder_close(&recorder, ret);

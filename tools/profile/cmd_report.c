@@ -45,10 +45,7 @@ int cmd_report(int argc, char **argv)
 		      refuse_overwrite(options.output, options.model);
 	ret = ret ?: output_open(&output, options.output) ?: profile_open(&profile, path, &inputs);
 	ret = ret ?: view_show(&view, &profile, options.format, &output);
-	if (!ret && options.strict && !profile_is_complete(&profile)) {
-		print_error("--strict: %s has a gap or lost records, or was cut short", path);
-		ret = EXIT_GATE;
-	}
+	ret = ret ?: check_strict(&profile, options.strict);
 	profile_free(&profile);
 	return output_close(&output) ?: ret;
 }

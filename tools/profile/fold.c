@@ -18,6 +18,7 @@ struct pending_sample {
 struct run {
 	bool open;
 	bool lost_samples;
+	int active_slot; /* in @events, or -1 */
 	uint64_t seen, stride;
 	uint64_t last_cycles;
 	bool last_running;
@@ -29,9 +30,10 @@ struct run {
 	float values[]; /* @num_events for each sample, counted from the BEGIN */
 };
 
-static void begin_run(struct run *run, const struct recording *recording)
+static void begin_run(struct run *run, const struct recording *recording, int active_event)
 {
 	run->open = true;
+	run->active_slot = -1;
 	run->lost_samples = false;
 	run->last_running = false;
 	run->seen = 0;
@@ -41,6 +43,8 @@ static void begin_run(struct run *run, const struct recording *recording)
 	for (size_t i = 0; i < run->num_events; i++) {
 		run->events[i] = recording->counting[i];
 		run->begin_values[i] = recording->values[run->events[i]];
+		if (run->events[i] == active_event)
+			run->active_slot = (int)i;
 	}
 }
 
@@ -175,17 +179,14 @@ static struct folded_stream *get_stream(struct fold *fold, size_t index)
 static void count_run(struct fold *fold, const struct run *run, const struct recording *recording)
 {
 	const struct recorded_inference *inference = &recording->inference;
-	double cycles = (double)(recording->cycles - inference->begin_cycles), busy = cycles;
+	double cycles = (double)(recording->cycles - inference->begin_cycles);
+	double active = run->active_slot < 0 ? -1 : whole_count(run, recording, run->active_slot);
 
 	if (!fold->inferences++)
 		fold->first_ns = inference->begin_ns;
 	fold->last_ns = recording->time_ns;
 	fold->regioncfg = inference->regioncfg;
-	for (size_t slot = 0; slot < run->num_events; slot++)
-		if (run->events[slot] == fold->active_event &&
-		    whole_count(run, recording, slot) >= 0)
-			busy = whole_count(run, recording, slot);
-	fold->busy_cycles += busy;
+	fold->busy_cycles += active < 0 ? cycles : active;
 	if (!(inference->flags & ETHOSU_MON_INFERENCE_GAP)) {
 		fold->inference_ns += (double)(recording->time_ns - inference->begin_ns);
 		fold->inference_cycles += cycles;
@@ -212,6 +213,7 @@ static void end_run(struct fold *fold, struct run *run, const struct recording *
 
 	folded = get_stream(fold, index);
 	folded->runs++;
+	folded->active_runs += run->active_slot >= 0;
 	fold->samples += run->seen;
 	rising = locate_samples(run, &fold->network->streams[index]);
 	if (recording->source.flags & SOURCE_QREAD_LOG) {
@@ -243,7 +245,7 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 			add_sample(run, recording);
 		break;
 	case TAG_BEGIN:
-		begin_run(run, recording);
+		begin_run(run, recording, fold->active_event);
 		break;
 	case TAG_END:
 		if (run->open)

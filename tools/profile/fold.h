@@ -8,6 +8,7 @@
 
 struct folded_stream {
 	uint64_t runs;
+	uint64_t active_runs; /* those that began with npu_active in a counter */
 	/* By event, or NULL: from the runs that counted it exactly from start to end. */
 	struct series **events;
 	struct series *durations; /* the active cycles of such runs */

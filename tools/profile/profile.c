@@ -8,12 +8,15 @@
 #include "array.h"
 #include "nxp_log.h"
 
-bool profile_is_complete(const struct profile *profile)
+int check_strict(const struct profile *profile, bool strict)
 {
 	const struct recording *recording = &profile->recording;
 
-	return recording->stopped && !recording->gaps && !recording->lost_samples &&
-	       !recording->lost_inferences;
+	if (!strict || (recording->stopped && !recording->gaps && !recording->lost_samples &&
+			!recording->lost_inferences))
+		return 0;
+	print_error("--strict: %s has a gap or lost records, or was cut short", recording->path);
+	return EXIT_GATE;
 }
 
 double margin_of(struct estimate estimate)

@@ -117,8 +117,8 @@ int profile_attribute(struct profile *profile);
 void profile_judge(struct profile *profile);
 void profile_add_notes(struct profile *profile);
 
-/* No gap, no lost record, and not cut short. */
-bool profile_is_complete(const struct profile *profile);
+/* With @strict, EXIT_GATE for a gap, a lost record or a recording that was cut short. */
+int check_strict(const struct profile *profile, bool strict);
 double margin_of(struct estimate estimate);
 double role_count(const struct profile *profile, const struct cost *cost, enum role role);
 double profile_ns(const struct profile *profile, double cycles);

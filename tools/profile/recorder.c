@@ -93,15 +93,27 @@ static int on_configured(void *data)
 	return 0;
 }
 
+static struct ethosu_mon_status status_so_far(const struct recorder *recorder)
+{
+	struct ethosu_mon_status status = *recorder->measurement.status;
+
+	status.clock_hz = recorder->options.clock_hz ?: status.clock_hz;
+	status.inferences += recorder->earlier.inferences;
+	status.gaps += recorder->earlier.gaps;
+	status.lost_samples += recorder->earlier.lost_samples;
+	status.lost_inferences += recorder->earlier.lost_inferences;
+	status.missed_samples += recorder->earlier.missed_samples;
+	return status;
+}
+
 static int on_record(const struct ethosu_mon_record *record, void *data)
 {
 	struct recorder *recorder = data;
 	struct ethosu_mon_status status;
 
-	if (record->type != ETHOSU_MON_RECORD_CHANGE)
-		return recording_put(&recorder->writer, record, recorder->measurement.status);
-	status = *recorder->measurement.status;
-	status.clock_hz = recorder->options.clock_hz ?: status.clock_hz;
+	if (record->type != ETHOSU_MON_RECORD_CHANGE && record->type != ETHOSU_MON_RECORD_LOST)
+		return recording_put(&recorder->writer, record, NULL);
+	status = status_so_far(recorder);
 	return recording_put(&recorder->writer, record, &status);
 }
 
@@ -174,31 +186,32 @@ static int plan_turns(struct recorder *recorder, const char *list)
 					   LATENCY_NS);
 }
 
-static int finish(struct recorder *recorder)
+static int run(struct recorder *recorder, const char *events)
 {
-	const struct measurement *m = &recorder->measurement;
-	int error = recording_finish(&recorder->writer, m->status);
+	struct measurement *m = &recorder->measurement;
+	int ret = plan_turns(recorder, events) ?: measure_run(m, events);
 
-	if (error)
-		return fail_write(recorder, error);
-	if (recorder->writer.full)
-		print_warning("the recording ended at --max-size");
-	if (recorder->path)
-		print_note("Recorded %s runs in %s (%s)", format_count(m->status->inferences).text,
-			   recorder->file == stdout ? "stdout" : recorder->path,
-			   format_bytes((double)recorder->writer.size).text);
-	measure_print_cost(m);
-	return 0;
+	if (m->measured) {
+		recorder->earlier = status_so_far(recorder);
+		recording_flush(&recorder->writer);
+		measure_print_cost(m);
+	}
+	return ret;
+}
+
+static char *default_events(const struct ethosu_mon_npu_info *info)
+{
+	/* Arm's direct-drive owner leaves no counter for any other event. */
+	if (!strcmp(info->owner, "direct"))
+		return must(strdup(role_event(ROLE_ACTIVE, info->product)));
+	return role_event_list(info->product, NUM_ROLES);
 }
 
 int recorder_run(struct recorder *recorder)
 {
 	struct measurement *m = &recorder->measurement;
-	char *defaults = role_event_list(m->info->product, m->info->owner);
-	const char *events = recorder->options.events ?: defaults;
-	int ret = plan_turns(recorder, events)				 ?:
-			  measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?:
-									   open_file(recorder);
+	char *defaults = default_events(m->info);
+	int ret = measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?: open_file(recorder);
 
 	if (!ret && recorder->options.command && *m->info->accel_path) {
 		capture_start(&recorder->capture);
@@ -206,9 +219,38 @@ int recorder_run(struct recorder *recorder)
 		recorder->writer.data = recorder;
 	}
 	recorder->before_ns = monotonic_ns();
-	ret = ret ?: measure_run(m, events);
+	ret = ret ?: run(recorder, recorder->options.events ?: defaults);
 	free(defaults);
-	return m->measured ? finish(recorder) ?: ret : ret;
+	return ret;
+}
+
+int recorder_run_again(struct recorder *recorder, const char *events)
+{
+	struct measurement *m = &recorder->measurement;
+
+	m->configured = NULL;
+	m->started = NULL;
+	m->stop = false;
+	recording_restart_totals(&recorder->writer);
+	return run(recorder, events);
+}
+
+int recorder_finish(struct recorder *recorder, int ret)
+{
+	int error;
+
+	if (!recorder->measurement.measured)
+		return ret;
+	error = recording_finish(&recorder->writer, &recorder->earlier);
+	if (error)
+		return fail_write(recorder, error);
+	if (recorder->writer.full)
+		print_warning("the recording ended at --max-size");
+	if (recorder->path)
+		print_note("Recorded %s runs in %s (%s)", format_count(recorder->earlier.inferences).text,
+			   recorder->file == stdout ? "stdout" : recorder->path,
+			   format_bytes((double)recorder->writer.size).text);
+	return ret;
 }
 
 int recorder_close(struct recorder *recorder, int ret)

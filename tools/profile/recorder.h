@@ -27,6 +27,7 @@ struct recorder {
 	struct capture capture;
 	char *new_path; /* the file's name until the measurement has started */
 	FILE *file;
+	struct ethosu_mon_status earlier; /* the totals of the runs that are over */
 	uint64_t before_ns; /* no record is older */
 };
 
@@ -36,6 +37,10 @@ struct recorder {
 int recorder_open(struct recorder *recorder);
 /* Records until the measurement ends, and prints what that cost. */
 int recorder_run(struct recorder *recorder);
+/* Runs the workload again into the same recording, with the start of the first list of events. */
+int recorder_run_again(struct recorder *recorder, const char *events);
+/* Writes the closing record if anything was measured, and returns @ret unless that fails. */
+int recorder_finish(struct recorder *recorder, int ret);
 /* Frees all, and returns what measure_close() makes of @ret. */
 int recorder_close(struct recorder *recorder, int ret);
 

@@ -366,6 +366,14 @@ int recording_put(struct recording_writer *writer, const struct ethosu_mon_recor
 	return close_record(writer, body);
 }
 
+void recording_restart_totals(struct recording_writer *writer)
+{
+	writer->cycles = 0;
+	memset(writer->values, 0, sizeof(writer->values));
+	for (struct counted_event *event = writer->counting; event < writer->counting_end; event++)
+		event->value = 0;
+}
+
 int recording_finish(struct recording_writer *writer, const struct ethosu_mon_status *status)
 {
 	const uint64_t totals[] = { writer->full, status->gaps, status->lost_samples,

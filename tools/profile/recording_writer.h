@@ -47,9 +47,12 @@ int recording_put_captured(struct recording_writer *writer, const void *commands
 
 /* Takes a SAMPLE, with the writer as @data. Those outside an inference are dropped. */
 int recording_put_sample(const struct ethosu_mon_record *record, void *data);
-/* Takes any record. A CHANGE must come before the first inference. */
+/* Takes any record. Only a CHANGE and a LOST need @status. */
 int recording_put(struct recording_writer *writer, const struct ethosu_mon_record *record,
 		  const struct ethosu_mon_status *status);
+
+/* For a monitor that is configured again, with a list that is the start of the first. */
+void recording_restart_totals(struct recording_writer *writer);
 
 int recording_flush(struct recording_writer *writer);
 /* Returns 0 or the errno of the first write that failed. */

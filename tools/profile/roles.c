@@ -42,11 +42,9 @@ const char *role_event(enum role role, const char *product)
 	return events[role][is_u85(product)];
 }
 
-char *role_event_list(const char *product, const char *owner)
+char *role_event_list(const char *product, unsigned int count)
 {
-	/* Arm's direct-drive owner leaves no counter for any other event. */
-	unsigned int count = strcmp(owner, "direct") ? NUM_ROLES : ROLE_ACTIVE + 1;
-	char list[NUM_ROLES * 32], *end = list;
+	char list[NUM_ROLES * 32] = "", *end = list;
 
 	for (unsigned int role = 0; role < count; role++)
 		end = stpcpy(stpcpy(end, role ? "," : ""), role_event(role, product));

@@ -7,13 +7,13 @@
 
 #define NUM_PORTS 2
 
-/* The order is that of the passes, so that a short recording gets the most useful. */
+/* In the order of their turns. A role that the next skips past has one event for each port. */
 enum role {
-	ROLE_ACTIVE,
-	ROLE_READ_BEATS, /* one for each port, like the others that are followed by a gap */
-	ROLE_MAC_ACTIVE = ROLE_READ_BEATS + NUM_PORTS,
-	ROLE_WRITE_BEATS,
-	ROLE_OUTPUT_ACTIVE = ROLE_WRITE_BEATS + NUM_PORTS,
+	ROLE_READ_BEATS,
+	ROLE_WRITE_BEATS = ROLE_READ_BEATS + NUM_PORTS,
+	ROLE_ACTIVE = ROLE_WRITE_BEATS + NUM_PORTS,
+	ROLE_MAC_ACTIVE,
+	ROLE_OUTPUT_ACTIVE,
 	ROLE_READ_STALLS,
 	ROLE_DECODER_ACTIVE = ROLE_READ_STALLS + NUM_PORTS,
 	ROLE_WAIT_WEIGHTS,
@@ -26,8 +26,8 @@ enum role {
 };
 
 const char *role_event(enum role role, const char *product);
-/* The event list that `record` and `profile` use by default. Free it. */
-char *role_event_list(const char *product, const char *owner);
+/* A list of the events of the first @count roles. Free it. */
+char *role_event_list(const char *product, unsigned int count);
 
 const char *port_name(unsigned int port, const char *product);
 /* On U85 a port's events add up several physical ports. */

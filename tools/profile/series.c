@@ -136,7 +136,8 @@ static struct edge estimate_edge(const struct series *series, ptrdiff_t below, p
 	struct edge edge = {
 		/* A count that stood still on one side has all its rise on the other. */
 		.value = low + gap * (rise > 0 ? rise_before / rise : 0.5),
-		.variance = gap * gap / 6,
+		/* Points that happen to lie close together do not make the edge any surer. */
+		.variance = pow(fmax(gap, rise / (2 * SLOPE_POINTS)), 2) / 6,
 	};
 
 	if (crossed)

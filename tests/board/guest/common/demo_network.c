@@ -17,6 +17,8 @@
 #define SCALE_BYTES 10
 /* How many MAC slots pass for each MAC done, on average over these layers. */
 #define SLOTS_PER_MAC 2.4
+/* A long network keeps its feature maps in main memory, and is slower. */
+#define LONG_SLOTS_PER_MAC 3.6
 
 enum {
 	WEIGHTS,
@@ -161,7 +163,9 @@ static void emit_layer(struct compiler *compiler, size_t step)
 static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint64_t cycles)
 {
 	/* Small enough for a typical NPU's SRAM, unless that would make the stream very long. */
-	unsigned int max_side = cycles > 20000000 ? MAX_SIDE : MAX_SIDE / 4;
+	bool is_long = cycles > 20000000;
+	unsigned int max_side = is_long ? MAX_SIDE : MAX_SIDE / 4;
+	double slots_per_mac = is_long ? LONG_SLOTS_PER_MAC : SLOTS_PER_MAC;
 	uint64_t macs = 0, pixels;
 	size_t repeats;
 
@@ -169,7 +173,7 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 		macs += macs_per_pixel(i);
 		compiler->buffer_size = MAX(compiler->buffer_size, buffered_bytes(i));
 	}
-	pixels = MAX((uint64_t)((double)(cycles * macs_per_cycle) / SLOTS_PER_MAC) / macs, 1);
+	pixels = MAX((uint64_t)((double)(cycles * macs_per_cycle) / slots_per_mac) / macs, 1);
 	repeats = howmany(pixels, (uint64_t)max_side * max_side);
 	pixels /= repeats;
 
@@ -179,7 +183,7 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 	compiler->height = (pixels + compiler->width / 2) / compiler->width;
 	compiler->map_size = compiler->width * compiler->height * MAX_DEPTH;
 	compiler->weights_size = NUM_LAYERS * compiler->buffer_size;
-	if (max_side == MAX_SIDE)
+	if (is_long)
 		compiler->fast_region = SCRATCH;
 	return repeats;
 }
