@@ -321,11 +321,11 @@ void measure_print_cost(const struct measurement *m)
 			 format_time((double)status->throttled_ns).text);
 
 	print_note("Cost: %s sample%s, %s lost, %s missed, %s; %.2f%% of one CPU, not counting "
-		   "the kernel's entry to %s interrupts",
+		   "the kernel's entry to %s interrupt%s",
 		   format_count(status->samples).text, status->samples == 1 ? "" : "s",
 		   format_count(status->lost_samples).text,
 		   format_count(status->missed_samples).text, throttling,
-		   100 * measure_cpu_share(m), format_count(status->interrupts).text);
+		   100 * measure_cpu_share(m), format_count(status->interrupts).text, status->interrupts == 1 ? "" : "s");
 }
 
 static void sum_up_warnings(const struct measurement *m)

@@ -96,8 +96,8 @@ static void compute_metrics(struct results *results)
 	}
 	if (tally->active >= 0 && isnan(totals[tally->active]))
 		inputs.busy_ns = NAN;
-	/* Cycles that leave out idle time would make any load look full. */
-	if (cycle >= 0 && !tally->status->idle_cycles)
+	/* Cycles that leave out a gap or idle time would make the load look too high. */
+	if (cycle >= 0 && results->totals[cycle].quality != QUALITY_EXACT)
 		totals[cycle] = NAN;
 
 	while (metrics[count].name)
