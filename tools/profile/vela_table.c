@@ -257,9 +257,8 @@ int table_read_database(struct table *tables, size_t num_tables, const char *pat
 	XML_SetElementHandler(reader.parser, on_element_start, on_element_end);
 	XML_SetCharacterDataHandler(reader.parser, on_text);
 	if (XML_Parse(reader.parser, text, (int)size, true) != XML_STATUS_OK && !reader.ret)
-		reader.ret = failure("%s: not a whole debug database: %s at line %lu", path,
-				     XML_ErrorString(XML_GetErrorCode(reader.parser)),
-				     (unsigned long)XML_GetCurrentLineNumber(reader.parser));
+		reader.ret = failure("%s: not a whole debug database: %s", path,
+				     XML_ErrorString(XML_GetErrorCode(reader.parser)));
 	close_table(&reader, false);
 	XML_ParserFree(reader.parser);
 	free(text);
