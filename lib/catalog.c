@@ -106,9 +106,11 @@ static const char *nearest_name(const struct ethosu_product *product, const char
 	const char *name = "";
 
 	while ((row = ethosu_catalog_next(product, row))) {
-		/* A name that was cut short is nearer than any slip. */
-		size_t distance = strstr(row->name, word) ? 0 : edit_distance(word, row->name);
+		size_t distance = 2 * edit_distance(word, row->name);
 
+		/* A name that was cut short ranks between one slip and two. */
+		if (distance > 3 && strstr(row->name, word))
+			distance = 3;
 		if (distance < best) {
 			best = distance;
 			name = row->name;
