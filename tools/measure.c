@@ -325,7 +325,8 @@ void measure_print_cost(const struct measurement *m)
 		   format_count(status->samples).text, status->samples == 1 ? "" : "s",
 		   format_count(status->lost_samples).text,
 		   format_count(status->missed_samples).text, throttling,
-		   100 * measure_cpu_share(m), format_count(status->interrupts).text, status->interrupts == 1 ? "" : "s");
+		   100 * measure_cpu_share(m), format_count(status->interrupts).text,
+		   status->interrupts == 1 ? "" : "s");
 }
 
 static void sum_up_warnings(const struct measurement *m)

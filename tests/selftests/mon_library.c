@@ -40,8 +40,8 @@ FIXTURE_SETUP(library)
 	ASSERT_EQ(0, ethosu_mon_npu_open(NULL, &self->npu, NULL));
 	ASSERT_EQ(0, ethosu_mon_counters_configure(self->npu, "mac_active,npu_active,0x23",
 						   &self->counters, NULL));
-	ASSERT_EQ(0, ethosu_mon_monitor_create(self->npu, ETHOSU_MON_BACKEND_CALLBACK, NULL, NULL, 0,
-					       &self->monitor, NULL));
+	ASSERT_EQ(0, ethosu_mon_monitor_create(self->npu, ETHOSU_MON_BACKEND_CALLBACK, NULL, NULL,
+					       0, &self->monitor, NULL));
 	ASSERT_EQ(0, ethosu_mon_monitor_set_callback(self->monitor, ETHOSU_MON_RECORD_SAMPLE,
 						     on_sample, &self->seen, NULL));
 }

@@ -102,8 +102,9 @@ static void write_log(FIXTURE_DATA(backend) * self)
 
 TEST_F(backend, a_log_record_has_id_ordinal_and_low_bits)
 {
-	static const unsigned char expected[] = { 2, 0, 20, 0, 0x40, 0x42, 0x0f, 0, 0,	  0,	0, 0,
-						  1, 0, 0,  0, 5,    0,	   0,	 0, 0x40, 0xe2, 1, 0 };
+	static const unsigned char expected[] = { 2, 0, 20, 0, 0x40, 0x42, 0x0f, 0,
+						  0, 0, 0,  0, 1,    0,	   0,	 0,
+						  5, 0, 0,  0, 0x40, 0xe2, 1,	 0 };
 
 	write_log(self);
 	EXPECT_EQ(4 * 24, ftell(self->writer.output));
@@ -135,7 +136,8 @@ TEST_F(backend, record_ids_are_checked_and_named)
 
 	self->writer.num_record_ids = 3;
 	ASSERT_EQ(0, ethosu_write_scvd(&self->writer, self->writer.output, NULL));
-	EXPECT_NE(NULL, strstr(self->written, "id=\"0x0100\" level=\"Detail\" property=\"Counter\""));
+	EXPECT_NE(NULL,
+		  strstr(self->written, "id=\"0x0100\" level=\"Detail\" property=\"Counter\""));
 	EXPECT_NE(NULL, strstr(self->written, "property=\"npu_active\""));
 	EXPECT_NE(NULL, strstr(self->written, "no=\"0x02\""));
 
@@ -160,7 +162,8 @@ static void write_ring(FIXTURE_DATA(backend) * self)
 		.values = (uint64_t[]){ 2415919104, 1, 2, 3, 4, 5, 6, 7 },
 	};
 
-	write_sample(self, &ethosu_backend_eventrecorder_ring, "enum:5,enum:40,enum:45,enum:62", four);
+	write_sample(self, &ethosu_backend_eventrecorder_ring, "enum:5,enum:40,enum:45,enum:62",
+		     four);
 	write_sample(self, &ethosu_backend_eventrecorder_ring,
 		     "enum:5,enum:1,enum:2,enum:3,enum:4,enum:5,enum:6,enum:7", eight);
 }

@@ -37,8 +37,8 @@ static int on_record(const struct ethosu_mon_record *record, void *data)
 	if (record->type == ETHOSU_MON_RECORD_GAP)
 		sprintf(end, "%s ", ethosu_mon_gap_get_name(record->gap_cause));
 	else
-		sprintf(end, "%c%d%s,%d%s ", is_end ? 'E' : 'S', (int)values[0], known[0] ? "" : "?",
-			(int)values[1], known[1] ? "" : "?");
+		sprintf(end, "%c%d%s,%d%s ", is_end ? 'E' : 'S', (int)values[0],
+			known[0] ? "" : "?", (int)values[1], known[1] ? "" : "?");
 	return (int)record->type == self->stop_at;
 }
 

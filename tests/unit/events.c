@@ -28,9 +28,9 @@ static const char *resolve(const char *product, const char *list)
 TEST(every_spelling_names_the_same_event)
 {
 	static const char *const spellings[] = {
-		"npu_active",  "NPU_ACTIVE", "ETHOSU_PMU_NPU_ACTIVE", "ethosu_0/npu_active/",
-		"0x23",	       "0X023",	     "ethosu/npu_active/",    "ethosu_0/event=0x23/",
-		"enum:5",      "ENUM:05",    " npu_active ,\r\n",     "ethosu_0/event=35/",
+		"npu_active",	"NPU_ACTIVE", "ETHOSU_PMU_NPU_ACTIVE", "ethosu_0/npu_active/",
+		"0x23",		"0X023",      "ethosu/npu_active/",    "ethosu_0/event=0x23/",
+		"enum:5",	"ENUM:05",    " npu_active ,\r\n",     "ethosu_0/event=35/",
 		"{npu_active}", "npu_a*",
 	};
 
@@ -64,7 +64,8 @@ TEST(a_wrong_event_gets_advice)
 		{ "u65", "35", "0x23 for the hardware code (npu_active)" },
 		{ "u65", "npu_actve", "the nearest is 'npu_active'" },
 		{ "u65", "cycles", "the nearest is 'cycle'" },
-		{ "u65", "sram_rd_data_beat_received", "equivalent is 'axi0_rd_data_beat_received'" },
+		{ "u65", "sram_rd_data_beat_received",
+		  "equivalent is 'axi0_rd_data_beat_received'" },
 		{ "u65", "ext1_wr_stall_limit", "equivalent is 'axi1_wr_stall_limit'" },
 		{ "u85", "mac_stalled_by_wd", "equivalent is 'mac_stalled_by_w'" },
 		{ "u85", "wd_parse_active", "the nearest is 'wd_parse_active_sc0'" },
@@ -97,8 +98,8 @@ TEST(a_wrong_event_gets_advice)
 TEST(any_text_is_resolved_or_refused)
 {
 	static const char *const pieces[] = {
-		"/", ",", "=", "ethosu_0", "axi_port", "event", "0x", "1", "enum:", "[", "*",
-		"axi_latency_32", "latency", " ", "\xff", "-",
+		"/",	 ",", "=", "ethosu_0",	     "axi_port", "event", "0x",	  "1",
+		"enum:", "[", "*", "axi_latency_32", "latency",	 " ",	  "\xff", "-",
 	};
 	unsigned int seed = 1;
 

@@ -133,7 +133,8 @@ TEST_F(tally, streams_are_bounded_and_none_is_dropped)
 		infer(self, pid, 5, true);
 
 	EXPECT_EQ(MAX_STREAMS + 1U, self->tally.period.num_streams);
-	EXPECT_EQ(1000U - MAX_STREAMS, self->tally.period.streams[MAX_STREAMS].population.inferences);
+	EXPECT_EQ(1000U - MAX_STREAMS,
+		  self->tally.period.streams[MAX_STREAMS].population.inferences);
 	EXPECT_EQ(5000U, tally_total(&self->tally, 1).value);
 }
 
