@@ -9,7 +9,7 @@ need_emulator
 
 # shellcheck disable=SC2317,SC2329 # called through check
 is_suspended() {
-	[ "$(cat $PMU/device/power/runtime_status)" = suspended ]
+	[ "$(cat "$PMU"/device/power/runtime_status)" = suspended ]
 }
 
 # COMMAND's parent is ethosu-mon.
@@ -40,11 +40,11 @@ check_exit "a missing COMMAND is named" 127 "cannot run 'no-such-program'"
 check_equal "and the old results are kept" "$(cat results)" precious
 
 for format in text csv; do
-	mon -f $format -I 1ms -o /dev/full
+	mon -f "$format" -I 1ms -o /dev/full
 	check_exit "a full disk ends $format output" 1 'cannot write to /dev/full: No space left'
 
 	{
-		ethosu-mon -f $format -I 1ms -- sleep 1000 2>err
+		ethosu-mon -f "$format" -I 1ms -- sleep 1000 2>err
 		echo $? >ended
 	} | head -n 1 >out
 	check_equal "a closed pipe ends it quietly" "$(cat ended) $(grep -c ethosu-mon: err)" "0 0"

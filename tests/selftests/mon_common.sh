@@ -10,7 +10,7 @@ trap 'cd / && rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
 
 PMU=/sys/bus/event_source/devices/ethosu_0
-[ -d $PMU ] || skip_all "no NPU"
+[ -d "$PMU" ] || skip_all "no NPU"
 
 # mon ARGUMENT...: leaves the files out and err, and sets status.
 mon() {

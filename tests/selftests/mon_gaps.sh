@@ -31,6 +31,17 @@ mon stat -f json -- sh -c 'npu-run demo; npu-fault hang; npu-run demo; sleep 0.1
 check_json "an inference that hung is set apart" '
 	.inferences == 3 and .failed_inferences == 1 and .times.elapsed_ms.max < 2'
 
+cat >rebind <<-END
+	driver=$(realpath "$PMU"/device/driver)
+	device=$(basename "$(realpath "$PMU"/device)")
+	echo \$device >\$driver/unbind && sleep 0.02 && echo \$device >\$driver/bind && sleep 0.3
+END
+
+mark npu_active
+mon -e npu_active -I 10ms -- sh -c 'npu-run demo; sleep 0.02; sh rebind; npu-run demo'
+check_exit "an owner that goes away is warned of" 0 'warning: gap \(absent\)'
+check_equal "and counting resumes with its return" "$(last_sample 1)" "$(truth)"
+
 # Takes away the CPU that the events are on.
 cat >replug <<-END
 	online=/sys/devices/system/cpu/cpu\$(cat $PMU/cpumask)/online

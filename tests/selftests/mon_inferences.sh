@@ -65,7 +65,7 @@ check "each interval has its own figures and the time of day" jq -se "
 	all(.time | test(\"^[0-9-]{10}T[0-9:.]{12}[+-]\"))" out
 
 for hz in 400000000 1000000000; do
-	npu-fault clock $hz
+	npu-fault clock "$hz"
 	mark npu_active
 	mon stat -f json -- npu-run demo -n 10
 	check_json "milliseconds are right at $hz Hz" "
@@ -83,6 +83,7 @@ check_json "--clock sets the rate" \
 	'(.metrics.inference_ms - .events.npu_active / 250000 | fabs) < 1e-6'
 
 mon stat -f json -e stalls,memory,latency -- npu-run demo -n 30
+# shellcheck disable=SC2016 # for jq
 check_json "presets give their metrics" '.metrics |
 	[.mac_input_stall, .axi1_read_stall, .read_latency_64, .npu_load] as $shares |
 	all($shares[]; . != null and . >= 0 and . <= 1) and .axi0_write_bytes_per_s > 0'

@@ -23,6 +23,7 @@ ethosu-mon -I 200ms -t 5s 2>err | {
 	read -r _ && cut -d' ' -f1 /proc/uptime >first
 	cat >/dev/null
 }
+# shellcheck disable=SC2016 # for awk
 check "lines come through a pipe as they happen" \
 	awk -v first="$(cat first)" '{ exit $1 - first < 4 }' /proc/uptime
 
@@ -39,6 +40,7 @@ mon stat -f openmetrics -I 50ms -o npu.prom -- \
 check "openmetrics replaces its file, and never writes into it" sh -c '! cmp npu.prom early'
 check_equal "both versions are whole, and no other is left" \
 	"$(tail -qn 1 early npu.prom* | xargs)" "# EOF # EOF"
+# shellcheck disable=SC2016 # for awk
 check "its counters cover the whole run" awk '/^ethosu_events_total.*"cycle"/ { count[n++] = $2 }
 	END { exit !(count[1] > 3 * count[0] && count[0] > 0) }' early npu.prom
 
@@ -68,6 +70,7 @@ check "and keeps the others" test "$(wc -l <out)" -gt 8
 
 hostile=$(printf '=a,"b\033[2J')
 cp "$(command -v npu-run)" "./$hostile"
+# shellcheck disable=SC2016 # for the inner shell
 mon stat -- sh -c '"$0" demo; npu-run demo' "./$hostile"
 check_match "a process name cannot drive the terminal" "$(cat out)" 'from =a,"b\\x1b\[2J \(pid'
 
@@ -90,6 +93,6 @@ rmmod ethosu_pmu
 mon -n 1
 check_exit "a missing module is named" 1 "module is not loaded.*modprobe ethosu_pmu"
 insmod /root/ethosu_pmu.ko
-wait_until test -d $PMU
+wait_until test -d "$PMU"
 
 tap_done

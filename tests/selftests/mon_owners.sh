@@ -8,7 +8,7 @@
 # shellcheck source=mon_common.sh
 . "$(dirname "$0")/mon_common.sh"
 need_emulator
-owner=$(cat $PMU/owner)
+owner=$(cat "$PMU"/owner)
 
 # This also starts the firmware.
 mark mac_active
@@ -18,7 +18,7 @@ macs=$(truth)
 runs=50
 [ "$owner" != mainline ] || runs=1000
 mark npu_active
-mon stat -f json -- npu-run demo:500us -n $runs --gap 1ms
+mon stat -f json -- npu-run demo:500us -n "$runs" --gap 1ms
 check_exit "the boundaries are said to be approximate" 0 'boundaries are approximate'
 check_json "$runs inferences of 0.5 ms, 1 ms apart, are counted with their active cycles" "
 	.inferences == $runs and .boundaries == \"approximate\" and .gaps == 0 and

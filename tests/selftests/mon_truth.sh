@@ -9,32 +9,32 @@
 . "$(dirname "$0")/mon_common.sh"
 need_emulator
 
-case $(cat $PMU/caps/product) in
+case $(cat "$PMU"/caps/product) in
 u55) beats=axi1_rd_data_beat_received real=vela3/u55-256/vww_96_int8_vela.tflite ;;
 u65) beats=axi1_rd_data_beat_received real=vela3/u65-256/mobilenet_v1_0.25_128_quant_vela.tflite ;;
 u85) beats=ext_rd_data_beat_received real=vela5/u85-256/kws_ref_model_vela.tflite ;;
 esac
-network=$(model $real demo)
+network=$(model "$real" demo)
 [ "$network" != demo ] || skip "a real model" "MODELS_DIR has none, so the demo network stands in"
 
 # The owner suspends the NPU after 50 ms.
-mark npu_active mac_active $beats
-perf stat -x, -o counts -e ethosu_0/npu_active/,ethosu_0/mac_active/,ethosu_0/$beats/ \
+mark npu_active mac_active "$beats"
+perf stat -x, -o counts -e ethosu_0/npu_active/,ethosu_0/mac_active/,ethosu_0/"$beats"/ \
 	-- npu-run "$network" -n 4 --gap 80ms >/dev/null
 check_equal "perf stat equals the truth" "$(grep ethosu_0 counts | cut -d, -f1 | xargs)" "$(truth)"
 check_match "and the truth is not zero" "$(truth)" '^([1-9][0-9]+ ?){3}$'
 
-mark npu_active mac_active $beats
-mon --strict -e npu_active,mac_active,$beats -I 10ms -- npu-run "$network" -n 4 --gap 80ms
+mark npu_active mac_active "$beats"
+mon --strict -e npu_active,mac_active,"$beats" -I 10ms -- npu-run "$network" -n 4 --gap 80ms
 check_exit "sampling has no gap" 0
 check_equal "the last sample equals the truth" "$(last_sample 3)" "$(truth)"
 
-mark npu_active mac_active $beats
+mark npu_active mac_active "$beats"
 mon stat -f json -- npu-run "$network" -n 4 --gap 80ms
 check_json "stat equals the truth" "
 	\"\\(.events | [.npu_active, .mac_active, .$beats] | join(\" \"))\" == \"$(truth)\" and
 	.inferences == 4 and .gaps == 0 and .boundaries == \"exact\" and
-	.metrics.axi1_read_bytes == .events.$beats * $(cat $PMU/caps/bytes_per_beat) and
+	.metrics.axi1_read_bytes == .events.$beats * $(cat "$PMU"/caps/bytes_per_beat) and
 	([.quality[]] | unique) == [\"exact\"]"
 
 # Events that move between inferences have no truth per inference.

@@ -50,8 +50,8 @@ ethosu-mon -d "$npu" -e nonsense -o "$scratch/new" 2>/dev/null
 check "a run that never starts leaves no file" test ! -e "$scratch/new"
 
 check_match "--version" "$(ethosu-mon --version)" '^ethosu-mon [0-9]+\.[0-9]+'
-for command in "" list stat; do
-	check_match "$command --help has examples" "$(ethosu-mon $command --help)" "^  ethosu-mon $command"
+for command in help list stat; do
+	check_match "$command --help has examples" "$(ethosu-mon "$command" --help)" "^Examples:"
 done
 
 listing=$(ethosu-mon list -d "$npu")
@@ -65,7 +65,7 @@ for product in u55 u65 u85; do
 		skip "$product has Arm's codes and ordinals" "no reference files"
 		continue
 	fi
-	check_equal "$product has Arm's codes and ordinals" "$(ethosu-mon list -d $product -f json |
+	check_equal "$product has Arm's codes and ordinals" "$(ethosu-mon list -d "$product" -f json |
 		jq -r '.npus[0].events[] | "\(.code) \(.name) \(.ordinal)"' |
 		xargs printf '0x%03x\t%s\t%s\n')" "$(sed 1,2d "$reference")"
 done

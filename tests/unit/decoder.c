@@ -70,7 +70,7 @@ FIXTURE_TEARDOWN(decoder)
 static void put_bytes(FIXTURE_DATA(decoder) * self, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		self->data[self->head++ % RING_SIZE] = ((const unsigned char *)bytes)[i];
+		memcpy(&self->data[self->head++ % RING_SIZE], (const char *)bytes + i, 1);
 }
 
 /* Between any two records, counter 0 gains 10 and counter 1 gains 1. */
