@@ -13,7 +13,7 @@ _ethosu_mon_offer() {
 # With no NPU, the names of all products.
 _ethosu_mon_events() {
 	"$1" list -f names ${2:+-d "$2"} 2>/dev/null ||
-		for product in u65 u85; do "$1" list -f names -d $product; done | sort -u
+		for product in u65 u85; do "$1" list -f names -d "$product"; done | sort -u
 }
 
 _ethosu_mon() {

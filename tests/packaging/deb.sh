@@ -38,7 +38,7 @@ system=$(mktemp -d "$CACHE/system.XXXXXX")
 trap 'rm -rf "$work"; as_root rm -rf "$system"' EXIT
 make_system
 must "dpkg installs them" in_system dpkg --install "$work"/deb/*.deb
-check_match "DKMS has built the module" "$(in_system dkms status)" "^ethosu-pmu/.*$release.*: installed"
+check_match "DKMS has built the module" "$(in_system dkms status -k "$release")" '^ethosu-pmu/.*: installed'
 # shellcheck disable=SC2016 # for the shell in the system
 check "the examples build against the -dev package" in_system sh -ec '
 	for example in /usr/share/doc/libethosu-mon-dev/examples/*.c; do

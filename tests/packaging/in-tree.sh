@@ -17,7 +17,7 @@ with_file() {
 # kernel_make BUILD_DIR TARGET...
 kernel_make() {
 	with_file tree/drivers/perf "$KERNEL_SOURCE/drivers/perf" "$BOARD/in-tools" \
-		nice make -s -C "$KERNEL_SOURCE" -j "$JOBS" "${CROSS[@]}" O="$work/$1" "${@:2}"
+		nice -n 3 make -s -C "$KERNEL_SOURCE" -j "$JOBS" "${CROSS[@]}" O="$work/$1" "${@:2}"
 }
 
 # build_as m|y TARGET...
