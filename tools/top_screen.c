@@ -123,11 +123,11 @@ static void draw_process(int row, const struct top_view *view, const struct top_
 		put_row(row, A_NORMAL, "%8" PRIu32 "  %s", process->pid, name);
 		return;
 	}
-	put_row(row, A_NORMAL, "%8" PRIu32 " %7s %8.1f %10s %10s %10" PRIu64 "  %s", process->pid,
-		top_format_share(tally->active_cycles / view->cycles).text,
+	put_row(row, A_NORMAL, "%8" PRIu32 "  %-18.18s %6s %8.1f %10s %10s %10" PRIu64,
+		process->pid, name, top_format_share(tally->active_cycles / view->cycles).text,
 		tally->inferences / view->seconds,
 		top_format_latency(tally->latency_ns, tally->inferences).text,
-		top_format_latency(tally->queued_ns, tally->inferences).text, process->total, name);
+		top_format_latency(tally->queued_ns, tally->inferences).text, process->total);
 }
 
 static void draw_processes(int row, const struct top_view *view)
@@ -135,8 +135,8 @@ static void draw_processes(int row, const struct top_view *view)
 	size_t shown = 0;
 
 	if (view->exact_boundaries)
-		put_row(row++, A_REVERSE, "%8s %7s %8s %10s %10s %10s  %s", "PID", "LOAD", "INF/S",
-			"LATENCY", "QUEUED", "TOTAL", "COMMAND");
+		put_row(row++, A_REVERSE, "%8s  %-18s %6s %8s %10s %10s %10s", "PID", "COMMAND",
+			"LOAD", "INF/S", "LATENCY", "QUEUED", "TOTAL");
 	else
 		put_row(row++, A_REVERSE, "%8s  %s", "PID", "COMMAND (has the NPU open)");
 

@@ -1,0 +1,93 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# doctor names what is wrong with a board, and the cure.
+# board: --npu u65 --icount
+# board: --owner firmware --icount
+
+# shellcheck source=tap.sh
+. "$(dirname "$0")/tap.sh"
+need_emulator
+cd "$(mktemp -d)" || exit
+
+DEVICE_TREE=/sys/firmware/devicetree/base
+CONFIG=/boot/config-$(uname -r)
+
+# finds NAME STATUS REGEX COMMAND...: REGEX may span the report's wrapped lines.
+finds() {
+	name=$1 wanted=$2 regex=$3
+	shift 3
+	"$@" >report 2>&1
+	check_match "$name" "status $? $(tr -s '\n ' ' ' <report)" "^status $wanted .*$regex"
+}
+
+# on_board SOC [NODE_COMPATIBLE [STATUS]]: run doctor on a made-up device tree.
+on_board() {
+	rm -rf tree
+	mkdir -p tree/soc/npu
+	printf 'some,board\0%s\0' "$1" >tree/compatible
+	[ $# -lt 2 ] || printf '%s\0' "$2" >tree/soc/npu/compatible
+	[ $# -lt 3 ] || printf '%s\0' "$3" >tree/soc/npu/status
+	unshare -m sh -c "mount --bind tree $DEVICE_TREE && ethosu-mon doctor"
+}
+
+if [ "$BOARD_OWNER" = firmware ]; then
+	processor=$(echo /sys/class/remoteproc/remoteproc*)
+	rmmod ethosu_pmu
+	modprobe ethosu_pmu
+	finds "NXP's BSP without the opt-in" 1 'modprobe ethosu_pmu firmware_owner=1' ethosu-mon doctor
+	rmmod ethosu_pmu
+	modprobe ethosu_pmu firmware_owner=1
+	[ "$(cat "$processor/state")" = offline ] || echo stop >"$processor/state"
+	finds "firmware that has not started" 0 'is offline next: run one inference' ethosu-mon doctor
+	npu-run demo >/dev/null
+	finds "firmware that runs" 0 'ok firmware remoteproc.* is running' ethosu-mon doctor
+	finds "a program that counts for itself" 1 "FAIL inferences 0 .*own PMU options off" \
+		ethosu-mon doctor -- npu-run demo -n 20 --gap 1ms --perfmon mac_active
+	# Leave the next test an NPU whose counters nobody has.
+	echo stop >"$processor/state"
+	npu-run demo >/dev/null
+	tap_done
+fi
+
+npu-run demo:300us --save model.tflite
+finds "a healthy board" 0 '0 warned, 0 failed' ethosu-mon doctor
+finds "no privilege" 1 'FAIL privilege .*setcap cap_perfmon' su user -c 'ethosu-mon doctor'
+finds "an NPU that is not there" 1 "no NPU is called 'ethosu_7'" ethosu-mon doctor -d 7
+finds "a wrong clock rate" 1 'FAIL clock .*--clock 1000MHz' \
+	ethosu-mon doctor --clock 800MHz model.tflite
+finds "a missing model" 1 'FAIL model .*missing.tflite' ethosu-mon doctor missing.tflite
+finds "a command that runs no inference" 1 'FAIL inferences 0 ' ethosu-mon doctor -- true
+finds "a command that is not there" 127 'FAIL self-check' ethosu-mon doctor -- no-such-command
+finds "two workloads" 2 'one MODEL or one COMMAND' ethosu-mon doctor --model model.tflite -- true
+
+npu-fault steal
+finds "somebody else on the counters" 0 'WARN counters somebody else' ethosu-mon doctor
+npu-fault release
+
+mkdir -p /boot
+printf '#\nCONFIG_%s=y' PERF_EVENTS OF HIGH_RES_TIMERS PM_SLEEP >"$CONFIG"
+finds "a missing kernel option" 1 'FAIL options CONFIG_PM is off.*with CONFIG_PM=y' ethosu-mon doctor
+printf '\nCONFIG_PM=y\n' >>"$CONFIG"
+finds "enough kernel options" 0 "ok options /boot/config.* has all" ethosu-mon doctor
+mkdir proc
+gzip <"$CONFIG" >proc/config.gz
+rm "$CONFIG"
+finds "packed kernel options" 0 "ok options /proc/config.gz has all" \
+	unshare -m sh -c 'mount --bind proc /proc && ethosu-mon doctor'
+
+finds "no NPU in the device tree" 1 'describes no Ethos-U' on_board some,soc
+finds "a disabled NPU" '[01]' '/soc/npu .* is disabled' on_board some,soc arm,ethos-u85 disabled
+finds "RZ/G3E with no NPU node" 1 "Renesas' older BSPs" on_board renesas,r9a09g047
+finds "RZ/G3E under firmware" 1 "Renesas' older BSPs" on_board renesas,r9a09g047 arm,ethosu
+
+rmmod ethosu_pmu
+finds "the module is not loaded" 1 'not loaded next: modprobe ethosu_pmu .*is driven by ethosu' \
+	ethosu-mon doctor
+finds "the module is not installed" 1 'not installed for Linux' \
+	unshare -m sh -c 'mount -t tmpfs none /lib/modules && ethosu-mon doctor'
+rmmod ethosu
+modprobe ethosu_pmu
+finds "no inference driver" 1 'has no inference driver .*modprobe ethosu ' ethosu-mon doctor
+modprobe ethosu
+finds "following its advice cures the board" 0 '0 failed' ethosu-mon doctor
+tap_done

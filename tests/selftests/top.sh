@@ -1,0 +1,59 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# top's plain lines agree with the device.
+# board: --npu u65 --icount
+# board: --npu u85 --icount
+# board: --kernel notrace --icount
+# board: --owner direct --icount
+
+# shellcheck source=tap.sh
+. "$(dirname "$0")/tap.sh"
+need_emulator
+cd "$(mktemp -d)" || exit
+
+case $BOARD_NPU in
+u85) beats=ext_rd_data_beat_received ;;
+*) beats=axi1_rd_data_beat_received ;;
+esac
+
+# adds_up NAME COLUMN SCALE TRUTH PERCENT: over all intervals, each of 50 ms.
+adds_up() {
+	# shellcheck disable=SC2016 # awk's
+	check "$1" awk -v column="$2" -v scale="$3" -v truth="$4" -v percent="$5" '
+		NR > 1 { sub("~", "", $column); sum += $column * scale * 0.05 }
+		END { print sum, truth; error = 100 * (sum / truth - 1); exit error > percent || -error > percent }' lines
+}
+
+npu-run demo >/dev/null
+active=$(npu-truth npu_active) read=$(npu-truth $beats)
+ethosu-mon top --clock 1GHz -I 50ms -n 6 -o lines -- \
+	sh -c 'npu-run demo -n 100 --gap 1ms; exec sleep 10' >/dev/null
+check_equal "-n ends it, after a header and 6 lines" "$? $(wc -l <lines)" "0 7"
+adds_up "the load is the device's" 2 10000000 $(($(npu-truth npu_active) - active)) 1
+adds_up "every inference is counted" 3 1 100 1
+check_match "an inference takes about 1 ms" "$(awk 'NR == 3 { print $4 }' lines)" '^~?(0\.9|1\.[012])'
+check_match "an idle NPU shows no load" "$(tail -n 1 lines)" '^[0-9:]+ +0\.0 +0\.0 +- +- '
+
+if [ "$BOARD_OWNER" = direct ]; then
+	check_equal "bandwidth is not made up" "$(awk 'NR == 3 { print $8 }' lines)" -
+else
+	adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth $beats) - read))) 3
+fi
+
+if [ "$BOARD_OWNER" = mainline ]; then
+	name=$(printf 'a\033[2Jb')
+	cp "$(command -v npu-run)" "$name"
+	"./$name" demo -n 100 --gap 2ms >/dev/null &
+	npu-run demo -n 100 --gap 2ms >/dev/null &
+	lines=$(ethosu-mon top -I 100ms -n 1)
+	check_match "it names a process" "$lines" " npu-run\[$!\]"
+	check_match "and another, whose name stays text" "$lines" ' a\\x1[bB]\[2Jb\['
+	wait
+fi
+
+if [ "$BOARD_NPU $BOARD_KERNEL $BOARD_OWNER" = "u65 stock mainline" ]; then
+	check_match "a gap is shown" "$(ethosu-mon top -I 50ms -- npu-fault reset 2>&1)" ' reset '
+	check_equal "a closed pipe ends it" "$(ethosu-mon top -I 10ms | head -n 2 | wc -l)" 2
+	check_status "too short an interval is refused" 2 ethosu-mon top -I 1ms
+fi
+tap_done
