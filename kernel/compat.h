@@ -4,8 +4,13 @@
 #define ETHOSU_PMU_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/interrupt.h>
 #include <linux/slab.h>
 #include <linux/version.h>
+
+#ifndef IRQF_COND_ONESHOT
+#define IRQF_COND_ONESHOT		0
+#endif
 
 #ifndef kzalloc_obj
 #define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)

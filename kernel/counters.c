@@ -31,6 +31,7 @@ static void program(struct ethosu_npu *npu, unsigned long changed)
 		counters->last[i] = 0;
 	}
 	ethosu_pmu_write(npu, PMCNTENSET, counters->used | PMCNTEN_CYCLES);
+	ethosu_pmu_flush(npu);
 }
 
 /* Gives each demanded config a counter. One that already has a counter is not disturbed. */
@@ -95,8 +96,7 @@ void ethosu_counters_disarm(struct ethosu_npu *npu)
 	/* The firmware keeps the PMU enabled, and may be setting it up right now. */
 	if (!npu->owner->runs_on_firmware)
 		ethosu_pmu_write(npu, PMCR, 0);
-	/* The writes must land before the caller lets the NPU be gated. */
-	ethosu_pmu_read(npu, PMCR);
+	ethosu_pmu_flush(npu);
 }
 
 bool ethosu_counters_intact(struct ethosu_npu *npu)
@@ -128,8 +128,14 @@ u64 ethosu_counters_read_cycles(struct ethosu_npu *npu)
 	return ((u64)high << 32 | low) & PMCCNTR_BITS;
 }
 
+static void read_counts(void __iomem *regs, struct ethosu_reading *reading, unsigned long which)
+{
+	for (; which; which &= which - 1)
+		reading->counts[__ffs(which)] = readl_relaxed(regs + PMEVCNTR(__ffs(which)));
+}
+
 /**
- * ethosu_counters_fetch() - read the counters, and check that they are still ours
+ * ethosu_counters_fetch() - read the counters and QREAD, and check that they are still ours
  * @npu: in the state ETHOSU_OURS
  * @reading: filled in
  * @full: also compare the set-up with what we wrote
@@ -144,12 +150,15 @@ u32 ethosu_counters_fetch(struct ethosu_npu *npu, struct ethosu_reading *reading
 {
 	struct ethosu_counters *counters = &npu->counters;
 	u64 elapsed_ns = npu->now.time_ns - npu->read_ns;
+	u32 first_half = BIT(npu->now.nr_counts / 2) - 1;
 	void __iomem *regs = npu->pmu_regs;
 	u64 cycles;
 	u32 low;
 
-	for (unsigned long left = counters->used; left; left &= left - 1)
-		reading->counts[__ffs(left)] = readl_relaxed(regs + PMEVCNTR(__ffs(left)));
+	/* Reads take time. In the middle, QREAD is closest to the counts that it labels. */
+	read_counts(regs, reading, counters->used & first_half);
+	npu->now.qread = ethosu_read(npu, NPU_QREAD);
+	read_counts(regs, reading, counters->used & ~first_half);
 	low = readl_relaxed(regs + PMCCNTR_LO);
 	reading->cycles = low - (u32)counters->last_cycles;
 

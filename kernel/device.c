@@ -55,7 +55,6 @@ static struct ethosu_npu *create_npu(struct device *dev, const struct ethosu_own
 	snprintf(npu->name, sizeof(npu->name), "ethosu_%u", nr_npus++);
 	npu->dev = get_device(dev);
 	npu->owner = owner;
-	npu->lock_cpu = -1;
 	npu->dirty_cpu = -1;
 	raw_spin_lock_init(&npu->lock);
 	INIT_LIST_HEAD(&npu->events);
@@ -77,9 +76,8 @@ static void destroy_npu(struct ethosu_npu *npu)
 		ethosu_sysfs_free(npu);
 	}
 	ethosu_power_exit(npu);
-	/* A probe may still be running, and a kick on its way. */
 	tracepoint_synchronize_unregister();
-	kick_all_cpus_sync();
+	ethosu_timer_exit(npu);
 
 	if (npu->regs)
 		iounmap(npu->regs);

@@ -5,6 +5,7 @@
 #include <linux/bitfield.h>
 #include <linux/clk.h>
 #include <linux/io.h>
+#include <linux/irq_work.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
 #include <linux/perf_event.h>
@@ -66,6 +67,7 @@ struct ethosu_owner {
 	bool gates_by_runtime_pm;
 	bool zeroes_every_job;
 	bool leaves_only_job_timer;
+	bool shares_interrupt;
 	bool runs_on_firmware;
 };
 
@@ -75,6 +77,12 @@ enum ethosu_state {
 	ETHOSU_FOREIGN,
 	ETHOSU_GATED,
 	ETHOSU_ABSENT,
+};
+
+enum ethosu_group_read {
+	ETHOSU_GROUP_READ_NONE,
+	ETHOSU_GROUP_READ_PENDING,
+	ETHOSU_GROUP_READ_DONE,
 };
 
 /* Reasons to touch no register. */
@@ -139,6 +147,7 @@ struct ethosu_sampler {
 	u64 interval_ns;
 	u64 latency_ns;
 	u64 samples;
+	u64 stopped_ns;
 	u64 sample_ns;		/* when the next sample is due */
 	u64 publish_ns;		/* when the ring must be published */
 	u32 poll_ns;
@@ -151,6 +160,7 @@ struct ethosu_sampler {
 struct ethosu_timer {
 	struct hrtimer hrtimer;
 	call_single_data_t kick;
+	struct irq_work local_kick;
 	bool kicking;
 	u64 deadline_ns;
 	u64 last_deadline_ns;
@@ -192,6 +202,7 @@ struct ethosu_npu {
 	bool attached;
 	bool held;
 	bool watching_domain;
+	int irq;		/* the owner's, while we share it; else 0 */
 	struct clk_bulk_data *clocks;
 	int nr_clocks;
 	struct clk *core_clock;
@@ -210,13 +221,12 @@ struct ethosu_npu {
 	 * The timer is started, and rings are published, only on event_cpu.
 	 */
 	raw_spinlock_t lock;
-	int lock_cpu;
 	int cpu;		/* where new events go */
 	int event_cpu;		/* where the active events are */
 	int dirty_cpu;		/* where events await a commit, or -1 */
 	bool active;
 	bool migrating;
-	bool in_group_read;
+	enum ethosu_group_read group_read;
 	struct list_head events;
 	struct list_head samplers;
 	struct ethosu_demand demand;
@@ -251,19 +261,24 @@ static inline struct ethosu_npu *to_ethosu_npu(struct pmu *pmu)
 	return container_of(pmu, struct ethosu_npu, pmu);
 }
 
+/* Set around the lock, so that code traced from inside it knows not to take it again. */
+DECLARE_PER_CPU(bool, ethosu_locking);
+
 static inline unsigned long ethosu_lock(struct ethosu_npu *npu) __acquires(&npu->lock)
 {
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&npu->lock, flags);
-	WRITE_ONCE(npu->lock_cpu, smp_processor_id());
+	local_irq_save(flags);
+	__this_cpu_write(ethosu_locking, true);
+	raw_spin_lock(&npu->lock);
 	return flags;
 }
 
 static inline void ethosu_unlock(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
 {
-	WRITE_ONCE(npu->lock_cpu, -1);
-	raw_spin_unlock_irqrestore(&npu->lock, flags);
+	raw_spin_unlock(&npu->lock);
+	__this_cpu_write(ethosu_locking, false);
+	local_irq_restore(flags);
 }
 
 static inline u32 ethosu_read(struct ethosu_npu *npu, u32 reg)
@@ -279,6 +294,12 @@ static inline u32 ethosu_pmu_read(struct ethosu_npu *npu, u32 reg)
 static inline void ethosu_pmu_write(struct ethosu_npu *npu, u32 reg, u32 value)
 {
 	writel_relaxed(value, npu->pmu_regs + reg);
+}
+
+/* Writes are posted, and must land before the lock is dropped and the NPU can be gated. */
+static inline void ethosu_pmu_flush(struct ethosu_npu *npu)
+{
+	readl(npu->pmu_regs + PMCR);
 }
 
 /* products.c */
@@ -321,7 +342,8 @@ void ethosu_set_traced(struct ethosu_npu *npu, bool traced);
 void ethosu_inference_queued(struct ethosu_npu *npu, u64 context, u64 seqno);
 void ethosu_inference_run(struct ethosu_npu *npu, u64 context, u64 seqno, bool cancelled);
 void ethosu_inference_done(struct ethosu_npu *npu, u64 context, u64 seqno);
-void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before);
+void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before,
+				 bool lost);
 void ethosu_inference_find_end(struct ethosu_npu *npu);
 
 /* ring.c */
@@ -353,6 +375,8 @@ u64 ethosu_samplers_deadline(struct ethosu_npu *npu);
 /* timer.c */
 void ethosu_timer_init(struct ethosu_npu *npu);
 void ethosu_timer_reschedule(struct ethosu_npu *npu);
+void ethosu_timer_reschedule_soon(struct ethosu_npu *npu);
+void ethosu_timer_exit(struct ethosu_npu *npu);
 void ethosu_timer_stop(struct ethosu_npu *npu);
 void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock);
 
@@ -363,6 +387,10 @@ int ethosu_power_attach(struct ethosu_npu *npu);
 void ethosu_power_detach(struct ethosu_npu *npu);
 int ethosu_power_get(struct ethosu_npu *npu);
 void ethosu_power_put(struct ethosu_npu *npu);
+
+/* interrupt.c */
+void ethosu_interrupt_share(struct ethosu_npu *npu);
+void ethosu_interrupt_unshare(struct ethosu_npu *npu);
 
 /* perf.c */
 int ethosu_perf_init(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Following the Cortex-M firmware that owns the NPU under NXP's BSP. */
 
+#include <linux/delay.h>
 #include <linux/of.h>
 
 #include "ethosu_pmu.h"
@@ -34,8 +35,11 @@ static void follow(struct ethosu_npu *npu)
 	npu->subdev.stop = firmware_stopping;
 	mutex_lock(&npu->rproc->lock);
 	rproc_add_subdev(npu->rproc, &npu->subdev);
-	if (npu->rproc->state == RPROC_RUNNING || npu->rproc->state == RPROC_ATTACHED)
+	if (npu->rproc->state == RPROC_RUNNING || npu->rproc->state == RPROC_ATTACHED) {
+		/* It may only just have started. Waiting here costs the first event no gap. */
+		fsleep(STARTUP_NS / NSEC_PER_USEC);
 		ethosu_unblock(npu, ETHOSU_BLOCK_FIRMWARE, 0);
+	}
 	mutex_unlock(&npu->rproc->lock);
 }
 

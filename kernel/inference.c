@@ -22,6 +22,9 @@ static void end(struct ethosu_npu *npu, struct ethosu_snapshot *at, u32 flags)
 {
 	if (!(npu->now.flags & ETHOSU_PMU_RECORD_UNREADABLE))
 		npu->job.info.regioncfg = ethosu_read(npu, NPU_REGIONCFG);
+	/* These hide the NPU from us, and do nothing to the job. */
+	if (npu->gap == ETHOSU_PMU_GAP_SLEEP || npu->gap == ETHOSU_PMU_GAP_ABSENT)
+		flags &= ~ETHOSU_PMU_INFERENCE_FAILED;
 	npu->job.info.flags |= flags;
 	npu->in_job = false;
 	ethosu_samplers_end(npu, at);
@@ -114,7 +117,8 @@ static bool job_came_and_went(struct ethosu_npu *npu, const struct ethosu_snapsh
 }
 
 /* A job begins at the last read before it, so that all its counts are inside. */
-void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before)
+void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before,
+				 bool lost)
 {
 	struct ethosu_job job = { .info.flags = ETHOSU_PMU_INFERENCE_APPROXIMATE };
 	bool running = npu->now.status & STATUS_RUNNING;
@@ -129,7 +133,8 @@ void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot 
 	}
 
 	if (npu->in_job)
-		end(npu, before, ETHOSU_PMU_INFERENCE_UNSEPARATED);
+		end(npu, before, ETHOSU_PMU_INFERENCE_UNSEPARATED |
+				 (lost ? ETHOSU_PMU_INFERENCE_GAP : 0));
 	begin(npu, &job, before);
 }
 

@@ -25,6 +25,14 @@ static bool pmu_enabled(struct ethosu_npu *npu)
 
 static u32 yield_pmu(struct ethosu_npu *npu)
 {
+	u32 channel = npu->counters.channel;
+
+	/* No owner sets the channel filter, so ours would narrow its counts until a reset. */
+	if (npu->state == ETHOSU_OURS && channel && pmu_enabled(npu) &&
+	    ethosu_pmu_read(npu, PMCAXI_CHAN) == channel) {
+		ethosu_pmu_write(npu, PMCAXI_CHAN, 0);
+		ethosu_pmu_flush(npu);
+	}
 	npu->state = ETHOSU_FOREIGN;
 	npu->free_ns = ETHOSU_NEVER;
 	return ETHOSU_PMU_GAP_FOREIGN;
@@ -76,6 +84,7 @@ static bool canary_alive(struct ethosu_npu *npu)
 static void plant_canary(struct ethosu_npu *npu)
 {
 	ethosu_pmu_write(npu, canary_register(npu), CANARY);
+	ethosu_pmu_flush(npu);
 }
 
 /*
@@ -117,6 +126,9 @@ static u32 firmware_count(struct ethosu_npu *npu)
 	u32 lost = ethosu_counters_fetch(npu, &reading, true);
 
 	if (!lost && !canary_alive(npu)) {
+		/* Owners program before they zero, so this shows if the counter is now theirs. */
+		if (!ethosu_counters_intact(npu))
+			return ETHOSU_PMU_GAP_RESET;
 		npu->zeroed = true;
 		memset(npu->counters.last, 0, sizeof(npu->counters.last));
 		plant_canary(npu);
@@ -166,6 +178,30 @@ static u32 firmware_read(struct ethosu_npu *npu, enum ethosu_check check)
 	return lost;
 }
 
+static bool canary_counter_taken(struct ethosu_npu *npu)
+{
+	return ethosu_pmu_read(npu, PMEVTYPER(npu->product->counters - 1));
+}
+
+/*
+ * The direct owner disables the PMU once it has a job's counts, and a disabled
+ * PMU may not be readable. Returns false if that happened meanwhile.
+ */
+static bool read_job_timer(struct ethosu_npu *npu, u64 *cycles)
+{
+	if (!pmu_enabled(npu))
+		ethosu_pmu_write(npu, PMCR, PMCR_ENABLE);
+
+	*cycles = ethosu_counters_read_cycles(npu);
+	/* In this order, since owners program before they zero. */
+	if (!canary_alive(npu) && !canary_counter_taken(npu) && pmu_enabled(npu)) {
+		npu->zeroed = true;
+		plant_canary(npu);
+		*cycles = ethosu_counters_read_cycles(npu);
+	}
+	return pmu_enabled(npu);
+}
+
 /*
  * Arm's direct driver programs every counter as a job starts, too late for us
  * to put our events back. But it times each job on the cycle counter, and that
@@ -175,31 +211,23 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_counters *counters = &npu->counters;
 	u64 cycles, active;
-	bool zeroed;
 
 	if (may_power_down(npu))
 		return ETHOSU_PMU_GAP_GATED;
-
-	/* It disables the PMU once it has its counts, and a disabled PMU may not be readable. */
-	if (!pmu_enabled(npu))
-		ethosu_pmu_write(npu, PMCR, PMCR_ENABLE);
-
-	if (ethosu_pmu_read(npu, PMEVTYPER(npu->product->counters - 1)) &&
-	    (npu->state != ETHOSU_UNUSED || (npu->now.status & STATUS_RUNNING))) {
+	if (!read_job_timer(npu, &cycles) && !read_job_timer(npu, &cycles)) {
+		npu->state = ETHOSU_GATED;
+		return ETHOSU_PMU_GAP_RESET;
+	}
+	if (canary_counter_taken(npu)) {
 		follow_cycles(npu);
 		return yield_pmu(npu);
 	}
 
-	cycles = ethosu_counters_read_cycles(npu);
-	zeroed = !canary_alive(npu);
-	if (zeroed) {
-		plant_canary(npu);
-		cycles = ethosu_counters_read_cycles(npu);
-	}
-	active = cycles - (zeroed ? 0 : counters->last_cycles);
+	active = cycles - (npu->zeroed ? 0 : counters->last_cycles);
 	counters->last_cycles = cycles;
-
 	if (npu->state != ETHOSU_OURS) {
+		/* The canary was not ours to lose. */
+		npu->zeroed = false;
 		npu->state = ETHOSU_OURS;
 		return 0;
 	}
@@ -211,8 +239,8 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 	npu->now.cycles += active;
 	if (counters->used)
 		npu->now.counts[__ffs(counters->used)] += active;
-	npu->zeroed = zeroed;
-	return zeroed && zeroing_lost_counts(npu) ? ETHOSU_PMU_GAP_ZEROED : 0;
+	/* The interrupt makes sure of a reading between any two jobs. */
+	return npu->zeroed && (npu->was_running || !npu->irq) ? ETHOSU_PMU_GAP_ZEROED : 0;
 }
 
 const struct ethosu_owner ethosu_mainline_owner = {
@@ -227,6 +255,7 @@ const struct ethosu_owner ethosu_direct_owner = {
 	.read = direct_read,
 	.zeroes_every_job = true,
 	.leaves_only_job_timer = true,
+	.shares_interrupt = true,
 };
 
 const struct ethosu_owner ethosu_firmware_owner = {

@@ -17,7 +17,7 @@
 /* In hw.flags. */
 #define EVENT_WANTED	BIT(0)	/* between add and del */
 #define EVENT_COUNTING	BIT(1)	/* as of the last commit */
-#define EVENT_COUNTED	BIT(2)	/* at any time */
+#define EVENT_IN_GAP	BIT(2)	/* when its count was last brought up to date */
 
 static enum cpuhp_state hotplug_state;
 
@@ -114,26 +114,31 @@ static u64 total_of(struct ethosu_npu *npu, struct perf_event *event)
 	}
 }
 
+static void note_open_gap(struct ethosu_npu *npu, struct perf_event *event)
+{
+	event->hw.flags &= ~EVENT_IN_GAP;
+	if (event->attr.config == ETHOSU_PMU_EVENT_GAPS && (ethosu_open_gap(npu) || npu->uncounted))
+		event->hw.flags |= EVENT_IN_GAP;
+}
+
+/* A gap that outlasts a read counts again, so that every interval it touches shows it. */
 static void accumulate(struct ethosu_npu *npu, struct perf_event *event)
 {
 	u64 total = total_of(npu, event);
+	u64 delta = total - local64_xchg(&event->hw.prev_count, total);
 
-	local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
+	local64_add(delta + !!(event->hw.flags & EVENT_IN_GAP), &event->count);
+	note_open_gap(npu, event);
 }
 
 static void begin_counting(struct ethosu_npu *npu, struct perf_event *event)
 {
-	bool gaps = event->attr.config == ETHOSU_PMU_EVENT_GAPS;
-
 	event->hw.idx = ethosu_counters_find(npu->counters.config, event->attr.config);
-	/* "gaps" can be multiplexed out while others count, and must miss none of theirs. */
-	if (!gaps || !(event->hw.flags & EVENT_COUNTED))
-		local64_set(&event->hw.prev_count, total_of(npu, event));
-	if (gaps && (ethosu_open_gap(npu) || npu->uncounted))
-		local64_inc(&event->count);
+	local64_set(&event->hw.prev_count, total_of(npu, event));
+	note_open_gap(npu, event);
 	if (sampler_of(event))
 		ethosu_sampler_start(npu, sampler_of(event));
-	event->hw.flags |= EVENT_COUNTING | EVENT_COUNTED;
+	event->hw.flags |= EVENT_COUNTING;
 }
 
 static void drop_unwanted(struct ethosu_npu *npu)
@@ -260,7 +265,7 @@ static void switch_sampler(struct perf_event *event,
 	flags = ethosu_lock(npu);
 	ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
 	action(npu, sampler_of(event));
-	ethosu_timer_reschedule(npu);
+	ethosu_timer_reschedule_soon(npu);
 	ethosu_unlock(npu, flags);
 }
 
@@ -274,51 +279,54 @@ static void ethosu_event_stop(struct perf_event *event, int mode)
 	switch_sampler(event, ethosu_sampler_stop);
 }
 
+static void read_one(struct ethosu_npu *npu, struct perf_event *event)
+{
+	if (sampler_of(event))
+		ethosu_sampler_read(npu, sampler_of(event));
+	accumulate(npu, event);
+}
+
+static void read_group(struct ethosu_npu *npu, struct perf_event *leader)
+{
+	struct perf_event *event;
+
+	list_for_each_entry(event, &npu->events, active_entry)
+		if (event->group_leader == leader && (event->hw.flags & EVENT_COUNTING))
+			read_one(npu, event);
+	npu->group_read = ETHOSU_GROUP_READ_DONE;
+}
+
 static void ethosu_event_read(struct perf_event *event)
 {
 	struct ethosu_npu *npu = to_ethosu_npu(event->pmu);
 	unsigned long flags;
 
 	/* BPF and tracepoint leaders read from anywhere, even from under our lock. */
-	if (in_nmi() || READ_ONCE(npu->lock_cpu) == smp_processor_id() ||
-	    !(event->hw.flags & EVENT_COUNTING))
+	if (in_nmi() || __this_cpu_read(ethosu_locking) || !(event->hw.flags & EVENT_COUNTING))
 		return;
 
 	flags = ethosu_lock(npu);
-	if (!npu->in_group_read)
+	if (npu->group_read != ETHOSU_GROUP_READ_DONE) {
 		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
-	if (sampler_of(event))
-		ethosu_sampler_read(npu, sampler_of(event));
-	if (sampler_of(event) || !npu->in_group_read)
-		accumulate(npu, event);
-	ethosu_timer_reschedule(npu);
+		if (npu->group_read == ETHOSU_GROUP_READ_PENDING)
+			read_group(npu, event->group_leader);
+		else
+			read_one(npu, event);
+	}
+	ethosu_timer_reschedule_soon(npu);
 	ethosu_unlock(npu, flags);
 }
 
-/* One reading of the registers serves a whole group. */
+/* One reading of the registers serves a whole group: its first read does them all. */
 static void ethosu_start_txn(struct pmu *pmu, unsigned int txn_flags)
 {
-	struct ethosu_npu *npu = to_ethosu_npu(pmu);
-	unsigned long flags;
-
-	if (!(txn_flags & PERF_PMU_TXN_READ))
-		return;
-
-	flags = ethosu_lock(npu);
-	npu->in_group_read = npu->active && npu->event_cpu == smp_processor_id();
-	if (npu->in_group_read) {
-		struct perf_event *event;
-
-		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
-		list_for_each_entry(event, &npu->events, active_entry)
-			accumulate(npu, event);
-	}
-	ethosu_unlock(npu, flags);
+	if (txn_flags & PERF_PMU_TXN_READ)
+		WRITE_ONCE(to_ethosu_npu(pmu)->group_read, ETHOSU_GROUP_READ_PENDING);
 }
 
 static int ethosu_commit_txn(struct pmu *pmu)
 {
-	WRITE_ONCE(to_ethosu_npu(pmu)->in_group_read, false);
+	WRITE_ONCE(to_ethosu_npu(pmu)->group_read, ETHOSU_GROUP_READ_NONE);
 	return 0;
 }
 

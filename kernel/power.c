@@ -67,6 +67,8 @@ static int hold(struct ethosu_npu *npu)
 	if (ret && ret != -ENODEV && ret != -EOPNOTSUPP)
 		goto disable_clocks;
 
+	if (npu->owner->shares_interrupt)
+		ethosu_interrupt_share(npu);
 	npu->held = true;
 	ethosu_unblock(npu, ETHOSU_BLOCK_UNHELD, 0);
 	return 0;
@@ -82,6 +84,7 @@ put:
 static void release(struct ethosu_npu *npu)
 {
 	ethosu_block(npu, ETHOSU_BLOCK_UNHELD);
+	ethosu_interrupt_unshare(npu);
 	if (npu->watching_domain)
 		dev_pm_genpd_remove_notifier(npu->dev);
 	clk_bulk_disable_unprepare(npu->nr_clocks, npu->clocks);

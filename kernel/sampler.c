@@ -16,6 +16,9 @@ static_assert(offsetof(struct ethosu_snapshot, counts) == sizeof(struct ethosu_p
  */
 #define RESERVE_BYTES	512
 
+/* How often to see if the reader of a full ring has made room. */
+#define RECHECK_NS	(2 * NSEC_PER_MSEC)
+
 #define SAMPLER_FIELDS	(ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE | \
 			 ETHOSU_PMU_SAMPLER_POLL_US | ETHOSU_PMU_SAMPLER_LATENCY_US)
 
@@ -29,7 +32,8 @@ struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event)
 	bool skip_idle = options & ETHOSU_PMU_SAMPLER_SKIP_IDLE;
 	struct ethosu_sampler *sampler;
 
-	if ((options & ~SAMPLER_FIELDS) || (skip_idle && !inferences) ||
+	/* If perf could multiplex it out, records would be lost with nothing to count them. */
+	if (!event->attr.pinned || (options & ~SAMPLER_FIELDS) || (skip_idle && !inferences) ||
 	    (poll_ns && poll_ns < ETHOSU_PMU_MIN_INTERVAL_NS) ||
 	    (interval_ns && interval_ns < ETHOSU_PMU_MIN_INTERVAL_NS) ||
 	    interval_ns > ETHOSU_PMU_MAX_INTERVAL_NS)
@@ -82,6 +86,8 @@ static void write_losses(struct ethosu_sampler *sampler, struct ethosu_snapshot 
 
 static void count_loss(struct ethosu_sampler *sampler, u8 type)
 {
+	if (!sampler->losing)
+		sampler->publish_ns = 0;
 	sampler->losing = true;
 	sampler->lost.samples += type == ETHOSU_PMU_RECORD_SAMPLE;
 	sampler->lost.inferences += type == ETHOSU_PMU_RECORD_END;
@@ -126,8 +132,12 @@ static void publish(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 
 	ethosu_ring_close(&sampler->ring);
 	ethosu_ring_open(&sampler->ring, sampler->event);
-	if (sampler->losing && ethosu_ring_room(&sampler->ring) > 2 * RESERVE_BYTES)
+	if (!sampler->losing)
+		return;
+	if (ethosu_ring_room(&sampler->ring) > 2 * RESERVE_BYTES)
 		write_losses(sampler, &npu->now);
+	else
+		sampler->publish_ns = npu->now.time_ns + RECHECK_NS;
 }
 
 static void refresh(struct ethosu_npu *npu, struct ethosu_sampler *sampler, bool force)
@@ -155,7 +165,7 @@ static void choose_poll(struct ethosu_npu *npu)
 {
 	struct ethosu_sampler *sampler;
 
-	npu->poll_ns = npu->active && npu->owner->zeroes_every_job ? ETHOSU_POLL_NS : 0;
+	npu->poll_ns = npu->active && npu->owner->runs_on_firmware ? ETHOSU_POLL_NS : 0;
 	for_each_sampler(sampler, npu)
 		if (sampler->inferences && !npu->traced)
 			npu->poll_ns = min_not_zero(npu->poll_ns, sampler->poll_ns);
@@ -205,7 +215,8 @@ void ethosu_sampler_start(struct ethosu_npu *npu, struct ethosu_sampler *sampler
 	choose_poll(npu);
 	refresh(npu, sampler, true);
 	if (ethosu_open_gap(npu))
-		emit_gap(npu, sampler, ethosu_open_gap(npu), now_ns);
+		emit_gap(npu, sampler, ethosu_open_gap(npu),
+			 npu->migrating && sampler->stopped_ns ? sampler->stopped_ns : now_ns);
 	if (npu->uncounted)
 		emit_gap(npu, sampler, ETHOSU_PMU_GAP_OWNER, now_ns);
 	ethosu_samplers_refresh(npu);
@@ -227,6 +238,7 @@ void ethosu_sampler_stop(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 	}
 	ethosu_ring_close(&sampler->ring);
 	list_del_init(&sampler->node);
+	sampler->stopped_ns = npu->now.time_ns;
 	ethosu_samplers_refresh(npu);
 }
 
@@ -332,8 +344,7 @@ u64 ethosu_samplers_tick(struct ethosu_npu *npu)
 			next_ns = sampler->sample_ns;
 		}
 		/* A little early, if that saves an interrupt of its own. */
-		if (sampler->publish_ns <= (next_ns == ETHOSU_NEVER ? now_ns : next_ns) ||
-		    unlikely(sampler->losing))
+		if (sampler->publish_ns <= (next_ns == ETHOSU_NEVER ? now_ns : next_ns))
 			publish(npu, sampler);
 		deadline_ns = min3(deadline_ns, next_ns, sampler->publish_ns);
 	}

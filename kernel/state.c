@@ -5,6 +5,8 @@
 
 #include "ethosu_pmu.h"
 
+DEFINE_PER_CPU(bool, ethosu_locking);
+
 /* Returns why no register may be touched, as the cause of a gap, or 0. */
 u32 ethosu_unreachable(struct ethosu_npu *npu)
 {
@@ -23,11 +25,10 @@ u32 ethosu_unreachable(struct ethosu_npu *npu)
 	 * reference. If it starts after this test, our hold on the clocks and the
 	 * power domain's notifier keep the NPU accessible until we unlock.
 	 */
-	if (npu->owner->gates_by_runtime_pm && !pm_runtime_enabled(npu->dev))
+	if (pm_runtime_enabled(npu->dev) ? READ_ONCE(npu->dev->power.runtime_status) != RPM_ACTIVE :
+					   npu->owner->gates_by_runtime_pm)
 		return ETHOSU_PMU_GAP_GATED;
-	if (!pm_runtime_active(npu->dev) || npu->now.time_ns < npu->usable_ns)
-		return ETHOSU_PMU_GAP_GATED;
-	return 0;
+	return npu->now.time_ns < npu->usable_ns ? ETHOSU_PMU_GAP_GATED : 0;
 }
 
 static u32 mark_unreadable(struct ethosu_npu *npu, u32 cause)
@@ -50,7 +51,9 @@ static u32 read_npu(struct ethosu_npu *npu, enum ethosu_check check)
 	npu->now.status = ethosu_read(npu, NPU_STATUS);
 	if (unlikely(npu->now.status & STATUS_RESETTING))
 		return mark_unreadable(npu, ETHOSU_PMU_GAP_RESET);
-	npu->now.qread = ethosu_read(npu, NPU_QREAD);
+	/* In the common case, ethosu_counters_fetch() is sure to read it. */
+	if (npu->state != ETHOSU_OURS || npu->owner->zeroes_every_job)
+		npu->now.qread = ethosu_read(npu, NPU_QREAD);
 
 	lost = npu->owner->read(npu, check);
 	npu->now.flags = npu->state == ETHOSU_OURS ? 0 : ETHOSU_PMU_RECORD_IN_GAP;
@@ -99,7 +102,7 @@ static void poll_npu(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check
 		npu->now.qread = ethosu_read(npu, NPU_QREAD);
 	}
 
-	ethosu_inference_find_begin(npu, &before);
+	ethosu_inference_find_begin(npu, &before, lost);
 	track_gap(npu, lost);
 	ethosu_inference_find_end(npu);
 }
@@ -108,13 +111,13 @@ static void poll_npu(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check
 void ethosu_update(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check)
 {
 	npu->read_ns = npu->now.time_ns;
-	if (npu->poll_ns) {
+	if (npu->poll_ns || npu->owner->zeroes_every_job) {
 		poll_npu(npu, now_ns, check);
 	} else {
 		npu->now.time_ns = now_ns;
 		track_gap(npu, read_npu(npu, check));
 	}
-	if (check != ETHOSU_CHECK_QUICK)
+	if (check != ETHOSU_CHECK_QUICK || npu->owner->zeroes_every_job)
 		npu->checked_ns = now_ns;
 }
 

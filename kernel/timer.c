@@ -114,15 +114,36 @@ void ethosu_timer_stop(struct ethosu_npu *npu)
 	timer->floor_ns = 0;
 }
 
+static void serve_kick(struct ethosu_npu *npu)
+{
+	if (npu->active && npu->event_cpu == smp_processor_id())
+		ethosu_timer_reschedule(npu);
+}
+
 static void kicked(void *data)
 {
 	struct ethosu_npu *npu = data;
 	unsigned long flags = ethosu_lock(npu);
 
 	npu->timer.kicking = false;
-	if (npu->active && npu->event_cpu == smp_processor_id())
-		ethosu_timer_reschedule(npu);
+	serve_kick(npu);
 	ethosu_unlock(npu, flags);
+}
+
+static void kicked_locally(struct irq_work *work)
+{
+	struct ethosu_npu *npu = container_of(work, struct ethosu_npu, timer.local_kick);
+	unsigned long flags = ethosu_lock(npu);
+
+	serve_kick(npu);
+	ethosu_unlock(npu, flags);
+}
+
+/* On event_cpu, for callers that may have been reached from inside the hrtimer code. */
+void ethosu_timer_reschedule_soon(struct ethosu_npu *npu)
+{
+	if (next_deadline(npu) < npu->timer.deadline_ns)
+		irq_work_queue(&npu->timer.local_kick);
 }
 
 /* For any CPU that may have written a record or brought a deadline forward. */
@@ -146,5 +167,15 @@ void ethosu_timer_init(struct ethosu_npu *npu)
 {
 	hrtimer_setup(&npu->timer.hrtimer, tick, CLOCK_MONOTONIC, TIMER_MODE);
 	INIT_CSD(&npu->timer.kick, kicked, npu);
+	npu->timer.local_kick = IRQ_WORK_INIT_HARD(kicked_locally);
 	ethosu_timer_stop(npu);
+}
+
+/* With no event left, only a kick can still be on its way. */
+void ethosu_timer_exit(struct ethosu_npu *npu)
+{
+	irq_work_sync(&npu->timer.local_kick);
+	while (READ_ONCE(npu->timer.kicking))
+		cond_resched();
+	synchronize_rcu();
 }

@@ -26,11 +26,15 @@
 #define ETHOSU_PMU_CONFIG_AXI_PORT		0x00300000
 #define ETHOSU_PMU_CONFIG_AXI_FILTER		0x00400000
 
-/* Counts the gaps that overlap the time for which it is enabled. */
+/*
+ * Rises between two reads if, and only if, counts were lost between them: by 1
+ * for each new gap, and by 1 if one was still open at the first read.
+ */
 #define ETHOSU_PMU_EVENT_GAPS			0x800
 
 /*
- * The sampler writes records into its AUX ring: map the ring, then enable it.
+ * The sampler writes records into its AUX ring: open it pinned, map the ring,
+ * then enable it. On 32-bit kernels only the low 32 bits of aux_head count.
  * It reports whatever the NPU's counters count, so events need not be in its
  * group and may come and go while it runs. Several samplers can run at once.
  *
@@ -90,6 +94,7 @@ enum ethosu_pmu_record_type {
  * Totals never decrease and have no defined origin. The difference between two
  * successive records belongs to the events named by the last SETUP before the
  * second of them. A SETUP is the first record after the sampler is enabled.
+ * If the ring is full then, a LOST comes first, and the STOP may not fit.
  */
 struct ethosu_pmu_record {
 	__u8 type;

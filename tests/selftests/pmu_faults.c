@@ -131,6 +131,20 @@ TEST_F_TIMEOUT(disturbed, by_the_owners_global_perfmon, TIMEOUT_S)
 	expect_exact(_metadata, &self->watch);
 }
 
+TEST_F_TIMEOUT(disturbed, by_a_perfmon_that_does_not_keep_our_channel_filter, TIMEOUT_S)
+{
+	struct ethosu_access filter = { .offset = 0x1ac };
+
+	ASSERT_GE(pmu_open(pmu_event(pmu_read_beats_event()) | ETHOSU_PMU_CONFIG_AXI_FILTER, -1), 0);
+	ASSERT_EQ(npu_access(0, &filter), 0);
+	EXPECT_NE(filter.value, 0);
+	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_STEAL), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_FOREIGN);
+	ASSERT_EQ(npu_access(0, &filter), 0);
+	EXPECT_EQ(filter.value, 0);
+	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_RELEASE), 0);
+}
+
 TEST(a_perfmon_that_started_first_is_left_alone)
 {
 	struct watch watch;

@@ -53,9 +53,10 @@ TEST_F(zeroing, a_count_that_differs_from_the_truth_always_has_a_gap)
 {
 	unsigned int short_counts = 0;
 
-	if (self->firmware)
-		ASSERT_EQ(npu_set_round_trip(0, 0), 0);
-	for (unsigned int length_us = 50; length_us < 400; length_us += 7) {
+	REQUIRE_OWNER("firmware");
+	ASSERT_EQ(npu_set_round_trip(0, 0), 0);
+	/* The driver assumes that a job and its round trip do not fit in one poll. */
+	for (unsigned int length_us = 100; length_us < 400; length_us += 7) {
 		uint64_t truth = board_truth("npu_active"), count = pmu_count(self->watch.active);
 		uint64_t gaps = pmu_count(self->watch.gaps);
 		char model[32];
@@ -76,6 +77,20 @@ TEST_F(zeroing, a_count_that_differs_from_the_truth_always_has_a_gap)
 	EXPECT_GT(self->watch.sampler.gaps[ETHOSU_PMU_GAP_ZEROED], 0);
 }
 
+TEST_F(zeroing, the_direct_owners_jobs_are_exact_however_close_they_come)
+{
+	struct sampler *sampler = &self->watch.sampler;
+	uint64_t truth = board_truth("npu_active"), jobs = sampler->clean_jobs;
+	uint64_t total = sampler->clean_total;
+
+	REQUIRE_OWNER("direct");
+	ASSERT_EQ(npu_run(0, "demo:50us", 500), 0);
+	watch_catch_up(&self->watch);
+	EXPECT_EQ(sampler->clean_jobs - jobs, 500);
+	EXPECT_EQ(sampler->clean_total - total, board_truth("npu_active") - truth);
+	EXPECT_EQ(pmu_count(self->watch.gaps), 0);
+}
+
 TEST_F(zeroing, an_event_that_counts_between_jobs_has_gaps)
 {
 	ASSERT_GE(pmu_open_named("npu_idle"), 0);
@@ -91,10 +106,12 @@ TEST_F(zeroing, the_direct_owner_leaves_only_npu_active)
 	REQUIRE_OWNER("direct");
 	mac_active = pmu_open_named("mac_active");
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_OWNER);
-	expect_exact(_metadata, &self->watch);
+	ASSERT_EQ(npu_run(0, "demo", 1), 0);
 	EXPECT_EQ(pmu_count(mac_active), 0);
 	for (int i = 0; i < ETHOSU_PMU_MAX_COUNTERS; i++)
 		EXPECT_NE(self->watch.sampler.setup.config[i], pmu_event("mac_active"));
+	close(mac_active);
+	expect_exact(_metadata, &self->watch);
 }
 
 TEST_F(zeroing, an_application_that_asks_for_events_gets_its_own_counts)

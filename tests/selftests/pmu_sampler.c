@@ -41,6 +41,7 @@ TEST_F(sampling, bad_options_are_refused)
 	EXPECT_EQ(sampler_open(sampler, ETHOSU_PMU_MAX_INTERVAL_NS + 1, 0, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, ETHOSU_PMU_SAMPLER_SKIP_IDLE, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, 1 << 2, 1), -EINVAL);
+	EXPECT_EQ(pmu_open(ETHOSU_PMU_EVENT_SAMPLER, -1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, JOBS | 9 << 16, 1), -EINVAL);
 }
 
@@ -72,7 +73,7 @@ TEST_F(sampling, a_stalled_reader_loses_counted_samples_and_no_count)
 	ASSERT_EQ(shell("npu-run demo -n 10 --gap 2ms >/dev/null"), 0);
 	sampler_drain(sampler);
 	before = SAMPLES(sampler);
-	sleep_ns(MS);
+	sleep_ns(5 * MS);
 	ASSERT_STREQ(sampler_close(sampler), "");
 
 	EXPECT_GT(SAMPLES(sampler), before);
@@ -138,6 +139,7 @@ TEST_F(sampling, two_samplers_redirected_to_one_ring_do_not_corrupt_it)
 	ASSERT_EQ(sampler_open(&self->sampler, MS, 0, 4), 0);
 	attr.config1 = MS;
 	attr.disabled = 1;
+	attr.pinned = 1;
 	second = pmu_open_attr(&attr, -1);
 	ASSERT_EQ(ioctl(second, PERF_EVENT_IOC_SET_OUTPUT, self->sampler.fd), 0);
 	ASSERT_EQ(ioctl(second, PERF_EVENT_IOC_ENABLE, 0), 0);

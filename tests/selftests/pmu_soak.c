@@ -112,9 +112,8 @@ static void run_inferences(struct soak *soak)
 
 static void run_batch(struct soak *soak)
 {
-	bool in_gap = soak->sampler.last.flags & ETHOSU_PMU_RECORD_IN_GAP;
 	uint64_t gaps = pmu_count(soak->gaps), counts[EVENTS], truths[EVENTS];
-	bool disturbed = rand_r(&soak->seed) % 3 == 0;
+	bool disturbed = rand_r(&soak->seed) % 3 == 0, in_gap;
 	pthread_t thread;
 
 	for (int i = 0; i < EVENTS; i++) {
@@ -128,7 +127,7 @@ static void run_batch(struct soak *soak)
 		pthread_join(thread, NULL);
 	soak->faults += disturbed;
 
-	in_gap |= pmu_count(soak->gaps) != gaps;
+	in_gap = pmu_count(soak->gaps) != gaps;
 	for (int i = 0; i < EVENTS; i++) {
 		uint64_t count = pmu_count(soak->fds[i]) - counts[i];
 		uint64_t truth = board_truth(pmu_job_event(i)) - truths[i];

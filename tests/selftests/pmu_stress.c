@@ -103,7 +103,7 @@ static struct perf_event_attr random_attr(struct walker *walker)
 		break;
 	}
 	attr.disabled = below(walker, 2);
-	attr.pinned = !below(walker, 4);
+	attr.pinned = !below(walker, 4) ^ (attr.config == ETHOSU_PMU_EVENT_SAMPLER);
 	attr.exclusive = !below(walker, 16);
 	attr.inherit = !below(walker, 16);
 	attr.exclude_user = !below(walker, 16);

@@ -17,6 +17,7 @@ int sampler_open(struct sampler *sampler, uint64_t interval_ns, uint64_t options
 	attr.config1 = interval_ns;
 	attr.config2 = options;
 	attr.disabled = 1;
+	attr.pinned = 1;
 	attr.aux_watermark = 1;
 	*sampler = (struct sampler){ .size = pages * page, .watched = pmu_event("npu_active") };
 	sampler->fd = pmu_open_attr(&attr, -1);

@@ -74,9 +74,11 @@ static inline void expect_exact(struct __test_metadata *_metadata, struct watch 
 static inline void expect_stopped(struct __test_metadata *_metadata, struct watch *watch)
 {
 	uint64_t count = pmu_count(watch->active), clean_jobs = watch->sampler.clean_jobs;
+	uint64_t gaps = pmu_count(watch->gaps);
 
 	ASSERT_EQ(shell("npu-run demo >/dev/null"), 0);
 	EXPECT_EQ(pmu_count(watch->active), count);
+	EXPECT_GT(pmu_count(watch->gaps), gaps);
 	watch_catch_up(watch);
 	EXPECT_EQ(watch->sampler.clean_jobs, clean_jobs);
 	EXPECT_TRUE(watch->sampler.last.flags & ETHOSU_PMU_RECORD_IN_GAP);
