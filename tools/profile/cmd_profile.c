@@ -17,9 +17,9 @@
 #define RUN_TIMEOUT_MS 30000
 
 /* The first stage ends once every share is known to this. */
-#define SHARE_MARGIN 0.003
+#define SHARE_MARGIN 0.004
 /* The second ends once the bytes of each layer above this share are known to that. */
-#define MAIN_LAYER_SHARE 0.015
+#define MAIN_LAYER_SHARE 0.018
 #define BYTES_MARGIN 0.03
 /* Margins are not trusted on less. */
 #define MIN_INFERENCES 24
@@ -146,8 +146,8 @@ static int load_job(struct profiler *profiler)
 	return 0;
 }
 
-static void start_stage(struct profiler *profiler, bool (*is_precise)(const struct profile *profile),
-			const char *what)
+static void start_stage(struct profiler *profiler,
+			bool (*is_precise)(const struct profile *profile), const char *what)
 {
 	struct recorder *recorder = &profiler->recorder;
 

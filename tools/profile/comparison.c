@@ -5,8 +5,8 @@
 
 #include "array.h"
 
-/* Three standard errors, not two: among a hundred layers, five would pass two by chance. */
-#define NOISE_ERRORS 3
+/* In standard errors: enough that chance alone rarely marks even one of a hundred layers. */
+#define NOISE_ERRORS 4
 /* Below this share of a layer's cycles, a change is not worth a look however sure it is. */
 #define MIN_CHANGE 0.01
 

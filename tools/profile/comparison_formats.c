@@ -84,7 +84,7 @@ void write_comparison_table(FILE *out, const struct comparison *comparison)
 		out, "- ",
 		"Operations overlap, so part of a layer's change may show in the layer before or after.");
 	put_paragraph(out, "- ",
-		      "Noise is three standard errors of the difference, and at least 1% of A.");
+		      "Noise is four standard errors of the difference, and at least 1% of A.");
 }
 
 void write_comparison_csv(FILE *out, const struct comparison *comparison)

@@ -121,6 +121,10 @@ static int check_inferences(const struct profile *profile)
 		return failure("every inference in %s failed: see dmesg on the board", path);
 	if (profile->network->model_name && profile->network->num_streams)
 		return check_model_ran(profile);
+	if (fold->inferences == fold->failed + fold->unmatched && profile->recording.hit_max_size)
+		return failure(
+			"%s reached --max-size before it held the commands that ran: give --model",
+			path);
 	if (fold->inferences == fold->failed + fold->unmatched)
 		return failure(
 			"%s lacks the commands that ran: give --model. They are captured only from a "

@@ -194,7 +194,6 @@ static int run(struct recorder *recorder, const char *events)
 	if (m->measured) {
 		recorder->earlier = status_so_far(recorder);
 		recording_flush(&recorder->writer);
-		measure_print_cost(m);
 	}
 	return ret;
 }
@@ -228,6 +227,7 @@ int recorder_run_again(struct recorder *recorder, const char *events)
 {
 	struct measurement *m = &recorder->measurement;
 
+	measure_print_cost(m);
 	m->configured = NULL;
 	m->started = NULL;
 	m->stop = false;
@@ -247,9 +247,11 @@ int recorder_finish(struct recorder *recorder, int ret)
 	if (recorder->writer.full)
 		print_warning("the recording ended at --max-size");
 	if (recorder->path)
-		print_note("Recorded %s runs in %s (%s)", format_count(recorder->earlier.inferences).text,
+		print_note("Recorded %s runs in %s (%s)",
+			   format_count(recorder->earlier.inferences).text,
 			   recorder->file == stdout ? "stdout" : recorder->path,
 			   format_bytes((double)recorder->writer.size).text);
+	measure_print_cost(&recorder->measurement);
 	return ret;
 }
 

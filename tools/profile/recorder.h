@@ -35,11 +35,11 @@ struct recorder {
 
 /* Opens the model and the NPU, and checks that they suit each other. */
 int recorder_open(struct recorder *recorder);
-/* Records until the measurement ends, and prints what that cost. */
+/* Records until the measurement ends. */
 int recorder_run(struct recorder *recorder);
 /* Runs the workload again into the same recording, with the start of the first list of events. */
 int recorder_run_again(struct recorder *recorder, const char *events);
-/* Writes the closing record if anything was measured, and returns @ret unless that fails. */
+/* If anything was measured, ends the file and prints the cost. Returns @ret unless that fails. */
 int recorder_finish(struct recorder *recorder, int ret);
 /* Frees all, and returns what measure_close() makes of @ret. */
 int recorder_close(struct recorder *recorder, int ret);

@@ -12,7 +12,8 @@
 #define RECORDING_HEADER_SIZE 12
 #define RECORDING_VERSION 1
 
-#define CHUNK_HEADER_SIZE 8
+/* Its size, the complement of that, and its checksum. */
+#define CHUNK_HEADER_SIZE 12
 #define CHUNK_MAX_SIZE (17 << 20)
 
 /* Numbers are loaded and stored 8 bytes at a time, so buffers have this much to spare. */

@@ -274,21 +274,22 @@ static size_t read_payload(struct recording *recording)
 /* Returns 1, 0 at the end, or -1. A power loss leaves a short last chunk, or zeroes. */
 static int read_chunk(struct recording *recording)
 {
-	uint32_t header[2];
+	uint32_t header[3];
 	size_t got;
 
 	recording->chunk_offset += recording->chunk_size + CHUNK_HEADER_SIZE;
 	if (recording->last_chunk || fread(header, sizeof(header), 1, recording->file) != 1)
 		return 0;
 	recording->chunk_size = le32toh(header[0]);
-	if (!recording->chunk_size)
-		return only_zeroes_follow(recording->file) ? 0 : fail_corrupt(recording);
-	if (recording->chunk_size > CHUNK_MAX_SIZE)
+	if (header[0] != ~header[1])
+		return !header[2] && only_zeroes_follow(recording->file) ? 0 :
+									   fail_corrupt(recording);
+	if (!recording->chunk_size || recording->chunk_size > CHUNK_MAX_SIZE)
 		return fail_corrupt(recording);
 
 	got = read_payload(recording);
 	if (got < recording->chunk_size ||
-	    chunk_checksum(recording->chunk, got) != le32toh(header[1])) {
+	    chunk_checksum(recording->chunk, got) != le32toh(header[2])) {
 		if (got == recording->chunk_size &&
 		    (recording->chunk[got - 1] || !only_zeroes_follow(recording->file)))
 			return fail_corrupt(recording);

@@ -75,7 +75,7 @@ static void write_all(struct recording_writer *writer, const uint8_t *data, size
 static void write_chunk(struct recording_writer *writer, uint8_t *chunk, const uint8_t *end)
 {
 	size_t size = end - chunk - CHUNK_HEADER_SIZE;
-	uint32_t header[] = { htole32(size),
+	uint32_t header[] = { htole32(size), htole32(~(uint32_t)size),
 			      htole32(chunk_checksum(chunk + CHUNK_HEADER_SIZE, size)) };
 
 	memcpy(chunk, header, sizeof(header));

@@ -123,34 +123,42 @@ static double value_at(const struct series *series, ptrdiff_t rank)
 	return (size_t)rank < series->count ? series->points[rank].value : 1;
 }
 
-/* @below points are before the edge, of which @crossed belong to an operation after it. */
-static struct edge estimate_edge(const struct series *series, ptrdiff_t below, ptrdiff_t crossed)
+/*
+ * @below points are before the edge. About @crossed of them belong to an operation
+ * after it, because the edge moves from one inference to the next.
+ */
+static struct edge estimate_edge(const struct series *series, ptrdiff_t below, double crossed)
 {
-	double low = value_at(series, below - 1), high = value_at(series, below);
-	double rise_before = low - value_at(series, below - 1 - SLOPE_POINTS);
-	double rise_after = value_at(series, below + SLOPE_POINTS) - high;
-	double rise = rise_before + rise_after, gap = high - low;
-	/* Points cross because the edge moves from one inference to the next, by about this. */
-	double spread = value_at(series, below + crossed) - value_at(series, below - 1 - crossed) -
-			gap;
-	struct edge edge = {
+	ptrdiff_t reach = MAX(SLOPE_POINTS, (ptrdiff_t)crossed);
+	double low = value_at(series, below - 1), high = value_at(series, below), gap = high - low;
+	double rise_before = low - value_at(series, below - 1 - reach);
+	double rise = rise_before + value_at(series, below + reach) - high;
+	double spacing = rise / (double)(2 * reach), movement = 2.5 * crossed * spacing;
+
+	return (struct edge){
 		/* A count that stood still on one side has all its rise on the other. */
 		.value = low + gap * (rise > 0 ? rise_before / rise : 0.5),
-		/* Points that happen to lie close together do not make the edge any surer. */
-		.variance = pow(fmax(gap, rise / (2 * SLOPE_POINTS)), 2) / 6,
+		/* Its place in the gap, the luck of the points near it, and that of the inferences. */
+		.variance = gap * gap / 6 + (0.5 + 1.5 * crossed) * spacing * spacing +
+			    movement * movement / series->totals.count,
 	};
+}
 
-	if (crossed)
-		edge.variance += spread * spread *
-				 (1 / (2.0 * (double)crossed) + 1.5 / series->totals.count);
-	return edge;
+/* Few points cross any one edge, so its neighbours say as much about how far it moves. */
+static double expected_crossings(const ptrdiff_t *crossed, size_t num_ops, size_t op)
+{
+	size_t first = op > 2 ? op - 2 : 1, last = MIN(op + 2, num_ops - 1);
+	double sum = 0;
+
+	for (size_t i = first; i <= last; i++)
+		sum += (double)crossed[i];
+	return fmax((double)crossed[op], sum / (double)(last - first + 1));
 }
 
 void series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
 {
 	ptrdiff_t *below = array_new(num_ops + 1, sizeof(*below));
 	ptrdiff_t *crossings = array_new(num_ops + 1, sizeof(*crossings));
-	ptrdiff_t crossed = 0;
 
 	sort(series);
 	for (size_t i = 0; i < series->count; i++)
@@ -165,10 +173,13 @@ void series_find_edges(struct series *series, size_t num_ops, struct edge *edges
 		}
 	}
 
+	for (size_t op = 1; op < num_ops; op++)
+		crossings[op] += crossings[op - 1];
+
 	edges[0] = (struct edge){ 0, 0 };
 	for (size_t op = 1; op < num_ops; op++) {
-		crossed += crossings[op];
-		edges[op] = estimate_edge(series, below[op], crossed);
+		edges[op] = estimate_edge(series, below[op],
+					  expected_crossings(crossings, num_ops, op));
 		if (!series->count)
 			edges[op].value = (double)op / (double)num_ops;
 	}

@@ -34,21 +34,35 @@ static void learn_streams(struct stream_matcher *matcher, const struct network *
 	}
 }
 
+static bool has_unique_length(const struct stream_matcher *matcher)
+{
+	const struct matcher_stream *streams = matcher->by_size;
+
+	for (size_t i = 0; i < matcher->num_streams; i++)
+		if ((!i || streams[i - 1].size != streams[i].size) &&
+		    (i + 1 == matcher->num_streams || streams[i + 1].size != streams[i].size))
+			return true;
+	return false;
+}
+
 /* A model runs its streams in order, so take the first that follows the process's last. */
 static size_t choose_among_equals(struct stream_matcher *matcher, struct matcher_stream *equals,
-				  size_t count, const struct recording *recording, size_t next)
+				  size_t count, const struct recording *recording,
+				  const struct matcher_process *process)
 {
 	uint64_t qbase = recording->inference.qbase;
+	bool saw_start = recording->captured.num_streams ||
+			 recording->source.flags & SOURCE_OWN_WORKLOAD;
 	struct matcher_stream *chosen = equals;
 
 	for (size_t i = 0; i < count && qbase; i++)
 		if (equals[i].qbase == qbase && equals[i].pid == recording->pid)
 			return equals[i].index;
-	/* The recording may start in the middle of a model: wait for a stream that is certain. */
-	if (!next && equals->index && recording->captured.num_streams != matcher->num_streams)
+	/* The recording may have begun in the middle of a model: wait for a stream that is certain. */
+	if (!saw_start && !process->anchored && has_unique_length(matcher))
 		return NO_STREAM;
 
-	for (size_t i = count; i-- > 0 && equals[i].index >= next;)
+	for (size_t i = count; i-- > 0 && equals[i].index >= process->next;)
 		chosen = &equals[i];
 	chosen->pid = recording->pid;
 	chosen->qbase = qbase;
@@ -91,7 +105,8 @@ size_t stream_matcher_find(struct stream_matcher *matcher, const struct network 
 	count = count_shorter(matcher, size + 1) - first;
 	index = count == 1 ? matcher->by_size[first].index :
 			     choose_among_equals(matcher, &matcher->by_size[first], count,
-						 recording, process->next);
+						 recording, process);
+	process->anchored |= count == 1;
 	if (index != NO_STREAM)
 		process->next = index + 1;
 	return index;

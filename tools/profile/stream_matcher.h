@@ -17,6 +17,7 @@ struct matcher_stream {
 
 struct matcher_process {
 	uint32_t pid;
+	bool anchored; /* it has run a stream whose length is like no other */
 	size_t next; /* 1 + the stream that it ran last, or 0 */
 };
 

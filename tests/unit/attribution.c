@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: MIT
+/* Profiles of simulated runs, against the simulation's own figures. */
+#include <math.h>
+
+#include "common/profile_helpers.h"
+#include "profile/array.h"
+#include "profile/comparison.h"
+
+/* Last, as it defines ARRAY_SIZE only if nothing else has. */
+#include <kselftest_harness.h>
+
+#define BEATS "axi0_rd_data_beat_received"
+
+FIXTURE(demo)
+{
+	struct network network;
+	struct simulation simulation;
+	struct profile profile, other;
+};
+
+FIXTURE_SETUP(demo)
+{
+	add_demo_stream(&self->network, 50000);
+	self->simulation.network = &self->network;
+}
+
+FIXTURE_TEARDOWN(demo)
+{
+	profile_free(&self->profile);
+	profile_free(&self->other);
+	network_free(&self->network);
+}
+
+static const char *run(FIXTURE_DATA(demo) * self)
+{
+	profile_free(&self->profile);
+	return profile_simulation(&self->profile, &self->simulation);
+}
+
+static double cycles_error(FIXTURE_DATA(demo) * self, size_t index)
+{
+	const struct profile_op *op = &self->profile.ops[index];
+	size_t place = index - self->profile.streams[op->stream].first_op;
+
+	return fabs(op->cost.cycles.value - simulated_cycles(&self->simulation, op->stream, place));
+}
+
+/* In hundredths of a percentage point. */
+static int worst_share_error(FIXTURE_DATA(demo) * self)
+{
+	double worst = 0;
+
+	for (size_t i = 0; i < self->profile.num_ops; i++)
+		worst = fmax(worst, isnan(cycles_error(self, i)) ? 1e9 : cycles_error(self, i));
+	return (int)(1e4 * worst / self->profile.total.cycles.value);
+}
+
+TEST_F(demo, layers_far_shorter_than_the_interval_are_resolved)
+{
+	self->simulation.events = "npu_active," BEATS;
+	self->simulation.inferences = 5000;
+	ASSERT_STREQ("", run(self));
+	EXPECT_LT(worst_share_error(self), 25);
+
+	for (size_t op = 0; op < self->profile.num_ops; op++) {
+		const struct cost *cost = &self->profile.ops[op].cost;
+		double truth = simulated_rate(BEATS, op) *
+			       simulated_cycles(&self->simulation, 0, op);
+
+		if (cost->share > 0.02)
+			EXPECT_TRUE(fabs(cost->counts[1].value - truth) <= 0.03 * truth + 20)
+		TH_LOG("operation %zu: %f, not %f", op, cost->counts[1].value, truth);
+	}
+}
+
+TEST_F(demo, margins_hold_the_truth_and_shrink)
+{
+	double margins[3] = { 0 };
+
+	for (size_t round = 0, count = 30; round < ARRAY_SIZE(margins); round++, count *= 6) {
+		size_t inside = 0, all = 0;
+
+		for (self->simulation.seed = 0; self->simulation.seed < 20;
+		     self->simulation.seed++) {
+			self->simulation.inferences = count + self->simulation.seed;
+			ASSERT_STREQ("", run(self));
+			for (size_t op = 0; op < self->profile.num_ops; op++, all++) {
+				inside += cycles_error(self, op) <=
+					  margin_of(self->profile.ops[op].cost.cycles);
+				margins[round] += self->profile.ops[op].cost.share_margin;
+			}
+		}
+		EXPECT_GE(inside * 100, all * 90);
+	}
+	EXPECT_TRUE(margins[1] < margins[0] / 2 && margins[2] < margins[1] / 2);
+}
+
+TEST_F(demo, time_is_found_without_npu_active)
+{
+	self->simulation.events = "mac_active";
+	self->simulation.inferences = 5000;
+	ASSERT_STREQ("", run(self));
+	EXPECT_LT(worst_share_error(self), 50);
+	EXPECT_TRUE(has_note(&self->profile, "number of samples"));
+	EXPECT_EQ(BOUND_UNKNOWN, self->profile.verdict.npu_bound);
+}
+
+TEST_F(demo, inexact_runs_are_left_out_and_said_to_be)
+{
+	const uint32_t flags[] = { ETHOSU_MON_INFERENCE_GAP, ETHOSU_MON_INFERENCE_FAILED,
+				   ETHOSU_MON_INFERENCE_UNSEPARATED };
+
+	self->simulation.inferences = 3000;
+	self->simulation.spoil_every = 5;
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		self->simulation.spoil_flags = flags[i];
+		ASSERT_STREQ("", run(self));
+		EXPECT_LT(worst_share_error(self), 100);
+		EXPECT_EQ(600U, self->profile.fold.inexact + self->profile.fold.failed);
+		EXPECT_TRUE(has_note(&self->profile, "left out"));
+	}
+}
+
+TEST_F(demo, thinning_bounds_memory_and_keeps_the_answer)
+{
+	self->simulation.events = "npu_active,mac_active," BEATS;
+	self->simulation.interval_ns = 1;
+	self->simulation.inferences = 25;
+	ASSERT_STREQ("", run(self));
+	EXPECT_GT(self->profile.fold.samples, 1000000U);
+	EXPECT_LE(self->profile.fold.pool.num_points, 1U << 20);
+	EXPECT_LT(worst_share_error(self), 50);
+}
+
+TEST_F(demo, streams_of_equal_length_are_told_apart_from_any_start)
+{
+	add_demo_stream(&self->network, 50000);
+	add_demo_stream(&self->network, 200000);
+	add_demo_stream(&self->network, 50000);
+	self->simulation.interval_ns = 10000;
+	self->simulation.inferences = 300;
+
+	for (size_t i = 0; i < 8; i++) {
+		self->simulation.first_stream = i / 2;
+		self->simulation.approximate = i % 2;
+		ASSERT_STREQ("", run(self));
+		EXPECT_LT(worst_share_error(self), 25)
+		TH_LOG("case %zu", i);
+		EXPECT_TRUE(has_note(&self->profile, "equal length"));
+	}
+}
+
+TEST_F(demo, a_model_that_did_not_run_is_refused)
+{
+	const struct {
+		const char *product;
+		uint64_t cycles;
+		bool captured;
+		const char *error;
+	} cases[] = {
+		{ "u65", 200000, false, "is not the model that ran" },
+		/* This one has commands of the same length. */
+		{ "u65", 30000, true, "has other commands" },
+		{ "u55", 50000, false, "is for an ethos-u55-256, but the NPU is an ethos-u65-256" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct profile_inputs inputs = { .model = demo_model_path(cases[i].product,
+									  cases[i].cycles) };
+
+		self->simulation.without_model = cases[i].captured;
+		profile_free(&self->profile);
+		EXPECT_NE(NULL,
+			  strstr(read_quietly(&self->profile, simulate(&self->simulation), &inputs),
+				 cases[i].error));
+	}
+}
+
+static const char *busy_event;
+
+static double one_busy_event(const char *event, size_t op)
+{
+	(void)op;
+	return strcmp(event, busy_event) ? 0.05 : 0.8;
+}
+
+TEST_F(demo, the_verdict_follows_the_counters)
+{
+	const char *const cases[][2] = {
+		{ "mac_active", "compute" },
+		{ "ao_active", "compute" },
+		{ "wd_active", "weight_decoding" },
+		{ BEATS, "axi0" },
+		{ "axi1_rd_tran_req_stalled", "axi1" },
+		{ "axi1_rd_stall_limit", "axi1" },
+		{ "axi0_wr_data_beat_stalled", "axi0" },
+		{ "mac_stalled_by_ib", "latency" },
+	};
+	char *events = role_event_list("u65", NUM_ROLES);
+
+	self->simulation.events = events;
+	self->simulation.rate = one_busy_event;
+	self->simulation.inferences = 200;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		busy_event = cases[i][0];
+		ASSERT_STREQ("", run(self));
+		EXPECT_STREQ(cases[i][1], bound_name(&self->profile, self->profile.verdict.bound));
+	}
+	EXPECT_STREQ("input", self->profile.total.stall);
+
+	self->simulation.idle_ns = 200000;
+	ASSERT_STREQ("", run(self));
+	EXPECT_EQ(BOUND_CPU, self->profile.verdict.bound);
+	EXPECT_EQ(BOUND_LATENCY, self->profile.verdict.npu_bound);
+	free(events);
+}
+
+static struct comparison compare_with(FIXTURE_DATA(demo) * self, struct simulation b)
+{
+	struct comparison comparison = { .profiles = { &self->profile, &self->other },
+					 .limit = 0.05 };
+
+	b.network = b.network ?: &self->network;
+	b.seed = 99;
+	profile_free(&self->other);
+	if (*run(self) || *profile_simulation(&self->other, &b))
+		abort();
+	compare(&comparison);
+	return comparison;
+}
+
+TEST_F(demo, diff_tells_a_slower_layer_from_noise)
+{
+	struct comparison comparison =
+		compare_with(self, (struct simulation){ .slow_op = 3, .slowdown = 0.1 });
+
+	EXPECT_EQ(CHANGE_SLOWER, comparison.layers[0].kind);
+	EXPECT_EQ(3U, comparison.layers[0].rows[1]->index);
+	for (size_t i = 1; i < comparison.num_layers; i++)
+		EXPECT_EQ(CHANGE_NOISE, comparison.layers[i].kind);
+	EXPECT_EQ(NULL, comparison.gate_failure);
+	comparison_free(&comparison);
+}
+
+TEST_F(demo, the_gate_fails_for_each_of_its_reasons)
+{
+	const struct {
+		struct simulation b;
+		const char *reason;
+	} cases[] = {
+		{ { .slow_op = 3, .slowdown = 0.5 }, "more cycles, above 5%" },
+		{ { .spoil_every = 900, .spoil_flags = ETHOSU_MON_INFERENCE_GAP }, "has a gap" },
+		{ { .spoil_every = 900, .spoil_flags = ETHOSU_MON_INFERENCE_FAILED },
+		  "that failed" },
+		{ { .clock_hz = 800000000 }, "different clock rates" },
+		{ { .events = "mac_active" }, "no exact npu_active" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct comparison comparison = compare_with(self, cases[i].b);
+
+		EXPECT_NE(NULL, strstr(comparison.gate_failure ?: "", cases[i].reason));
+		comparison_free(&comparison);
+	}
+}
+
+TEST_F(demo, diff_matches_source_layers_however_they_were_compiled)
+{
+	const struct layer layers[2][3] = {
+		{ { "Conv2DBias", "a", NULL, 0, { 1, 1, 1 }, 0 },
+		  { "Softmax", "b", NULL, 1, { 1, 1, 1 }, 0 },
+		  { "Add", "c", NULL, 2, { 1, 1, 1 }, 0 } },
+		{ { "Mul", "d", NULL, 7, { 1, 1, 1 }, 0 },
+		  { "Softmax", "b", NULL, 5, { 1, 1, 1 }, 0 },
+		  { "Conv2D", "renamed", NULL, 0, { 1, 1, 1 }, 0 } },
+	};
+	struct network other = { 0 }, *networks[] = { &self->network, &other };
+	struct comparison comparison;
+
+	add_demo_stream(&other, 200000);
+	for (size_t side = 0; side < 2; side++) {
+		networks[side]->named = true;
+		for (size_t i = 0; i < 3; i++)
+			network_add_layer(networks[side], &layers[side][i]);
+		for (size_t op = 0; op < networks[side]->num_ops; op++)
+			networks[side]->streams[0].layer_of[op] = op % 3;
+	}
+
+	comparison = compare_with(self, (struct simulation){ .network = &other });
+	ASSERT_EQ(4U, comparison.num_layers);
+	for (size_t i = 0; i < 2; i++)
+		EXPECT_EQ(2U, comparison.layers[i].rows[0]->index +
+				      comparison.layers[i].rows[1]->index);
+	EXPECT_EQ(CHANGE_ONLY_A, comparison.layers[2].kind);
+	EXPECT_STREQ("c", comparison.layers[2].rows[0]->layer->name);
+	EXPECT_EQ(CHANGE_ONLY_B, comparison.layers[3].kind);
+	comparison_free(&comparison);
+	network_free(&other);
+}
+
+/* Operation n takes 100 (n + 1) cycles, and the counter runs on between inferences. */
+static const char *read_log(FIXTURE_DATA(demo) * self, const char *prefix, const char *newline,
+			    uint64_t model_cycles)
+{
+	struct profile_inputs inputs = { .model = demo_model_path("u65", model_cycles) };
+	const struct network_stream *stream = &self->network.streams[0];
+	FILE *log = must(tmpfile());
+	uint64_t cycles = 5000000000;
+
+	for (int inference = 0; inference < 3; inference++) {
+		fprintf(log, "INFO: invoked%s%sEthos_u qread profiling data.%s", newline, prefix,
+			newline);
+		for (size_t op = 0; op <= stream->num_ops; cycles += 100 * ++op)
+			fprintf(log, "%sindex:%zu,qread:0x%x,status:0x%x,cycle count:%llu%s",
+				prefix, op,
+				op < stream->num_ops ? stream->ops[op]->offset : stream->size,
+				op < stream->num_ops ? 1 : 0xffff0022, (unsigned long long)cycles,
+				newline);
+	}
+	fputs("Please increase profiling_buffer_size\n", log);
+	if (fseek(log, 0, SEEK_SET))
+		abort();
+	profile_free(&self->profile);
+	return read_quietly(&self->profile, log, &inputs);
+}
+
+TEST_F(demo, a_qread_log_gives_each_operation_its_cycles)
+{
+	const char *const styles[][2] = { { "", "\n" }, { "[12:00:01] ", " \r\n" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
+		ASSERT_STREQ("", read_log(self, styles[i][0], styles[i][1], 50000));
+		EXPECT_EQ(3U, self->profile.inferences);
+		EXPECT_EQ(4500, (int)self->profile.median_cycles);
+		EXPECT_TRUE(has_note(&self->profile, "profiling_buffer_size"));
+		for (size_t op = 0; op < self->profile.num_ops; op++)
+			EXPECT_EQ(100 * (op + 1), (size_t)self->profile.ops[op].cost.cycles.value);
+	}
+	EXPECT_NE(NULL, strstr(read_log(self, "", "\n", 200000), "is not the model that ran"));
+}
+
+TEST_HARNESS_MAIN

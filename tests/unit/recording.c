@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* What is written is read back, and a damaged recording is never taken for a whole one. */
+#include "common/profile_helpers.h"
+#include "profile/array.h"
+
+/* Last, as it defines ARRAY_SIZE only if nothing else has. */
+#include <kselftest_harness.h>
+
+#define FOUR_EVENTS "npu_active,mac_active,axi0_rd_data_beat_received,axi1_rd_data_beat_received"
+
+FIXTURE(recorded)
+{
+	struct network network;
+	struct profile profile;
+	uint8_t bytes[1 << 16];
+	size_t size;
+};
+
+FIXTURE_SETUP(recorded)
+{
+	FILE *file;
+
+	add_demo_stream(&self->network, 50000);
+	file = simulate(&(struct simulation){ .network = &self->network,
+					      .inferences = 40,
+					      .interval_ns = 20000 });
+	self->size = fread(self->bytes, 1, sizeof(self->bytes), file);
+	fclose(file);
+}
+
+FIXTURE_TEARDOWN(recorded)
+{
+	profile_free(&self->profile);
+	network_free(&self->network);
+}
+
+static const char *read_bytes(FIXTURE_DATA(recorded) * self, size_t size)
+{
+	profile_free(&self->profile);
+	return read_quietly(&self->profile, file_of(self->bytes, size), NULL);
+}
+
+TEST_F(recorded, a_cut_loses_only_what_follows_it)
+{
+	uint64_t inferences = 0;
+
+	for (size_t cut = 0; cut < self->size; cut += 1 + (cut > 200 && cut < 2000) * 50) {
+		const char *error = read_bytes(self, cut);
+
+		if (!inferences && *error)
+			continue;
+		ASSERT_STREQ("", error);
+		ASSERT_TRUE(has_note(&self->profile, "cut short"));
+		ASSERT_GE(self->profile.inferences, inferences);
+		inferences = self->profile.inferences;
+	}
+	EXPECT_EQ(40U, inferences);
+	EXPECT_STREQ("", read_bytes(self, self->size));
+	EXPECT_FALSE(has_note(&self->profile, "cut short"));
+}
+
+TEST_F(recorded, zeroes_from_a_power_loss_are_a_cut)
+{
+	memset(self->bytes + self->size - 500, 0, 500);
+	ASSERT_STREQ("", read_bytes(self, self->size + 4096));
+	EXPECT_TRUE(has_note(&self->profile, "cut short"));
+	EXPECT_GT(self->profile.inferences, 20U);
+	EXPECT_LT(self->profile.inferences, 40U);
+}
+
+TEST_F(recorded, no_flipped_bit_is_read_as_data)
+{
+	unsigned int seed = 1;
+
+	for (int i = 0; i < 400; i++) {
+		size_t place = rand_r(&seed) % self->size;
+		uint8_t bit = 1 << rand_r(&seed) % 8;
+		const char *error;
+
+		self->bytes[place] ^= bit;
+		error = read_bytes(self, self->size);
+		EXPECT_TRUE(strstr(error, "corrupt") || strstr(error, "damaged") ||
+			    strstr(error, "version") || strstr(error, "neither"))
+		TH_LOG("byte %zu of %zu: '%s'", place, self->size, error);
+		self->bytes[place] ^= bit;
+	}
+}
+
+TEST_F(recorded, a_newer_version_is_refused_by_name)
+{
+	self->bytes[RECORDING_MAGIC_SIZE] = 2;
+	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "is a version 2 recording"));
+}
+
+TEST_F(recorded, an_unknown_record_is_skipped)
+{
+	const uint8_t record[] = { 200, 2 << 1 | 1, 0xaa, 0xbb };
+	const uint32_t header[] = { htole32(sizeof(record)), ~htole32(sizeof(record)),
+				    htole32(chunk_checksum(record, sizeof(record))) };
+
+	memcpy(mempcpy(self->bytes + self->size, header, sizeof(header)), record, sizeof(record));
+	EXPECT_STREQ("", read_bytes(self, self->size + sizeof(header) + sizeof(record)));
+	EXPECT_EQ(40U, self->profile.inferences);
+}
+
+TEST_F(recorded, max_size_ends_it_cleanly)
+{
+	for (uint64_t limit = 4000; limit < 80000; limit += 7919) {
+		FILE *file = simulate(&(struct simulation){ .network = &self->network,
+							    .inferences = 4000,
+							    .max_size = limit });
+
+		profile_free(&self->profile);
+		ASSERT_STREQ("", read_quietly(&self->profile, file, NULL));
+		EXPECT_TRUE(has_note(&self->profile, "--max-size"));
+		EXPECT_FALSE(has_note(&self->profile, "cut short"));
+		EXPECT_LE((uint64_t)ftell(file), limit);
+		EXPECT_GE((uint64_t)ftell(file), limit - 1024);
+	}
+}
+
+TEST(a_sample_of_four_events_takes_under_32_bytes_with_everything)
+{
+	struct network network = { 0 };
+	struct profile profile = { 0 };
+
+	add_demo_stream(&network, 2000000);
+	ASSERT_STREQ("",
+		     profile_simulation(&profile, &(struct simulation){ .network = &network,
+									.events = FOUR_EVENTS }));
+	EXPECT_LT((uint64_t)ftell(profile.file), 32 * profile.fold.samples);
+	profile_free(&profile);
+	network_free(&network);
+}
+
+TEST(numbers_of_every_length_are_read_back)
+{
+	static struct recording_writer writer;
+	static struct recording recording;
+	struct ethosu_mon_record record = { .inference = &(struct ethosu_mon_inference){ 0 } };
+	FILE *file = must(tmpfile());
+
+	writer.fd = fileno(file);
+	recording_start(&writer, &(struct recording_source){ .product = "u65" }, NULL);
+	for (int bits = 1; bits <= 56; bits++) {
+		record.time_ns += (1ULL << bits) - 1;
+		record.cycles += 1ULL << (bits - 1);
+		recording_put_sample(&record, &writer);
+	}
+	recording_flush(&writer);
+
+	ASSERT_EQ(0, fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data"));
+	for (int bits = 1; bits <= 56; bits++) {
+		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording));
+		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.time_ns);
+		EXPECT_EQ((1ULL << bits) - 1, recording.cycles);
+	}
+	EXPECT_EQ(0, recording_next(&recording));
+	recording_close(&recording);
+	fclose(file);
+}
+
+TEST_HARNESS_MAIN
