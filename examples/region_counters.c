@@ -14,7 +14,7 @@ static void run_inference(void)
 static int count_regions(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error)
 {
 	uint64_t values[2];
-	int gaps;
+	int gap;
 
 	for (int region = 0; region < 2; region++) {
 		if (ethosu_mon_counters_start(counters, error))
@@ -24,12 +24,12 @@ static int count_regions(struct ethosu_mon_counters *counters, struct ethosu_mon
 			return -1;
 	}
 
-	gaps = ethosu_mon_counters_read_all(counters, values, 2, error);
-	if (gaps < 0)
-		return gaps;
+	gap = ethosu_mon_counters_read_all(counters, values, 2, error);
+	if (gap < 0)
+		return gap;
 
 	printf("npu_active %" PRIu64 "\nmac_active %" PRIu64 "\n%s\n", values[0], values[1],
-	       gaps ? "incomplete" : "exact");
+	       gap ? "incomplete" : "exact");
 	return 0;
 }
 

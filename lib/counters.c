@@ -128,7 +128,7 @@ static int read_range(struct ethosu_mon_counters *counters, size_t first, size_t
 
 	for (size_t i = 0; i < count; i++)
 		values[i] = counters->sums[ethosu_group_find(&counters->group, &events[i])];
-	return counters->sums[0] < INT_MAX ? (int)counters->sums[0] : INT_MAX;
+	return counters->sums[0] != 0;
 }
 
 int ethosu_mon_counters_read(struct ethosu_mon_counters *counters, size_t index, uint64_t *value,

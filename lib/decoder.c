@@ -421,6 +421,8 @@ int ethosu_decoder_drain(struct ethosu_decoder *decoder, const struct ethosu_rin
 {
 	uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE), tail = *ring->tail;
 
+	/* A 32-bit kernel keeps only the low half of the head. */
+	head = tail + (uint32_t)(head - tail);
 	while (tail != head) {
 		size_t offset = tail & (ring->size - 1);
 		const struct ethosu_pmu_record *raw = (const void *)(ring->data + offset);

@@ -249,6 +249,29 @@ static int keep_counters(struct ethosu_mon_monitor *monitor, struct ethosu_mon_e
 	return ret;
 }
 
+/* When one pinned group does not fit, perf also evicts all younger ones, whoever's they are. */
+static int keep_sampler(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
+{
+	struct ethosu_decoder *decoder = &monitor->decoder;
+	const struct ethosu_sampler *sampler = &monitor->sampler;
+	int ret;
+
+	if (!ethosu_sampler_is_evicted(sampler))
+		return 0;
+
+	ret = ethosu_decoder_drain(decoder, &sampler->ring, error);
+	ret = ret ?: ethosu_rotation_restore(&monitor->rotation, error);
+	ret = ret ?: ethosu_sampler_switch(sampler, true, error);
+	if (ret)
+		return ret;
+
+	ethosu_decoder_add_gap(decoder, ETHOSU_MON_GAP_TAKEN, decoder->record.time_ns);
+	decoder->events_moved = true;
+	if (ethosu_sampler_is_evicted(sampler))
+		return fail(error, EIO, "the kernel has stopped the sampler");
+	return ethosu_decoder_drain(decoder, &sampler->ring, error);
+}
+
 static int take_turns(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
 	struct ethosu_decoder *decoder = &monitor->decoder;
@@ -284,9 +307,17 @@ static int flush(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *er
 
 int ethosu_mon_monitor_process(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
+	const struct ethosu_ring *ring = &monitor->sampler.ring;
 	int ret = need_configured(monitor, error);
+	uint64_t tail;
 
-	ret = ret ?: ethosu_decoder_drain(&monitor->decoder, &monitor->sampler.ring, error);
+	if (ret)
+		return ret;
+
+	tail = *ring->tail;
+	ret = ethosu_decoder_drain(&monitor->decoder, ring, error);
+	if (!ret && (!monitor->decoder.running || *ring->tail == tail))
+		ret = keep_sampler(monitor, error);
 	ret = ret ?: take_turns(monitor, error);
 	ret = ret ?: keep_counters(monitor, error);
 	ret = ret ?: flush(monitor, error);
@@ -297,7 +328,10 @@ int ethosu_mon_monitor_sample(struct ethosu_mon_monitor *monitor, struct ethosu_
 {
 	int ret = need_configured(monitor, error);
 
-	ret = ret ?: ethosu_sampler_sample(&monitor->sampler, error);
+	if (!ret && ethosu_sampler_sample(&monitor->sampler, NULL)) {
+		ret = keep_sampler(monitor, error);
+		ret = ret ?: ethosu_sampler_sample(&monitor->sampler, error);
+	}
 	return ret ?: ethosu_mon_monitor_process(monitor, error);
 }
 
@@ -311,6 +345,7 @@ int ethosu_mon_monitor_release(struct ethosu_mon_monitor *monitor, struct ethosu
 
 	/* The first drain makes room for the final record. */
 	ret = ethosu_decoder_drain(decoder, &monitor->sampler.ring, error);
+	ret = ret ?: keep_sampler(monitor, error);
 	ret = ret ?: ethosu_sampler_switch(&monitor->sampler, false, error);
 	ret = ret ?: ethosu_decoder_drain(decoder, &monitor->sampler.ring, error);
 	ret = ret ?: keep_counters(monitor, error);

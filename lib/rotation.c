@@ -18,10 +18,17 @@ static bool is_placed(const struct ethosu_rotation *rotation, const struct ethos
 static int place(struct ethosu_rotation *rotation, const struct ethosu_event *event, size_t room,
 		 struct ethosu_mon_error *error)
 {
-	struct ethosu_group *groups;
+	struct ethosu_group *groups = rotation->groups;
 
+	/*
+	 * An owner that zeroes the counters at each job can cause a gap for events that
+	 * move between jobs. In groups of their own, they spoil no other event's turn.
+	 */
 	for (size_t i = 0; i < rotation->num_groups; i++) {
-		if (ethosu_group_add(&rotation->groups[i], event, room))
+		uint32_t differences = groups[i].members[0]->public.flags ^ event->public.flags;
+
+		if (!(differences & ETHOSU_MON_EVENT_IDLE) &&
+		    ethosu_group_add(&groups[i], event, room))
 			return 0;
 	}
 

@@ -88,6 +88,14 @@ int ethosu_sampler_switch(const struct ethosu_sampler *sampler, bool on,
 	return 0;
 }
 
+bool ethosu_sampler_is_evicted(const struct ethosu_sampler *sampler)
+{
+	char too_small;
+
+	/* A live event refuses this read, and so takes no sample. */
+	return read(sampler->fd, &too_small, 1) == 0;
+}
+
 int ethosu_sampler_sample(const struct ethosu_sampler *sampler, struct ethosu_mon_error *error)
 {
 	uint64_t count;

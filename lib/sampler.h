@@ -29,6 +29,8 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 void ethosu_sampler_close(struct ethosu_sampler *sampler);
 int ethosu_sampler_switch(const struct ethosu_sampler *sampler, bool on,
 			  struct ethosu_mon_error *error);
+/* Whether perf has put it in its error state. Switching it on tries again. */
+bool ethosu_sampler_is_evicted(const struct ethosu_sampler *sampler);
 /* Takes a sample, and publishes the ring. */
 int ethosu_sampler_sample(const struct ethosu_sampler *sampler, struct ethosu_mon_error *error);
 

@@ -247,8 +247,6 @@ static int follow(struct measurement *m, int signal_fd, uint64_t start_ns)
 			ret = m->woken(m->data);
 		if (ret || m->stop || (fds[1].revents && child_should_stop()))
 			return ret;
-		if (fds[0].revents & (POLLHUP | POLLERR))
-			return failure("the kernel has stopped the sampler");
 		if (fds[2].revents & ~POLLIN)
 			fds[2].fd = -1;
 

@@ -382,13 +382,13 @@ int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *
 				  struct ethosu_mon_counters **result,
 				  struct ethosu_mon_error *error);
 void ethosu_mon_counters_free(struct ethosu_mon_counters *counters);
-/* Zeroes the values and the number of gaps, and leaves them running or stopped. */
+/* Zeroes the values, forgets any gap, and leaves them running or stopped. */
 int ethosu_mon_counters_reset(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 int ethosu_mon_counters_start(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 int ethosu_mon_counters_stop(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 /*
- * Each makes at most one system call, and returns the number of gaps since the
- * reset: the values are exact if that is 0, and may be too low otherwise.
+ * Each makes at most one system call. It returns 0 if the values are exact, or 1
+ * if there has been a gap since the reset, so that they may be too low.
  * @num_values is the room in @values, which must be enough for the whole list.
  */
 int ethosu_mon_counters_read(struct ethosu_mon_counters *counters, size_t index, uint64_t *value,

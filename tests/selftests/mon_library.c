@@ -172,4 +172,23 @@ TEST_F(library, a_monitor_reports_taken_counters_and_gets_them_back)
 	EXPECT_EQ(1U, status->gaps);
 }
 
+TEST_F(library, a_monitor_outlives_an_older_group_that_does_not_fit)
+{
+	const struct ethosu_mon_status *status = ethosu_mon_monitor_get_status(self->monitor);
+	struct ethosu_mon_counters *too_many;
+	uint64_t expected;
+
+	ASSERT_EQ(0, ethosu_mon_counters_configure(self->npu, "ao_active*", &too_many, NULL));
+	ASSERT_EQ(0, ethosu_mon_counters_start(self->counters, NULL));
+	ASSERT_EQ(0, ethosu_mon_monitor_configure(self->monitor, "npu_active", NULL));
+	EXPECT_EQ(-EBUSY, ethosu_mon_counters_start(too_many, NULL));
+	ethosu_mon_counters_free(too_many);
+
+	ASSERT_EQ(0, ethosu_mon_monitor_process(self->monitor, NULL));
+	expected = run_inference();
+	ASSERT_EQ(0, ethosu_mon_monitor_release(self->monitor, NULL));
+	EXPECT_EQ(expected, self->seen.value);
+	EXPECT_EQ(1U, status->gaps);
+}
+
 TEST_HARNESS_MAIN

@@ -3,6 +3,7 @@
 # board: --kernel notrace --icount
 # board: --owner firmware --icount
 # board: --owner direct --icount
+# board: --kernel 6.1 --owner firmware --icount
 # Where inferences are found by polling, ethosu-mon gives what can be had and says what cannot.
 
 # shellcheck source=mon_common.sh

@@ -123,6 +123,14 @@ TEST_F(decoder, records_may_wrap_at_any_word)
 	}
 }
 
+TEST_F(decoder, a_head_of_32_bits_is_enough)
+{
+	SETUP(ACTIVE, MAC);
+	self->tail = self->head + (1ULL << 32);
+	EXPECT_EQ(0, sample(self));
+	EXPECT_STREQ("S10,1 ", self->log);
+}
+
 TEST_F(decoder, unknown_records_and_longer_ones_do_no_harm)
 {
 	const __u64 extra[9] = { 0 };

@@ -155,6 +155,7 @@ TEST(groups_respect_counters_and_the_one_filter)
 	EXPECT_EQ(0, count_turns("cycle,mac_active*,mac_active", false));
 	EXPECT_EQ(-ENOSPC, count_turns("mac_active*,npu_active", false));
 	EXPECT_EQ(2, count_turns("mac_active*,npu_active", true));
+	EXPECT_EQ(3, count_turns("mac_active*,npu_active,npu_idle", true));
 	EXPECT_EQ(24, count_turns("all", true));
 	EXPECT_EQ(-ENOSPC, count_turns("axi_latency_32,axi_latency_32/axi_channel=1/", false));
 	EXPECT_EQ(2, count_turns("axi0_rd_stall_limit,axi1_rd_stall_limit/axi_channel=1/", true));
