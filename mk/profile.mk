@@ -9,6 +9,8 @@ ACCURACY_NPUS ?= u55 u65 u85 u85-1024
 ACCURACY_BOARDS ?= stock notrace firmware
 accuracy_options_notrace := --kernel notrace
 accuracy_options_firmware := --owner firmware
+# The firmware owner is that of i.MX93, which has a U65.
+accuracy_npus = $(if $(filter firmware,$1),$(filter u65,$(ACCURACY_NPUS)),$(ACCURACY_NPUS))
 
 .PHONY: fuzz fuzzers bench-report profile-accuracy
 
@@ -29,7 +31,7 @@ bench-report: $(TOOL) $(O)/make_input ## Time report on 10 million samples (need
 	@tests/bench/report $(O)
 
 profile-accuracy: ## Hold every model's profile against the emulated NPU (MODELS_DIR; slow)
-	@failed=0; $(foreach board,$(ACCURACY_BOARDS),$(foreach npu,$(ACCURACY_NPUS), \
+	@failed=0; $(foreach board,$(ACCURACY_BOARDS),$(foreach npu,$(call accuracy_npus,$(board)), \
 		echo '# $(npu), $(board)'; \
 		tests/board/run --npu $(npu) $(accuracy_options_$(board)) --icount --timeout 0 \
 			-- '/selftests/profile_accuracy.sh all' || failed=1;)) exit $$failed

@@ -11,7 +11,9 @@
 #define MAX_LABELS 32
 /* Finer steps than this would show the noise of sampling. */
 #define MAX_STEPS 250
-#define POINTS_PER_STEP 8
+#define SAMPLES_PER_STEP 40
+/* An estimate far above every measurement is cut off, or it would flatten the rest. */
+#define MAX_OVERSHOOT 1.5
 
 /* The smallest of 1, 2 or 5 times a power of ten that covers @range in five steps. */
 static double tick_step(double range)
@@ -73,7 +75,10 @@ static void put_layer_bars(FILE *out, const struct profile *profile,
 	fprintf(out, ": measured %s, Vela %s</title>", format_fixed(time, 1, 12).text,
 		format_fixed(estimate, 1, 12).text);
 	put_bar(out, "measured", x, width, time * scale);
-	put_bar(out, "estimate", x + width, width, estimate * scale);
+	put_bar(out, "estimate", x + width, width, MIN(PLOT_HEIGHT + 6, estimate * scale));
+	if (estimate * scale > PLOT_HEIGHT)
+		fprintf(out, "<text class=\"x\" x=\"%.1f\" y=\"%g\">&uarr;%s</text>",
+			x + 1.5 * width, -PLOT_HEIGHT - 10, format_fixed(estimate, 0, 12).text);
 	if (margin > 0)
 		fprintf(out, "<path class=\"margin\" d=\"M%.2f %.2fV%.2f\"/>", x + width / 2,
 			-fmax(time - margin, 0) * scale,
@@ -86,11 +91,13 @@ static void put_layer_bars(FILE *out, const struct profile *profile,
 
 void put_time_chart(FILE *out, const struct profile *profile)
 {
-	double highest = 0, scale;
+	double measured = 0, estimated = 0, highest, scale;
 
-	for (size_t i = 0; i < profile->num_layers; i++)
-		highest = fmax(highest, fmax(profile->layers[i].cost.cycles.value,
-					     profile->layers[i].layer->estimate_cycles));
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		measured = fmax(measured, profile->layers[i].cost.cycles.value);
+		estimated = fmax(estimated, profile->layers[i].layer->estimate_cycles);
+	}
+	highest = fmax(measured, fmin(estimated, MAX_OVERSHOOT * measured));
 
 	fputs("<h2>Time per layer <span class=\"key measured\">measured</span>", out);
 	if (!isnan(profile->estimate_cycles))
@@ -103,62 +110,36 @@ void put_time_chart(FILE *out, const struct profile *profile)
 	fprintf(out, "<text class=\"x\" x=\"%g\" y=\"34\">layer</text></svg>\n", PLOT_WIDTH / 2);
 }
 
-/* Samples are even in time, so the quantiles of a count trace its rise through the stream. */
-static double beats_by(const struct profile *profile, enum role role, double cycles)
+/* Spreads each operation's bytes evenly over its time, and adds them up by step. */
+static void spread_bytes(const struct profile *profile, unsigned int port, double *bytes,
+			 size_t steps)
 {
-	double beats = 0;
+	double start = 0;
 
-	for (size_t i = 0; i < profile->network->num_streams; i++) {
-		const struct profile_stream *stream = &profile->streams[i];
-		struct series *series = profile->fold.streams[i].events[profile->role_events[role]];
-		double length = stream->cycles * stream->runs_per_inference, done;
+	for (size_t i = 0; i < profile->num_ops; i++) {
+		const struct cost *cost = &profile->ops[i].cost;
+		double length = fmax(cost->share * (double)steps, 1e-9), end = start + length;
 
-		if (!(length > 0))
-			continue;
-		done = fmin(cycles / length, 1);
-		if (series && series->count && done > 0 && done < 1)
-			done = series_quantile(series, done);
-		if (series && done > 0)
-			beats += done * tally_mean(&series->totals) * stream->runs_per_inference;
-		cycles -= length;
+		for (size_t step = (size_t)start; step < steps && (double)step < end; step++)
+			bytes[step] += fmax(cost->bytes[port], 0) / length *
+				       (fmin(end, (double)step + 1) - fmax(start, (double)step));
+		start = end;
 	}
-	return beats;
-}
-
-static double bytes_by(const struct profile *profile, unsigned int port, double cycles)
-{
-	return (beats_by(profile, ROLE_READ_BEATS + port, cycles) +
-		beats_by(profile, ROLE_WRITE_BEATS + port, cycles)) *
-	       profile->recording.source.bytes_per_beat;
-}
-
-static size_t count_steps(const struct profile *profile)
-{
-	size_t points = 0;
-
-	for (size_t i = 0; i < profile->network->num_streams; i++) {
-		const struct series *series =
-			profile->fold.streams[i].events[profile->role_events[ROLE_READ_BEATS + 1]];
-
-		points += series ? series->count : 0;
-	}
-	return MIN(MAX(points / POINTS_PER_STEP, 1), MAX_STEPS);
 }
 
 static void plot_bandwidth(FILE *out, const struct profile *profile)
 {
-	size_t steps = count_steps(profile);
+	size_t steps = MIN(MAX(profile->fold.samples / SAMPLES_PER_STEP, 1), MAX_STEPS);
 	double step_cycles = profile->total.cycles.value / (double)steps;
 	double step_time = profile->clock_hz ? profile_ns(profile, step_cycles) : step_cycles;
 	double duration = table_time(profile, profile->total.cycles.value),
 	       tick = tick_step(duration);
-	double rates[NUM_PORTS][MAX_STEPS], highest = 0, scale;
+	double rates[NUM_PORTS][MAX_STEPS] = { 0 }, highest = 0, scale;
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
+		spread_bytes(profile, port, rates[port], steps);
 		for (size_t i = 0; i < steps; i++) {
-			rates[port][i] = (bytes_by(profile, port, (double)(i + 1) * step_cycles) -
-					  bytes_by(profile, port, (double)i * step_cycles)) /
-					 step_time;
+			rates[port][i] /= step_time;
 			highest = fmax(highest, rates[port][i]);
 		}
 	}

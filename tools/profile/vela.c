@@ -287,7 +287,7 @@ static void merge_name(struct layer *layer, const char *name)
 
 /*
  * The CSV has no ids, but follows the schedule. Rows for the CPU, for copies and
- * for fused operators have no operation. Returns whether every step got a row.
+ * for fused operators have no operation, nor has a total that a user added. Returns whether every step got a row.
  */
 static bool align_rows(const struct join *join, const struct table *csv, size_t first, bool apply)
 {
@@ -300,7 +300,7 @@ static bool align_rows(const struct join *join, const struct table *csv, size_t 
 		const char *name = row->cells[CSV_OPERATOR].text;
 
 		if (next == join->num_steps || strcasecmp(name, step->operator_name) != 0) {
-			skipped += number(row, CSV_CYCLES) > 0 && !strcasestr(name, "mem");
+			skipped += *name && number(row, CSV_CYCLES) > 0 && !strcasestr(name, "mem");
 			continue;
 		}
 		next++;
