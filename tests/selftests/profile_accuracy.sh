@@ -16,13 +16,13 @@ need_emulator
 cd "$(mktemp -d)" || exit
 
 pmu=/sys/bus/event_source/devices/ethosu_0
-npu=$(cat $pmu/caps/product)-$((1 << ($(npu-truth config) & 15)))
+npu=$(cat "$pmu"/caps/product)-$((1 << ($(npu-truth config) & 15)))
 # Enough for shares. Bytes are checked only where profile decides how long to run.
 samples=2000
 
 # record MODEL [SAMPLES]: at the default interval.
 record() {
-	if [ "$(cat $pmu/owner)" = mainline ]; then
+	if [ "$(cat "$pmu"/owner)" = mainline ]; then
 		ethosu-mon profile "$1" ${2:+-n "$2"} -f json -o profile.json
 	else
 		ethosu-mon record --model "$1" -n "$2" -- npu-run "$1" -n 1000000 --gap 150us &&
@@ -46,12 +46,12 @@ check_model() {
 # The emulator spends its time on each inference, so long models are the quickest to sample.
 if [ "$1" != all ]; then
 	npu-run demo:500us --save demo.tflite
-	check_model demo demo.tflite $samples
-	pattern='mobilenet_v2*'
+	check_model demo demo.tflite "$samples"
+	prefix=mobilenet_v2
 fi
 
-[ "$(cat $pmu/boundaries)" != exact ] || samples=''
-for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/${pattern:-*}_vela.tflite; do
+[ "$(cat "$pmu"/boundaries)" != exact ] || samples=''
+for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/"${prefix-}"*_vela.tflite; do
 	[ ! -e "$model" ] || check_model "${model#"$MODELS_DIR"/}" "$model" "$samples"
 done
 [ "$tap_count" -gt 0 ] || skip_all "MODELS_DIR has no model for $npu"

@@ -67,11 +67,11 @@ check_equal "and all that differs is noise" \
 	"$(ethosu-mon diff -f json normal.data again.data | jq '[.layers[] | select(.change != "noise")] | length')" 0
 
 for port in 0 1; do
-	npu-fault slow-port $port 12
+	npu-fault slow-port "$port" 12
 	profile slow.data
-	check_equal "slowing port $port changes the verdict" "$(field slow.data .verdict.bound)" axi$port
+	check_equal "slowing port $port changes the verdict" "$(field slow.data .verdict.bound)" "axi$port"
 	check_status "and fails the gate" 3 ethosu-mon diff --fail-above 5% normal.data slow.data
-	npu-fault slow-port $port 1
+	npu-fault slow-port "$port" 1
 done
 
 worst=$(jq -nr --slurpfile a normal.data.truth --slurpfile b slow.data.truth \
@@ -82,7 +82,7 @@ check_equal "diff points at the layers that lost most time" "$(ethosu-mon diff -
 if [ -d "${MODELS_DIR-}" ]; then
 	for config in u65-256 u65-256-shared-sram; do
 		ethosu-mon profile "$MODELS_DIR/vela5/$config/vww_96_int8_vela.tflite" \
-			--inferences 20 --save $config.data >table 2>log
+			--inferences 20 --save "$config.data" >table 2>log
 	done
 	check_equal "diff matches every layer across Vela configurations" \
 		"$(ethosu-mon diff -f json u65-256.data u65-256-shared-sram.data |

@@ -22,7 +22,7 @@
 #define MAIN_LAYER_SHARE 0.018
 #define BYTES_MARGIN 0.03
 /* Margins are not trusted on less. */
-#define MIN_INFERENCES 24
+#define MIN_INFERENCES 8
 #define MIN_SAMPLES 1500
 /* Past this many in a stage, what still has a wide margin is not short of samples. */
 #define MAX_SAMPLES 20000

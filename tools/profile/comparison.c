@@ -63,7 +63,8 @@ static int compare_keys(const void *left, const void *right)
 static void add_change(struct comparison *comparison, const struct profile_layer *a,
 		       const struct profile_layer *b)
 {
-	comparison->layers[comparison->num_layers++] = (struct change){ .rows = { a, b } };
+	comparison->layers[comparison->num_layers++] = (struct change){ .rows = { a, b },
+									.layer = (b ?: a)->layer };
 }
 
 static void match_by(struct comparison *comparison, enum match_key by, bool *const matched[2])

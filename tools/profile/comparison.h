@@ -16,6 +16,7 @@ enum change_kind {
 
 struct change {
 	const struct profile_layer *rows[2]; /* in A and B; one may be NULL */
+	const struct layer *layer; /* that of B, or else of A */
 	double cycles[2];
 	double difference; /* B less A */
 	double noise; /* a difference up to this may be chance */

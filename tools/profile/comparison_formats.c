@@ -9,11 +9,6 @@
 
 #define NAME_WIDTH 18
 
-static const struct layer *layer_of(const struct change *change)
-{
-	return (change->rows[1] ?: change->rows[0])->layer;
-}
-
 static double index_in(const struct change *change, size_t side)
 {
 	return change->rows[side] ? (double)change->rows[side]->index : NAN;
@@ -67,7 +62,7 @@ void write_comparison_table(FILE *out, const struct comparison *comparison)
 		"Change");
 	for (size_t i = 0; i < comparison->num_layers; i++) {
 		const struct change *change = &comparison->layers[i];
-		const struct layer *layer = layer_of(change);
+		const struct layer *layer = change->layer;
 		char *name = short_name(layer);
 
 		put_labels(out, format_fixed(index_in(change, 0), 0, 4).text,
@@ -97,9 +92,9 @@ void write_comparison_csv(FILE *out, const struct comparison *comparison)
 					   change->cycles[0],	change->cycles[1],
 					   change->difference,	change->noise };
 
-		put_csv_text(out, layer_of(change)->operator_name);
+		put_csv_text(out, change->layer->operator_name);
 		putc(',', out);
-		put_csv_text(out, layer_of(change)->name ?: "");
+		put_csv_text(out, change->layer->name ?: "");
 		fprintf(out, ",%s", change_name(change->kind));
 		for (size_t column = 0; column < ARRAY_SIZE(numbers); column++)
 			put_csv_number(out, numbers[column], 0);
@@ -152,7 +147,7 @@ void write_comparison_json(FILE *out, const struct comparison *comparison)
 		const struct change *change = &comparison->layers[i];
 
 		json_open_object(&json, NULL);
-		json_layer_identity(&json, layer_of(change));
+		json_layer_identity(&json, change->layer);
 		json_number(&json, "a_index", index_in(change, 0));
 		json_number(&json, "b_index", index_in(change, 1));
 		json_change(&json, change);

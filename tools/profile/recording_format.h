@@ -69,6 +69,7 @@ static inline uint32_t chunk_checksum(const uint8_t *data, size_t size)
 	uint32_t sum = size, sum_of_sums = 0, word;
 	size_t i = 0;
 
+#pragma GCC unroll 8
 	for (; i + sizeof(word) <= size; i += sizeof(word)) {
 		memcpy(&word, data + i, sizeof(word));
 		sum += le32toh(word);

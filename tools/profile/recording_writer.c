@@ -22,6 +22,23 @@ static inline uint8_t *put_number(uint8_t *cursor, uint64_t number)
 	return cursor + extra + 1;
 }
 
+/* For samples, in half the instructions: nearly all their numbers take two bytes or three. */
+static inline uint8_t *put_small_number(uint8_t *cursor, uint64_t number)
+{
+	uint32_t bytes;
+
+	if (number < 1 << 14) {
+		bytes = htole32(number * 4 + 2);
+		memcpy(cursor, &bytes, sizeof(bytes));
+		return cursor + 2;
+	}
+	if (__builtin_expect(number >= 1 << 21, 0))
+		return put_number(cursor, number);
+	bytes = htole32(number * 8 + 4);
+	memcpy(cursor, &bytes, sizeof(bytes));
+	return cursor + 3;
+}
+
 static void add_number(struct recording_writer *writer, uint64_t number)
 {
 	writer->cursor = put_number(writer->cursor, number & NUMBER_MASK);
@@ -43,15 +60,15 @@ static inline uint8_t *put_point(struct recording_writer *writer, uint8_t *curso
 	uint64_t time_ns = record->time_ns, cycles = record->cycles;
 	const uint64_t *values = record->values;
 
-	cursor = put_number(cursor, time_ns - writer->time_ns);
-	cursor = put_number(cursor, cycles - writer->cycles);
+	cursor = put_small_number(cursor, time_ns - writer->time_ns);
+	cursor = put_small_number(cursor, cycles - writer->cycles);
 	writer->time_ns = time_ns;
 	writer->cycles = cycles;
 	for (struct counted_event *event = writer->counting; event < end; event++) {
 		uint64_t value = values[event->index], change = value - event->value;
 
 		event->value = value;
-		cursor = put_number(cursor, change);
+		cursor = put_small_number(cursor, change);
 	}
 	return cursor;
 }
@@ -137,11 +154,11 @@ static int put_numbers(struct recording_writer *writer, enum record_tag tag,
 int recording_start(struct recording_writer *writer, const struct recording_source *source,
 		    const struct ethosu_mon_events *events)
 {
-	uint8_t header[RECORDING_HEADER_SIZE] = { [RECORDING_MAGIC_SIZE] = RECORDING_VERSION };
+	uint8_t header[RECORDING_HEADER_SIZE] = RECORDING_MAGIC;
 	const struct ethosu_mon_event *event;
 	uint8_t *body;
 
-	memcpy(header, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+	header[RECORDING_MAGIC_SIZE] = RECORDING_VERSION;
 	write_all(writer, header, sizeof(header));
 	writer->cursor = writer->buffer + CHUNK_HEADER_SIZE;
 	writer->counting_end = writer->counting;
@@ -271,7 +288,7 @@ int recording_put_sample(const struct ethosu_mon_record *record, void *data)
 
 	cursor = writer->cursor;
 	*cursor = TAG_SAMPLE;
-	cursor = put_number(cursor + 1, record->qread);
+	cursor = put_small_number(cursor + 1, record->qread);
 	cursor = put_point(writer, cursor, record);
 	writer->cursor = cursor;
 	return cursor >= writer->flush_at ? recording_flush(writer) : 0;

@@ -5,10 +5,7 @@
 
 #include "array.h"
 
-#define BOTH(name)         \
-	{                  \
-		name, name \
-	}
+#define BOTH(name) { name, name }
 #define PORTS(suffix)                         \
 	{ "axi0_" suffix, "sram_" suffix },   \
 	{                                     \

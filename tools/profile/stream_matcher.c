@@ -62,8 +62,8 @@ static size_t choose_among_equals(struct stream_matcher *matcher, struct matcher
 	if (!saw_start && !process->anchored && has_unique_length(matcher))
 		return NO_STREAM;
 
-	for (size_t i = count; i-- > 0 && equals[i].index >= process->next;)
-		chosen = &equals[i];
+	for (size_t i = count; i > 0 && equals[i - 1].index >= process->next; i--)
+		chosen = &equals[i - 1];
 	chosen->pid = recording->pid;
 	chosen->qbase = qbase;
 	matcher->used_order = true;

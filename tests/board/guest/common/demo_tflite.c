@@ -112,6 +112,7 @@ void *demo_tflite_build(const struct demo_tflite *content, size_t *size)
 		.file = calloc(1, TABLES_SIZE + content->commands_size + content->weights_size),
 		.size = 8,
 	};
+	static const char name[] = "ethos-u";
 	size_t model, code, buffers;
 
 	if (!writer.file)
@@ -122,8 +123,7 @@ void *demo_tflite_build(const struct demo_tflite *content, size_t *size)
 
 	code = add_only_table(&writer, model + 4, 1 << 0 | 1 << 1);
 	store(&writer, code, BUILTIN_CUSTOM);
-	strcpy((char *)writer.file + add_vector(&writer, code + 4, strlen("ethos-u"), 1),
-	       "ethos-u");
+	memcpy(writer.file + add_vector(&writer, code + 4, strlen(name), 1), name, sizeof(name));
 
 	add_subgraph(&writer, model + 8, content);
 
