@@ -222,6 +222,8 @@ static struct comparison compare_with(FIXTURE_DATA(demo) * self, struct simulati
 
 	b.network = b.network ?: &self->network;
 	b.seed = 99;
+	b.inferences = 5000;
+	self->simulation.inferences = 5000;
 	profile_free(&self->other);
 	if (*run(self) || *profile_simulation(&self->other, &b))
 		abort();
