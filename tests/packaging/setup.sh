@@ -28,7 +28,7 @@ ethosu-mon -e npu_active -I 1ms -- npu-run demo -n 3 | grep "^ethosu_pmu_cntr0 :
 ethosu-mon stat -f json -- npu-run demo -n 5 --gap 1ms |
 	jq -e ".inferences == 5 and .events.npu_active > 0"
 npu-run demo --save /tmp/demo.tflite
-ethosu-mon profile -f json /tmp/demo.tflite | jq -e ".operations | length > 1"'
+ethosu-mon profile --inferences 30 -f json /tmp/demo.tflite | jq -e ".operations | length > 1"'
 
 # run_main_job ROOT [COMMAND]: boot with ROOT's product, and run COMMAND after the main job.
 run_main_job() {
