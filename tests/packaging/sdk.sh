@@ -24,10 +24,10 @@ fetch_as_recipes_do() {
 }
 
 in_sdk() {
-	in_tools env ARCH=arm64 CROSS_COMPILE=$target KERNEL_SRC="$KERNEL/build" \
+	in_tools env ARCH=arm64 CROSS_COMPILE="$target" KERNEL_SRC="$KERNEL/build" \
 		CC="${target}gcc -mcpu=cortex-a55 -mbranch-protection=standard -fstack-protector-strong \
 -O2 -D_FORTIFY_SOURCE=2 -Wformat -Wformat-security -Werror=format-security --sysroot=$sysroot" \
-		LD="${target}ld --sysroot=$sysroot" AR=${target}ar CPPFLAGS= \
+		LD="${target}ld --sysroot=$sysroot" AR="${target}"ar CPPFLAGS= \
 		CFLAGS=" -O2 -pipe -feliminate-unused-debug-types" \
 		LDFLAGS="-Wl,-O1 -Wl,--hash-style=gnu -Wl,--as-needed -Wl,-z,relro,-z,now" "$@"
 }

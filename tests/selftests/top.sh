@@ -25,7 +25,7 @@ adds_up() {
 }
 
 npu-run demo >/dev/null
-active=$(npu-truth npu_active) read=$(npu-truth $beats)
+active=$(npu-truth npu_active) read=$(npu-truth "$beats")
 ethosu-mon top --clock 1GHz -I 50ms -n 6 -o lines -- \
 	sh -c 'npu-run demo -n 100 --gap 1ms; exec sleep 10' >/dev/null
 check_equal "-n ends it, after a header and 6 lines" "$? $(wc -l <lines)" "0 7"
@@ -37,7 +37,7 @@ check_match "an idle NPU shows no load" "$(tail -n 1 lines)" '^[0-9:]+ +0\.0 +0\
 if [ "$BOARD_OWNER" = direct ]; then
 	check_equal "bandwidth is not made up" "$(awk 'NR == 3 { print $8 }' lines)" -
 else
-	adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth $beats) - read))) 3
+	adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth "$beats") - read))) 3
 fi
 
 if [ "$BOARD_OWNER" = mainline ]; then

@@ -12,7 +12,7 @@ RECIPES=packaging/yocto/recipes-ethosu/ethosu-pmu
 
 check "Sphinx builds the manual without a warning" make -s docs
 check "the man pages are well formed" \
-	tests/board/in-tools --with docs mandoc -T lint -W warning $TOOL_PAGE $LIBRARY_PAGE
+	tests/board/in-tools --with docs mandoc -T lint -W warning "$TOOL_PAGE" "$LIBRARY_PAGE"
 
 help=$(ethosu-mon --help)
 subcommands=$(sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\).*/\1/p' <<<"$help")
@@ -20,17 +20,17 @@ for subcommand in $subcommands; do
 	help+=$'\n'$(ethosu-mon "$subcommand" --help)
 done
 check_equal "the tool's page has the subcommands" \
-	"$(sed -n 's/^\.Ss //p' $TOOL_PAGE | sort)" "$(sort <<<"$subcommands")"
+	"$(sed -n 's/^\.Ss //p' "$TOOL_PAGE" | sort)" "$(sort <<<"$subcommands")"
 check_equal "and the options" \
-	"$(grep '^\.It Fl' $TOOL_PAGE | grep -Eo ' -[a-z-]+' | cut -c3- | sort -u)" \
+	"$(grep '^\.It Fl' "$TOOL_PAGE" | grep -Eo ' -[a-z-]+' | cut -c3- | sort -u)" \
 	"$(sed -En 's/^  (-., |    )--([a-z-]+).*/\2/p' <<<"$help" | sort -u)"
 check_equal "the library's page has the exported functions" \
-	"$(sed -n 's/^\.It .* Fn \([a-z_]*\).*/\1/p' $LIBRARY_PAGE | sort)" \
+	"$(sed -n 's/^\.It .* Fn \([a-z_]*\).*/\1/p' "$LIBRARY_PAGE" | sort)" \
 	"$(tests/board/in-tools nm -D --defined-only build/board/sanitized/libethosu-mon.so |
 		sed -n 's/.* T \([a-z_]*\).*/\1/p' | sort)"
 
 version=$(ethosu-mon --version | cut -d' ' -f2)
 check "the Debian packages have its version" grep -qF "ethosu-pmu ($version) " packaging/debian/changelog
-check "so have the recipes" ls $RECIPES/ethosu-{mon,pmu}_"$version".bb
-check "which have the licence's checksum" grep -q "$(md5sum <LICENSE | cut -c1-32)" $RECIPES/ethosu-pmu.inc
+check "so have the recipes" ls "$RECIPES"/ethosu-{mon,pmu}_"$version".bb
+check "which have the licence's checksum" grep -q "$(md5sum <LICENSE | cut -c1-32)" "$RECIPES"/ethosu-pmu.inc
 tap_done

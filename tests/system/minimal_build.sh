@@ -9,13 +9,13 @@ cd "$(dirname "$0")/../.." || exit
 out=build/board/minimal
 mapfile -t without < <(sed -n 's/.*call optional,\(HAVE_[A-Z]*\),.*/\1=0/p' mk/user.mk)
 
-check "it builds without ${without[*]}" tests/board/in-tools make O=$out CFLAGS=-O0 WERROR=1 \
-	CROSS_COMPILE=aarch64-linux-gnu- "${without[@]}" $out/ethosu-mon
+check "it builds without ${without[*]}" tests/board/in-tools make O="$out" CFLAGS=-O0 WERROR=1 \
+	CROSS_COMPILE=aarch64-linux-gnu- "${without[@]}" "$out"/ethosu-mon
 check_equal "and needs only libc" \
-	"$(tests/board/in-tools readelf -d $out/ethosu-mon | grep NEEDED | grep -Ev '\[(lib[cm]\.|ld-)')" ""
+	"$(tests/board/in-tools readelf -d "$out"/ethosu-mon | grep NEEDED | grep -Ev '\[(lib[cm]\.|ld-)')" ""
 
 # shellcheck disable=SC2016 # for the board's shell
-output=$(tests/board/run --icount --share $out -- '
+output=$(tests/board/run --icount --share "$out" -- '
 	cp /share/ethosu-mon /usr/bin
 	ethosu-mon stat -f json -- npu-run demo -n 3 | jq -r "\"inferences \(.inferences)\""
 	ethosu-mon stat --cpu-events INST_RETIRED -- true
