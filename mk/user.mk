@@ -23,6 +23,7 @@ FEATURE_FLAGS += -D$1
 TOOL_LIBS += $3
 endif
 endef
+$(eval $(call optional,HAVE_JSONC,json-c/json.h,-ljson-c))
 $(eval $(call optional,HAVE_LIBCSV,csv.h,-lcsv))
 $(eval $(call optional,HAVE_EXPAT,expat.h,-lexpat))
 $(eval $(call optional,HAVE_LIBPFM,perfmon/pfmlib.h,-lpfm))

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "json.h"
 
-#include <inttypes.h>
 #include <math.h>
 
+#include "encode.h"
 #include "text.h"
 
 static void new_line(const struct json *json)
@@ -73,14 +73,14 @@ void json_text(struct json *json, const char *key, const char *text)
 void json_count(struct json *json, const char *key, uint64_t count)
 {
 	start_value(json, key);
-	fprintf(json->out, "%" PRIu64, count);
+	encode_json_count(json->out, count);
 }
 
 void json_number(struct json *json, const char *key, double number)
 {
 	start_value(json, key);
 	if (isfinite(number))
-		fprintf(json->out, "%.15g", number);
+		encode_json_number(json->out, number);
 	else
 		fputs("null", json->out);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Streams JSON, so that results need no optional library. @key is NULL outside objects. */
+/* Streams JSON, so that long results take no memory. @key is NULL outside objects. */
 #ifndef TOOLS_JSON_H
 #define TOOLS_JSON_H
 

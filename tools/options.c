@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "encode.h"
 #include "message.h"
 #include "output.h"
 #include "units.h"
@@ -99,7 +100,7 @@ static const char *option_format(const char *text, void *target)
 	for (size_t i = 0; parser->syntax->formats[i]; i++) {
 		if (!strcasecmp(text, parser->syntax->formats[i])) {
 			parser->options->format = i;
-			return NULL;
+			return encoder_missing_for(parser->syntax->formats[i]);
 		}
 	}
 	return parser->formats;

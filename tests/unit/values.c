@@ -76,7 +76,7 @@ TEST(text_stays_text)
 		{ put_csv_text, "=1+2", "'=1+2" },
 		{ put_csv_text, " @a,\"b\"\n", "\"' @a,\"\"b\"\"\\x0a\"" },
 		{ put_csv_text, "", "" },
-		{ put_json_text, "\"\\\n\U0001f600", "\"\\\"\\\\\\u000a\U0001f600\"" },
+		{ put_json_text, "\"\\\n\U0001f600", "\"\\\"\\\\\\n\U0001f600\"" },
 		{ put_json_text, "\xc0\xaf\xed\xa0\x80", "\"\ufffd\ufffd\ufffd\ufffd\ufffd\"" },
 		{ put_label_text, "\"\\\n", "\"\\\"\\\\\\\\x0a\"" },
 	};
