@@ -10,10 +10,10 @@ recipes=$TOP/packaging/yocto/recipes-ethosu/ethosu-pmu
 target=aarch64-linux-gnu-
 sysroot=$work/sysroot
 
-# It holds libc and ncurses. The tool root has the other libraries too, which must not be used.
+# It holds libc and json-c. The tool root has the other libraries too, which must not be used.
 make_sysroot() {
 	use_archive "$TOOLS_SUITE"
-	unpack_with_dependencies "$sysroot" libc6-dev libncurses-dev
+	unpack_with_dependencies "$sysroot" libc6-dev libjson-c-dev
 	ln -s usr/lib "$sysroot/lib"
 }
 
@@ -39,7 +39,7 @@ must "make install under the SDK's variables" \
 dynamic=$(in_tools readelf -d root/usr/bin/ethosu-mon)
 check_match "LDFLAGS are obeyed" "$dynamic" BIND_NOW
 check_equal "the sysroot's libraries are used, and no others" \
-	"$(grep -Eo 'lib(ncurses|csv|expat|pfm)' <<<"$dynamic")" libncurses
+	"$(grep -Eo 'lib(ncurses|json-c|csv|expat|pfm)' <<<"$dynamic")" libjson-c
 check "the result runs the main job" run_main_job root
 
 # As module.bbclass calls make, for a kernel whose source and build folders differ.

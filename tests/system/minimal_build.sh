@@ -17,17 +17,21 @@ check_equal "and needs only libc" \
 # shellcheck disable=SC2016 # for the board's shell
 output=$(tests/board/run --icount --share "$out" -- '
 	cp /share/ethosu-mon /usr/bin
-	ethosu-mon stat -f json -- npu-run demo -n 3 | jq -r "\"inferences \(.inferences)\""
+	ethosu-mon stat -- npu-run demo -n 3
+	ethosu-mon stat -f json -- true
+	ethosu-mon stat -f csv -- true
 	ethosu-mon stat --cpu-events INST_RETIRED -- true
 	ethosu-mon top -I 10ms -n 1 >/dev/ptmx
 	npu-run demo --save demo.tflite
-	ethosu-mon profile -t 50ms -f json demo.tflite | jq -r "\"operations \(.operations | length)\""
+	ethosu-mon profile -t 50ms -o table demo.tflite && echo "rows $(grep -ci conv table)"
 	echo "<debug/>" >demo_debug.xml
 	mv demo.tflite demo_vela.tflite
 	ethosu-mon profile -t 10ms demo_vela.tflite' 2>&1)
 
-check_match "stat works" "$output" '^inferences 3$'
-check_match "profile works" "$output" '^operations [1-9]'
+check_match "stat works" "$output" '^ *npu_active .*[1-9]'
+check_match "profile works" "$output" '^rows [1-9]'
+check_match "JSON names json-c" "$output" 'built without json-c'
+check_match "CSV names libcsv" "$output" 'built without libcsv'
 check_match "CPU events name libpfm4" "$output" 'built without libpfm4'
 check_match "top names ncurses" "$output" 'built without ncurses'
 check_match "Vela's layer names name expat and libcsv" "$output" 'built without expat or libcsv'

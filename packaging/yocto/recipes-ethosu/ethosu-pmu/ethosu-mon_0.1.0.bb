@@ -19,8 +19,9 @@ S = "${ETHOSU_PMU_SOURCE}"
 inherit bash-completion
 
 # The default is what OpenEmbedded-Core has.
-PACKAGECONFIG ??= "expat ncurses"
+PACKAGECONFIG ??= "expat json-c ncurses"
 PACKAGECONFIG[expat] = "HAVE_EXPAT=1,HAVE_EXPAT=0,expat"
+PACKAGECONFIG[json-c] = "HAVE_JSONC=1,HAVE_JSONC=0,json-c"
 PACKAGECONFIG[libcsv] = "HAVE_LIBCSV=1,HAVE_LIBCSV=0,libcsv"
 PACKAGECONFIG[libpfm] = "HAVE_LIBPFM=1,HAVE_LIBPFM=0,libpfm4"
 PACKAGECONFIG[ncurses] = "HAVE_NCURSES=1,HAVE_NCURSES=0,ncurses"
