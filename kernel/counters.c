@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Programming the PMU's registers, and folding its counters into 64-bit totals. */
 
-#include "ethosu_pmu.h"
+#include "hot_path.h"
 
 /* The cycle counter starts far from 0, so that any reset of it shows. */
 #define CYCLES_START		(BIT_ULL(47) | BIT_ULL(31))
-
-/* Bounds on what the cycle counter can have reached since it was last read. */
-#define MAX_CYCLES_PER_NS	4
-#define SLACK_CYCLES		BIT(27)
 
 int ethosu_counters_find(const u32 *configs, u32 config)
 {
@@ -28,10 +24,31 @@ static void program(struct ethosu_npu *npu, unsigned long changed)
 	for_each_set_bit(i, &changed, npu->usable_counters) {
 		ethosu_pmu_write(npu, PMEVTYPER(i), counters->config[i] & PMEVTYPER_BITS);
 		ethosu_pmu_write(npu, PMEVCNTR(i), 0);
-		counters->last[i] = 0;
+		counters->counter[i].folded = 0;
 	}
 	ethosu_pmu_write(npu, PMCNTENSET, counters->used | PMCNTEN_CYCLES);
 	ethosu_pmu_flush(npu);
+}
+
+static void link_used(struct ethosu_npu *npu)
+{
+	struct ethosu_counters *counters = &npu->counters;
+	unsigned int linked = 0, half = DIV_ROUND_UP(hweight32(counters->used), 2);
+
+	counters->first = NULL;
+	counters->middle = NULL;
+	for (int i = npu->usable_counters - 1; i >= 0; i--) {
+		struct ethosu_counter *counter = &counters->counter[i];
+
+		if (!counters->config[i])
+			continue;
+		counter->reg = npu->pmu_regs + PMEVCNTR(i);
+		counter->total = &npu->now.counts[i];
+		counter->next = counters->first;
+		counters->first = counter;
+		if (++linked == half)
+			counters->middle = counter;
+	}
 }
 
 /* Gives each demanded config a counter. One that already has a counter is not disturbed. */
@@ -66,6 +83,7 @@ void ethosu_counters_assign(struct ethosu_npu *npu)
 		changed |= BIT(free);
 	}
 	counters->channel = ethosu_demand_channel(npu, &npu->demand);
+	link_used(npu);
 
 	if (changed && npu->state == ETHOSU_OURS && !job_timer) {
 		ethosu_pmu_write(npu, PMCNTENCLR, changed);
@@ -128,63 +146,27 @@ u64 ethosu_counters_read_cycles(struct ethosu_npu *npu)
 	return ((u64)high << 32 | low) & PMCCNTR_BITS;
 }
 
-static void read_counts(void __iomem *regs, struct ethosu_reading *reading, unsigned long which)
-{
-	for (; which; which &= which - 1)
-		reading->counts[__ffs(which)] = readl_relaxed(regs + PMEVCNTR(__ffs(which)));
-}
-
-/**
- * ethosu_counters_fetch() - read the counters and QREAD, and check that they are still ours
- * @npu: in the state ETHOSU_OURS
- * @reading: filled in
- * @full: also compare the set-up with what we wrote
- *
- * Resets, and the owners' own PMU code, zero the cycle counter. It is read last,
- * so if it is higher than it could have climbed from 0 since the read before,
- * all the values are good and no other register need be read.
- *
- * Return: 0, or why the reading cannot be used.
+/*
+ * Reads the counters and QREAD, and checks that they are still ours: if @full,
+ * also against the set-up that we wrote. Returns 0, or why they cannot be folded.
  */
-u32 ethosu_counters_fetch(struct ethosu_npu *npu, struct ethosu_reading *reading, bool full)
+u32 ethosu_counters_fetch(struct ethosu_npu *npu, bool full)
 {
 	struct ethosu_counters *counters = &npu->counters;
 	u64 elapsed_ns = npu->now.time_ns - npu->read_ns;
-	u32 first_half = BIT(npu->now.nr_counts / 2) - 1;
-	void __iomem *regs = npu->pmu_regs;
+	bool good = ethosu_counters_fetch_quickly(npu, elapsed_ns);
 	u64 cycles;
-	u32 low;
 
-	/* Reads take time. In the middle, QREAD is closest to the counts that it labels. */
-	read_counts(regs, reading, counters->used & first_half);
-	npu->now.qread = ethosu_read(npu, NPU_QREAD);
-	read_counts(regs, reading, counters->used & ~first_half);
-	low = readl_relaxed(regs + PMCCNTR_LO);
-	reading->cycles = low - (u32)counters->last_cycles;
-
-	if (likely(!full && reading->cycles && low > elapsed_ns * MAX_CYCLES_PER_NS + SLACK_CYCLES))
+	npu->now.qread = counters->qread;
+	if (good && !full)
 		return 0;
 
 	cycles = (ethosu_counters_read_cycles(npu) - counters->last_cycles) & PMCCNTR_BITS;
-	if ((full || !reading->cycles) && !ethosu_counters_intact(npu))
+	if ((full || !counters->new_cycles) && !ethosu_counters_intact(npu))
 		return ETHOSU_PMU_GAP_RESET;
 	/* Otherwise it has been zeroed, or an event counter may have gone all the way round. */
 	if (cycles <= U32_MAX / npu->product->max_per_cycle)
 		return 0;
-	return cycles <= elapsed_ns * MAX_CYCLES_PER_NS + SLACK_CYCLES ? ETHOSU_PMU_GAP_LATE :
-									 ETHOSU_PMU_GAP_RESET;
-}
-
-void ethosu_counters_fold(struct ethosu_npu *npu, const struct ethosu_reading *reading)
-{
-	struct ethosu_counters *counters = &npu->counters;
-
-	for (unsigned long left = counters->used; left; left &= left - 1) {
-		unsigned int i = __ffs(left);
-
-		npu->now.counts[i] += reading->counts[i] - counters->last[i];
-		counters->last[i] = reading->counts[i];
-	}
-	counters->last_cycles += reading->cycles;
-	npu->now.cycles += reading->cycles;
+	return cycles <= ethosu_most_cycles_in(elapsed_ns) ? ETHOSU_PMU_GAP_LATE :
+							     ETHOSU_PMU_GAP_RESET;
 }

@@ -110,19 +110,26 @@ struct ethosu_demand {
 	unsigned int users[ETHOSU_PMU_MAX_COUNTERS];
 };
 
+struct ethosu_counter {
+	struct ethosu_counter *next;	/* in use */
+	void __iomem *reg;
+	u64 *total;
+	u32 fetched;
+	u32 folded;
+};
+
 /* The registers' contents, while the state is ETHOSU_OURS. */
 struct ethosu_counters {
-	u32 config[ETHOSU_PMU_MAX_COUNTERS];
-	u32 last[ETHOSU_PMU_MAX_COUNTERS];
+	struct ethosu_counter *first;	/* in use */
+	struct ethosu_counter *middle;
 	u64 last_cycles;
+	u32 new_cycles;		/* these two as fetched, and not yet folded */
+	u32 qread;
+	struct ethosu_counter counter[ETHOSU_PMU_MAX_COUNTERS];
+	u32 config[ETHOSU_PMU_MAX_COUNTERS];
 	u32 channel;
 	u32 used;		/* a bit for each counter with a config */
 	u32 job_only;		/* those of them that stand still between jobs */
-};
-
-struct ethosu_reading {
-	u32 counts[ETHOSU_PMU_MAX_COUNTERS];
-	u32 cycles;		/* since the last fold */
 };
 
 struct ethosu_job {
@@ -157,11 +164,20 @@ struct ethosu_sampler {
 	bool losing;
 };
 
+/* Ticks that were planned to be nothing but a sample. */
+struct ethosu_burst {
+	unsigned int left;
+	struct ethosu_sampler *sampler;
+	void *cursor;
+};
+
 struct ethosu_timer {
 	struct hrtimer hrtimer;
 	call_single_data_t kick;
 	struct irq_work local_kick;
 	bool kicking;
+	bool floor_changed;
+	unsigned int until_measure;
 	u64 deadline_ns;
 	u64 last_deadline_ns;
 	u64 floor_ns;		/* the shortest period that this CPU can afford */
@@ -233,6 +249,7 @@ struct ethosu_npu {
 	struct ethosu_counters counters;
 	struct ethosu_snapshot now;
 	struct ethosu_timer timer;
+	struct ethosu_burst burst;
 	enum ethosu_state state;
 	unsigned int blocked;
 	u32 id;
@@ -264,20 +281,32 @@ static inline struct ethosu_npu *to_ethosu_npu(struct pmu *pmu)
 /* Set around the lock, so that code traced from inside it knows not to take it again. */
 DECLARE_PER_CPU(bool, ethosu_locking);
 
+static inline void ethosu_lock_in_irq(struct ethosu_npu *npu) __acquires(&npu->lock)
+{
+	__this_cpu_write(ethosu_locking, true);
+	raw_spin_lock(&npu->lock);
+}
+
+static inline void ethosu_unlock_in_irq(struct ethosu_npu *npu) __releases(&npu->lock)
+{
+	raw_spin_unlock(&npu->lock);
+	__this_cpu_write(ethosu_locking, false);
+}
+
 static inline unsigned long ethosu_lock(struct ethosu_npu *npu) __acquires(&npu->lock)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	__this_cpu_write(ethosu_locking, true);
-	raw_spin_lock(&npu->lock);
+	ethosu_lock_in_irq(npu);
+	/* Whatever the caller changes, the plan may no longer hold. */
+	npu->burst.left = 0;
 	return flags;
 }
 
 static inline void ethosu_unlock(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
 {
-	raw_spin_unlock(&npu->lock);
-	__this_cpu_write(ethosu_locking, false);
+	ethosu_unlock_in_irq(npu);
 	local_irq_restore(flags);
 }
 
@@ -319,8 +348,7 @@ void ethosu_counters_arm(struct ethosu_npu *npu);
 void ethosu_counters_disarm(struct ethosu_npu *npu);
 bool ethosu_counters_intact(struct ethosu_npu *npu);
 u64 ethosu_counters_read_cycles(struct ethosu_npu *npu);
-u32 ethosu_counters_fetch(struct ethosu_npu *npu, struct ethosu_reading *reading, bool full);
-void ethosu_counters_fold(struct ethosu_npu *npu, const struct ethosu_reading *reading);
+u32 ethosu_counters_fetch(struct ethosu_npu *npu, bool full);
 
 /* owners.c */
 extern const struct ethosu_owner ethosu_mainline_owner;
@@ -352,6 +380,7 @@ void ethosu_ring_free(void *pages);
 bool ethosu_ring_open(struct ethosu_ring *ring, struct perf_event *event);
 void ethosu_ring_close(struct ethosu_ring *ring);
 void ethosu_ring_write(struct ethosu_ring *ring, const void *data, size_t size);
+void *ethosu_ring_span(const struct ethosu_ring *ring, size_t *size);
 bool ethosu_ring_filling(const struct ethosu_ring *ring);
 
 static inline unsigned long ethosu_ring_room(const struct ethosu_ring *ring)
@@ -369,6 +398,7 @@ void ethosu_samplers_gap(struct ethosu_npu *npu, u32 cause);
 void ethosu_samplers_begin(struct ethosu_npu *npu, struct ethosu_snapshot *at);
 void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at);
 u64 ethosu_samplers_tick(struct ethosu_npu *npu);
+void ethosu_samplers_plan_burst(struct ethosu_npu *npu, u64 until_ns);
 void ethosu_samplers_publish(struct ethosu_npu *npu);
 u64 ethosu_samplers_deadline(struct ethosu_npu *npu);
 

@@ -4,7 +4,7 @@
  * all that we know of their use of the PMU comes from its registers.
  */
 
-#include "ethosu_pmu.h"
+#include "hot_path.h"
 
 /* accel/ethosu switches perfmons by disabling the PMU and enabling it again. */
 #define MAINLINE_GRACE_NS	(5 * NSEC_PER_MSEC)
@@ -46,13 +46,12 @@ static bool free_for(struct ethosu_npu *npu, u64 grace_ns)
 
 static u32 mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
-	struct ethosu_reading reading;
 	u32 lost = 0;
 
 	if (likely(npu->state == ETHOSU_OURS)) {
-		lost = ethosu_counters_fetch(npu, &reading, check != ETHOSU_CHECK_QUICK);
+		lost = ethosu_counters_fetch(npu, check != ETHOSU_CHECK_QUICK);
 		if (likely(!lost)) {
-			ethosu_counters_fold(npu, &reading);
+			ethosu_counters_fold(npu);
 			return 0;
 		}
 		/* A perfmon that has come and gone leaves its trace here; a reset does not. */
@@ -122,22 +121,22 @@ static u32 follow_cycles(struct ethosu_npu *npu)
 
 static u32 firmware_count(struct ethosu_npu *npu)
 {
-	struct ethosu_reading reading;
-	u32 lost = ethosu_counters_fetch(npu, &reading, true);
+	u32 lost = ethosu_counters_fetch(npu, true);
 
 	if (!lost && !canary_alive(npu)) {
 		/* Owners program before they zero, so this shows if the counter is now theirs. */
 		if (!ethosu_counters_intact(npu))
 			return ETHOSU_PMU_GAP_RESET;
 		npu->zeroed = true;
-		memset(npu->counters.last, 0, sizeof(npu->counters.last));
+		for (int i = 0; i < npu->usable_counters; i++)
+			npu->counters.counter[i].folded = 0;
 		plant_canary(npu);
-		lost = ethosu_counters_fetch(npu, &reading, true);
+		lost = ethosu_counters_fetch(npu, true);
 	}
 	if (lost)
 		return lost;
 
-	ethosu_counters_fold(npu, &reading);
+	ethosu_counters_fold(npu);
 	return npu->zeroed && zeroing_lost_counts(npu) ? ETHOSU_PMU_GAP_ZEROED : 0;
 }
 

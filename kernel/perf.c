@@ -19,6 +19,9 @@
 #define EVENT_COUNTING	BIT(1)	/* as of the last commit */
 #define EVENT_IN_GAP	BIT(2)	/* when its count was last brought up to date */
 
+/* A sampling leader reads its siblings one by one. The first read can check for them all. */
+#define RECENT_CHECK_NS	(10 * NSEC_PER_USEC)
+
 static enum cpuhp_state hotplug_state;
 
 static struct ethosu_sampler *sampler_of(struct perf_event *event)
@@ -307,7 +310,10 @@ static void ethosu_event_read(struct perf_event *event)
 
 	flags = ethosu_lock(npu);
 	if (npu->group_read != ETHOSU_GROUP_READ_DONE) {
-		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
+		u64 now_ns = ktime_get_ns();
+
+		ethosu_update(npu, now_ns, now_ns - npu->checked_ns < RECENT_CHECK_NS ?
+					   ETHOSU_CHECK_QUICK : ETHOSU_CHECK_FULL);
 		if (npu->group_read == ETHOSU_GROUP_READ_PENDING)
 			read_group(npu, event->group_leader);
 		else

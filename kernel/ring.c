@@ -53,14 +53,24 @@ void ethosu_ring_close(struct ethosu_ring *ring)
 	ring->pages = NULL;
 }
 
+/* Where the next byte goes, and how many follow it in the same page. */
+void *ethosu_ring_span(const struct ethosu_ring *ring, size_t *size)
+{
+	unsigned long at = (ring->handle.head + ring->written) & (ring->pages->size - 1);
+
+	*size = PAGE_SIZE - offset_in_page(at);
+	return ring->pages->page[at >> PAGE_SHIFT] + offset_in_page(at);
+}
+
 /* The caller has checked ethosu_ring_room(). */
 void ethosu_ring_write(struct ethosu_ring *ring, const void *data, size_t size)
 {
 	while (size) {
-		unsigned long at = (ring->handle.head + ring->written) & (ring->pages->size - 1);
-		size_t part = min_t(size_t, size, PAGE_SIZE - offset_in_page(at));
+		size_t part;
+		void *to = ethosu_ring_span(ring, &part);
 
-		memcpy(ring->pages->page[at >> PAGE_SHIFT] + offset_in_page(at), data, part);
+		part = min(part, size);
+		memcpy(to, data, part);
 		ring->written += part;
 		data += part;
 		size -= part;

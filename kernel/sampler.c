@@ -351,6 +351,32 @@ u64 ethosu_samplers_tick(struct ethosu_npu *npu)
 	return deadline_ns;
 }
 
+/* Lets the timer write the next samples by itself, if nothing else is due before @until_ns. */
+void ethosu_samplers_plan_burst(struct ethosu_npu *npu, u64 until_ns)
+{
+	struct ethosu_sampler *sampler = list_first_entry(&npu->samplers, typeof(*sampler), node);
+	size_t size = snapshot_size(&npu->now), span;
+
+	if (!list_is_singular(&npu->samplers) || !wants_sample(sampler) || sampler->losing ||
+	    !sampler->ring.written || sampler->sample_ns != npu->timer.deadline_ns ||
+	    sampler->interval_ns < npu->timer.floor_ns || !sampler->interval_ns ||
+	    (npu->poll_ns && sampler->interval_ns > npu->poll_ns))
+		return;
+
+	npu->burst.cursor = ethosu_ring_span(&sampler->ring, &span);
+	until_ns = min(until_ns, sampler->publish_ns);
+	/* A burst copies the whole snapshot, which may be longer than the record. */
+	if (span < sizeof(npu->now) || ethosu_ring_room(&sampler->ring) < span + RESERVE_BYTES ||
+	    until_ns <= sampler->sample_ns)
+		return;
+
+	npu->now.type = ETHOSU_PMU_RECORD_SAMPLE;
+	npu->now.size = size;
+	npu->burst.sampler = sampler;
+	npu->burst.left = min_t(u64, (span - sizeof(npu->now)) / size + 1,
+				div64_u64(until_ns - sampler->sample_ns, sampler->interval_ns));
+}
+
 /* Publishes the rings that are due. */
 void ethosu_samplers_publish(struct ethosu_npu *npu)
 {

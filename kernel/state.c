@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeping the snapshot up to date: whether the NPU may be read, and the gaps when it was not. */
 
-#include <linux/pm_runtime.h>
-
-#include "ethosu_pmu.h"
+#include "hot_path.h"
 
 DEFINE_PER_CPU(bool, ethosu_locking);
 
@@ -20,15 +18,9 @@ u32 ethosu_unreachable(struct ethosu_npu *npu)
 		return ETHOSU_PMU_GAP_GATED;
 	}
 
-	/*
-	 * Fault recovery disables runtime PM and suspends the NPU in spite of our
-	 * reference. If it starts after this test, our hold on the clocks and the
-	 * power domain's notifier keep the NPU accessible until we unlock.
-	 */
-	if (pm_runtime_enabled(npu->dev) ? READ_ONCE(npu->dev->power.runtime_status) != RPM_ACTIVE :
-					   npu->owner->gates_by_runtime_pm)
+	if (!ethosu_runtime_active(npu) || npu->now.time_ns < npu->usable_ns)
 		return ETHOSU_PMU_GAP_GATED;
-	return npu->now.time_ns < npu->usable_ns ? ETHOSU_PMU_GAP_GATED : 0;
+	return 0;
 }
 
 static u32 mark_unreadable(struct ethosu_npu *npu, u32 cause)

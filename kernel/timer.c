@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The NPU's one timer, which serves its samplers, polling and folding, and its throttle. */
 
-#include "ethosu_pmu.h"
+#include "hot_path.h"
 
 /* U85 sums four ports into one 32-bit counter, which wraps in 1.07 s at 1 GHz. */
 #define FOLD_NS			(250 * NSEC_PER_MSEC)
@@ -10,7 +10,8 @@
 /* How soon to try again for an NPU that is gated or in somebody else's hands. */
 #define RETRY_NS		(10 * NSEC_PER_MSEC)
 
-#define MEASURE_EVERY		16
+/* A prime, so that it does not fall in step with the bursts. */
+#define MEASURE_EVERY		61
 /* An interrupt's entry and handler may take one part in this many of the CPU. */
 #define THROTTLE_RATIO		3
 
@@ -42,11 +43,12 @@ static u64 next_deadline(struct ethosu_npu *npu)
  * A tick costs the time from its deadline to the end of the handler. Take the
  * least of recent ticks, since any one may have waited for something else.
  */
-static void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
+static noinline void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
 {
 	struct ethosu_timer *timer = &npu->timer;
 	u64 floor_ns = (timer->min_late_ns + min(busy_ns, timer->last_busy_ns)) * THROTTLE_RATIO;
 
+	timer->until_measure = MEASURE_EVERY - 1;
 	timer->busy_ns += busy_ns * MEASURE_EVERY;
 	timer->last_busy_ns = busy_ns;
 	timer->min_late_ns = ETHOSU_NEVER;
@@ -59,33 +61,94 @@ static void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
 	if (floor_ns > timer->floor_ns + timer->floor_ns / 4 ||
 	    floor_ns < timer->floor_ns * 3 / 4) {
 		timer->floor_ns = floor_ns;
-		ethosu_samplers_refresh(npu);
+		/* The next full tick tells the samplers. */
+		npu->burst.left = 0;
+		timer->floor_changed = true;
 	}
+}
+
+/*
+ * Most ticks are one sample of an undisturbed NPU, and were planned as such.
+ * On any doubt this returns false, having changed nothing, for a full tick.
+ */
+static __always_inline bool burst_tick(struct ethosu_npu *npu, u64 now_ns)
+{
+	struct ethosu_burst *burst = &npu->burst;
+	struct ethosu_sampler *sampler = burst->sampler;
+	u64 next_ns;
+	u32 status;
+
+	if (!burst->left)
+		return false;
+	next_ns = sampler->sample_ns + sampler->interval_ns;
+	if (now_ns >= next_ns || !ethosu_runtime_active(npu))
+		return false;
+
+	status = ethosu_read(npu, NPU_STATUS);
+	if (!ethosu_counters_fetch_quickly(npu, now_ns - npu->now.time_ns))
+		return false;
+	/* Perhaps a boundary. */
+	if (npu->poll_ns && (!(status & npu->now.status & STATUS_RUNNING) ||
+			     npu->counters.qread < npu->now.qread))
+		return false;
+
+	ethosu_counters_fold(npu);
+	npu->now.time_ns = now_ns;
+	npu->now.status = status;
+	npu->now.qread = npu->counters.qread;
+
+	*(struct ethosu_snapshot *)burst->cursor = npu->now;
+	burst->cursor += npu->now.size;
+	burst->left--;
+	sampler->ring.written += npu->now.size;
+	sampler->samples++;
+	sampler->sample_ns = next_ns;
+	npu->timer.deadline_ns = next_ns;
+	return true;
+}
+
+static noinline void full_tick(struct ethosu_npu *npu, u64 now_ns)
+{
+	struct ethosu_timer *timer = &npu->timer;
+	u64 deadline_ns;
+
+	npu->burst.left = 0;
+	ethosu_update(npu, now_ns, now_ns - npu->checked_ns < CHECK_NS ? ETHOSU_CHECK_QUICK :
+									 ETHOSU_CHECK_FULL);
+	if (timer->floor_changed)
+		ethosu_samplers_refresh(npu);
+	timer->floor_changed = false;
+	deadline_ns = ethosu_samplers_tick(npu);
+	deadline_ns = throttled(timer, min(deadline_ns, watch_deadline(npu)));
+	timer->deadline_ns = max(deadline_ns, now_ns + timer->floor_ns / 2);
+
+	/* An idle NPU that is polled would fail every burst, after reading it all. */
+	if (npu->state == ETHOSU_OURS && !npu->owner->zeroes_every_job &&
+	    (!npu->poll_ns || (npu->now.status & STATUS_RUNNING)))
+		ethosu_samplers_plan_burst(npu, npu->checked_ns + CHECK_NS);
 }
 
 static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 {
 	struct ethosu_npu *npu = container_of(hrtimer, struct ethosu_npu, timer.hrtimer);
 	struct ethosu_timer *timer = &npu->timer;
-	unsigned long flags = ethosu_lock(npu);
-	u64 now_ns = ktime_get_ns();
-	u64 deadline_ns;
+	u64 now_ns, due_ns, period_ns;
 
-	ethosu_update(npu, now_ns, now_ns - npu->checked_ns < CHECK_NS ? ETHOSU_CHECK_QUICK :
-									 ETHOSU_CHECK_FULL);
-	deadline_ns = min(ethosu_samplers_tick(npu), watch_deadline(npu));
+	ethosu_lock_in_irq(npu);
+	now_ns = ktime_get_ns();
+	due_ns = timer->deadline_ns;
+	period_ns = due_ns - timer->last_deadline_ns;
+	timer->last_deadline_ns = due_ns;
+	timer->min_late_ns = min(timer->min_late_ns, now_ns - due_ns);
 
-	timer->min_late_ns = min(timer->min_late_ns, now_ns - timer->deadline_ns);
-	if (unlikely(!(++timer->interrupts % MEASURE_EVERY))) {
-		adjust_throttle(npu, ktime_get_ns() - now_ns,
-				timer->deadline_ns - timer->last_deadline_ns);
-		deadline_ns = next_deadline(npu);
-	}
+	if (!burst_tick(npu, now_ns))
+		full_tick(npu, now_ns);
 
-	timer->last_deadline_ns = timer->deadline_ns;
-	timer->deadline_ns = max(throttled(timer, deadline_ns), now_ns + timer->floor_ns / 2);
+	timer->interrupts++;
+	if (unlikely(!timer->until_measure--))
+		adjust_throttle(npu, ktime_get_ns() - now_ns, period_ns);
 	hrtimer_set_expires(hrtimer, timer->deadline_ns);
-	ethosu_unlock(npu, flags);
+	ethosu_unlock_in_irq(npu);
 	return HRTIMER_RESTART;
 }
 
@@ -112,6 +175,7 @@ void ethosu_timer_stop(struct ethosu_npu *npu)
 	timer->deadline_ns = ETHOSU_NEVER;
 	timer->min_late_ns = ETHOSU_NEVER;
 	timer->floor_ns = 0;
+	timer->until_measure = MEASURE_EVERY - 1;
 }
 
 static void serve_kick(struct ethosu_npu *npu)

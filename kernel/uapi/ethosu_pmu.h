@@ -219,7 +219,7 @@ struct ethosu_pmu_lost {
  * struct ethosu_pmu_stop - the last record, and the cost since the enable
  * @missed: samples that were never taken, as the timer was late or throttled
  * @interrupts: the NPU's timer interrupts, which all its samplers share
- * @busy_ns: time in the timer's handler, estimated from one call in 16. The
+ * @busy_ns: time in the timer's handler, estimated from one call in 61. The
  *	kernel's own entry and exit are not in it
  */
 struct ethosu_pmu_stop {

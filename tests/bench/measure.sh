@@ -34,7 +34,8 @@ cost_per_sample() {
 	echo "text $(cat spun) $(grep -c ethosu_pmu_cycle_cntr text)"
 
 	perf record -a -c 100000 -o perf.data -e "{cpu-clock,$perf_events}:S" -- sh -c "$spin" 2>log
-	echo "perf_record $(cat spun) $(number_before samples log)"
+	# Its own figure counts each event of a sample.
+	echo "perf_record $(cat spun) $(($(number_before samples log) / 6))"
 
 	perf stat -I 1 -o text -e "$perf_events" -- sh -c "$spin"
 	echo "perf_stat $(cat spun) $(grep -c ethosu_0/cycle/ text)"
