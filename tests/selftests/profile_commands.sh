@@ -50,6 +50,13 @@ check_equal "four events all count exactly, with no turns" \
 	$(($(npu-truth axi0_rd_data_beat_received) - before))
 check_match "record ends with its cost" "$(tail -n 1 log)" '^Cost: .* 0 lost'
 
+# shellcheck disable=SC2016 # for the inner shell
+ethosu-mon record -I 10us -e npu_active,mac_active,ao_active,wd_active -- \
+	sh -c 'npu-run demo:100ms -n 2 && grep VmHWM /proc/$PPID/status' >memory 2>log
+check_match "100 kHz loses nothing" "$(cat log)" '^Cost: [0-9]+,[0-9]+ samples, 0 lost, .* not throttled'
+diag "$(cat memory log)"
+check "in under 4 MB" test "$(awk '{ print $2 }' memory)" -lt 4000
+
 check "--max-size ends the recording" ethosu-mon record --max-size 40K -- npu-run demo:1ms -n 100000
 check "within that size" test "$(wc -c <ethosu.data)" -le 40960
 check_equal "and cleanly" "$(field ethosu.data .cut_short)" false

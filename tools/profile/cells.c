@@ -83,11 +83,12 @@ char *describe_totals(const struct profile *profile)
 {
 	bool estimated = !isnan(profile->estimate_cycles);
 
-	return text_printf("%s of NPU time an inference%s%s, from %s inferences and %s samples.",
+	return text_printf("%s of NPU time an inference%s%s, from %s inference%s and %s samples.",
 			   format_cycles(profile, profile->total.cycles.value).text,
 			   estimated ? " against Vela's " : "",
 			   estimated ? format_cycles(profile, profile->estimate_cycles).text : "",
 			   format_count(profile->inferences).text,
+			   profile->inferences == 1 ? "" : "s",
 			   format_count(profile->fold.samples).text);
 }
 

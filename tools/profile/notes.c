@@ -25,7 +25,7 @@ static void note_recording(struct profile *profile)
 	if (recording->clock_changed)
 		note("The NPU's clock rate changed during the recording; times use the last rate.");
 	if (recording->gaps)
-		note("Counts were lost in %" PRIu64 " gaps, and are not estimated.",
+		note("Gaps, in which counts were lost and are not estimated: %" PRIu64 ".",
 		     recording->gaps);
 	if (recording->source.flags & SOURCE_QREAD_LOG && recording->lost_inferences)
 		note("%" PRIu64
@@ -53,7 +53,7 @@ static void note_runs(struct profile *profile)
 	if (!profile->counted_cycles)
 		note("Time comes from the number of samples, as too few runs had an exact npu_active.");
 	if (fold->failed)
-		note("%" PRIu64 " runs failed, and are left out.", fold->failed);
+		note("Runs that failed, and are left out: %" PRIu64 ".", fold->failed);
 	if (fold->unmatched)
 		note("%" PRIu64 " of %" PRIu64
 		     " runs were of other or unidentified streams, and are left out.",
