@@ -10,7 +10,7 @@ spin='spin >spun'
 
 # The number before WORD in the last line that has one.
 number_before() {
-	tr -d , <"$2" | grep -Eo "[0-9]+ $1" | tail -n 1 | cut -d' ' -f1
+	tr -d , <"$2" | grep -Eo "[0-9]+ ${1%s}" | tail -n 1 | cut -d' ' -f1
 }
 
 record() {
@@ -42,13 +42,13 @@ cost_per_sample() {
 	rm data text perf.data
 }
 
-# Each line is: samples, those lost or missed, the peak of resident kilobytes.
+# Each line is: samples, those lost, and the ticks that came too late to be taken.
 fastest_rate() {
 	for seconds in 1 10; do
 		record -I 10us -- sh -c "sleep $seconds; grep VmHWM /proc/\$PPID/status >memory"
-		echo "fast_$seconds $(number_before samples log) " \
-			"$(($(number_before lost log) + $(number_before missed log)))" \
-			"$(number_before kB memory)"
+		echo "fast_$seconds $(number_before samples log) $(number_before lost log)" \
+			"$(number_before missed log)"
+		echo "resident_$seconds $(number_before kB memory)"
 		rm data*
 	done
 }
@@ -63,22 +63,18 @@ latency() {
 		$((($(npu-truth npu_active) - active) / 1000))
 }
 
-# idle NAME WRAPPER...: timer interrupts in 10 s, and how often the wrapper woke.
+# The samples, the driver's interrupts, and how often ethosu-mon woke, in 10 s.
 idle() {
-	name=$1
-	shift
 	# shellcheck disable=SC2016 # for the inner shell
-	"$@" sh -c 'look() { awk "/arch_timer|^voluntary/ { print \$2 }" /proc/interrupts /proc/$PPID/status; }
-		sleep 2; look >idle; sleep 10; look >>idle'
-	echo "idle_$name $(xargs <idle | awk '{ print $3 - $1, $4 - $2 }')"
+	record -I 100us -- sh -c 'woken() { awk "/^voluntary/ { print \$2 }" /proc/$PPID/status; }
+		before=$(woken); sleep 10; echo $(($(woken) - before)) >woken'
+	echo "idle $(number_before samples log) $(number_before interrupts log) $(cat woken)"
 }
 
 latency alone env
 latency counting perf stat -o text -e "$perf_events" --
 latency sampling record -I 100us --
-idle alone env
-idle record record -I 100us --
-echo "idle_samples $(number_before samples log)"
+idle
 
 npu-run demo:300ms -n 100000 &
 cost_per_sample

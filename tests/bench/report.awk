@@ -42,27 +42,28 @@ END {
 		printf "\n%-52s %9s   %s\n", "", "measured", "target"
 	}
 
-	wakeups = first["idle_record"] - first["idle_alone"] + second["idle_record"]
+	wakeups = second["idle"] + third["idle"]
 	row("record_to_floor_ratio", "record, against the floor",
 		sprintf("%.2f", cost("record") / cost("floor")), "at most 1.3")
 	row("perf_stat_to_text_ratio", "perf stat -I, against text output",
 		sprintf("%.1f", cost("perf_stat") / cost("text")), "at least 20")
 	row("register_reads_per_sample", "register reads per sample of record",
 		sprintf("%.2f", reads("record")), "at most 8")
-	row("idle_samples", "samples of record while the NPU is idle", first["idle_samples"], "0")
-	row("idle_wakeups_per_second", "wake-ups a second that it then adds",
+	row("idle_samples", "samples of record while the NPU is idle", first["idle"], "0")
+	row("idle_wakeups_per_second", "wake-ups a second of driver and tool then",
 		sprintf("%.1f", wakeups / 10), "at most 10")
 	row("samples_at_100khz", "samples in 10 s at 100 kHz", first["fast_10"], "")
 	row("samples_lost_at_100khz", "samples lost there", second["fast_10"], "0")
+	row("ticks_missed_at_100khz", "ticks missed there, with interrupts off", third["fast_10"], "")
 	row("latency_increase_counting_percent", "latency of a 1 ms model, % more when counting",
 		sprintf("%.2f", slowdown("counting")), "under 1")
 	row("latency_increase_sampling_percent", "latency of a 1 ms model, % more when recording",
 		sprintf("%.2f", slowdown("sampling")), "under 1")
 	row("recording_bytes_per_sample", "bytes a sample in a recording",
 		sprintf("%.1f", first["recording_bytes"] / third["record"]), "at most 32")
-	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", third["fast_1"],
+	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", first["resident_1"],
 		"under 4096")
-	row("record_resident_kb_10s", "resident kB of record, after 10 s", third["fast_10"], "the same")
+	row("record_resident_kb_10s", "resident kB of record, after 10 s", first["resident_10"], "the same")
 	if (format == "json")
 		print "}"
 }

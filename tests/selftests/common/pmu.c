@@ -152,7 +152,8 @@ bool board_prepare(void)
 			abort();
 		sleep_ns(20 * MS);
 	}
-	return !access(PMU_DIR, F_OK);
+	/* On the virtual board a missing PMU is a failure, not a reason to skip. */
+	return npu_is_emulated(0) || !access(PMU_DIR, F_OK);
 }
 
 int board_bind(bool bound)

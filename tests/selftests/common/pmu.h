@@ -46,7 +46,7 @@ bool shell_running(pid_t pid);
 /* Binds or unbinds the board's owner. Returns the shell's status. */
 int board_bind(bool bound);
 int board_set_online(unsigned int cpu, bool online);
-/* Starts the firmware, under an owner that has one. Returns whether there is a PMU. */
+/* Starts the firmware, under an owner that has one. Returns whether to expect a PMU. */
 bool board_prepare(void);
 
 uint64_t monotonic_ns(void);
