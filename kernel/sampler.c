@@ -315,6 +315,18 @@ static u64 next_sample_ns(struct ethosu_npu *npu, const struct ethosu_sampler *s
 	return ETHOSU_NEVER;
 }
 
+/*
+ * A tick delays a job that is about to start, so none falls just before a start. At a
+ * fixed interval that blind spot would recur all through the job: move it by up to 1/8.
+ */
+static void dither(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
+{
+	u32 step = (u32)npu->timer.interrupts * GOLDEN_RATIO_32;
+
+	sampler->sample_ns += mul_u64_u32_shr(sampler->interval_ns, step, 34) -
+			      sampler->interval_ns / 8;
+}
+
 static void take_due_sample(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
 	u64 late_ns = npu->now.time_ns - sampler->sample_ns;
@@ -323,6 +335,8 @@ static void take_due_sample(struct ethosu_npu *npu, struct ethosu_sampler *sampl
 	if (unlikely(late_ns >= sampler->interval_ns))
 		missed = div64_u64(late_ns, sampler->interval_ns);
 	sampler->sample_ns += (missed + 1) * sampler->interval_ns;
+	if (unlikely(!npu->traced) && sampler->skip_idle)
+		dither(npu, sampler);
 
 	if (wants_sample(sampler)) {
 		sampler->cost.missed += missed;

@@ -34,9 +34,17 @@ static u64 throttled(struct ethosu_timer *timer, u64 deadline_ns)
 	return max(deadline_ns, timer->last_deadline_ns + timer->floor_ns);
 }
 
+/* A sample is also a poll, and one that is dithered a little late will do. */
+static u64 first_deadline(struct ethosu_npu *npu, u64 samplers_ns)
+{
+	u64 watch_ns = watch_deadline(npu);
+
+	return samplers_ns <= watch_ns + npu->poll_ns / 4 ? samplers_ns : watch_ns;
+}
+
 static u64 next_deadline(struct ethosu_npu *npu)
 {
-	return min(watch_deadline(npu), ethosu_samplers_deadline(npu));
+	return first_deadline(npu, ethosu_samplers_deadline(npu));
 }
 
 /*
@@ -118,8 +126,7 @@ static noinline void full_tick(struct ethosu_npu *npu, u64 now_ns)
 	if (timer->floor_changed)
 		ethosu_samplers_refresh(npu);
 	timer->floor_changed = false;
-	deadline_ns = ethosu_samplers_tick(npu);
-	deadline_ns = throttled(timer, min(deadline_ns, watch_deadline(npu)));
+	deadline_ns = throttled(timer, first_deadline(npu, ethosu_samplers_tick(npu)));
 	timer->deadline_ns = max(deadline_ns, now_ns + timer->floor_ns / 2);
 
 	/* An idle NPU that is polled would fail every burst, after reading it all. */

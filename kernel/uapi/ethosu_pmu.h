@@ -50,7 +50,7 @@
 
 /* The sampler's config2. Write BEGIN and END records: */
 #define ETHOSU_PMU_SAMPLER_INFERENCES		0x1ULL
-/* With INFERENCES, take timed samples only between a BEGIN and its END: */
+/* With INFERENCES, sample only between a BEGIN and its END, at varying phases: */
 #define ETHOSU_PMU_SAMPLER_SKIP_IDLE		0x2ULL
 /* How often to look for approximate boundaries: 10 or more, or 0 for 100: */
 #define ETHOSU_PMU_SAMPLER_POLL_US		0x00000000ffff0000ULL
