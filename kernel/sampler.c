@@ -319,6 +319,11 @@ static u64 next_sample_ns(struct ethosu_npu *npu, const struct ethosu_sampler *s
  * A tick delays a job that is about to start, so none falls just before a start. At a
  * fixed interval that blind spot would recur all through the job: move it by up to 1/8.
  */
+static bool dithers(struct ethosu_npu *npu, const struct ethosu_sampler *sampler)
+{
+	return !npu->traced && sampler->skip_idle;
+}
+
 static void dither(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
 	u32 step = (u32)npu->timer.interrupts * GOLDEN_RATIO_32;
@@ -335,7 +340,7 @@ static void take_due_sample(struct ethosu_npu *npu, struct ethosu_sampler *sampl
 	if (unlikely(late_ns >= sampler->interval_ns))
 		missed = div64_u64(late_ns, sampler->interval_ns);
 	sampler->sample_ns += (missed + 1) * sampler->interval_ns;
-	if (unlikely(!npu->traced) && sampler->skip_idle)
+	if (dithers(npu, sampler))
 		dither(npu, sampler);
 
 	if (wants_sample(sampler)) {
@@ -374,7 +379,7 @@ void ethosu_samplers_plan_burst(struct ethosu_npu *npu, u64 until_ns)
 	if (!list_is_singular(&npu->samplers) || !wants_sample(sampler) || sampler->losing ||
 	    !sampler->ring.written || sampler->sample_ns != npu->timer.deadline_ns ||
 	    sampler->interval_ns < npu->timer.floor_ns || !sampler->interval_ns ||
-	    (npu->poll_ns && sampler->interval_ns > npu->poll_ns))
+	    (npu->poll_ns && sampler->interval_ns > npu->poll_ns) || dithers(npu, sampler))
 		return;
 
 	npu->burst.cursor = ethosu_ring_span(&sampler->ring, &span);

@@ -144,6 +144,28 @@ TEST_F(counting, a_count_above_32_bits_is_exact)
 	EXPECT_EQ(pmu_count(gaps), 0);
 }
 
+/* With no job and no read, only the driver's timer sees the counters wrap. */
+TEST_F(counting, an_idle_count_is_folded_across_wraps)
+{
+	uint64_t before, least, count;
+	int idle, gaps;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	gaps = pmu_open_named("gaps");
+	before = board_truth("npu_idle");
+	idle = pmu_open_named("npu_idle");
+	least = -board_truth("npu_idle");
+	sleep_ns(10000 * MS);
+	least += board_truth("npu_idle");
+
+	count = pmu_count(idle);
+	EXPECT_GT(least, 2ULL << 32);
+	EXPECT_GE(count, least);
+	EXPECT_LE(count, board_truth("npu_idle") - before);
+	EXPECT_EQ(pmu_count(gaps), 0);
+}
+
 TEST_F(counting, the_channels_of_a_port_add_up_to_all_of_it)
 {
 	const char *beats = pmu_read_beats_event();
