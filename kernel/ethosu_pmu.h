@@ -56,6 +56,7 @@ enum ethosu_check {
 	ETHOSU_CHECK_QUICK,
 	ETHOSU_CHECK_FULL,
 	ETHOSU_CHECK_JOB_START,	/* in full, while the owner is known not to write */
+	ETHOSU_CHECK_JOB_END,	/* in full, at the owner's interrupt */
 };
 
 /* The driver that has bound the NPU, and how to count beside it. */
@@ -182,6 +183,7 @@ struct ethosu_timer {
 	u64 last_deadline_ns;
 	u64 floor_ns;		/* the shortest period that this CPU can afford */
 	u64 min_late_ns;
+	u64 min_sleep_ns;
 	u64 last_busy_ns;
 	u64 interrupts;
 	u64 busy_ns;
@@ -381,7 +383,7 @@ bool ethosu_ring_open(struct ethosu_ring *ring, struct perf_event *event);
 void ethosu_ring_close(struct ethosu_ring *ring);
 void ethosu_ring_write(struct ethosu_ring *ring, const void *data, size_t size);
 void *ethosu_ring_span(const struct ethosu_ring *ring, size_t *size);
-bool ethosu_ring_filling(const struct ethosu_ring *ring);
+long ethosu_ring_until_due(const struct ethosu_ring *ring);
 
 static inline unsigned long ethosu_ring_room(const struct ethosu_ring *ring)
 {

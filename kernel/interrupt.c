@@ -10,23 +10,16 @@
 
 #include "ethosu_pmu.h"
 
-/* On another CPU, the owner may have got to the next job first. */
-static bool came_in_time(struct ethosu_npu *npu)
-{
-	return (npu->now.status & (STATUS_RUNNING | STATUS_END_REACHED)) == STATUS_END_REACHED &&
-	       npu->counters.last_cycles;
-}
+/* In a thread of its own, the handler could be held up for a whole job. */
+#define IRQ_FLAGS	(IRQF_SHARED | IRQF_PROBE_SHARED | IRQF_COND_ONESHOT | IRQF_NO_THREAD)
 
 static irqreturn_t job_ended(int irq, void *data)
 {
 	struct ethosu_npu *npu = data;
 	unsigned long flags = ethosu_lock(npu);
 
-	if (npu->active) {
-		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
-		if (!npu->gap && !came_in_time(npu))
-			ethosu_report_gap(npu, ETHOSU_PMU_GAP_ZEROED);
-	}
+	if (npu->active)
+		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_JOB_END);
 	ethosu_unlock_and_kick(npu, flags);
 	return IRQ_NONE;
 }
@@ -36,9 +29,7 @@ void ethosu_interrupt_share(struct ethosu_npu *npu)
 {
 	int irq = platform_get_irq_optional(to_platform_device(npu->dev), 0);
 
-	if (irq > 0 && !request_irq(irq, job_ended,
-				    IRQF_SHARED | IRQF_PROBE_SHARED | IRQF_COND_ONESHOT,
-				    npu->name, npu))
+	if (irq > 0 && !request_irq(irq, job_ended, IRQ_FLAGS, npu->name, npu))
 		npu->irq = irq;
 }
 

@@ -202,6 +202,34 @@ static bool read_job_timer(struct ethosu_npu *npu, u64 *cycles)
 }
 
 /*
+ * The owner enables the job timer only on request, and never disables a counter.
+ * So these two bits last until a reset. Returns whether they had to be set.
+ */
+static bool enable_job_timer(struct ethosu_npu *npu)
+{
+	u32 wanted = PMCNTEN_CYCLES | BIT(npu->product->counters - 1);
+	u32 enabled = ethosu_pmu_read(npu, PMCNTENSET);
+
+	/* If the PMU has just been disabled, the next reading will tell. */
+	if ((enabled & wanted) == wanted || !pmu_enabled(npu))
+		return false;
+
+	if (!(enabled & PMCNTEN_CYCLES))
+		ethosu_pmu_write(npu, PMCCNTR_CFG, PMCCNTR_CFG_JOB_TIMER);
+	ethosu_pmu_write(npu, PMCNTENSET, wanted);
+	ethosu_pmu_flush(npu);
+	return true;
+}
+
+/* At the owner's interrupt: on another CPU, it may have got to the next job first. */
+static bool job_still_there(struct ethosu_npu *npu)
+{
+	u32 status = ethosu_read(npu, NPU_STATUS) & npu->now.status;
+
+	return (status & STATUS_END_REACHED) && npu->counters.last_cycles;
+}
+
+/*
  * Arm's direct driver programs every counter as a job starts, too late for us
  * to put our events back. But it times each job on the cycle counter, and that
  * is npu_active.
@@ -210,6 +238,7 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_counters *counters = &npu->counters;
 	u64 cycles, active;
+	bool wiped;
 
 	if (may_power_down(npu))
 		return ETHOSU_PMU_GAP_GATED;
@@ -222,6 +251,7 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 		return yield_pmu(npu);
 	}
 
+	wiped = enable_job_timer(npu);
 	active = cycles - (npu->zeroed ? 0 : counters->last_cycles);
 	counters->last_cycles = cycles;
 	if (npu->state != ETHOSU_OURS) {
@@ -230,7 +260,7 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 		npu->state = ETHOSU_OURS;
 		return 0;
 	}
-	if ((s64)active < 0)
+	if (wiped || (s64)active < 0)
 		return ETHOSU_PMU_GAP_RESET;
 	if (active && ethosu_pmu_read(npu, PMCCNTR_CFG) != PMCCNTR_CFG_JOB_TIMER)
 		return yield_pmu(npu);
@@ -238,6 +268,8 @@ static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 	npu->now.cycles += active;
 	if (counters->used)
 		npu->now.counts[__ffs(counters->used)] += active;
+	if (check == ETHOSU_CHECK_JOB_END && !job_still_there(npu))
+		return ETHOSU_PMU_GAP_ZEROED;
 	/* The interrupt makes sure of a reading between any two jobs. */
 	return npu->zeroed && (npu->was_running || !npu->irq) ? ETHOSU_PMU_GAP_ZEROED : 0;
 }

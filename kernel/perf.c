@@ -252,6 +252,12 @@ static void ethosu_event_del(struct perf_event *event, int mode)
 	ethosu_unlock(npu, flags);
 }
 
+/* BPF and tracepoint events get here from anywhere, even from under our lock. */
+static bool can_lock_for(struct perf_event *event)
+{
+	return !in_nmi() && !__this_cpu_read(ethosu_locking) && (event->hw.flags & EVENT_COUNTING);
+}
+
 /*
  * perf stops any event of a PMU with AUX rings when its buffer changes, and
  * does not start it again. Only a sampler has to obey; the others count on.
@@ -262,7 +268,7 @@ static void switch_sampler(struct perf_event *event,
 	struct ethosu_npu *npu = to_ethosu_npu(event->pmu);
 	unsigned long flags;
 
-	if (!sampler_of(event) || !(event->hw.flags & EVENT_COUNTING))
+	if (!sampler_of(event) || !can_lock_for(event))
 		return;
 
 	flags = ethosu_lock(npu);
@@ -279,7 +285,9 @@ static void ethosu_event_start(struct perf_event *event, int mode)
 
 static void ethosu_event_stop(struct perf_event *event, int mode)
 {
-	switch_sampler(event, ethosu_sampler_stop);
+	/* Without this flag, perf is throttling a sibling. The sampler has its own throttle. */
+	if (mode & PERF_EF_UPDATE)
+		switch_sampler(event, ethosu_sampler_stop);
 }
 
 static void read_one(struct ethosu_npu *npu, struct perf_event *event)
@@ -304,8 +312,7 @@ static void ethosu_event_read(struct perf_event *event)
 	struct ethosu_npu *npu = to_ethosu_npu(event->pmu);
 	unsigned long flags;
 
-	/* BPF and tracepoint leaders read from anywhere, even from under our lock. */
-	if (in_nmi() || __this_cpu_read(ethosu_locking) || !(event->hw.flags & EVENT_COUNTING))
+	if (!can_lock_for(event))
 		return;
 
 	flags = ethosu_lock(npu);

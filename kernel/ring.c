@@ -77,7 +77,8 @@ void ethosu_ring_write(struct ethosu_ring *ring, const void *data, size_t size)
 	}
 }
 
-bool ethosu_ring_filling(const struct ethosu_ring *ring)
+/* The bytes that may still be written before the ring should be published. */
+long ethosu_ring_until_due(const struct ethosu_ring *ring)
 {
-	return ring->written >= ring->pages->size / 4;
+	return ring->pages->size / 4 - ring->written;
 }

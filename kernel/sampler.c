@@ -70,7 +70,7 @@ static void write_record(struct ethosu_sampler *sampler, struct ethosu_snapshot 
 	if (size)
 		ethosu_ring_write(&sampler->ring, payload, size);
 
-	if (ethosu_ring_filling(&sampler->ring))
+	if (ethosu_ring_until_due(&sampler->ring) <= 0)
 		sampler->publish_ns = 0;
 }
 
@@ -328,7 +328,7 @@ static void dither(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
 	u32 step = (u32)npu->timer.interrupts * GOLDEN_RATIO_32;
 
-	sampler->sample_ns += mul_u64_u32_shr(sampler->interval_ns, step, 34) -
+	sampler->sample_ns += mul_u64_u32_shr(sampler->interval_ns / 4, step, 32) -
 			      sampler->interval_ns / 8;
 }
 
@@ -383,6 +383,7 @@ void ethosu_samplers_plan_burst(struct ethosu_npu *npu, u64 until_ns)
 		return;
 
 	npu->burst.cursor = ethosu_ring_span(&sampler->ring, &span);
+	span = clamp_t(long, ethosu_ring_until_due(&sampler->ring), 0, span);
 	until_ns = min(until_ns, sampler->publish_ns);
 	/* A burst copies the whole snapshot, which may be longer than the record. */
 	if (span < sizeof(npu->now) || ethosu_ring_room(&sampler->ring) < span + RESERVE_BYTES ||

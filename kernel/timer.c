@@ -47,23 +47,39 @@ static u64 next_deadline(struct ethosu_npu *npu)
 	return first_deadline(npu, ethosu_samplers_deadline(npu));
 }
 
+static u64 achievable_deadline(struct ethosu_npu *npu)
+{
+	return max(throttled(&npu->timer, next_deadline(npu)), npu->now.time_ns);
+}
+
+static bool needs_kick(struct ethosu_npu *npu)
+{
+	return npu->active && achievable_deadline(npu) < npu->timer.deadline_ns;
+}
+
+static void start_measuring(struct ethosu_timer *timer)
+{
+	timer->until_measure = MEASURE_EVERY - 1;
+	timer->min_late_ns = ETHOSU_NEVER;
+	timer->min_sleep_ns = ETHOSU_NEVER;
+}
+
 /*
  * A tick costs the time from its deadline to the end of the handler. Take the
  * least of recent ticks, since any one may have waited for something else.
  */
-static noinline void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns, u64 period_ns)
+static noinline void adjust_throttle(struct ethosu_npu *npu, u64 busy_ns)
 {
 	struct ethosu_timer *timer = &npu->timer;
 	u64 floor_ns = (timer->min_late_ns + min(busy_ns, timer->last_busy_ns)) * THROTTLE_RATIO;
 
-	timer->until_measure = MEASURE_EVERY - 1;
 	timer->busy_ns += busy_ns * MEASURE_EVERY;
 	timer->last_busy_ns = busy_ns;
-	timer->min_late_ns = ETHOSU_NEVER;
 
 	/* After a long sleep, lateness measures the CPU's idle state and not our cost. */
-	if (period_ns > max_t(u64, 2 * timer->floor_ns, NSEC_PER_MSEC))
+	if (timer->min_sleep_ns > max_t(u64, 2 * timer->floor_ns, NSEC_PER_MSEC))
 		floor_ns = 0;
+	start_measuring(timer);
 
 	/* Each change is a record, so let small ones pass. */
 	if (floor_ns > timer->floor_ns + timer->floor_ns / 4 ||
@@ -139,12 +155,12 @@ static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 {
 	struct ethosu_npu *npu = container_of(hrtimer, struct ethosu_npu, timer.hrtimer);
 	struct ethosu_timer *timer = &npu->timer;
-	u64 now_ns, due_ns, period_ns;
+	u64 now_ns, due_ns;
 
 	ethosu_lock_in_irq(npu);
 	now_ns = ktime_get_ns();
 	due_ns = timer->deadline_ns;
-	period_ns = due_ns - timer->last_deadline_ns;
+	timer->min_sleep_ns = min(timer->min_sleep_ns, due_ns - npu->now.time_ns);
 	timer->last_deadline_ns = due_ns;
 	timer->min_late_ns = min(timer->min_late_ns, now_ns - due_ns);
 
@@ -153,7 +169,7 @@ static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 
 	timer->interrupts++;
 	if (unlikely(!timer->until_measure--))
-		adjust_throttle(npu, ktime_get_ns() - now_ns, period_ns);
+		adjust_throttle(npu, ktime_get_ns() - now_ns);
 	hrtimer_set_expires(hrtimer, timer->deadline_ns);
 	ethosu_unlock_in_irq(npu);
 	return HRTIMER_RESTART;
@@ -166,7 +182,7 @@ void ethosu_timer_reschedule(struct ethosu_npu *npu)
 	u64 deadline_ns;
 
 	ethosu_samplers_publish(npu);
-	deadline_ns = max(throttled(timer, next_deadline(npu)), npu->now.time_ns);
+	deadline_ns = achievable_deadline(npu);
 	if (deadline_ns >= timer->deadline_ns)
 		return;
 	timer->deadline_ns = deadline_ns;
@@ -180,9 +196,8 @@ void ethosu_timer_stop(struct ethosu_npu *npu)
 
 	hrtimer_try_to_cancel(&timer->hrtimer);
 	timer->deadline_ns = ETHOSU_NEVER;
-	timer->min_late_ns = ETHOSU_NEVER;
 	timer->floor_ns = 0;
-	timer->until_measure = MEASURE_EVERY - 1;
+	start_measuring(timer);
 }
 
 static void serve_kick(struct ethosu_npu *npu)
@@ -213,15 +228,14 @@ static void kicked_locally(struct irq_work *work)
 /* On event_cpu, for callers that may have been reached from inside the hrtimer code. */
 void ethosu_timer_reschedule_soon(struct ethosu_npu *npu)
 {
-	if (next_deadline(npu) < npu->timer.deadline_ns)
+	if (needs_kick(npu))
 		irq_work_queue(&npu->timer.local_kick);
 }
 
 /* For any CPU that may have written a record or brought a deadline forward. */
 void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
 {
-	bool kick = npu->active && next_deadline(npu) < npu->timer.deadline_ns &&
-		    !npu->timer.kicking;
+	bool kick = !npu->timer.kicking && needs_kick(npu);
 	int cpu = npu->event_cpu;
 
 	npu->timer.kicking |= kick;

@@ -27,8 +27,8 @@
 #define ETHOSU_PMU_CONFIG_AXI_FILTER		0x00400000
 
 /*
- * Rises between two reads if, and only if, counts were lost between them: by 1
- * for each new gap, and by 1 if one was still open at the first read.
+ * Rises between two reads if any of the NPU's events may have lost counts between
+ * them: by 1 for each new gap, and by 1 if one was still open at the first read.
  */
 #define ETHOSU_PMU_EVENT_GAPS			0x800
 

@@ -5,6 +5,8 @@
 // board: --kernel 6.1 --owner firmware --icount
 /* Owners that zero or reprogram the PMU at every job. */
 
+#include <sys/ioctl.h>
+
 #include "common/watch.h"
 
 #define REMOTEPROC "/sys/class/remoteproc/remoteproc0/state"
@@ -161,6 +163,20 @@ TEST_F(zeroing, a_failed_job_is_marked)
 	watch_catch_up(&self->watch);
 	EXPECT_EQ(self->watch.sampler.clean_jobs, clean_jobs);
 	ASSERT_EQ(npu_run(0, "demo", 1), 0);
+	expect_exact(_metadata, &self->watch);
+}
+
+TEST_F(zeroing, a_job_that_is_abandoned_between_two_reads_is_a_gap)
+{
+	uint64_t gaps;
+
+	REQUIRE_OWNER("direct");
+	/* With no sampler, nothing polls. */
+	ioctl(self->watch.sampler.fd, PERF_EVENT_IOC_DISABLE, 0);
+	gaps = pmu_count(self->watch.gaps);
+	shell("npu-run demo:300ms & usleep 60000; kill -KILL $!; wait");
+	EXPECT_GT(pmu_count(self->watch.gaps), gaps);
+	ioctl(self->watch.sampler.fd, PERF_EVENT_IOC_ENABLE, 0);
 	expect_exact(_metadata, &self->watch);
 }
 

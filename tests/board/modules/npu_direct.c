@@ -101,7 +101,8 @@ static void program_pmu(struct direct *npu, const struct ethosu_pmu_use *use)
 	for (unsigned int n = 0; n < npu->counters; n++)
 		writel(n < use->event_count ? use->events[n] : 0, npu->pmu + PMEVTYPER(n));
 	writel(CYCLES_FROM_ACTIVE_TO_IDLE, npu->pmu + PMCCNTR_CFG);
-	writel(CYCLE_COUNTER | (BIT(use->event_count) - 1), npu->pmu + PMCNTENSET);
+	writel((use->count_cycles ? CYCLE_COUNTER : 0) | (BIT(use->event_count) - 1),
+	       npu->pmu + PMCNTENSET);
 	writel(PMCR_ENABLE | PMCR_ZERO_ALL, npu->pmu + PMCR);
 }
 
