@@ -176,6 +176,20 @@ TEST_F(demo, a_model_that_did_not_run_is_refused)
 	}
 }
 
+TEST_F(demo, a_run_with_no_end_does_not_vouch_for_a_longer_model)
+{
+	struct profile_inputs inputs = { .model = demo_model_path("u65", 200000) };
+
+	self->simulation.approximate = true;
+	self->simulation.spoil_every = 100;
+	self->simulation.spoil_flags = ETHOSU_MON_INFERENCE_UNSEPARATED;
+	self->simulation.spoil_length = 400;
+	EXPECT_NE(NULL, strstr(read_quietly(&self->profile, simulate(&self->simulation), &inputs),
+			       "is not the model that ran"));
+	ASSERT_STREQ("", run(self));
+	EXPECT_TRUE(has_note(&self->profile, "checked only by"));
+}
+
 static const char *busy_event;
 
 static double one_busy_event(const char *event, size_t op)
@@ -319,6 +333,9 @@ static const char *read_log(FIXTURE_DATA(demo) * self, const char *prefix, const
 				op < stream->num_ops ? 1 : 0xffff0022, (unsigned long long)cycles,
 				newline);
 	}
+	/* The last is cut off in its last operation. */
+	fprintf(log, "Ethos_u qread profiling data.\nindex:0,qread:0x%x,status:0x1,cycle count:1\n",
+		stream->ops[stream->num_ops - 1]->offset);
 	fputs("Please increase profiling_buffer_size\n", log);
 	if (fseek(log, 0, SEEK_SET))
 		abort();

@@ -193,6 +193,26 @@ static void count_run(struct fold *fold, const struct run *run, const struct rec
 	}
 }
 
+/* In a log whose inferences all reach their end, one that does not has lost its last lines. */
+static bool is_cut_off(struct fold *fold, size_t index, const struct recording *recording)
+{
+	const struct folded_stream *folded = get_stream(fold, index);
+
+	return recording->source.flags & SOURCE_QREAD_LOG && folded->runs &&
+	       folded->ended_runs == folded->runs &&
+	       recording->inference.length != fold->network->streams[index].size;
+}
+
+static void count_unmatched(struct fold *fold, const struct recorded_inference *inference)
+{
+	bool ended = !(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
+
+	fold->unmatched++;
+	fold->unmatched_ended += ended;
+	if (ended || !fold->unmatched_ended)
+		fold->unmatched_length = inference->length;
+}
+
 static void end_run(struct fold *fold, struct run *run, const struct recording *recording)
 {
 	struct folded_stream *folded;
@@ -205,14 +225,14 @@ static void end_run(struct fold *fold, struct run *run, const struct recording *
 		return;
 	}
 	index = stream_matcher_find(&fold->matcher, fold->network, recording);
-	if (index == NO_STREAM) {
-		fold->unmatched++;
-		fold->unmatched_length = recording->inference.length;
+	if (index == NO_STREAM || is_cut_off(fold, index, recording)) {
+		count_unmatched(fold, &recording->inference);
 		return;
 	}
 
 	folded = get_stream(fold, index);
 	folded->runs++;
+	folded->ended_runs += recording->inference.length == fold->network->streams[index].size;
 	folded->active_runs += run->active_slot >= 0;
 	fold->samples += run->seen;
 	rising = locate_samples(run, &fold->network->streams[index]);

@@ -8,6 +8,7 @@
 
 struct folded_stream {
 	uint64_t runs;
+	uint64_t ended_runs; /* those in which QREAD was seen to reach its end */
 	uint64_t active_runs; /* those that began with npu_active in a counter */
 	/* By event, or NULL: from the runs that counted it exactly from start to end. */
 	struct series **events;
@@ -28,6 +29,7 @@ struct fold {
 	uint64_t samples;
 	uint64_t inferences;
 	uint64_t failed, unmatched, inexact; /* parts of @inferences */
+	uint64_t unmatched_ended; /* the part of @unmatched whose length is certain */
 	uint32_t unmatched_length;
 	uint32_t regioncfg;
 	uint64_t first_ns, last_ns; /* of any inference */

@@ -98,6 +98,10 @@ static void note_network(struct profile *profile)
 {
 	const struct network *network = profile->network;
 
+	if (network->model_name && !profile->recording.captured.num_streams &&
+	    !(profile->recording.source.flags & SOURCE_OWN_WORKLOAD))
+		note("The commands that ran were not captured, so the model is checked only by how far "
+		     "QREAD went.");
 	if (network->num_cpu_operators)
 		note("The model also has %zu CPU operators, whose time is not in this profile.",
 		     network->num_cpu_operators);

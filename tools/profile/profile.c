@@ -94,6 +94,7 @@ static int check_model_ran(const struct profile *profile)
 	const struct network *network = profile->network, *ran = &recording->captured;
 	const char *name = network->model_name;
 	size_t longest = longest_stream(network);
+	const struct folded_stream *folded = &profile->fold.streams[longest];
 
 	if (recording->source.flags & SOURCE_OWN_WORKLOAD)
 		ran = &recording->model;
@@ -101,7 +102,8 @@ static int check_model_ran(const struct profile *profile)
 		if (!network_has_stream(ran, &network->streams[i]))
 			return failure("%s is not the model that ran: %s has other commands", name,
 				       recording->path);
-	if (!profile->fold.streams[longest].runs)
+	/* A run whose end was not seen fits any longer stream, so those that ended outweigh it. */
+	if (!folded->runs || (!folded->ended_runs && profile->fold.unmatched_ended))
 		return failure(
 			"%s is not the model that ran: no inference in %s has its %u bytes of "
 			"commands, and the last other one had %u",

@@ -102,6 +102,8 @@ static void run_stream(struct simulator *simulator, size_t index)
 	inference->pid = settings->approximate ? 0 : 42;
 	inference->qbase = settings->approximate ? 0 : (index + 1) << 20;
 	inference->length = settings->network->streams[index].size;
+	if (spoilt && settings->spoil_length)
+		inference->length = settings->spoil_length;
 	inference->flags = spoilt ? settings->spoil_flags : 0;
 	simulator->sample_ns = simulator->record.time_ns +
 			       (uint64_t)(phase * (double)simulator->status.interval_ns);

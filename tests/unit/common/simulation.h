@@ -24,6 +24,7 @@ struct simulation {
 	/* Every nth run gets these flags, and is ten times as long as it should be. */
 	uint64_t spoil_every;
 	uint32_t spoil_flags;
+	uint32_t spoil_length; /* if not 0, the last QREAD that was seen in such a run */
 	uint64_t max_size;
 };
 
