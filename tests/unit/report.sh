@@ -82,6 +82,12 @@ refused "an endless one too" 'over the limit of 64 MiB' report --debug-db /dev/z
 refused "an endless recording too" 'neither a recording nor' report /dev/zero
 refused "an unknown layer is refused" 'numbered 0 to 4' report --layer 5
 refused "the input is not overwritten" 'would destroy' report -o ./ethosu.data
+refused "nor a CSV of Vela's" 'would destroy' \
+	report --debug-db saved_debug.xml --per-layer saved_per-layer.csv -f csv -o saved_per-layer.csv
+refused "nor does a recording replace its model" 'would destroy' record --model table -o table
+echo earlier >trace.json
+refused "a trace of a pipe is refused" 'read twice' report -f trace -o trace.json <(cat ethosu.data)
+check_equal "and leaves the earlier trace" "$(cat trace.json)" earlier
 refused "a gate needs its percent sign" 'such as 5%' diff --fail-above 0.05 ethosu.data ethosu.data
 check "a recording passes a gate against itself" ethosu-mon diff --fail-above 0% ethosu.data ethosu.data
 

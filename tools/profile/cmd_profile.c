@@ -202,9 +202,8 @@ static int check_paths(const struct recorder *recorder, const char *output)
 		return usage_error("--save needs a regular file, since the report is read from it");
 	if (save && output && !strcmp(save, output))
 		return usage_error("--save and -o name the same file");
-	return refuse_overwrite(output, recorder->options.model) ?:
-		       refuse_overwrite(output, save)		 ?:
-		       refuse_overwrite(save, recorder->options.model);
+	return refuse_overwrite(output, save) ?:
+		       protect_model_files(output, recorder->options.model, &recorder->files);
 }
 
 int cmd_profile(int argc, char **argv)

@@ -42,7 +42,7 @@ int cmd_report(int argc, char **argv)
 	inputs.clock_hz = options.clock_hz;
 
 	ret = refuse_overwrite(options.output, path) ?:
-		      refuse_overwrite(options.output, options.model);
+		      protect_model_files(options.output, options.model, &inputs.files);
 	ret = ret ?: output_open(&output, options.output) ?: profile_open(&profile, path, &inputs);
 	ret = ret ?: view_show(&view, &profile, options.format, &output);
 	ret = ret ?: check_strict(&profile, options.strict);

@@ -228,6 +228,16 @@ static int put_events(struct tracer *tracer)
 	return tag < 0 ? EXIT_FAILURE : 0;
 }
 
+int prepare_trace(const struct profile *profile)
+{
+	if (profile->recording.source.flags & SOURCE_QREAD_LOG && !profile->clock_hz)
+		return usage_error("a QREAD log has cycles but no times, so a trace needs --clock");
+	if (fseek(profile->file, 0, SEEK_SET))
+		return failure("%s: a trace needs a file that can be read twice: %s",
+			       profile->recording.path, strerror(errno));
+	return 0;
+}
+
 int write_trace(FILE *out, const struct view *view)
 {
 	const struct profile *profile = view->profile;
@@ -237,11 +247,6 @@ int write_trace(FILE *out, const struct view *view)
 
 	if (profile->recording.source.flags & SOURCE_QREAD_LOG)
 		tracer.ns_per_tick = profile_ns(profile, 1);
-	if (isnan(tracer.ns_per_tick))
-		return usage_error("a QREAD log has cycles but no times, so a trace needs --clock");
-	if (fseek(profile->file, 0, SEEK_SET))
-		return failure("%s: a trace needs a file that can be read twice: %s", path,
-			       strerror(errno));
 
 	ret = recording_open(&tracer.recording, profile->file, path) ?: put_events(&tracer);
 	stream_matcher_free(&tracer.matcher);

@@ -10,6 +10,7 @@
 #include "metrics.h"
 #include "roles.h"
 #include "units.h"
+#include "view.h"
 
 /* With no turns to take, this is as much as a crash can lose. */
 #define LATENCY_NS (500 * NS_PER_MS)
@@ -139,7 +140,10 @@ int recorder_open(struct recorder *recorder)
 {
 	struct measurement *m = &recorder->measurement;
 	const char *model = recorder->options.model;
-	int ret = 0;
+	int ret = protect_model_files(recorder->path, model, &recorder->files);
+
+	if (ret)
+		return ret;
 
 	m->options = &recorder->options;
 	m->data = recorder;

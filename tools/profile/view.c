@@ -111,9 +111,11 @@ int view_show(struct view *view, struct profile *profile, size_t format, struct 
 
 	view->profile = profile;
 	view->rows = array_new(profile->num_layers, sizeof(void *));
-	ret = choose_rows(view)		   ?:
-		      output_begin(output) ?:
-					     formats[format].write(output->file, view);
+	ret = choose_rows(view);
+	if (!ret && formats[format].write == write_trace)
+		ret = prepare_trace(profile);
+	ret = ret ?: output_begin(output);
+	ret = ret ?: formats[format].write(output->file, view);
 	ret = ret ?: output_flush(output);
 	for (size_t i = 0; i < profile->num_notes && !ret && !formats[format].shows_notes; i++)
 		print_note("%s", profile->notes[i]);
@@ -129,4 +131,14 @@ int refuse_overwrite(const char *output, const char *input)
 	    a.st_dev == b.st_dev && a.st_ino == b.st_ino)
 		return usage_error("writing to %s would destroy %s", output, input);
 	return 0;
+}
+
+int protect_model_files(const char *output, const char *model, const struct vela_files *files)
+{
+	const char *const inputs[] = { model, files->database, files->per_layer };
+	int ret = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(inputs) && !ret; i++)
+		ret = refuse_overwrite(output, inputs[i]);
+	return ret;
 }

@@ -48,12 +48,16 @@ int view_show(struct view *view, struct profile *profile, size_t format, struct 
 
 /* A usage error if both paths, of which either may be NULL, are the same file. */
 int refuse_overwrite(const char *output, const char *input);
+/* The same for a model and those of Vela's files that options name. */
+int protect_model_files(const char *output, const char *model, const struct vela_files *files);
 
 /* The formats, which return an exit code too. */
 int write_table(FILE *out, const struct view *view);
 int write_csv(FILE *out, const struct view *view);
 int write_json(FILE *out, const struct view *view);
-int write_trace(FILE *out, const struct view *view);
 int write_html(FILE *out, const struct view *view);
+/* The first comes before the output is emptied, and rewinds the recording for the second. */
+int prepare_trace(const struct profile *profile);
+int write_trace(FILE *out, const struct view *view);
 
 #endif /* PROFILE_VIEW_H */
