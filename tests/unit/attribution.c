@@ -280,6 +280,35 @@ TEST_F(demo, the_gate_fails_for_each_of_its_reasons)
 	}
 }
 
+TEST_F(demo, part_of_a_model_does_not_pass_the_gate)
+{
+	struct comparison comparison = { .profiles = { &self->profile, &self->other },
+					 .limit = 0.05 };
+
+	add_demo_stream(&self->network, 200000);
+	self->simulation.interval_ns = 1000;
+	self->simulation.inferences = 1;
+	ASSERT_STREQ("", run(self));
+	EXPECT_TRUE(has_note(&self->profile, "one inference"));
+	self->simulation.first_stream = 1;
+	ASSERT_STREQ("", profile_simulation(&self->other, &self->simulation));
+	compare(&comparison);
+	EXPECT_NE(NULL, strstr(comparison.gate_failure ?: "", "lacks the time"));
+	comparison_free(&comparison);
+}
+
+TEST_F(demo, an_estimate_for_some_layers_is_not_the_total)
+{
+	const struct layer layer = { "Conv2D", "a", NULL, 0, { 1, 1, 1 }, 1000 };
+
+	self->network.named = true;
+	self->network.streams[0].layer_of[1] = network_add_layer(&self->network, &layer);
+	ASSERT_STREQ("", run(self));
+	EXPECT_EQ(1000, (int)self->profile.layers[1].layer->estimate_cycles);
+	EXPECT_TRUE(isnan(self->profile.estimate_cycles));
+	EXPECT_TRUE(has_note(&self->profile, "no estimate for some layers"));
+}
+
 TEST_F(demo, diff_matches_source_layers_however_they_were_compiled)
 {
 	const struct layer layers[2][3] = {

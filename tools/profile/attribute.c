@@ -7,6 +7,8 @@
 
 /* In place of an event's position. */
 #define CYCLES (-1)
+/* The share of the time that a total may lack. */
+#define SLIVER 0.01
 
 static struct estimate *figure(struct cost *cost, int event)
 {
@@ -114,6 +116,7 @@ static int attribute_stream(struct profile *profile, size_t index)
 				profile->recording.path);
 		split_dwell(profile, index);
 	} else {
+		profile->unseen_streams += !!profile->network->model_name;
 		return 0;
 	}
 
@@ -243,9 +246,23 @@ static void drop_partial_totals(struct profile *profile)
 		for (size_t i = 0; i < profile->num_ops; i++)
 			if (isnan(profile->ops[i].cost.counts[event].value))
 				missing += fmax(profile->ops[i].cost.cycles.value, 0);
-		if (missing > 0.01 * profile->total.cycles.value)
+		if (missing > SLIVER * profile->total.cycles.value)
 			profile->total.counts[event].value = NAN;
 	}
+}
+
+/* Vela 3's CSV may cover only the last of several streams. */
+static void drop_partial_estimate(struct profile *profile)
+{
+	double missing = 0;
+
+	for (size_t i = 0; i < profile->num_layers; i++)
+		if (isnan(profile->layers[i].layer->estimate_cycles))
+			missing += fmax(profile->layers[i].cost.cycles.value, 0);
+	profile->partly_estimated = !isnan(profile->estimate_cycles) &&
+				    missing > SLIVER * profile->total.cycles.value;
+	if (profile->partly_estimated)
+		profile->estimate_cycles = NAN;
 }
 
 int profile_attribute(struct profile *profile)
@@ -272,6 +289,7 @@ int profile_attribute(struct profile *profile)
 	if (!profile->counted_cycles)
 		profile->median_cycles = NAN;
 	drop_partial_totals(profile);
+	drop_partial_estimate(profile);
 
 	profile->npu_load = NAN;
 	if (fold->inferences > 1 && span_cycles > 0 && !profile->recording.lost_inferences &&

@@ -189,6 +189,8 @@ static const char *find_flaw(const struct profile *profile)
 		return "has an inference that failed";
 	if (!profile->counted_cycles)
 		return "has no exact npu_active for its inferences";
+	if (profile->unseen_streams)
+		return "lacks the time of some of its model's streams";
 	return NULL;
 }
 

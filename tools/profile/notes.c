@@ -44,7 +44,6 @@ static void note_runs(struct profile *profile)
 {
 	const struct fold *fold = &profile->fold;
 	uint32_t flags = profile->recording.source.flags;
-	size_t unseen = 0;
 
 	if (flags & SOURCE_QREAD_LOG)
 		note("A QREAD log gives time only, from each inference's first line to its last.");
@@ -66,11 +65,9 @@ static void note_runs(struct profile *profile)
 	if (fold->matcher.used_order)
 		note("Streams of equal length were told apart by the order in which they ran.");
 
-	for (size_t i = 0; i < profile->network->num_streams; i++)
-		unseen += isnan(profile->streams[i].cycles);
-	if (unseen && profile->network->model_name)
+	if (profile->unseen_streams)
 		note("%zu of the model's %zu streams were never seen whole, and count for no time.",
-		     unseen, profile->network->num_streams);
+		     profile->unseen_streams, profile->network->num_streams);
 }
 
 static void note_resolution(struct profile *profile)
@@ -90,6 +87,8 @@ static void note_resolution(struct profile *profile)
 	if (worst > COARSE_MARGIN)
 		note("Margins reach %.1f points: fold more inferences, or use a shorter -I.",
 		     100 * worst);
+	if (profile->inferences == 1)
+		note("There is one inference, so the margins leave out how inferences vary.");
 	if (!profile->clock_hz)
 		note("The NPU's clock rate is not known: give --clock for times.");
 }
@@ -112,6 +111,8 @@ static void note_network(struct profile *profile)
 		note("Each row is one NPU operation. For layers, names and estimates, run Vela with " VELA_FLAGS
 		     " and keep its files beside the model%s.",
 		     network->model_name ? "" : ", then give --model");
+	else if (profile->partly_estimated)
+		note("Vela's files have no estimate for some layers, so there is none for the total.");
 	else if (isnan(profile->estimate_cycles))
 		note("For names and estimates, run Vela with " VELA_FLAGS
 		     " and keep its _per-layer.csv beside the model.");

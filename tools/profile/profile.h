@@ -78,8 +78,10 @@ struct profile {
 	int role_events[NUM_ROLES]; /* positions in the recording's events, or -1 */
 	uint64_t inferences; /* of the whole network */
 	bool counted_cycles; /* its time is from a counter, not from the number of samples */
+	size_t unseen_streams; /* those of a model that have no time */
 	double median_cycles;
-	double estimate_cycles;
+	double estimate_cycles; /* Vela's, unless it lacks more than a sliver of the time */
+	bool partly_estimated;
 	double npu_load; /* from the first inference to the last */
 
 	struct profile_stream *streams;
