@@ -190,6 +190,18 @@ TEST_F(demo, a_run_with_no_end_does_not_vouch_for_a_longer_model)
 	EXPECT_TRUE(has_note(&self->profile, "checked only by"));
 }
 
+TEST_F(demo, a_model_is_kept_though_its_longest_stream_never_ends)
+{
+	add_demo_stream(&self->network, 50000);
+	add_demo_stream(&self->network, 200000);
+	self->simulation.approximate = true;
+	self->simulation.spoil_every = 3;
+	self->simulation.spoil_flags = ETHOSU_MON_INFERENCE_UNSEPARATED;
+	self->simulation.spoil_length = self->network.streams[2].size - 4;
+	ASSERT_STREQ("", run(self));
+	EXPECT_EQ(2U, self->profile.fold.unmatched);
+}
+
 static const char *busy_event;
 
 static double one_busy_event(const char *event, size_t op)

@@ -205,11 +205,12 @@ static bool is_cut_off(struct fold *fold, size_t index, const struct recording *
 
 static void count_unmatched(struct fold *fold, const struct recorded_inference *inference)
 {
-	bool ended = !(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
+	bool foreign = !(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED) &&
+		       !stream_matcher_has_length(&fold->matcher, inference->length);
 
 	fold->unmatched++;
-	fold->unmatched_ended += ended;
-	if (ended || !fold->unmatched_ended)
+	fold->foreign += foreign;
+	if (foreign || !fold->foreign)
 		fold->unmatched_length = inference->length;
 }
 

@@ -29,7 +29,7 @@ struct fold {
 	uint64_t samples;
 	uint64_t inferences;
 	uint64_t failed, unmatched, inexact; /* parts of @inferences */
-	uint64_t unmatched_ended; /* the part of @unmatched whose length is certain */
+	uint64_t foreign; /* the part of @unmatched that ended at a length that no stream has */
 	uint32_t unmatched_length;
 	uint32_t regioncfg;
 	uint64_t first_ns, last_ns; /* of any inference */

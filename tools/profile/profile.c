@@ -103,7 +103,7 @@ static int check_model_ran(const struct profile *profile)
 			return failure("%s is not the model that ran: %s has other commands", name,
 				       recording->path);
 	/* A run whose end was not seen fits any longer stream, so those that ended outweigh it. */
-	if (!folded->runs || (!folded->ended_runs && profile->fold.unmatched_ended))
+	if (!folded->runs || (!folded->ended_runs && profile->fold.foreign))
 		return failure(
 			"%s is not the model that ran: no inference in %s has its %u bytes of "
 			"commands, and the last other one had %u",

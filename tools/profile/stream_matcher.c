@@ -112,6 +112,11 @@ size_t stream_matcher_find(struct stream_matcher *matcher, const struct network 
 	return index;
 }
 
+bool stream_matcher_has_length(const struct stream_matcher *matcher, uint32_t length)
+{
+	return count_shorter(matcher, length + 1ULL) > count_shorter(matcher, length);
+}
+
 void stream_matcher_free(struct stream_matcher *matcher)
 {
 	free(matcher->by_size);

@@ -32,6 +32,8 @@ struct stream_matcher {
 /* For the END that @recording has just read. Returns an index in @network, or NO_STREAM. */
 size_t stream_matcher_find(struct stream_matcher *matcher, const struct network *network,
 			   const struct recording *recording);
+/* Among the streams that the last search knew. */
+bool stream_matcher_has_length(const struct stream_matcher *matcher, uint32_t length);
 void stream_matcher_free(struct stream_matcher *matcher);
 
 #endif /* PROFILE_STREAM_MATCHER_H */
