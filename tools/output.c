@@ -32,7 +32,7 @@ int output_open(struct output *output, const char *path)
 	static bool buffer_taken;
 
 	*output = (struct output){ .name = "stdout" };
-	if (!path || !strcmp(path, "-"))
+	if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
 		output->file = stdout;
 	else if (open_file(output, path))
 		return EXIT_FAILURE;

@@ -14,7 +14,7 @@ struct output {
 	bool failed;
 };
 
-/* NULL or "-" is stdout. A file keeps what it holds until output_begin(). */
+/* NULL, "-" and "/dev/stdout" are stdout. A file keeps what it holds until output_begin(). */
 int output_open(struct output *output, const char *path);
 /* Call it before the first write, once nothing else can go wrong at the start. */
 int output_begin(struct output *output);

@@ -49,6 +49,10 @@ refused 1 "matches 'zzz'" list -d u65 -f names zzz
 ethosu-mon -d "$npu" -e nonsense -o "$scratch/new" 2>/dev/null
 check "a run that never starts leaves no file" test ! -e "$scratch/new"
 
+echo earlier >"$scratch/log"
+ethosu-mon doctor -d "$npu" -o /dev/stdout >>"$scratch/log" 2>/dev/null
+check_match "-o /dev/stdout obeys >>" "$(head -n 2 "$scratch/log" | xargs)" '^earlier ethosu-mon'
+
 check_match "--version" "$(ethosu-mon --version)" '^ethosu-mon [0-9]+\.[0-9]+'
 for command in help list stat; do
 	check_match "$command --help has examples" "$(ethosu-mon "$command" --help)" "^Examples:"
