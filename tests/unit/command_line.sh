@@ -46,8 +46,15 @@ refused 1 "cannot write to /no/such" -d "$npu" -o /no/such
 refused 1 "cannot write to /no/such.prom" stat -d "$npu" -f openmetrics -o /no/such.prom
 refused 1 "matches 'zzz'" list -d u65 -f names zzz
 
-ethosu-mon -d "$npu" -e nonsense -o "$scratch/new" 2>/dev/null
+ethosu-mon -d "$npu" -e nonsense -f eventrecorder -o "$scratch/new" 2>/dev/null
 check "a run that never starts leaves no file" test ! -e "$scratch/new"
+check "and no SCVD file" test ! -e "$scratch/new.scvd"
+
+echo precious >"$scratch/log"
+refused 1 "cannot write to /no/such.scvd" -d "$npu" -f eventrecorder -o "$scratch/log" --scvd /no/such.scvd
+refused 2 "cannot both be" -d "$npu" -f eventrecorder -o "$scratch/log" --scvd "$scratch/./log"
+refused 2 "cannot both be stdout" -d "$npu" -f eventrecorder --scvd -
+check_equal "a bad --scvd leaves the old log" "$(cat "$scratch/log")" precious
 
 echo earlier >"$scratch/log"
 ethosu-mon doctor -d "$npu" -o /dev/stdout >>"$scratch/log" 2>/dev/null

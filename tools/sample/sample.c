@@ -43,6 +43,8 @@ struct sampling {
 	const struct format *format;
 	uint16_t record_ids[ETHOSU_MON_MAX_EVENTS];
 	const char *scvd_path;
+	char default_scvd[PATH_MAX];
+	struct output scvd;
 	bool per_inference, merge, cycles;
 	uint64_t gaps_shown;
 };
@@ -109,22 +111,41 @@ static const char *default_scvd_path(const struct output *log, char path[PATH_MA
 	return path;
 }
 
-static int write_scvd(const struct sampling *sampling)
+static bool is_same_file(FILE *first, FILE *second)
 {
-	char buffer[PATH_MAX];
-	const char *path = sampling->scvd_path ?: default_scvd_path(&sampling->m.output, buffer);
-	struct output scvd;
-	int ret;
+	struct stat a, b;
+
+	if (first == second)
+		return true;
+	return !fstat(fileno(first), &a) && !fstat(fileno(second), &b) && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* Before COMMAND starts and the log is emptied, so that a bad path costs nothing. */
+static int open_scvd(struct sampling *sampling)
+{
+	const struct output *log = &sampling->m.output;
+	const char *path = sampling->scvd_path ?: default_scvd_path(log, sampling->default_scvd);
 
 	if (!path)
 		return 0;
+	if (output_open(&sampling->scvd, path))
+		return EXIT_FAILURE;
+	if (is_same_file(log->file, sampling->scvd.file))
+		return usage_error("the log and the SCVD file cannot both be %s", log->name);
+	return 0;
+}
 
-	ret = output_open(&scvd, path) ?: output_begin(&scvd);
-	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.monitor, scvd.file, NULL))
-		ret = output_fail(&scvd, errno);
-	ret = output_close(&scvd) ?: ret;
+static int write_scvd(struct sampling *sampling)
+{
+	struct output *scvd = &sampling->scvd;
+	int ret = output_begin(scvd);
+
+	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.monitor, scvd->file, NULL))
+		ret = output_fail(scvd, errno);
+	ret = output_close(scvd) ?: ret;
 	if (!ret)
-		print_note("%s names the ids, for 'eventlist -I'", path);
+		print_note("%s names the ids, for 'eventlist -I'", scvd->name);
 	return ret;
 }
 
@@ -140,7 +161,7 @@ static int on_started(void *data)
 
 	if (sampling->format->header)
 		sampling->format->header(&sampling->m);
-	return sampling->options.format == EVENTRECORDER ? write_scvd(sampling) : 0;
+	return sampling->scvd.file ? write_scvd(sampling) : 0;
 }
 
 static int run(struct sampling *sampling)
@@ -158,6 +179,8 @@ static int run(struct sampling *sampling)
 	ret = measure_open(m);
 	if (!ret && sampling->format->binary && isatty(fileno(m->output.file)))
 		ret = usage_error("this format is binary: give -o FILE");
+	if (!ret && sampling->options.format == EVENTRECORDER)
+		ret = open_scvd(sampling);
 
 	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_PER_INFERENCE, sampling->per_inference);
 	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_MERGE, sampling->merge);
@@ -166,6 +189,7 @@ static int run(struct sampling *sampling)
 
 	if (m->measured && sampling->per_inference && !m->status->samples)
 		print_warning("no inference ran, so there are no samples");
+	output_close(&sampling->scvd);
 	return measure_close(m, ret);
 }
 
