@@ -222,8 +222,16 @@ int ethosu_mon_npu_open(const char *name, struct ethosu_mon_npu **npu,
 {
 	char numbered[32];
 
-	if (name && strchr(name, '/'))
-		return open_path(name, npu, error);
+	if (name && strchr(name, '/')) {
+		int ret = open_path(name, npu, error);
+
+		if (ret == -ENOENT || ret == -ENOTDIR)
+			return fail(error, ENODEV,
+				    "%s is not the folder of an NPU's PMU: give a name such as "
+				    "ethosu_0",
+				    name);
+		return ret;
+	}
 
 	if (name && isdigit((unsigned char)*name)) {
 		snprintf(numbered, sizeof(numbered), PMU_PREFIX "%.16s", name);

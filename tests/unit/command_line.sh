@@ -44,6 +44,7 @@ refused 2 "CPU event 'nonsense'" stat -d "$npu" --cpu-events nonsense
 refused 2 'no event .\\x1b' -d "$npu" -e "$(printf '\033')"
 refused 1 "cannot write to /no/such" -d "$npu" -o /no/such
 refused 1 "cannot write to /no/such.prom" stat -d "$npu" -f openmetrics -o /no/such.prom
+refused 1 "give a name such as ethosu_0" -d /dev/null
 refused 1 "matches 'zzz'" list -d u65 -f names zzz
 
 ethosu-mon -d "$npu" -e nonsense -f eventrecorder -o "$scratch/new" 2>/dev/null

@@ -244,7 +244,7 @@ int cmd_stat(int argc, char **argv)
 
 	options_parse(&syntax, argc, argv, &run.options);
 	if (run.options.count && !run.options.interval_ns)
-		return usage_error(
-			"-n counts intervals, so it needs -I; --inferences counts those");
+		return usage_error("-n counts intervals, so it needs -I. To stop after a number of "
+				   "inferences, give --inferences");
 	return run_stat(&run);
 }
