@@ -27,6 +27,10 @@ check_json "only inferences clear of a gap are in the statistics" '
 	.inferences == 3 and .quality.mac_active == "incomplete" and
 	(.per_inference.mac_active | .count == 2 and .min == .max and .min > 0)'
 
+mon stat -f json --warmup 5 -- npu-run demo -n 2
+check_json "a warm-up that takes every inference is explained" '
+	.warmup_inferences == 2 and any(.notes[]; . == "No inference ran after the warm-up.")'
+
 mon stat -f json -- sh -c 'npu-run demo; npu-fault hang; npu-run demo; sleep 0.1; npu-run demo'
 check_json "an inference that hung is set apart" '
 	.inferences == 3 and .failed_inferences == 1 and .times.elapsed_ms.max < 2'
@@ -57,5 +61,7 @@ mon stat -f json -e all -- sh -c 'npu-run demo; sh replug; npu-run demo -n 60'
 check_json "after hotplug every group still gets its turn" '
 	.gap_causes == ["hotplug"] and ([.per_inference[].count] | min) > 0 and
 	.per_inference.npu_active.count == 61'
+check_json "but inferences may have gone unseen" '
+	[.quality | .inferences_per_s, .mac_active] == ["incomplete", "incomplete"]'
 
 tap_done

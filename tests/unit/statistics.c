@@ -127,6 +127,22 @@ TEST_F(tally, an_estimate_weighs_each_stream_by_all_its_runs)
 	EXPECT_TRUE(self->tally.period.busy_ns == 20000);
 }
 
+TEST_F(tally, an_estimate_is_incomplete_if_inferences_went_unseen)
+{
+	self->status.exact_boundaries = true;
+	infer(self, 1, 100, false);
+	infer(self, 1, 100, true);
+
+	self->record.type = ETHOSU_MON_RECORD_GAP;
+	self->record.gap_cause = ETHOSU_MON_GAP_FOREIGN;
+	tally_add(&self->tally, &self->record);
+	EXPECT_EQ(QUALITY_ESTIMATE, tally_total(&self->tally, 1).quality);
+
+	self->record.gap_cause = ETHOSU_MON_GAP_HOTPLUG;
+	tally_add(&self->tally, &self->record);
+	EXPECT_EQ(QUALITY_INCOMPLETE, tally_total(&self->tally, 1).quality);
+}
+
 TEST_F(tally, streams_are_bounded_and_none_is_dropped)
 {
 	for (uint32_t pid = 1; pid <= 1000; pid++)

@@ -45,7 +45,7 @@ static enum quality metric_quality(const struct results *results, const struct m
 
 	switch (metric->formula) {
 	case METRIC_RATE:
-		if (period->disturbed && period->approximate)
+		if (period->unwatched)
 			return QUALITY_INCOMPLETE;
 		return period->approximate ? QUALITY_ESTIMATE : QUALITY_EXACT;
 	case METRIC_BYTES_EACH:
@@ -127,6 +127,23 @@ static PRINTF_LIKE(2) void add_note(struct results *results, const char *format,
 	va_end(args);
 }
 
+static const char *why_no_inference(const struct results *results)
+{
+	const struct tally *tally = results->tally;
+
+	if (results->period->unwatched)
+		return "was seen";
+
+	for (size_t i = 0; i < tally->num_events; i++) {
+		uint32_t flags = ethosu_mon_events_get(tally->list, i)->flags;
+
+		if (tally->events[i].count &&
+		    !(flags & (ETHOSU_MON_EVENT_IDLE | ETHOSU_MON_EVENT_FREE)))
+			return "both began and ended";
+	}
+	return results->warmup ? "ran after the warm-up" : "ran";
+}
+
 static void explain_inferences(struct results *results)
 {
 	const struct period *period = results->period;
@@ -135,10 +152,7 @@ static void explain_inferences(struct results *results)
 		add_note(results, "The first %" PRIu64 " inferences are left out, as warm-up.",
 			 results->warmup);
 	if (!period->inferences && !period->lost)
-		add_note(results, "No inference %s.",
-			 period->disturbed && period->approximate ? "was seen" :
-			 period->busy_ns > 0 || results->warmup	  ? "both began and ended" :
-								    "ran");
+		add_note(results, "No inference %s.", why_no_inference(results));
 	if (period->failed)
 		add_note(results, "%" PRIu64 " inferences failed: they are in the totals only.",
 			 period->failed);

@@ -39,6 +39,9 @@ static void add_gap_cause(struct period *period, uint32_t cause)
 {
 	/* That one shows as events that are not counted. */
 	period->disturbed |= cause != ETHOSU_MON_GAP_OWNER;
+	/* Polling is blind in any gap, and these two can stop the sampler too. */
+	period->unwatched |= (period->disturbed && period->approximate) ||
+			     cause == ETHOSU_MON_GAP_HOTPLUG || cause == ETHOSU_MON_GAP_TAKEN;
 
 	for (size_t i = 0; i < period->num_gap_causes; i++) {
 		if (period->gap_causes[i] == cause)
@@ -108,6 +111,7 @@ static void extend_period(struct tally *tally, const struct ethosu_mon_record *r
 
 	period->end_ns = record->time_ns;
 	period->approximate |= !status->exact_boundaries;
+	period->unwatched |= period->disturbed && period->approximate;
 	period->gaps += status->gaps - tally->gaps_seen;
 	period->lost += status->lost_inferences - tally->lost_seen;
 	tally->gaps_seen = status->gaps;
@@ -247,7 +251,8 @@ struct total tally_total(const struct tally *tally, size_t index)
 		scaled = estimate(tally, index);
 		if (isnan(scaled))
 			return not_counted;
-		return (struct total){ (uint64_t)(scaled + 0.5), QUALITY_ESTIMATE };
+		return (struct total){ (uint64_t)(scaled + 0.5),
+				       period->unwatched ? QUALITY_INCOMPLETE : QUALITY_ESTIMATE };
 	}
 
 	/* After a gap, nothing says that a zero was ever counted. */

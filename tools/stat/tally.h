@@ -66,6 +66,7 @@ struct period {
 	uint32_t gap_causes[MAX_GAP_CAUSES];
 	size_t num_gap_causes;
 	bool disturbed; /* by a gap that concerns every event */
+	bool unwatched; /* in a gap, inferences may have run that left no record */
 	bool approximate;
 	bool clock_changed;
 	double busy_ns; /* npu_active as time, or NAN */
