@@ -49,6 +49,9 @@ check_json "models that alternate meet every group" "
 	([.streams[].per_inference[].count] | min) > 0 and
 	.events.mac_active == 150 * ($first_macs + $second_macs)"
 
+mon stat -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:200us -n 300
+check_match "text says when percentiles are rounded" "$(cat out)" 'p99 are rounded by up to 0\.'
+
 mon stat -f json --warmup 3 -- sh -c "npu-run $second -n 3; npu-run $first -n 5"
 check_json "--warmup leaves out the first inferences" "
 	.inferences == 5 and .warmup_inferences == 3 and .events.mac_active == 5 * $first_macs and

@@ -103,9 +103,13 @@ static double value_of_rank(const struct distribution *distribution, uint64_t ra
 	return fmin(fmax(middle, (double)distribution->min), (double)distribution->max);
 }
 
+double distribution_quantile_error(const struct distribution *distribution)
+{
+	return distribution->dropped_bits ? ldexp(1, (int)distribution->dropped_bits - 64) : 0;
+}
+
 struct summary distribution_summarize(const struct distribution *distribution, double divisor)
 {
-	unsigned int dropped_bits = distribution->dropped_bits;
 	uint64_t count = distribution->count;
 	double low_middle, high_middle;
 
@@ -123,7 +127,7 @@ struct summary distribution_summarize(const struct distribution *distribution, d
 		.median = (low_middle + high_middle) / 2 / divisor,
 		.p99 = value_of_rank(distribution, count - count / 100) / divisor,
 		.max = (double)distribution->max / divisor,
-		.quantile_error = dropped_bits ? ldexp(1, (int)dropped_bits - 64) : 0,
+		.quantile_error = distribution_quantile_error(distribution),
 	};
 }
 

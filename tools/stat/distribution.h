@@ -41,6 +41,8 @@ struct summary {
 void distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins);
 /* Each value is divided by @divisor. */
 struct summary distribution_summarize(const struct distribution *distribution, double divisor);
+/* Bounds the relative error of the median and the 99th percentile. */
+double distribution_quantile_error(const struct distribution *distribution);
 void distribution_clear(struct distribution *distribution);
 
 #endif /* TOOLS_STAT_DISTRIBUTION_H */

@@ -170,6 +170,30 @@ static void explain_inferences(struct results *results)
 		add_note(results, "Streams after the first %d are taken together.", MAX_STREAMS);
 }
 
+static double worst_quantile_error(const struct results *results,
+				   const struct population *population)
+{
+	double worst = 0;
+
+	for (size_t i = 0; i < NUM_TIMES; i++)
+		worst = fmax(worst, distribution_quantile_error(&population->times_ns[i]));
+	for (size_t i = 0; i < results->num_events; i++)
+		worst = fmax(worst, distribution_quantile_error(&population->counts[i]));
+	return worst;
+}
+
+static void explain_quantiles(struct results *results)
+{
+	const struct period *period = results->period;
+	double worst = worst_quantile_error(results, &period->all);
+
+	for (size_t i = 0; i < period->num_streams; i++)
+		worst = fmax(worst, worst_quantile_error(results, &period->streams[i].population));
+	if (worst > 0)
+		add_note(results, "To bound memory, medians and p99 are rounded by up to %.2g%%.",
+			 100 * worst);
+}
+
 static void explain_counts(struct results *results)
 {
 	const struct period *period = results->period;
@@ -264,6 +288,7 @@ void results_compute(struct results *results)
 
 	clear_notes(results);
 	explain_inferences(results);
+	explain_quantiles(results);
 	explain_counts(results);
 }
 
