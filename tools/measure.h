@@ -62,6 +62,7 @@ struct measurement {
 		uint32_t cause;
 		uint64_t count;
 	} gap_causes[16];
+	struct ethosu_mon_status excused;
 	bool wants_inferences;
 	bool warned_lost;
 	bool warned_throttled;
@@ -72,6 +73,8 @@ int measure_open(struct measurement *m);
 int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t value);
 /* @events may hold presets and metrics. Returns after the last sample and COMMAND's end. */
 int measure_run(struct measurement *m, const char *events);
+/* The results start after @record, so --strict ignores the gaps and losses that are over. */
+void measure_excuse(struct measurement *m, const struct ethosu_mon_record *record);
 /* --clock if it was given, else the driver's rate now, else 0. */
 uint64_t measure_clock_hz(const struct measurement *m);
 /* The share of one CPU that this process and the driver's timer took. */

@@ -116,6 +116,7 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 	tally_add(&run->tally, record);
 	if (run->m.status->inferences <= run->warmup) {
 		run->results.warmup++;
+		measure_excuse(&run->m, record);
 		tally_restart(&run->tally, record);
 		cpu_events_read(&run->cpu);
 	}
