@@ -29,6 +29,7 @@ struct top {
 	/* The interval under way. */
 	uint64_t start_ns;
 	uint64_t start_cycles;
+	double busy_s; /* npu_active, at the clock rate of each moment */
 	struct top_tally tally;
 	uint64_t counts[NUM_EVENTS];
 	uint64_t active_while_counted[NUM_EVENTS];
@@ -36,6 +37,7 @@ struct top {
 	struct top_process processes[TOP_MAX_PROCESSES];
 	size_t num_processes;
 
+	uint64_t last_clock_hz;
 	uint64_t last_values[NUM_EVENTS];
 	bool was_counting[NUM_EVENTS];
 	double beats_per_active_cycle[NUM_EVENTS];
@@ -128,7 +130,9 @@ static void publish(struct top *top, const struct ethosu_mon_record *record)
 	view->tally = top->tally;
 	view->gap_cause = top->gap_cause;
 
-	if (view->clock_hz)
+	if (top->busy_s > 0)
+		view->cycles = view->seconds * top->counts[ACTIVE] / top->busy_s;
+	else if (view->clock_hz)
 		view->cycles = view->seconds * view->clock_hz;
 	else if (top->m.status->idle_cycles && !top->gap_cause &&
 		 record->cycles > top->start_cycles)
@@ -146,6 +150,7 @@ static void publish(struct top *top, const struct ethosu_mon_record *record)
 
 	top->start_ns = record->time_ns;
 	top->start_cycles = record->cycles;
+	top->busy_s = 0;
 	top->tally = (struct top_tally){};
 	top->gap_cause = record->flags & ETHOSU_MON_RECORD_IN_GAP ? record->gap_cause : 0;
 	memset(top->counts, 0, sizeof(top->counts));
@@ -156,6 +161,10 @@ static int on_record(const struct ethosu_mon_record *record, void *data)
 {
 	struct top *top = data;
 	uint64_t active = record->values[ACTIVE] - top->last_values[ACTIVE];
+
+	if (active)
+		top->busy_s += top->last_clock_hz ? (double)active / top->last_clock_hz : NAN;
+	top->last_clock_hz = measure_clock_hz(&top->m);
 
 	for (size_t i = 0; i < record->num_events; i++) {
 		uint64_t count = record->values[i] - top->last_values[i];

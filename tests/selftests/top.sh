@@ -53,6 +53,11 @@ fi
 
 if [ "$BOARD_NPU $BOARD_KERNEL $BOARD_OWNER" = "u65 stock mainline" ]; then
 	check_match "a gap is shown" "$(ethosu-mon top -I 50ms -- npu-fault reset 2>&1)" ' reset '
+	ethosu-mon top -I 1h -o lines -- \
+		sh -c 'npu-fault clock 250000000; npu-run demo -n 10; npu-fault clock 1000000000' >/dev/null
+	# shellcheck disable=SC2016 # awk's
+	check "the load follows a change of clock rate" awk '
+		END { print; ratio = $2 / ($3 * $4 / 10); exit !(ratio > 0.9 && ratio < 1.02) }' lines
 	check_equal "a closed pipe ends it" "$(ethosu-mon top -I 10ms | head -n 2 | wc -l)" 2
 	check_status "too short an interval is refused" 2 ethosu-mon top -I 1ms
 fi
