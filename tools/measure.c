@@ -20,17 +20,14 @@
 
 #define warn(m, ...) ((m)->quiet ? (void)0 : print_warning(__VA_ARGS__))
 
-/* With no -d, "ethosu_1/npu_active/" chooses the NPU, as it does in perf. */
-static const char *choose_device(const struct options *options, char name[32])
+/* "ethosu_1/npu_active/" chooses the NPU, as it does in perf. */
+static const char *device_in_list(const char *at, char name[32])
 {
-	const char *at = options->events;
-	char slash;
-
-	if (options->device)
-		return options->device;
+	char *number = stpcpy(name, "ethosu_"), slash;
 
 	for (; at && (at = strcasestr(at, "ethosu_")); at++) {
-		if (sscanf(at + strlen("ethosu_"), "%9[0-9]%c", name, &slash) == 2 && slash == '/')
+		if (sscanf(at + strlen("ethosu_"), "%9[0-9]%c", number, &slash) == 2 &&
+		    slash == '/')
 			return name;
 	}
 	return NULL;
@@ -54,10 +51,14 @@ int measure_open(struct measurement *m)
 	const struct options *options = m->options;
 	struct ethosu_mon_error error;
 	char name[32];
+	const char *listed = device_in_list(options->events, name);
 
-	if (ethosu_mon_npu_open(choose_device(options, name), &m->npu, &error))
+	if (ethosu_mon_npu_open(options->device ?: listed, &m->npu, &error))
 		return failure("%s", error.message);
 	m->info = ethosu_mon_npu_get_info(m->npu);
+	if (listed && strcmp(listed, m->info->name) != 0)
+		return usage_error("the events are those of %s, but -d is %s", listed,
+				   m->info->name);
 
 	if (!m->own_output && output_open(&m->output, options->output))
 		return EXIT_FAILURE;

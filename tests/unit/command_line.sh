@@ -38,6 +38,7 @@ refused 2 "16-bit" -f eventrecorder --record-ids 1,0x10000
 refused 2 "need -f eventrecorder" --record-ids 1
 refused 2 "nearest is 'npu_active'" -d "$npu" -e npu_activ
 refused 2 "ambiguous" stat -d "$npu" -e 5
+refused 2 "those of ethosu_1, but -d is ethosu_0" stat -d "$npu" -e ETHOSU_1/npu_active/
 refused 2 "more events than counters" -d "$npu" -e stalls
 refused 2 "as many record ids" -d "$npu" -f eventrecorder --record-ids 1
 refused 2 "CPU event 'nonsense'" stat -d "$npu" --cpu-events nonsense
