@@ -261,6 +261,8 @@ int doctor_self_check(struct doctor *doctor, const struct options *options)
 	unsigned int failures = doctor->verdicts[VERDICT_FAIL];
 	int ret;
 
+	/* So that COMMAND keeps off a report that goes to stdout. */
+	limited.output = options->output ?: "-";
 	limited.interval_ns = SAMPLE_INTERVAL_NS;
 	limited.duration_ns = options->duration_ns ?: DEFAULT_LIMIT_NS;
 	run->m = (struct measurement){ .options = &limited,

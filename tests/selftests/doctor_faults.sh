@@ -57,6 +57,8 @@ finds "a wrong clock rate" 1 'FAIL clock .*--clock 1000MHz' \
 	ethosu-mon doctor --clock 800MHz model.tflite
 finds "a missing model" 1 'FAIL model .*missing.tflite' ethosu-mon doctor missing.tflite
 finds "a command that runs no inference" 1 'FAIL inferences 0 ' ethosu-mon doctor -- true
+check_match "a command's output stays out of the report" \
+	"$(ethosu-mon doctor -- echo stray 2>/dev/null | head -n 1)" '^ethosu-mon [0-9]'
 finds "a command that is not there" 127 'FAIL self-check' ethosu-mon doctor -- no-such-command
 finds "two workloads" 2 'one MODEL or one COMMAND' ethosu-mon doctor --model model.tflite -- true
 
