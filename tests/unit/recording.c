@@ -160,4 +160,57 @@ TEST(numbers_of_every_length_are_read_back)
 	fclose(file);
 }
 
+/* A CHANGE and a sample, from a monitor whose arrays are no longer than its list. */
+static void put_stage(struct recording_writer *writer, size_t num_events, uint64_t time_ns)
+{
+	const struct ethosu_mon_status status = { .interval_ns = 1000 };
+	uint64_t *values = array_new(num_events, sizeof(*values));
+	bool *counting = array_new(num_events, sizeof(*counting));
+	struct ethosu_mon_record record = { .type = ETHOSU_MON_RECORD_CHANGE,
+					    .time_ns = time_ns,
+					    .num_events = num_events,
+					    .values = values,
+					    .counting = counting,
+					    .inference = &(struct ethosu_mon_inference){ 0 } };
+
+	counting[0] = true;
+	counting[num_events - 1] = true;
+	recording_put(writer, &record, &status);
+	values[0] = 10;
+	values[num_events - 1] = 7;
+	recording_put_sample(&record, writer);
+	free(counting);
+	free(values);
+}
+
+TEST(a_shorter_list_and_a_step_backwards_leave_it_whole)
+{
+	static struct recording_writer writer;
+	static struct recording recording;
+	struct ethosu_mon_events *events;
+	FILE *file = must(tmpfile());
+	int tag;
+
+	writer.fd = fileno(file);
+	ASSERT_EQ(0, ethosu_mon_events_parse("u65", FOUR_EVENTS, &events, NULL));
+	recording_start(&writer, &(struct recording_source){ .product = "u65" }, events);
+	ethosu_mon_events_free(events);
+	put_stage(&writer, 4, 500);
+	recording_restart_totals(&writer);
+	put_stage(&writer, 2, 499);
+	recording_flush(&writer);
+
+	ASSERT_EQ(0, fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data"));
+	do
+		tag = recording_next(&recording);
+	while (tag > 0);
+	EXPECT_EQ(0, tag);
+	EXPECT_EQ(500U, recording.time_ns);
+	EXPECT_EQ(20U, recording.values[0]);
+	EXPECT_EQ(7U, recording.values[1]);
+	EXPECT_EQ(7U, recording.values[3]);
+	recording_close(&recording);
+	fclose(file);
+}
+
 TEST_HARNESS_MAIN

@@ -32,8 +32,9 @@ static inline uint8_t *put_small_number(uint8_t *cursor, uint64_t number)
 		memcpy(cursor, &bytes, sizeof(bytes));
 		return cursor + 2;
 	}
+	/* Only a step backwards is too large, and it has no rise. */
 	if (__builtin_expect(number >= 1 << 21, 0))
-		return put_number(cursor, number);
+		return put_number(cursor, number > NUMBER_MASK ? 0 : number);
 	bytes = htole32(number * 8 + 4);
 	memcpy(cursor, &bytes, sizeof(bytes));
 	return cursor + 3;
@@ -322,6 +323,7 @@ static void add_setup(struct recording_writer *writer, const struct ethosu_mon_r
 			*event++ = (struct counted_event){ writer->values[i], i };
 	writer->counting_end = event;
 
+	writer->interval_ns = status->interval_ns;
 	add_number(writer, status->interval_ns);
 	add_number(writer, status->clock_hz);
 	add_number(writer, writer->counting_end - writer->counting);
@@ -383,12 +385,18 @@ int recording_put(struct recording_writer *writer, const struct ethosu_mon_recor
 	return close_record(writer, body);
 }
 
+/* The next list may lack events that count now, so a SETUP with none comes between. */
 void recording_restart_totals(struct recording_writer *writer)
 {
+	size_t point_size = 2 + (writer->counting_end - writer->counting);
+	uint64_t setup[2 + RECORDING_MAX_COUNTING + 3] = { 0 };
+
+	setup[point_size] = writer->interval_ns;
+	if (!writer->full)
+		put_numbers(writer, TAG_SETUP, setup, point_size + 3);
+	writer->counting_end = writer->counting;
 	writer->cycles = 0;
 	memset(writer->values, 0, sizeof(writer->values));
-	for (struct counted_event *event = writer->counting; event < writer->counting_end; event++)
-		event->value = 0;
 }
 
 int recording_finish(struct recording_writer *writer, const struct ethosu_mon_status *status)

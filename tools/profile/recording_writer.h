@@ -27,7 +27,7 @@ struct recording_writer {
 
 	uint8_t *cursor;
 	uint8_t *flush_at;
-	uint64_t time_ns, cycles;
+	uint64_t time_ns, cycles, interval_ns;
 	uint32_t status, flags, pid;
 	char comm[24];
 	struct counted_event *counting_end;
