@@ -19,6 +19,7 @@ pmu=/sys/bus/event_source/devices/ethosu_0
 npu=$(cat "$pmu"/caps/product)-$((1 << ($(npu-truth config) & 15)))
 # Enough for shares. Bytes are checked only where profile decides how long to run.
 samples=2000
+[ "$1" != all ] || samples=6000
 
 # record MODEL [SAMPLES]: at the default interval.
 record() {
