@@ -14,7 +14,7 @@ number_before() {
 }
 
 record() {
-	ethosu-mon record -o data -e $events "$@" 2>log || { cat log >&2 && false; }
+	ethosu-mon record -o data -e "$events" "$@" 2>log || { cat log >&2 && false; }
 }
 
 # Each line is: the loop's nanoseconds, the register reads, the samples.
@@ -30,7 +30,7 @@ cost_per_sample() {
 	echo "record $(cat spun) $(number_before samples log)"
 	echo "recording_bytes $(wc -c <data)"
 
-	ethosu-mon --cycles -e $events -I 100us -o text -- sh -c "$spin" 2>log
+	ethosu-mon --cycles -e "$events" -I 100us -o text -- sh -c "$spin" 2>log
 	echo "text $(cat spun) $(grep -c ethosu_pmu_cycle_cntr text)"
 
 	perf record -a -c 100000 -o perf.data -e "{cpu-clock,$perf_events}:S" -- sh -c "$spin" 2>log

@@ -29,7 +29,7 @@ for model in demo "${MODELS_DIR:-/none}"/*/"$BOARD_NPU"-256*/*.tflite; do
 		head -n 4 | cut -d ' ' -f 2 | xargs)
 	check_equal "the operations of ${model#"${MODELS_DIR-}"/} add up to the PMU's counts" \
 		"$(for column in cycles mac_active own_port0_read port1_read; do
-			operations_total $column
+			operations_total "$column"
 		done | xargs)" "$counted"
 done
 

@@ -135,7 +135,8 @@ TEST_F_TIMEOUT(disturbed, by_a_perfmon_that_does_not_keep_our_channel_filter, TI
 {
 	struct ethosu_access filter = { .offset = 0x1ac };
 
-	ASSERT_GE(pmu_open(pmu_event(pmu_read_beats_event()) | ETHOSU_PMU_CONFIG_AXI_FILTER, -1), 0);
+	ASSERT_GE(pmu_open(pmu_event(pmu_read_beats_event()) | ETHOSU_PMU_CONFIG_AXI_FILTER, -1),
+		  0);
 	ASSERT_EQ(npu_access(0, &filter), 0);
 	EXPECT_NE(filter.value, 0);
 	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_STEAL), 0);

@@ -29,13 +29,13 @@ u55) identity='ethos-u55 u55 256 4 8 config:20-21' ;;
 u65) identity='ethos-u65 u65 256 4 16 config:20-21' ;;
 u85) identity='ethos-u85 u85 256 8 16 config:20' ;;
 esac
-check_equal "sysfs describes the product" "$(cd $pmu && cat identifier caps/product \
+check_equal "sysfs describes the product" "$(cd "$pmu" && cat identifier caps/product \
 	caps/macs_per_cycle caps/counters caps/bytes_per_beat format/axi_port | xargs)" "$identity"
-check_equal "sysfs gives the clock rate" "$(cat $pmu/caps/clock_hz)" "$(npu-truth clock_hz)"
+check_equal "sysfs gives the clock rate" "$(cat "$pmu"/caps/clock_hz)" "$(npu-truth clock_hz)"
 
 rmmod ethosu_pmu ethosu
 modprobe ethosu_pmu
-check "there is no PMU before an owner has bound the NPU" test ! -e $pmu
+check "there is no PMU before an owner has bound the NPU" test ! -e "$pmu"
 modprobe ethosu
 check_counts "counts when loaded before the owner"
 rmmod ethosu_pmu

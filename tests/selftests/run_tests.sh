@@ -32,4 +32,4 @@ for test; do
 		;;
 	esac
 done
-exit $failed
+exit "$failed"
