@@ -6,7 +6,6 @@ set -e
 cd /tmp
 events=npu_active,mac_active,axi0_rd_data_beat_received,axi1_rd_data_beat_received
 perf_events=$(echo "cycle,$events" | sed 's|[^,]*|ethosu_0/&/|g')
-spin='spin >spun'
 
 # The number before WORD in the last line that has one.
 number_before() {
@@ -17,29 +16,65 @@ record() {
 	ethosu-mon record -o data -e "$events" "$@" 2>log || { cat log >&2 && false; }
 }
 
-# Each line is: the loop's nanoseconds, the register reads, the samples.
-cost_per_sample() {
-	echo "alone $(spin) 0"
-
+# For each method: sample for SECONDS; then, outside the measurement, count the samples.
+sample_floor() {
 	modprobe empty_timer
-	spin >spun
-	echo "floor $(cat spun /sys/module/empty_timer/parameters/ticks | xargs)"
+	sleep "$1"
+	echo 1 >/sys/module/empty_timer/parameters/stop
+}
+
+count_floor() {
+	cat /sys/module/empty_timer/parameters/ticks
 	rmmod empty_timer
+}
 
-	record -I 100us -- sh -c "$spin"
-	echo "record $(cat spun) $(number_before samples log)"
-	echo "recording_bytes $(wc -c <data)"
+sample_record() {
+	record -I 100us -- sleep "$1"
+}
 
-	ethosu-mon --cycles -e "$events" -I 100us -o text -- sh -c "$spin" 2>log
-	echo "text $(cat spun) $(grep -c ethosu_pmu_cycle_cntr text)"
+count_record() {
+	number_before samples log
+}
 
-	perf record -a -c 100000 -o perf.data -e "{cpu-clock,$perf_events}:S" -- sh -c "$spin" 2>log
-	# Its own figure counts each event of a sample.
-	echo "perf_record $(cat spun) $(($(number_before samples log) / 6))"
+sample_text() {
+	ethosu-mon --cycles -e "$events" -I 100us -o text -- sleep "$1" 2>log
+}
 
-	perf stat -I 1 -o text -e "$perf_events" -- sh -c "$spin"
-	echo "perf_stat $(cat spun) $(grep -c ethosu_0/cycle/ text)"
-	rm data text perf.data
+count_text() {
+	grep -c ethosu_pmu_cycle_cntr text
+}
+
+sample_perf_record() {
+	perf record -B -N --no-bpf-event --synth=no -a -c 100000 -o perf.data \
+		-e "{cpu-clock,$perf_events}:S" -- sleep "$1" 2>log
+}
+
+count_perf_record() {
+	perf report --stats -i perf.data | awk '/SAMPLE events/ { print $3; exit }'
+}
+
+sample_perf_stat() {
+	perf stat -I 1 -o text -e "$perf_events" -- sleep "$1"
+}
+
+count_perf_stat() {
+	grep -c ethosu_0/cycle/ text
+}
+
+# The whole of a method's run lies within the loop's, so no work escapes, and the
+# difference between a short and a long run leaves out start-up. Each line is: the
+# loop's nanoseconds, the register reads, the samples.
+cost_per_sample() {
+	for length in short:0.1 long:1.1; do
+		spin >spun &
+		usleep 20000
+		"sample_$1" "${length#*:}"
+		[ ! -s spun ] || { echo "bench: $1 outlasted the loop" >&2 && false; }
+		wait $!
+		echo "$1_${length%:*} $(cat spun) $("count_$1")"
+		[ ! -e data ] || echo "recording_bytes $(wc -c <data)"
+		rm -f data text perf.data
+	done
 }
 
 # Each line is: samples, those lost, and the ticks that came too late to be taken.
@@ -68,7 +103,8 @@ idle() {
 	# shellcheck disable=SC2016 # for the inner shell
 	record -I 100us -- sh -c 'woken() { awk "/^voluntary/ { print \$2 }" /proc/$PPID/status; }
 		before=$(woken); sleep 10; echo $(($(woken) - before)) >woken'
-	echo "idle $(number_before samples log) $(number_before interrupts log) $(cat woken)"
+	# Every measurement ends with a sample that is not the timer's.
+	echo "idle $(($(number_before samples log) - 1)) $(number_before interrupts log) $(cat woken)"
 }
 
 latency alone env
@@ -76,7 +112,12 @@ latency counting perf stat -o text -e "$perf_events" --
 latency sampling record -I 100us --
 idle
 
+rm data*
 npu-run demo:300ms -n 100000 &
-cost_per_sample
+workload=$!
+sleep 1
+for method in floor record text perf_record perf_stat; do
+	cost_per_sample "$method"
+done
 fastest_rate
-kill $!
+kill "$workload"

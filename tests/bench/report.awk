@@ -3,12 +3,17 @@
 
 { first[$1] = $2; second[$1] = $3; third[$1] = $4 }
 
+function per_sample(column, method, samples) {
+	samples = third[method "_long"] - third[method "_short"]
+	return (column[method "_long"] - column[method "_short"]) / samples
+}
+
 function cost(method) {
-	return (first[method] - first["alone"]) / third[method]
+	return per_sample(first, method)
 }
 
 function reads(method) {
-	return (second[method] - second["alone"]) / third[method]
+	return per_sample(second, method)
 }
 
 # The NPU's own time has jitter, so compare the time around it.
@@ -49,7 +54,7 @@ END {
 		sprintf("%.1f", cost("perf_stat") / cost("text")), "at least 20")
 	row("register_reads_per_sample", "register reads per sample of record",
 		sprintf("%.2f", reads("record")), "at most 8")
-	row("idle_samples", "samples of record while the NPU is idle", first["idle"], "0")
+	row("idle_samples", "timed samples of record while the NPU is idle", first["idle"], "0")
 	row("idle_wakeups_per_second", "wake-ups a second of driver and tool then",
 		sprintf("%.1f", wakeups / 10), "at most 10")
 	row("samples_at_100khz", "samples in 10 s at 100 kHz", first["fast_10"], "")
@@ -60,7 +65,7 @@ END {
 	row("latency_increase_sampling_percent", "latency of a 1 ms model, % more when recording",
 		sprintf("%.2f", slowdown("sampling")), "under 1")
 	row("recording_bytes_per_sample", "bytes a sample in a recording",
-		sprintf("%.1f", first["recording_bytes"] / third["record"]), "at most 32")
+		sprintf("%.1f", first["recording_bytes"] / third["record_long"]), "at most 32")
 	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", first["resident_1"],
 		"under 4096")
 	row("record_resident_kb_10s", "resident kB of record, after 10 s", first["resident_10"], "the same")

@@ -7,7 +7,7 @@
 
 #include "common/npu.h"
 
-#define ITERATIONS 500000000UL
+#define ITERATIONS 1000000000UL
 
 static uint64_t now_ns(void)
 {

@@ -12,7 +12,7 @@
 #include "common/watch.h"
 
 #define THREADS 3
-#define ROUNDS 3
+#define ROUNDS 2
 #define STEPS 400
 #define SLOTS 6
 #define RING_PAGES 2

@@ -9,13 +9,16 @@
 static unsigned long ticks;
 module_param(ticks, ulong, 0444);
 
+static bool stop;
+module_param(stop, bool, 0644);
+
 static struct hrtimer timer;
 
 static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 {
 	ticks++;
 	hrtimer_forward_now(hrtimer, INTERVAL_NS);
-	return HRTIMER_RESTART;
+	return stop ? HRTIMER_NORESTART : HRTIMER_RESTART;
 }
 
 static int __init empty_timer_init(void)

@@ -42,7 +42,11 @@ bool shell_running(pid_t pid);
 #define shell(...) shell_wait(shell_start(__VA_ARGS__))
 
 #define board_truth(name) npu_truth(0, name)
-#define BOARD_SLEEP "echo +2 >/sys/class/rtc/rtc0/wakealarm && echo mem >/sys/power/state"
+/* In real time an alarm could ring before a slow kernel sleeps, so there it wakes at once. */
+#define BOARD_SLEEP                                                                   \
+	"cd /sys/power && if [ -n \"$BOARD_ICOUNT\" ]; then "                         \
+	"echo +2 >/sys/class/rtc/rtc0/wakealarm; else echo platform >pm_test; fi && " \
+	"echo mem >state && echo none >pm_test"
 /* Binds or unbinds the board's owner. Returns the shell's status. */
 int board_bind(bool bound);
 int board_set_online(unsigned int cpu, bool online);
