@@ -6,6 +6,8 @@
 
 #include "ethosu_pmu.h"
 
+#define LATE_POLLS	4
+
 static void begin(struct ethosu_npu *npu, const struct ethosu_job *job, struct ethosu_snapshot *at)
 {
 	u64 sequence = npu->job.info.sequence + 1;
@@ -138,11 +140,21 @@ void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot 
 	begin(npu, &job, before);
 }
 
+/* If the timer was held up, one job may have ended and another begun unseen. */
+static bool poll_was_late(struct ethosu_npu *npu)
+{
+	u64 poll_ns = max_t(u64, npu->poll_ns, npu->timer.floor_ns);
+
+	return !npu->irq && npu->now.time_ns - npu->read_ns > LATE_POLLS * poll_ns;
+}
+
 void ethosu_inference_find_end(struct ethosu_npu *npu)
 {
 	u32 status = npu->now.status;
 	u32 flags = 0;
 
+	if (npu->in_job && poll_was_late(npu))
+		npu->job.info.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	if (!npu->in_job || (status & STATUS_RUNNING))
 		return;
 

@@ -135,7 +135,7 @@ struct ethosu_pmu_setup {
 
 /* Found by polling: times are off by up to one poll, and the process unknown. */
 #define ETHOSU_PMU_INFERENCE_APPROXIMATE	0x1
-/* No idle moment was seen next to it, so it shares counts with a neighbour. */
+/* No idle moment was seen next to it, or a poll was late: it may share a neighbour's counts. */
 #define ETHOSU_PMU_INFERENCE_UNSEPARATED	0x2
 /* END only. A gap overlaps it. */
 #define ETHOSU_PMU_INFERENCE_GAP		0x4

@@ -185,7 +185,7 @@ enum ethosu_mon_record_type {
 
 /* Found by polling: its times are off by up to one poll, and its process is unknown. */
 #define ETHOSU_MON_INFERENCE_APPROXIMATE 0x1U
-/* No idle moment was seen next to it, so it shares counts with a neighbour. */
+/* No idle moment was seen next to it, or a poll was late: it may share a neighbour's counts. */
 #define ETHOSU_MON_INFERENCE_UNSEPARATED 0x2U
 /* A gap overlaps it. */
 #define ETHOSU_MON_INFERENCE_GAP 0x4U

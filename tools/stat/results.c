@@ -163,8 +163,8 @@ static void explain_inferences(struct results *results)
 			 period->lost);
 	if (period->unseparated)
 		add_note(results,
-			 "%" PRIu64 " inferences ran so close to another that they share counts "
-			 "with it; a shorter --poll may part them.",
+			 "%" PRIu64 " inferences may share counts with another: a poll was late, "
+			 "or none fell between them. A shorter --poll helps with the latter.",
 			 period->unseparated);
 	if (period->num_streams > MAX_STREAMS)
 		add_note(results, "Streams after the first %d are taken together.", MAX_STREAMS);
