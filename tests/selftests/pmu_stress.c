@@ -190,7 +190,8 @@ FIXTURE_SETUP(abuse)
 {
 	REQUIRE_EMULATOR();
 	REQUIRE_PMU();
-	self->inferences = shell_start("touch /tmp/infer; while [ -e /tmp/infer ]; do "
+	ASSERT_EQ(shell("touch /tmp/infer"), 0);
+	self->inferences = shell_start("while [ -e /tmp/infer ]; do "
 				       "npu-run demo -n 50 --gap 1ms >/dev/null || exit; done");
 }
 
