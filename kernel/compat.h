@@ -5,6 +5,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
+#include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <linux/version.h>
 
@@ -16,6 +17,19 @@
 #define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)
 #define kzalloc_objs(object, count)	kcalloc(count, sizeof(object), GFP_KERNEL)
 #endif
+
+/*
+ * After CPU hotplug, Linux 6.1 can take a software leader in our context for one
+ * in its own. To move it, it would then lock that context's mutex twice.
+ */
+static inline bool ethosu_joining_deadlocks(struct perf_event *leader, struct pmu *pmu)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+	return (leader->group_caps & PERF_EV_CAP_SOFTWARE) && leader->ctx->pmu == pmu;
+#else
+	return false;
+#endif
+}
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 /* Some stable branches have the function, so this one needs another name. */

@@ -45,6 +45,8 @@ static bool group_fits(struct ethosu_npu *npu, struct perf_event *event)
 
 	if (leader == event)
 		return true;
+	if (ethosu_joining_deadlocks(leader, &npu->pmu))
+		return false;
 
 	for_each_sibling_event(sibling, leader)
 		if (!add_to_group(npu, &demand, sibling))

@@ -258,4 +258,19 @@ TEST_F_TIMEOUT(abuse, the_shortest_interval_throttles_on_a_slow_cpu, TIMEOUT_S)
 	EXPECT_GT(sampler.records[ETHOSU_PMU_RECORD_SAMPLE], 10);
 }
 
+TEST(joining_a_software_leader_after_hotplug_does_not_deadlock)
+{
+	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(clock) };
+	unsigned int cpu = pmu_number("cpumask");
+	int leader, member;
+
+	REQUIRE_EMULATOR();
+	leader = pmu_open_attr(&clock, -1);
+	ASSERT_EQ(close(pmu_open(pmu_event("cycle"), leader)), 0);
+	ASSERT_EQ(board_set_online(cpu, false), 0);
+	ASSERT_EQ(board_set_online(cpu, true), 0);
+	member = pmu_open(pmu_event("cycle"), leader);
+	EXPECT_TRUE(member >= 0 || member == -EINVAL || member == -ENODEV);
+}
+
 TEST_HARNESS_MAIN
