@@ -40,9 +40,12 @@ say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
 objects = $(patsubst %.c,$(O)/obj/%.o,$(sort $(wildcard $1)))
 programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
 
-LIB_OBJS := $(call objects,lib/*.c)
+# What needs more than libc, and what only that uses.
+PROFILE_LIB_OBJS := $(call objects,lib/recording/*.c lib/analysis/*.c lib/model/network.c \
+	lib/model/vela*.c lib/pmu/metrics.c lib/units.c)
+LIB_OBJS := $(filter-out $(PROFILE_LIB_OBJS),$(call objects,lib/*.c lib/*/*.c))
 SHIM_OBJS := $(call objects,tools/preload/*.c)
-TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c))
+TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c)) $(PROFILE_LIB_OBJS)
 GUEST_COMMON := $(call objects,tests/board/guest/common/*.c)
 
 SONAME := libethosu-mon.so.1
@@ -70,8 +73,8 @@ $(O)/flags: FORCE
 	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
 
 # Only the library and the tests see the driver's headers.
-$(O)/obj/lib/%.o: INCLUDES := -Ikernel
-$(O)/obj/tools/%.o: INCLUDES := -Itools
+$(O)/obj/lib/%.o: INCLUDES := -Ikernel -Ilib -Itools
+$(O)/obj/tools/%.o: INCLUDES := -Ilib -Itools
 $(O)/obj/tests/%.o: INCLUDES := -Ikernel -Ilib -Itools -Itests/board/guest -isystem $(KSELFTEST_DIR)
 
 $(O)/obj/%.o: %.c $(O)/flags

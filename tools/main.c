@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "message.h"
+#include "common/message.h"
 
 static const struct command {
 	const char *name;

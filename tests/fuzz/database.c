@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "profile/array.h"
-#include "profile/vela.h"
+#include "array.h"
+#include "model/vela.h"
 
 static void load(const struct vela_files *files)
 {

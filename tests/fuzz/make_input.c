@@ -2,7 +2,7 @@
 /* Usage: make_input model|stream|log|SAMPLES. Writes a valid input of that kind to stdout. */
 #include "../unit/common/simulation.h"
 #include "common/demo_network.h"
-#include "message.h"
+#include "common/message.h"
 
 #define SMALL_CYCLES 50000
 /* With 100 us between samples, an inference of this network has about 4. */

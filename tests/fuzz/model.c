@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "fuzz.h"
-#include "profile/network.h"
+#include "model/network.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

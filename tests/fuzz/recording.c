@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "message.h"
-#include "profile/comparison.h"
-#include "profile/view.h"
+#include "common/message.h"
+#include "analysis/comparison.h"
+#include "report/view.h"
 
 /* Otherwise nearly every change would stop at a checksum. */
 static void repair_chunks(uint8_t *file, size_t size)

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "common/profile_helpers.h"
-#include "profile/array.h"
-#include "profile/comparison.h"
+#include "array.h"
+#include "analysis/comparison.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

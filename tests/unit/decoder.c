@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The decoder, on a ring that is filled here as the driver would fill it. */
-#include "decoder.h"
+#include "pmu/decoder.h"
 
 #include <kselftest_harness.h>
 

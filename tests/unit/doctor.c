@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The self-check's verdicts on NPUs that the virtual board does not imitate. */
-#include "doctor_trial.h"
+#include "doctor/trial.h"
 #include "kselftest_harness.h"
-#include "metrics.h"
+#include "pmu/metrics.h"
 
 FIXTURE(npu)
 {

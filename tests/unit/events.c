@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <kselftest_harness.h>
 
-#include "metrics.h"
-#include "rotation.h"
+#include "pmu/metrics.h"
+#include "pmu/rotation.h"
 
 static const char *const products[] = { "u55", "u65", "u85" };
 

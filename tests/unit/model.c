@@ -6,8 +6,8 @@
 
 #include "common/demo_network.h"
 #include "common/profile_helpers.h"
-#include "profile/array.h"
-#include "stream_commands.h"
+#include "array.h"
+#include "model/stream_commands.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What is written is read back, and a damaged recording is never taken for a whole one. */
 #include "common/profile_helpers.h"
-#include "profile/array.h"
+#include "array.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
-#include "stat/tally.h"
+#include "analysis/tally.h"
 
 #define MANY 20000
 

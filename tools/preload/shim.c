@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "../../lib/job_abi.h"
+#include "run/job_abi.h"
 #include "capture_protocol.h"
 
 #ifdef __GLIBC__

@@ -1,221 +1,262 @@
 // SPDX-License-Identifier: MIT
-/* From a file to a profile, refusing a model that is not what ran. */
-#include "profile.h"
-
+/* Runs a model in a child process, records it until the figures are good enough, and reports. */
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "array.h"
-#include "nxp_log.h"
+#include "commands.h"
+#include "record/recorder.h"
+#include "units.h"
+#include "report/view.h"
 
-int check_strict(const struct profile *profile, bool strict)
+#define STAGE_LIMIT_NS (20 * NS_PER_S)
+#define RUN_TIMEOUT_MS 30000
+
+/* The first stage ends once every share is known to this. */
+#define SHARE_MARGIN 0.004
+/* The second ends once the bytes of each layer above this share are known to that. */
+#define MAIN_LAYER_SHARE 0.018
+#define BYTES_MARGIN 0.03
+/* Margins are not trusted on less. */
+#define MIN_INFERENCES 8
+#define MIN_SAMPLES 1500
+/* Past this many in a stage, what still has a wide margin is not short of samples. */
+#define MAX_SAMPLES 20000
+
+struct profiler {
+	struct recorder recorder; /* first, as hooks are given the recorder */
+	struct ethosu_mon_job *job;
+	bool (*is_precise)(const struct profile *profile); /* the goal of this stage */
+	uint64_t next_check; /* in runs */
+	bool reached_goal;
+};
+
+/* Polling separates two runs only if it sees the NPU idle.  */
+static void pause_for_poll(uint64_t poll_ns)
 {
-	const struct recording *recording = &profile->recording;
+	uint64_t ns = poll_ns + poll_ns / 4;
 
-	if (!strict || (recording->stopped && !recording->gaps && !recording->lost_samples &&
-			!recording->lost_inferences))
-		return 0;
-	print_error("--strict: %s has a gap or lost records, or was cut short", recording->path);
-	return EXIT_GATE;
+	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
 }
 
-double margin_of(struct estimate estimate)
+static int run_model(void *data)
 {
-	return isnan(estimate.value) ? NAN : 2 * sqrt(estimate.variance);
-}
+	const struct profiler *profiler = data;
+	const struct recorder *recorder = &profiler->recorder;
+	struct ethosu_mon_error error;
 
-double role_count(const struct profile *profile, const struct cost *cost, enum role role)
-{
-	return profile->role_events[role] < 0 ? NAN :
-						cost->counts[profile->role_events[role]].value;
-}
-
-double profile_ns(const struct profile *profile, double cycles)
-{
-	return profile->clock_hz ? cycles * 1e9 / (double)profile->clock_hz : NAN;
-}
-
-static int convert_log(struct profile *profile, const char *path,
-		       const struct ethosu_mon_model *model)
-{
-	FILE *converted = tmpfile();
-	int ret;
-
-	if (!converted)
-		return failure("cannot create a temporary file: %s", strerror(errno));
-	ret = nxp_log_convert(profile->file, path, model, fileno(converted));
-	fclose(profile->file);
-	profile->file = converted;
-	if (!ret && fseek(converted, 0, SEEK_SET))
-		return failure("cannot read a temporary file: %s", strerror(errno));
-	return ret;
-}
-
-static int open_recording(struct profile *profile, const char *path, const char *model_path,
-			  const struct ethosu_mon_model *model)
-{
-	const struct recording_source *source = &profile->recording.source;
-	int first = getc(profile->file), ret = 0;
-
-	if (first == EOF)
-		return ferror(profile->file) ? failure("%s: %s", path, strerror(errno)) :
-					       failure("%s is empty", path);
-	ungetc(first, profile->file);
-	if (first != (uint8_t)RECORDING_MAGIC[0])
-		ret = convert_log(profile, path, model);
-	ret = ret ?: recording_open(&profile->recording, profile->file, path);
-	if (!ret && model)
-		ret = vela_check_target(model, model_path, source->product, source->macs_per_cycle);
-	return ret;
-}
-
-static bool same_streams(const struct network *a, const struct network *b)
-{
-	bool same = a->num_streams == b->num_streams;
-
-	for (size_t i = 0; i < a->num_streams && same; i++)
-		same = network_streams_equal(&a->streams[i], &b->streams[i]);
-	return same;
-}
-
-static size_t longest_stream(const struct network *network)
-{
-	size_t longest = 0;
-
-	for (size_t i = 0; i < network->num_streams; i++)
-		if (network->streams[i].size > network->streams[longest].size)
-			longest = i;
-	return longest;
-}
-
-static int check_model_ran(const struct profile *profile)
-{
-	const struct recording *recording = &profile->recording;
-	const struct network *network = profile->network, *ran = &recording->captured;
-	const char *name = network->model_name;
-	size_t longest = longest_stream(network);
-	const struct folded_stream *folded = &profile->fold.streams[longest];
-
-	if (recording->source.flags & SOURCE_OWN_WORKLOAD)
-		ran = &recording->model;
-	for (size_t i = 0; i < network->num_streams && ran->num_streams; i++)
-		if (!network_has_stream(ran, &network->streams[i]))
-			return failure("%s is not the model that ran: %s has other commands", name,
-				       recording->path);
-	/* A run whose end was not seen fits any longer stream, so those that ended outweigh it. */
-	if (!folded->runs || (!folded->ended_runs && profile->fold.foreign))
-		return failure(
-			"%s is not the model that ran: no inference in %s has its %u bytes of "
-			"commands, and the last other one had %u",
-			name, recording->path, network->streams[longest].size,
-			profile->fold.unmatched_length);
-	return 0;
-}
-
-static int check_inferences(const struct profile *profile)
-{
-	const struct fold *fold = &profile->fold;
-	const char *path = profile->recording.path;
-
-	if (!fold->inferences)
-		return failure("%s has no inference: did the application use the NPU?", path);
-	if (fold->inferences == fold->failed)
-		return failure("every inference in %s failed: see dmesg on the board", path);
-	if (profile->network->model_name && profile->network->num_streams)
-		return check_model_ran(profile);
-	if (fold->inferences == fold->failed + fold->unmatched && profile->recording.hit_max_size)
-		return failure(
-			"%s reached --max-size before it held the commands that ran: give --model",
-			path);
-	if (fold->inferences == fold->failed + fold->unmatched)
-		return failure(
-			"%s lacks the commands that ran: give --model. They are captured only from a "
-			"dynamically linked COMMAND that uses accel/ethosu",
-			path);
-	return 0;
-}
-
-static int choose_network(struct profile *profile, const struct profile_inputs *inputs)
-{
-	struct recording *recording = &profile->recording;
-	int ret = 0;
-
-	if (!inputs->model) {
-		profile->network = recording->model.model_name ? &recording->model :
-								 &recording->captured;
-	} else if (!profile->given.named && same_streams(&profile->given, &recording->model)) {
-		profile->network = &recording->model;
-	} else {
-		profile->network = &profile->given;
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (size_t stream = 0;; stream = (stream + 1) % recorder->network.num_streams) {
+		if (!recorder->measurement.info->exact_boundaries)
+			pause_for_poll(recorder->options.poll_ns ?: 100 * NS_PER_US);
+		if (ethosu_mon_job_run_stream(profiler->job, stream, RUN_TIMEOUT_MS, &error))
+			return failure("%s", error.message);
 	}
+}
 
-	ret = check_inferences(profile);
-	if (!ret && !inputs->model)
-		ret = vela_name_layers(profile->network, NULL, &inputs->files);
-	if (inputs->files.ignore)
-		network_clear_layers(profile->network);
-	network_label_rest(profile->network);
+static int read_back(const struct recorder *recorder, struct profile *profile)
+{
+	/* Opened anew, so that reading does not move the writer's position. */
+	char *link = text_printf("/proc/self/fd/%d", recorder->writer.fd);
+	const char *name = recorder->path ?: "the recording";
+	FILE *file = fopen(link, "rbe");
+	int ret = file ? profile_read(profile, file, name, &(struct profile_inputs){ 0 }) :
+			 failure("cannot read %s back: %s", name, strerror(errno));
+
+	free(link);
 	return ret;
 }
 
-int profile_read(struct profile *profile, FILE *file, const char *path,
-		 const struct profile_inputs *inputs)
+static bool has_every_event(const struct profile *profile)
 {
-	struct ethosu_mon_model *model = NULL;
-	int ret = 0;
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		if (isnan(profile->total.counts[event].value))
+			return false;
+	return true;
+}
 
-	profile->file = file;
-	if (inputs->model)
-		ret = vela_load(inputs->model, &inputs->files, &model, &profile->given);
-	ret = ret ?: open_recording(profile, path, inputs->model, model);
-	if (!ret && model && !profile->recording.source.macs_per_cycle)
-		profile->recording.source.macs_per_cycle =
-			ethosu_mon_model_get_macs_per_cycle(model);
-	ethosu_mon_model_close(model);
+static bool shares_are_precise(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->num_layers; i++)
+		if (profile->layers[i].cost.share_margin > SHARE_MARGIN)
+			return false;
+	return true;
+}
 
-	ret = ret   ?:
-		      fold_recording(&profile->fold, &profile->recording,
-				     inputs->model ? &profile->given : NULL);
-	profile->clock_hz = inputs->clock_hz ?: profile->recording.clock_hz;
-	if (ret || (inputs->allow_empty && profile->fold.inferences == profile->fold.failed))
-		return ret;
+static bool bytes_are_precise(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		const struct cost *cost = &profile->layers[i].cost;
+		double margin = hypot(cost->bytes_margin[0], cost->bytes_margin[1]);
 
-	ret = choose_network(profile, inputs) ?: profile_attribute(profile);
-	if (ret)
-		return ret;
-	profile_judge(profile);
-	profile_add_notes(profile);
+		if (cost->share > MAIN_LAYER_SHARE &&
+		    margin > BYTES_MARGIN * (cost->bytes[0] + cost->bytes[1]))
+			return false;
+	}
+	return true;
+}
+
+/* At growing intervals, so that all the checks together cost a few times one report. */
+static int check_precision(struct recorder *recorder)
+{
+	struct profiler *profiler = (struct profiler *)recorder;
+	const struct ethosu_mon_status *status = recorder->measurement.status;
+	struct profile profile = { 0 };
+	int ret;
+
+	if (status->inferences < profiler->next_check || status->samples < MIN_SAMPLES)
+		return 0;
+	profiler->next_check = status->inferences + status->inferences / 3;
+	ret = read_back(recorder, &profile);
+	profiler->reached_goal = !ret && has_every_event(&profile) &&
+				 (profiler->is_precise(&profile) || status->samples >= MAX_SAMPLES);
+	recorder->measurement.stop |= profiler->reached_goal;
+	profile_free(&profile);
+	return ret;
+}
+
+static int load_job(struct profiler *profiler)
+{
+	const struct recorder *recorder = &profiler->recorder;
+	const struct ethosu_mon_npu_info *info = recorder->measurement.info;
+	struct ethosu_mon_error error;
+	uint64_t fast_scratch = 0;
+
+	if (!*info->accel_path)
+		return failure(
+			"`profile` runs a model through accel/ethosu, but the owner of %s is '%s': "
+			"use `ethosu-mon record --model MODEL -- YOUR_APPLICATION`",
+			info->name, info->owner);
+	if (ethosu_mon_job_create(recorder->model, info->accel_path, &profiler->job, &error))
+		return failure("%s", error.message);
+
+	for (size_t i = 0; i < recorder->network.num_streams; i++)
+		fast_scratch = MAX(fast_scratch, ethosu_mon_stream_get_region_size(
+							 recorder->network.streams[i].decoded, 2));
+	if (fast_scratch && !ethosu_mon_job_get_sram_size(profiler->job))
+		print_warning(
+			"the model's %s of fast scratch do not fit in the board's SRAM, and are in "
+			"main memory: see Vela's --arena-cache-size",
+			format_bytes((double)fast_scratch).text);
 	return 0;
 }
 
-int profile_open(struct profile *profile, const char *path, const struct profile_inputs *inputs)
+static void start_stage(struct profiler *profiler,
+			bool (*is_precise)(const struct profile *profile), const char *what)
 {
-	FILE *file = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
+	struct recorder *recorder = &profiler->recorder;
+
+	profiler->is_precise = is_precise;
+	profiler->next_check = MIN_INFERENCES * recorder->network.num_streams;
+	profiler->reached_goal = false;
+	recorder->after_batch = check_precision;
+	recorder->options.duration_ns = STAGE_LIMIT_NS;
+	print_note("Measuring %s, for at most %s; Ctrl-C reports now", what,
+		   format_time(STAGE_LIMIT_NS).text);
+}
+
+/* Bytes need several times the samples that time does, so they get the counters to themselves. */
+static int measure_bytes(struct profiler *profiler)
+{
+	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
+	char *events = role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1));
 	int ret;
 
-	if (!file)
-		return failure("%s: %s", path, strerror(errno));
-	ret = profile_read(profile, file, path, inputs);
-	if (profile->recording.at_end && !profile->recording.stopped)
-		print_warning("%s was cut short, and is read up to its last whole record", path);
+	start_stage(profiler, bytes_are_precise, "memory traffic");
+	ret = recorder_run_again(&profiler->recorder, events);
+	free(events);
 	return ret;
 }
 
-void profile_free(struct profile *profile)
+static int measure(struct profiler *profiler)
 {
-	for (size_t i = 0; i < profile->num_notes; i++)
-		free(profile->notes[i]);
-	free(profile->notes);
-	free(profile->verdict.text);
-	free(profile->counts);
-	free(profile->ops_by_layer);
-	free(profile->layers);
-	free(profile->ops);
-	free(profile->streams);
-	fold_free(&profile->fold);
-	network_free(&profile->given);
-	recording_close(&profile->recording);
-	if (profile->file)
-		fclose(profile->file);
-	*profile = (struct profile){ 0 };
+	struct recorder *recorder = &profiler->recorder;
+	const struct measurement *m = &recorder->measurement;
+	struct options *options = &recorder->options;
+	size_t num_streams = recorder->network.num_streams;
+	int ret;
+
+	/* A monitor counts each stream's run as an inference. */
+	options->inferences = MIN(options->inferences, UINT64_MAX / num_streams) * num_streams;
+	recorder->inferences_per_turn = num_streams;
+	if (!options->duration_ns && !options->count && !options->inferences)
+		start_stage(profiler, shares_are_precise, "time and stalls");
+
+	ret = recorder_run(recorder);
+	if (!ret && !m->command_status && profiler->reached_goal && !options->events)
+		ret = measure_bytes(profiler);
+	return recorder_finish(recorder, ret) ?: m->command_status;
+}
+
+static int check_paths(const struct recorder *recorder, const char *output)
+{
+	const char *save = recorder->path;
+	struct stat status;
+
+	if (save && (!strcmp(save, "-") || (!stat(save, &status) && !S_ISREG(status.st_mode))))
+		return usage_error("--save needs a regular file, since the report is read from it");
+	if (save && output && !strcmp(save, output))
+		return usage_error("--save and -o name the same file");
+	return refuse_overwrite(output, save) ?:
+		       protect_model_files(output, recorder->options.model, &recorder->files);
+}
+
+int cmd_profile(int argc, char **argv)
+{
+	static struct profiler profiler = {
+		.recorder = { .options.interval_ns = DEFAULT_RECORDING_INTERVAL_NS,
+			      .measurement.workload = run_model,
+			      .turn_latency_ns = 5 * NS_PER_MS },
+	};
+	struct recorder *recorder = &profiler.recorder;
+	struct options *options = &recorder->options;
+	struct profile profile = { 0 };
+	struct output output = { 0 };
+	struct view view = { 0 };
+	const struct option_spec own[] = {
+		{ "save", 0, "FILE", "keep the recording, for `report` and `diff`", option_text,
+		  &recorder->path },
+		{ "max-size", 0, "SIZE", "stop before the recording outgrows this", option_size,
+		  &recorder->writer.max_size },
+		VIEW_OPTIONS(&view),
+		VELA_OPTIONS(&recorder->files),
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.usage = "profile [OPTIONS] MODEL",
+		.about =
+			"Runs a model that Vela has compiled through accel/ethosu, on inputs of zeroes, and\n"
+			"shows where its time goes, layer by layer. It samples every 100us, and runs until\n"
+			"its margins are small, unless -t, -n or --inferences says how long.\n"
+			"For names and estimates, run Vela with " VELA_FLAGS ".\n",
+		.examples =
+			"  ethosu-mon profile net_vela.tflite\n"
+			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n",
+		.takes = (TAKES_MEASUREMENT & ~TAKES_COMMAND) | TAKES_CLOCK,
+		.formats = view_formats,
+		.own = own,
+		.min_operands = 1,
+		.max_operands = 1,
+	};
+	int ret;
+
+	options_parse(&syntax, argc, argv, options);
+	options->model = options->operands[0];
+
+	ret = check_paths(recorder, options->output) ?:
+		      recorder_open(recorder)	     ?:
+						       load_job(&profiler);
+	ret = ret ?: output_open(&output, options->output) ?: measure(&profiler);
+	ethosu_mon_job_free(profiler.job);
+	ret = ret				    ?:
+		      read_back(recorder, &profile) ?:
+		      view_show(&view, &profile, options->format, &output);
+	ret = ret ?: check_strict(&profile, options->strict);
+	profile_free(&profile);
+	return recorder_close(recorder, output_close(&output) ?: ret);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "sample.h"
-#include "text.h"
+#include "common/text.h"
 
 void sample_csv_header(const struct measurement *m)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "json.h"
+#include "common/json.h"
 
 #include <math.h>
 
-#include "metrics.h"
+#include "pmu/metrics.h"
 #include "sample.h"
 
 static void put_inference(struct json *json, const struct ethosu_mon_inference *inference)

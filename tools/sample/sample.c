@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "message.h"
+#include "common/message.h"
 #include "units.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cpu_names.h"
-#include "message.h"
+#include "common/message.h"
 
 #define SEPARATORS ", \t\r\n"
 

@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "tally.h"
+#include "analysis/tally.h"
 
 #define MAX_CPU_EVENTS 32
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "results.h"
-#include "text.h"
+#include "common/text.h"
 #include "units.h"
 
 #define HEADER "time,kind,name,value,quality,count,mean,stddev,min,median,p99,max,stream,pid,comm\n"

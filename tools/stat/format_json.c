@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 
-#include "json.h"
+#include "common/json.h"
 #include "results.h"
 #include "units.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "results.h"
-#include "text.h"
+#include "common/text.h"
 #include "units.h"
 
 struct exposition {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "results.h"
-#include "text.h"
+#include "common/text.h"
 #include "units.h"
 
 #define MIN_NAME_WIDTH 17

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "message.h"
+#include "common/message.h"
 #include "units.h"
 
 const char *const quality_names[] = { "exact", "estimate", "incomplete", "not_counted" };

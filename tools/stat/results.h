@@ -4,8 +4,8 @@
 #define TOOLS_STAT_RESULTS_H
 
 #include "cpu_events.h"
-#include "measure.h"
-#include "metrics.h"
+#include "common/measure.h"
+#include "pmu/metrics.h"
 
 #define MAX_NOTES 24
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "commands.h"
-#include "message.h"
+#include "common/message.h"
 #include "results.h"
-#include "rewrite.h"
+#include "common/rewrite.h"
 #include "units.h"
 
 enum {

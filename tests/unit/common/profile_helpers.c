@@ -2,7 +2,7 @@
 #include "profile_helpers.h"
 
 #include "common/demo_network.h"
-#include "profile/array.h"
+#include "array.h"
 
 const char *read_quietly(struct profile *profile, FILE *file, const struct profile_inputs *inputs)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_PROFILE_HELPERS_H
 #define TESTS_PROFILE_HELPERS_H
 
-#include "profile/profile.h"
+#include "analysis/profile.h"
 #include "simulation.h"
 
 /* Each returns "" on success, else the error that was printed, until the next call. */

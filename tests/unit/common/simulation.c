@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "common/demo_network.h"
-#include "profile/array.h"
+#include "array.h"
 
 #define START_DELAY_NS 7000
 #define END_DELAY_NS 3000

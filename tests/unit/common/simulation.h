@@ -3,7 +3,7 @@
 #ifndef TESTS_SIMULATION_H
 #define TESTS_SIMULATION_H
 
-#include "profile/recording_writer.h"
+#include "recording/writer.h"
 
 /* Only @network is needed: the rest has defaults. */
 struct simulation {

@@ -11,8 +11,8 @@
 
 #include "demo_network.h"
 #include "error.h"
-#include "job.h"
-#include "model.h"
+#include "run/job.h"
+#include "model/model.h"
 #include "npu.h"
 #include "npu_arguments.h"
 

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+#include "distribution.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/message.h"
+
+/* The low bits that the values in one bin differ in. */
+static uint64_t bin_mask(const struct distribution *distribution, uint64_t value)
+{
+	int low_bits = (int)distribution->dropped_bits - __builtin_clzll(value | 1);
+
+	return low_bits > 0 ? (1ULL << low_bits) - 1 : 0;
+}
+
+static void coarsen(struct distribution *distribution)
+{
+	unsigned int unused_bits = __builtin_clzll(distribution->max | 1);
+	struct bin *bins = distribution->bins;
+	size_t kept = 0;
+
+	if (distribution->dropped_bits < unused_bits)
+		distribution->dropped_bits = unused_bits;
+	distribution->dropped_bits++;
+
+	for (size_t i = 0; i < distribution->num_bins; i++) {
+		uint64_t lowest = bins[i].lowest & ~bin_mask(distribution, bins[i].lowest);
+
+		if (kept && bins[kept - 1].lowest == lowest)
+			bins[kept - 1].count += bins[i].count;
+		else
+			bins[kept++] = (struct bin){ lowest, bins[i].count };
+	}
+	distribution->num_bins = kept;
+}
+
+/* The first bin that is not below @lowest. */
+static size_t find_bin(const struct distribution *distribution, uint64_t lowest)
+{
+	size_t first = 0, last = distribution->num_bins;
+
+	while (first < last) {
+		size_t middle = (first + last) / 2;
+
+		if (distribution->bins[middle].lowest < lowest)
+			first = middle + 1;
+		else
+			last = middle;
+	}
+	return first;
+}
+
+static void add_to_bin(struct distribution *distribution, uint64_t value, size_t max_bins)
+{
+	for (;; coarsen(distribution)) {
+		uint64_t lowest = value & ~bin_mask(distribution, value);
+		size_t at = find_bin(distribution, lowest), count = distribution->num_bins;
+		struct bin *bins = distribution->bins;
+
+		if (at < count && bins[at].lowest == lowest) {
+			bins[at].count++;
+			return;
+		}
+		if (count == max_bins)
+			continue;
+
+		if (!(count & (count - 1)))
+			bins = must(reallocarray(bins, count ? 2 * count : 1, sizeof(*bins)));
+		memmove(&bins[at + 1], &bins[at], (count - at) * sizeof(*bins));
+		bins[at] = (struct bin){ lowest, 1 };
+		distribution->bins = bins;
+		distribution->num_bins++;
+		return;
+	}
+}
+
+void distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins)
+{
+	double difference = (double)value - distribution->mean;
+
+	if (!distribution->count++ || value < distribution->min)
+		distribution->min = value;
+	if (value > distribution->max)
+		distribution->max = value;
+
+	/* Welford's method, which does not lose a small spread beside a large mean. */
+	distribution->mean += difference / (double)distribution->count;
+	distribution->squares += difference * ((double)value - distribution->mean);
+	add_to_bin(distribution, value, max_bins);
+}
+
+/* The @rank'th smallest value, from 1. */
+static double value_of_rank(const struct distribution *distribution, uint64_t rank)
+{
+	const struct bin *bin = distribution->bins;
+	double middle;
+
+	for (; rank > bin->count; bin++)
+		rank -= bin->count;
+
+	middle = (double)bin->lowest + (double)bin_mask(distribution, bin->lowest) / 2;
+	return fmin(fmax(middle, (double)distribution->min), (double)distribution->max);
+}
+
+double distribution_quantile_error(const struct distribution *distribution)
+{
+	return distribution->dropped_bits ? ldexp(1, (int)distribution->dropped_bits - 64) : 0;
+}
+
+struct summary distribution_summarize(const struct distribution *distribution, double divisor)
+{
+	uint64_t count = distribution->count;
+	double low_middle, high_middle;
+
+	if (!count)
+		return (struct summary){ 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN };
+
+	low_middle = value_of_rank(distribution, (count + 1) / 2);
+	high_middle = value_of_rank(distribution, count / 2 + 1);
+	return (struct summary){
+		.count = count,
+		.mean = distribution->mean / divisor,
+		.stddev = count > 1 ? sqrt(distribution->squares / (double)(count - 1)) / divisor :
+				      NAN,
+		.min = (double)distribution->min / divisor,
+		.median = (low_middle + high_middle) / 2 / divisor,
+		.p99 = value_of_rank(distribution, count - count / 100) / divisor,
+		.max = (double)distribution->max / divisor,
+		.quantile_error = distribution_quantile_error(distribution),
+	};
+}
+
+void distribution_clear(struct distribution *distribution)
+{
+	free(distribution->bins);
+	*distribution = (struct distribution){ 0 };
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Command streams, and the layer that each of their operations belongs to. */
+#ifndef LIB_MODEL_NETWORK_H
+#define LIB_MODEL_NETWORK_H
+
+#include <ethosu-mon.h>
+
+#define NETWORK_MAX_STREAMS 4096
+#define NETWORK_MAX_OPERATIONS (1 << 18)
+#define NETWORK_MAX_BYTES (32 << 20)
+#define LAYER_MAX_TEXT 4096
+#define NO_LAYER UINT32_MAX
+
+struct shape {
+	uint32_t height, width, depth;
+};
+
+struct layer {
+	char *operator_name;
+	char *name; /* NULL if not known */
+	char *fused; /* other layers' operators that run as part of it, or NULL */
+	int64_t source_index; /* its place in the model before Vela, or -1 */
+	struct shape shape; /* of its output */
+	double estimate_cycles; /* Vela's, or NAN */
+};
+
+struct network_stream {
+	struct ethosu_mon_stream *decoded;
+	uint32_t size;
+	/* The compute operations. A stream with none gets one stand-in, to hold its time. */
+	size_t num_ops;
+	const struct ethosu_mon_operation **ops;
+	uint32_t *layer_of;
+};
+
+/* It starts as zeroes. */
+struct network {
+	char *model_name; /* NULL if the streams were captured, and may be of several models */
+	size_t num_cpu_operators;
+	bool named; /* the layers are those of Vela's database */
+	size_t num_streams;
+	struct network_stream *streams;
+	size_t num_ops;
+	size_t num_bytes;
+	size_t num_layers;
+	struct layer *layers;
+};
+
+/* Those that return an int return an exit code, having printed any error. */
+
+int network_add_stream(struct network *network, const char *product, const void *commands,
+		       size_t size);
+int network_add_model(struct network *network, const struct ethosu_mon_model *model,
+		      const char *path);
+bool network_streams_equal(const struct network_stream *a, const struct network_stream *b);
+bool network_has_stream(const struct network *network, const struct network_stream *stream);
+
+/* Copies the layer and its text, and returns its index. */
+uint32_t network_add_layer(struct network *network, const struct layer *layer);
+void network_clear_layers(struct network *network);
+/* Makes each operation that has no layer a layer of its own, labelled by decoding. */
+void network_label_rest(struct network *network);
+
+/* The operation that is running when QREAD has this value: the first at or after it. */
+static inline uint32_t network_op_at(const struct network_stream *stream, uint32_t qread)
+{
+	size_t low = 0, high = stream->num_ops - 1;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (stream->ops[middle]->offset < qread)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void network_free(struct network *network);
+
+#endif /* LIB_MODEL_NETWORK_H */

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* Figures derived from events, and named sets of events. The names suit every product. */
+#ifndef LIB_PMU_METRICS_H
+#define LIB_PMU_METRICS_H
+
+#include <ethosu-mon.h>
+
+enum metric_formula {
+	METRIC_SHARE, /* the event over @base */
+	METRIC_BYTES, /* the event's beats, as bytes */
+	METRIC_BANDWIDTH, /* those bytes over wall time */
+	METRIC_BYTES_EACH, /* those bytes for one inference */
+	METRIC_LOAD,
+	METRIC_RATE,
+	METRIC_INFERENCE_TIME,
+	METRIC_QUEUED_TIME,
+};
+
+struct metric {
+	const char *name;
+	enum metric_formula formula;
+	const char *event; /* on U55 and U65 */
+	const char *u85_event; /* NULL if it is the same */
+	const char *base;
+	const char *description;
+};
+
+struct preset {
+	const char *name;
+	const char *events; /* events and metrics */
+	const char *description;
+};
+
+/* Each ends with an entry that has no name. */
+extern const struct metric metrics[];
+extern const struct preset presets[];
+
+/* What was measured over some time. Any double is NAN if it is not known. */
+struct metric_inputs {
+	const char *product;
+	const struct ethosu_mon_events *events;
+	const double *totals; /* by position in @events */
+	const double *means; /* per inference, likewise; may be NULL */
+	double bytes_per_beat;
+	double elapsed_ns;
+	double busy_ns; /* npu_active as time */
+	double inferences;
+	double inference_ns; /* means */
+	double queued_ns;
+};
+
+/* Where a metric's event and base are in a list, or -1. */
+struct metric_sources {
+	int event;
+	int base;
+};
+
+const struct metric *metric_find(const char *name);
+/* The event that it rests on, or NULL. */
+const char *metric_event(const struct metric *metric, const char *product);
+struct metric_sources metric_find_sources(const struct metric *metric, const char *product,
+					  const struct ethosu_mon_events *events);
+/* NAN if something that it needs was not measured. */
+double metric_value(const struct metric *metric, const struct metric_inputs *inputs);
+
+/* Replaces each preset and metric in @list by those of its events that are new. Free it. */
+char *expand_events(const char *product, const char *list);
+/* Resolves @list after expanding it. Returns an exit code, having printed any error. */
+int resolve_events(const char *product, const char *list, struct ethosu_mon_events **events);
+/* The position of the first event with this name, or -1. */
+int find_event(const struct ethosu_mon_events *events, const char *name);
+
+#endif /* LIB_PMU_METRICS_H */

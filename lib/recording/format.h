@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+/* What the writer and the reader of recordings share. Documentation/recording.rst is the format. */
+#ifndef LIB_RECORDING_FORMAT_H
+#define LIB_RECORDING_FORMAT_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#define RECORDING_MAGIC "\211ETHOSU\n"
+#define RECORDING_MAGIC_SIZE 8
+#define RECORDING_HEADER_SIZE 12
+#define RECORDING_VERSION 1
+
+/* Its size, the complement of that, and its checksum. */
+#define CHUNK_HEADER_SIZE 12
+#define CHUNK_MAX_SIZE (17 << 20)
+
+/* Numbers are loaded and stored 8 bytes at a time, so buffers have this much to spare. */
+#define NUMBER_MAX_SIZE 8
+#define NUMBER_MASK ((1ULL << 56) - 1)
+
+#define RECORDING_MAX_COUNTING 32
+
+enum record_tag {
+	TAG_SAMPLE = 1,
+	TAG_STATE,
+	TAG_SOURCE,
+	TAG_EVENT,
+	TAG_SETUP,
+	TAG_PROCESS,
+	TAG_BEGIN,
+	TAG_END,
+	TAG_GAP,
+	TAG_LOST,
+	TAG_STOP,
+	TAG_CAPTURED_STREAM,
+	TAG_MODEL,
+	TAG_MODEL_STREAM,
+	TAG_LAYER,
+	TAG_LAYER_SPAN,
+};
+
+/* Inferences were reported by the owner. */
+#define SOURCE_EXACT_BOUNDARIES 0x1
+/* `profile` ran the model, so the time between inferences is not an application's. */
+#define SOURCE_OWN_WORKLOAD 0x2
+/* From NXP's log: a sample marks a change of QREAD, and its time is its cycle count. */
+#define SOURCE_QREAD_LOG 0x4
+
+#define STATUS_RUNNING 0x1
+
+struct recording_source {
+	const char *npu; /* such as "ethosu_0" */
+	const char *product;
+	const char *owner;
+	uint32_t macs_per_cycle;
+	uint32_t bytes_per_beat;
+	uint32_t id;
+	uint32_t config;
+	uint32_t flags;
+	uint64_t start_ns; /* CLOCK_MONOTONIC */
+	uint64_t date_s; /* since 1970 */
+};
+
+/* Fletcher's two sums over 32-bit words, the last padded with zeroes, folded into one word. */
+static inline uint32_t chunk_checksum(const uint8_t *data, size_t size)
+{
+	uint32_t sum = size, sum_of_sums = 0, word;
+	size_t i = 0;
+
+#pragma GCC unroll 8
+	for (; i + sizeof(word) <= size; i += sizeof(word)) {
+		memcpy(&word, data + i, sizeof(word));
+		sum += le32toh(word);
+		sum_of_sums += sum;
+	}
+	word = 0;
+	memcpy(&word, data + i, size - i);
+	sum += le32toh(word);
+	return sum + 2 * sum_of_sums;
+}
+
+#endif /* LIB_RECORDING_FORMAT_H */

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads a recording one record at a time, in memory that does not grow with its length. */
+#ifndef LIB_RECORDING_READER_H
+#define LIB_RECORDING_READER_H
+
+#include "model/network.h"
+#include "format.h"
+
+struct recorded_inference {
+	uint64_t begin_ns;
+	uint64_t begin_cycles;
+	uint64_t queued_ns; /* how long it waited, plus 1; 0 if not known */
+	/* From its END: */
+	uint32_t flags; /* ETHOSU_MON_INFERENCE_* */
+	uint32_t whole; /* a bit for each of @counting whose count is exact */
+	uint32_t length;
+	uint64_t qbase;
+	uint32_t regioncfg;
+};
+
+/* All is as of the latest record. */
+struct recording {
+	const char *path;
+	struct recording_source source;
+	size_t num_events;
+	char *event_names[ETHOSU_MON_MAX_EVENTS];
+	struct network model; /* no streams if it was not known */
+	struct network captured;
+
+	uint64_t time_ns;
+	uint64_t cycles;
+	uint64_t values[ETHOSU_MON_MAX_EVENTS];
+	uint32_t qread, status, flags;
+	uint64_t interval_ns, clock_hz;
+	size_t num_counting;
+	uint16_t counting[RECORDING_MAX_COUNTING];
+	uint32_t pid;
+	char *comm;
+	struct recorded_inference inference;
+	uint32_t gap_cause;
+
+	uint64_t gaps, lost_samples, lost_inferences, missed_samples;
+	bool clock_changed;
+	bool at_end;
+	bool stopped; /* it has its closing record, so it was not cut short */
+	bool hit_max_size;
+
+	/* Private. */
+	FILE *file;
+	uint64_t chunk_offset;
+	size_t chunk_size, capacity;
+	uint8_t *chunk;
+	const uint8_t *cursor, *end;
+	bool last_chunk;
+};
+
+/* @file stays the caller's. Returns an exit code, having printed any error. Always close it. */
+int recording_open(struct recording *recording, FILE *file, const char *path);
+/* Returns the tag of the next record, 0 at the end, or -1 having printed an error. */
+int recording_next(struct recording *recording);
+void recording_close(struct recording *recording);
+
+#endif /* LIB_RECORDING_READER_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Writing users' text so that it stays text. Bytes that are not UTF-8 are replaced. */
+#ifndef TOOLS_COMMON_TEXT_H
+#define TOOLS_COMMON_TEXT_H
+
+#include <stdio.h>
+
+/* Control characters become \xNN. Returns the number of characters written. */
+size_t put_terminal_text(FILE *out, const char *text);
+/* One field, quoted if need be, which a spreadsheet will not take for a formula. */
+void put_csv_text(FILE *out, const char *text);
+/* With its quotes, or null for NULL. */
+void put_json_text(FILE *out, const char *text);
+/* An OpenMetrics label value, with its quotes. */
+void put_label_text(FILE *out, const char *text);
+
+#endif /* TOOLS_COMMON_TEXT_H */

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* ethosu-mon doctor: checks a board, and says what to do next. */
+#include "doctor.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "commands.h"
+#include "common/output.h"
+
+static const struct syntax model_syntax = {
+	.usage = "doctor [OPTIONS] [MODEL | -- COMMAND]",
+	.about = "Check the kernel, the module, your privilege and each NPU, and say what to do\n"
+		 "next. With a Vela MODEL, or a COMMAND that repeats one inference, also test the\n"
+		 "counters, for at most 30s, and print a report to paste into a bug.\n"
+		 "The exit status is 1 if a check failed.\n",
+	.examples = "  ethosu-mon doctor\n"
+		    "  ethosu-mon doctor -o report.txt model_vela.tflite\n"
+		    "  ethosu-mon doctor -- ./benchmark --runs 500\n",
+	.takes = TAKES_DEVICE | TAKES_OUTPUT | TAKES_MODEL | TAKES_DURATION | TAKES_CLOCK,
+	.max_operands = 1,
+	.command_needs_dashes = true,
+};
+
+/* Words after "--" are a COMMAND. Without it, a word is a MODEL. */
+static void parse(int argc, char **argv, struct options *options)
+{
+	struct syntax syntax = model_syntax;
+
+	for (int i = 1; i < argc; i++)
+		if (!strcmp(argv[i], "--"))
+			syntax.takes |= TAKES_COMMAND;
+	options_parse(&syntax, argc, argv, options);
+}
+
+/* Returns true if the NPU that a self-check would use can count. */
+static bool check_npus(struct doctor *doctor, const struct options *options)
+{
+	struct ethosu_mon_error error;
+	struct ethosu_mon_npu *npu;
+	bool first_works = false;
+
+	for (size_t i = 0; !i || !options->device; i++) {
+		int ret = options->device ? ethosu_mon_npu_open(options->device, &npu, &error) :
+					    ethosu_mon_npu_open_index(i, &npu, &error);
+
+		if (ret) {
+			/* That there is none has usually been explained by now. */
+			if (options->device || ret != -ENODEV ||
+			    (!i && !doctor->verdicts[VERDICT_FAIL]))
+				doctor_say(doctor, VERDICT_FAIL, "PMU", "%s", error.message);
+			break;
+		}
+		if (doctor_check_npu(doctor, npu, options) && !i)
+			first_works = true;
+		ethosu_mon_npu_close(npu);
+	}
+	return first_works;
+}
+
+static void conclude(struct doctor *doctor, bool self_checked)
+{
+	unsigned int failures = doctor->verdicts[VERDICT_FAIL];
+
+	fprintf(doctor->out, "\n%u passed, %u warned, %u failed.\n", doctor->verdicts[VERDICT_OK],
+		doctor->verdicts[VERDICT_WARN], failures);
+	if (failures)
+		fputs("Start with the first FAIL, then run this again.\n", doctor->out);
+	else if (self_checked)
+		fputs("Ready to measure: ethosu-mon stat -- COMMAND\n", doctor->out);
+	else
+		fputs("Ready to measure. To test the counters: ethosu-mon doctor MODEL, or -- COMMAND\n",
+		      doctor->out);
+}
+
+int cmd_doctor(int argc, char **argv)
+{
+	struct options options = {};
+	struct doctor doctor = {};
+	struct output output = {};
+	bool can_count, has_workload;
+	char *report;
+	size_t size;
+	int ret;
+
+	parse(argc, argv, &options);
+	if (options.num_operands + !!options.model + !!options.command > 1)
+		return usage_error("give one MODEL or one COMMAND");
+	if (options.num_operands)
+		options.model = options.operands[0];
+	has_workload = options.model || options.command;
+
+	ret = output_open(&output, options.output);
+	if (ret)
+		return ret;
+
+	/* Held back, so that a COMMAND's output cannot break up the report. */
+	doctor.out = must(open_memstream(&report, &size));
+	fprintf(doctor.out, "ethosu-mon %s\n", ethosu_mon_get_version());
+	doctor_check_nodes(&doctor, doctor_check_system(&doctor));
+	can_count = check_npus(&doctor, &options);
+	if (has_workload && can_count)
+		ret = doctor_self_check(&doctor, &options);
+	else if (has_workload)
+		doctor_say(&doctor, VERDICT_INFO, "self-check", "not run: nothing can be counted");
+	conclude(&doctor, has_workload);
+	fclose(doctor.out);
+
+	if (!output_begin(&output))
+		fwrite(report, 1, size, output.file);
+	else
+		ret = EXIT_FAILURE;
+	free(report);
+	if (output_close(&output) || doctor.verdicts[VERDICT_FAIL])
+		return ret ?: EXIT_FAILURE;
+	return ret;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+#include "commands.h"
+#include "common/message.h"
+#include "record/recorder.h"
+#include "view.h"
+
+int cmd_report(int argc, char **argv)
+{
+	struct profile_inputs inputs = { 0 };
+	struct options options = { 0 };
+	struct profile profile = { 0 };
+	struct output output = { 0 };
+	struct view view = { 0 };
+	const char *path = NULL;
+	const struct option_spec own[] = {
+		{ "input", 'i', "FILE", "the same as FILE", option_text, &path },
+		VIEW_OPTIONS(&view),
+		VELA_OPTIONS(&inputs.files),
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.usage = "report [OPTIONS] [FILE]",
+		.about =
+			"Shows where the time of a recording goes, layer by layer. FILE is a recording (by\n"
+			"default " DEFAULT_RECORDING
+			"), or the QREAD log of NXP's delegate. Needs no NPU.\n",
+		.examples = "  ethosu-mon report --model net_vela.tflite --sort time\n"
+			    "  ethosu-mon report --layer 12\n"
+			    "  ethosu-mon report -f html -o profile.html\n",
+		.takes = TAKES_OUTPUT | TAKES_MODEL | TAKES_CLOCK | TAKES_STRICT,
+		.formats = view_formats,
+		.own = own,
+		.max_operands = 1,
+	};
+	int ret;
+
+	options_parse(&syntax, argc, argv, &options);
+	if (path && options.num_operands)
+		return usage_error("give one recording, not both -i and FILE");
+	path = options.num_operands ? options.operands[0] : path ?: DEFAULT_RECORDING;
+	inputs.model = options.model;
+	inputs.clock_hz = options.clock_hz;
+
+	ret = refuse_overwrite(options.output, path) ?:
+		      protect_model_files(options.output, options.model, &inputs.files);
+	ret = ret ?: output_open(&output, options.output) ?: profile_open(&profile, path, &inputs);
+	ret = ret ?: view_show(&view, &profile, options.format, &output);
+	ret = ret ?: check_strict(&profile, options.strict);
+	profile_free(&profile);
+	return output_close(&output) ?: ret;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* Which layers of a profile to show, in what order and format. */
+#ifndef TOOLS_REPORT_VIEW_H
+#define TOOLS_REPORT_VIEW_H
+
+#include "common/output.h"
+#include "analysis/profile.h"
+
+/* It starts as zeroes. */
+struct view {
+	size_t sort;
+	const char *layer; /* a number, or part of a name or operator */
+	uint64_t top;
+	bool operations;
+
+	/* Set for a format. */
+	struct profile *profile;
+	const struct profile_layer **rows;
+	size_t num_rows;
+};
+
+const char *option_sort(const char *text, void *target);
+
+/* The entries for a subcommand's own options. */
+#define VIEW_OPTIONS(view)                                                                      \
+	{ "sort",      's',                                                                     \
+	  "KEY",       "order, time, excess (over Vela's), mac, bytes, name or operator",       \
+	  option_sort, &(view)->sort },                                                         \
+		{ "top",                                                                        \
+		  0,                                                                            \
+		  "N",                                                                          \
+		  "show only the first N layers, by time unless sorted",                        \
+		  option_positive,                                                              \
+		  &(view)->top },                                                               \
+		{ "layer",     'l',                                                             \
+		  "LAYER",     "show the operations of a layer, by number or part of its name", \
+		  option_text, &(view)->layer },                                                \
+	{                                                                                       \
+		"operations", 0, NULL, "show the operations of every layer", option_flag,       \
+			&(view)->operations                                                     \
+	}
+
+/* For struct syntax; the format that it yields is for view_show(). */
+extern const char *const view_formats[];
+
+/* Returns an exit code, having printed any error. */
+int view_show(struct view *view, struct profile *profile, size_t format, struct output *output);
+
+/* A usage error if both paths, of which either may be NULL, are the same file. */
+int refuse_overwrite(const char *output, const char *input);
+/* The same for a model and those of Vela's files that options name. */
+int protect_model_files(const char *output, const char *model, const struct vela_files *files);
+
+/* The formats, which return an exit code too. */
+int write_table(FILE *out, const struct view *view);
+int write_csv(FILE *out, const struct view *view);
+int write_json(FILE *out, const struct view *view);
+int write_html(FILE *out, const struct view *view);
+/* The first comes before the output is emptied, and rewinds the recording for the second. */
+int prepare_trace(const struct profile *profile);
+int write_trace(FILE *out, const struct view *view);
+
+#endif /* TOOLS_REPORT_VIEW_H */
