@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Says what a file is, for a message to a user who gave the wrong one. */
+#ifndef LIB_MODEL_FILE_KIND_H
+#define LIB_MODEL_FILE_KIND_H
+
+#include <stddef.h>
+
+/* More of a file's start than this is not looked at. */
+#define FILE_KIND_BYTES 4096
+
+/*
+ * A phrase that completes "it is ...", with what to do where that helps: "compressed
+ * with gzip: unpack it first". It is NULL if the start of the file shows nothing.
+ */
+const char *ethosu_file_kind(const void *start, size_t size);
+
+#endif /* LIB_MODEL_FILE_KIND_H */
