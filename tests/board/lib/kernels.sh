@@ -7,7 +7,7 @@ declare -A KERNEL_SUITE=(
 	[stock]=trixie-backports [debug]=trixie-backports [notrace]=trixie-backports
 	[6.12]=trixie [6.1]=bookworm
 )
-GUEST_MODULES=(virtio_mmio virtio_console 9p 9pnet_virtio ethosu)
+GUEST_MODULES=(virtio_mmio virtio_console 9p 9pnet_virtio ethosu rpmsg_core gpu-sched drm_dma_helper)
 CROSS=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 
 # The image package of one kernel version, as the suite's meta-package names it.
