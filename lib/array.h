@@ -1,38 +1,38 @@
 /* SPDX-License-Identifier: MIT */
-/* Allocation that exits when memory runs out. */
+/* Arrays on the heap. */
 #ifndef LIB_ARRAY_H
 #define LIB_ARRAY_H
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "common/message.h"
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Zeroed. NULL only if memory has run out, even for a @count of 0. */
 static inline void *array_new(size_t count, size_t item_size)
 {
-	return must(calloc(MAX(count, 1), item_size));
+	return calloc(MAX(count, 1), item_size);
 }
 
-/* Makes room for one more in an array that has only ever grown this way, from NULL. */
-static inline void *array_grow(void *array, size_t count, size_t item_size)
+static inline bool array_make_room_sized(void *address, size_t count, size_t item_size)
 {
+	void *array;
+
+	memcpy(&array, address, sizeof(array));
 	if (array && !powerof2(count))
-		return array;
-	return must(reallocarray(array, MAX(2 * count, 1), item_size));
+		return true;
+	array = reallocarray(array, MAX(2 * count, 1), item_size);
+	if (array)
+		memcpy(address, &array, sizeof(array));
+	return array;
 }
 
-static inline PRINTF_LIKE(1) char *text_printf(const char *format, ...)
-{
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, format);
-	length = vasprintf(&text, format, args);
-	va_end(args);
-	return must(length < 0 ? NULL : text);
-}
+/*
+ * Makes room for item number @count in an array that has only ever grown this way,
+ * from NULL. If memory has run out, it yields false and leaves the array as it was.
+ */
+#define array_make_room(array, count) array_make_room_sized(&(array), count, sizeof(*(array)))
 
 #endif /* LIB_ARRAY_H */

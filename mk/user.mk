@@ -29,10 +29,12 @@ $(eval $(call optional,HAVE_EXPAT,expat.h,-lexpat))
 $(eval $(call optional,HAVE_LIBPFM,perfmon/pfmlib.h,-lpfm))
 $(eval $(call optional,HAVE_NCURSES,curses.h,-lncurses -ltinfo))
 TOOL_LIBS += -lm
+PROFILE_LIBS := $(filter -ljson-c -lcsv -lexpat -lm,$(TOOL_LIBS))
 
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib/include $(FEATURE_FLAGS) \
-	-DETHOSU_MON_VERSION='"$(VERSION)"' -DETHOSU_MON_SHIMDIR='"$(SHIMDIR)"'
+	-DETHOSU_MON_VERSION='"$(VERSION)"' -DETHOSU_MON_SHIMDIR='"$(SHIMDIR)"' \
+	-DETHOSU_MON_SHIM_FILE='"$(O)/libethosu-mon-preload.so"'
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC $(if $(WERROR),-Werror) $(SANITIZERS)
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
@@ -40,17 +42,26 @@ say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
 objects = $(patsubst %.c,$(O)/obj/%.o,$(sort $(wildcard $1)))
 programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
 
-# What needs more than libc, and what only that uses.
-PROFILE_LIB_OBJS := $(call objects,lib/recording/*.c lib/analysis/*.c lib/model/network.c \
-	lib/model/vela*.c lib/pmu/metrics.c lib/units.c)
-LIB_OBJS := $(filter-out $(PROFILE_LIB_OBJS),$(call objects,lib/*.c lib/*/*.c))
+# libethosu-mon needs only libc. All else in lib/ is libethosu-profile.
+include lib/model/core.mk
+LIB_OBJS := $(filter-out %/units.o %/metrics.o,$(call objects,lib/*.c lib/pmu/*.c lib/export/*.c \
+	lib/run/*.c $(CORE_MODEL:%=lib/model/%.c)))
+PROFILE_LIB_OBJS := $(filter-out $(LIB_OBJS),$(call objects,lib/*.c lib/*/*.c))
 SHIM_OBJS := $(call objects,tools/preload/*.c)
-TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c)) $(PROFILE_LIB_OBJS)
+EMBEDDED := $(sort $(wildcard $(foreach type,css js html,tools/*/*.$(type) tools/*/*/*.$(type))))
+TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c tools/*/*/*.c)) \
+	$(EMBEDDED:%=$(O)/embedded/%.o) $(PROFILE_LIB_OBJS)
 GUEST_COMMON := $(call objects,tests/board/guest/common/*.c)
 
 SONAME := libethosu-mon.so.1
 SHARED_LIB := $(O)/$(SONAME)
 STATIC_LIB := $(O)/libethosu-mon.a
+PROFILE_SHARED_LIB := $(O)/libethosu-profile.so.1
+PROFILE_STATIC_LIB := $(O)/libethosu-profile.a
+LIBRARIES := $(SHARED_LIB) $(STATIC_LIB) $(PROFILE_SHARED_LIB) $(PROFILE_STATIC_LIB)
+PKGCONFIG := $(O)/ethosu-mon.pc $(O)/ethosu-profile.pc
+HEADERS := $(wildcard lib/include/*.h)
+MAN3 := $(wildcard Documentation/man/*.3)
 SHIM := $(if $(SHIM_OBJS),$(O)/libethosu-mon-preload.so)
 TOOL := $(if $(wildcard tools/main.c),$(O)/ethosu-mon)
 
@@ -61,7 +72,7 @@ GUEST_PROGRAMS := $(call programs,tests/board/guest) $(call programs,tests/bench
 
 .PHONY: user install-user uninstall-user test-programs unit-programs guest-programs FORCE
 
-user: $(if $(LIB_OBJS),$(SHARED_LIB) $(STATIC_LIB) $(O)/ethosu-mon.pc) $(TOOL) $(SHIM) ## Build user space alone
+user: $(LIBRARIES) $(PKGCONFIG) $(TOOL) $(SHIM) ## Build user space alone
 unit-programs: user $(UNIT_TESTS)
 guest-programs: user $(EXAMPLES) $(SELFTESTS) $(GUEST_PROGRAMS)
 test-programs: unit-programs guest-programs
@@ -73,7 +84,7 @@ $(O)/flags: FORCE
 	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
 
 # Only the library and the tests see the driver's headers.
-$(O)/obj/lib/%.o: INCLUDES := -Ikernel -Ilib -Itools
+$(O)/obj/lib/%.o: INCLUDES := -Ikernel -Ilib
 $(O)/obj/tools/%.o: INCLUDES := -Ilib -Itools
 $(O)/obj/tests/%.o: INCLUDES := -Ikernel -Ilib -Itools -Itests/board/guest -isystem $(KSELFTEST_DIR)
 
@@ -81,30 +92,48 @@ $(O)/obj/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) $(USER_CPPFLAGS) $(INCLUDES) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
+# tools/report/page.css becomes "const char embedded_page_css[]", which ends with a NUL.
+$(O)/embedded/%.o: % $(O)/flags
+	@mkdir -p $(@D)
+	$(call say,EMBED){ echo 'const char embedded_$(subst -,_,$(subst .,_,$(<F)))[] = ""'; \
+		od -An -v -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; echo ';'; } | \
+		$(CC) $(USER_CFLAGS) $(CFLAGS) -c -o $@ -x c -
+
 $(STATIC_LIB): $(LIB_OBJS)
+$(PROFILE_STATIC_LIB): $(PROFILE_LIB_OBJS)
+$(STATIC_LIB) $(PROFILE_STATIC_LIB):
 	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^
 
-$(SHARED_LIB): $(LIB_OBJS) $(wildcard lib/libethosu-mon.map)
-	$(call say,LD)$(LINK) -shared -Wl,-soname,$(SONAME) \
-		$(addprefix -Xlinker --version-script=,$(filter %.map,$^)) -o $@ $(LIB_OBJS)
-	@ln -sf $(SONAME) $(O)/libethosu-mon.so
+# The archive comes last, for the few helpers that libethosu-mon does not export.
+$(SHARED_LIB): $(LIB_OBJS)
+$(PROFILE_SHARED_LIB): $(PROFILE_LIB_OBJS) $(SHARED_LIB) $(STATIC_LIB)
+$(PROFILE_SHARED_LIB): private NEEDS = $(SHARED_LIB) $(STATIC_LIB) $(PROFILE_LIBS)
+$(SHARED_LIB) $(PROFILE_SHARED_LIB): $(O)/%.so.1: lib/%.map
+	$(call say,LD)$(LINK) -shared -Wl,-soname,$(@F) -Wl,--version-script=$< \
+		$(if $(SANITIZE),,-Xlinker --no-undefined) -o $@ $(filter %.o,$^) $(NEEDS)
+	@ln -sf $(@F) $(O)/$*.so
 
-$(O)/ethosu-mon.pc: FORCE
+$(O)/ethosu-mon.pc: ABOUT := 'Description: Performance counters of Arm Ethos-U NPUs'
+$(O)/ethosu-profile.pc: ABOUT := 'Description: Recordings and profiles of Arm Ethos-U NPUs' \
+	'Requires: ethosu-mon' 'Libs.private: $(PROFILE_LIBS)'
+$(PKGCONFIG): $(O)/%.pc: FORCE
 	@mkdir -p $(@D)
-	@printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: ethosu-mon' \
-		'Description: Performance counters of Arm Ethos-U NPUs' 'Version: $(VERSION)' \
-		'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lethosu-mon' >$@
+	@printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: $*' $(ABOUT) \
+		'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -l$*' >$@
 
 $(O)/ethosu-mon: $(TOOL_OBJS) $(STATIC_LIB)
 	$(call say,LD)$(LINK) $(if $(STATIC),-static) -o $@ $^ $(TOOL_LIBS)
 
 $(O)/libethosu-mon-preload.so: $(SHIM_OBJS)
-	$(call say,LD)$(LINK) -shared -o $@ $^ -ldl
+	$(call say,LD)$(LINK) -shared -o $@ $^ -ldl -pthread
+
+# The tool carries the shim, since it may be the only file that is copied to a board.
+$(O)/obj/tools/capture/shim_file.o: $(SHIM)
 
 # Examples link as a user's program would, so they prove that the symbols are exported.
-$(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB)
+$(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB) $(PROFILE_SHARED_LIB)
 	@mkdir -p $(@D)
-	$(call say,LD)$(LINK) -o $@ $< -L$(O) -lethosu-mon
+	$(call say,LD)$(LINK) -o $@ $< -L$(O) -Wl,--as-needed -lethosu-profile -lethosu-mon -lm
 
 $(UNIT_TESTS): $(call objects,tests/unit/common/*.c) $(filter-out %/tools/main.o,$(TOOL_OBJS))
 $(UNIT_TESTS): TEST_LIBS = $(TOOL_LIBS)
@@ -115,23 +144,25 @@ $(UNIT_TESTS) $(SELFTESTS) $(GUEST_PROGRAMS): $(O)/%: $(O)/obj/%.o $(GUEST_COMMO
 
 install-user: user ## Install user space alone
 	install -D -m 755 -t $(DESTDIR)$(BINDIR) $(TOOL)
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(SHARED_LIB) $(STATIC_LIB)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(LIBRARIES)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libethosu-mon.so
+	ln -sf $(notdir $(PROFILE_SHARED_LIB)) $(DESTDIR)$(LIBDIR)/libethosu-profile.so
 	install -D -m 644 -t $(DESTDIR)$(SHIMDIR) $(SHIM)
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/pkgconfig $(O)/ethosu-mon.pc
-	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) lib/include/*.h
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/pkgconfig $(PKGCONFIG)
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR) $(HEADERS)
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/ethosu-mon lib/include/ethosu-mon/*.h \
 		kernel/uapi/ethosu_pmu.h
 	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man1 Documentation/man/ethosu-mon.1
-	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 Documentation/man/libethosu-mon.3
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 $(MAN3)
 	install -D -m 644 tools/completion.bash $(DESTDIR)$(COMPLETIONDIR)/ethosu-mon
 	$(if $(DESTDIR),,-ldconfig)
 
 uninstall-user:
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ethosu-mon $(COMPLETIONDIR)/ethosu-mon \
-		$(addprefix $(LIBDIR)/,$(SONAME) libethosu-mon.so libethosu-mon.a pkgconfig/ethosu-mon.pc) \
-		$(SHIMDIR)/libethosu-mon-preload.so $(INCLUDEDIR)/ethosu-mon.h \
-		$(MANDIR)/man1/ethosu-mon.1 $(MANDIR)/man3/libethosu-mon.3)
+		$(addprefix $(LIBDIR)/,$(notdir $(LIBRARIES)) libethosu-mon.so libethosu-profile.so) \
+		$(addprefix $(LIBDIR)/pkgconfig/,$(notdir $(PKGCONFIG))) \
+		$(addprefix $(INCLUDEDIR)/,$(notdir $(HEADERS))) $(SHIMDIR)/libethosu-mon-preload.so \
+		$(MANDIR)/man1/ethosu-mon.1 $(addprefix $(MANDIR)/man3/,$(notdir $(MAN3))))
 	rm -rf $(DESTDIR)$(INCLUDEDIR)/ethosu-mon
 	$(if $(DESTDIR),,-ldconfig)
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "comparison.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "array.h"
@@ -31,20 +32,25 @@ const char *change_name(enum change_kind kind)
 	return names[kind];
 }
 
+static bool has_key(const struct profile *profile, const struct layer *layer, enum match_key by)
+{
+	if (by == BY_NAME)
+		return layer->name;
+	if (by == BY_SOURCE_INDEX)
+		return layer->source_index >= 0;
+	/* Two source layers of one shape are still two layers. */
+	return !profile->network->named || layer->source_index < 0;
+}
+
 /* Vela 3 says Conv2DBias where Vela 5 says Conv2D. */
-static char *make_key(const struct profile *profile, const struct layer *layer, enum match_key by)
+static char *make_key(const struct layer *layer, enum match_key by)
 {
 	const char *bias = strstr(layer->operator_name, "Bias");
 	int length = (int)(bias ? (size_t)(bias - layer->operator_name) :
 				  strlen(layer->operator_name));
 	const struct shape *shape = &layer->shape;
 
-	if ((by == BY_NAME && !layer->name) || (by == BY_SOURCE_INDEX && layer->source_index < 0))
-		return NULL;
-	/* Two source layers of one shape are still two layers. */
-	if (by == BY_SHAPE && profile->network->named && layer->source_index >= 0)
-		return NULL;
-	return text_printf("%ux%ux%u %lld %.*s", shape->height, shape->width, shape->depth,
+	return text_format("%ux%ux%u %lld %.*s", shape->height, shape->width, shape->depth,
 			   by == BY_SOURCE_INDEX ? (long long)layer->source_index : 0,
 			   by == BY_NAME ? LAYER_MAX_TEXT : length,
 			   by == BY_NAME ? layer->name : layer->operator_name);
@@ -67,22 +73,27 @@ static void add_change(struct comparison *comparison, const struct profile_layer
 									.layer = (b ?: a)->layer };
 }
 
-static void match_by(struct comparison *comparison, enum match_key by, bool *const matched[2])
+static int match_by(struct comparison *comparison, enum match_key by, bool *const matched[2])
 {
 	const struct profile *const *profiles = comparison->profiles;
 	struct keyed_layer *keyed = array_new(profiles[0]->num_layers + profiles[1]->num_layers,
 					      sizeof(*keyed));
 	size_t count = 0;
+	int ret = -ENOMEM;
 
+	if (!keyed)
+		return -ENOMEM;
 	for (size_t side = 0; side < 2; side++) {
 		for (size_t i = 0; i < profiles[side]->num_layers; i++) {
-			char *key = matched[side][i] ?
-					    NULL :
-					    make_key(profiles[side],
-						     profiles[side]->layers[i].layer, by);
+			const struct layer *layer = profiles[side]->layers[i].layer;
+			char *key;
 
-			if (key)
-				keyed[count++] = (struct keyed_layer){ key, side, i };
+			if (matched[side][i] || !has_key(profiles[side], layer, by))
+				continue;
+			key = make_key(layer, by);
+			if (!key)
+				goto out;
+			keyed[count++] = (struct keyed_layer){ key, side, i };
 		}
 	}
 	qsort(keyed, count, sizeof(*keyed), compare_keys);
@@ -100,9 +111,12 @@ static void match_by(struct comparison *comparison, enum match_key by, bool *con
 			add_change(comparison, &profiles[0]->layers[a], &profiles[1]->layers[b]);
 		}
 	}
+	ret = 0;
+out:
 	for (size_t i = 0; i < count; i++)
 		free(keyed[i].key);
 	free(keyed);
+	return ret;
 }
 
 static void judge_change(struct change *change, struct estimate a, struct estimate b)
@@ -134,16 +148,20 @@ static int compare_changes(const void *left, const void *right)
 	return (a->rows[0] ?: a->rows[1])->index < (b->rows[0] ?: b->rows[1])->index ? -1 : 1;
 }
 
-static void compare_layers(struct comparison *comparison)
+static int compare_layers(struct comparison *comparison)
 {
 	const struct profile *a = comparison->profiles[0], *b = comparison->profiles[1];
 	bool *const matched[2] = { array_new(a->num_layers, sizeof(bool)),
 				   array_new(b->num_layers, sizeof(bool)) };
 	const struct estimate absent = { NAN, 0 };
+	int ret = -ENOMEM;
 
 	comparison->layers = array_new(a->num_layers + b->num_layers, sizeof(*comparison->layers));
+	if (!matched[0] || !matched[1] || !comparison->layers)
+		goto out;
 	for (enum match_key by = BY_NAME; by < NUM_MATCH_KEYS; by++)
-		match_by(comparison, by, matched);
+		if (match_by(comparison, by, matched))
+			goto out;
 	for (size_t i = 0; i < a->num_layers; i++)
 		if (!matched[0][i])
 			add_change(comparison, &a->layers[i], NULL);
@@ -161,8 +179,11 @@ static void compare_layers(struct comparison *comparison)
 	}
 	qsort(comparison->layers, comparison->num_layers, sizeof(*comparison->layers),
 	      compare_changes);
+	ret = 0;
+out:
 	free(matched[0]);
 	free(matched[1]);
+	return ret;
 }
 
 const char *comparison_mismatch(const struct comparison *comparison)
@@ -194,35 +215,44 @@ static const char *find_flaw(const struct profile *profile)
 	return NULL;
 }
 
-static char *check_gate(const struct comparison *comparison)
+static int close_gate(struct comparison *comparison, char *why)
+{
+	comparison->gate_failure = why;
+	return why ? 0 : -ENOMEM;
+}
+
+static int check_gate(struct comparison *comparison)
 {
 	for (size_t side = 0; side < 2; side++) {
 		const struct profile *profile = comparison->profiles[side];
 
 		if (find_flaw(profile))
-			return text_printf("%s %s", profile->recording.path, find_flaw(profile));
+			return close_gate(comparison, text_format("%s %s", profile->recording.path,
+								  find_flaw(profile)));
 	}
 	if (comparison_mismatch(comparison))
-		return must(strdup(comparison_mismatch(comparison)));
+		return close_gate(comparison, strdup(comparison_mismatch(comparison)));
 	if (!(comparison->median_change <= comparison->limit))
-		return text_printf("the median inference takes %.2f%% more cycles, above %g%%",
-				   100 * comparison->median_change, 100 * comparison->limit);
-	return NULL;
+		return close_gate(
+			comparison,
+			text_format("the median inference takes %.2f%% more cycles, above %g%%",
+				    100 * comparison->median_change, 100 * comparison->limit));
+	return 0;
 }
 
-void compare(struct comparison *comparison)
+int compare(struct comparison *comparison)
 {
 	const struct profile *a = comparison->profiles[0], *b = comparison->profiles[1];
 	const struct estimate absent = { NAN, 0 };
 
-	compare_layers(comparison);
+	if (compare_layers(comparison))
+		return -ENOMEM;
 	judge_change(&comparison->total, a->num_layers ? a->total.cycles : absent,
 		     b->num_layers ? b->total.cycles : absent);
 	comparison->median_change = a->counted_cycles && b->counted_cycles ?
 					    b->median_cycles / a->median_cycles - 1 :
 					    NAN;
-	if (!isnan(comparison->limit))
-		comparison->gate_failure = check_gate(comparison);
+	return isnan(comparison->limit) ? 0 : check_gate(comparison);
 }
 
 void comparison_free(struct comparison *comparison)

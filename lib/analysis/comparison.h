@@ -34,16 +34,12 @@ struct comparison {
 	char *gate_failure; /* why it failed, or NULL */
 };
 
-/* @comparison->profiles and @comparison->limit are set, and the rest is 0. */
-void compare(struct comparison *comparison);
+/* @comparison->profiles and @comparison->limit are set, and the rest is 0. Returns 0 or -ENOMEM. */
+int compare(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
 const char *change_name(enum change_kind kind);
 /* Why the cycles of the two cannot be held against each other, or NULL. */
 const char *comparison_mismatch(const struct comparison *comparison);
-
-void write_comparison_table(FILE *out, const struct comparison *comparison);
-void write_comparison_csv(FILE *out, const struct comparison *comparison);
-void write_comparison_json(FILE *out, const struct comparison *comparison);
 
 #endif /* LIB_ANALYSIS_COMPARISON_H */

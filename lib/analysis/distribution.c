@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "distribution.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "common/message.h"
+#include "array.h"
 
 /* The low bits that the values in one bin differ in. */
 static uint64_t bin_mask(const struct distribution *distribution, uint64_t value)
@@ -51,7 +52,7 @@ static size_t find_bin(const struct distribution *distribution, uint64_t lowest)
 	return first;
 }
 
-static void add_to_bin(struct distribution *distribution, uint64_t value, size_t max_bins)
+static int add_to_bin(struct distribution *distribution, uint64_t value, size_t max_bins)
 {
 	for (;; coarsen(distribution)) {
 		uint64_t lowest = value & ~bin_mask(distribution, value);
@@ -60,22 +61,22 @@ static void add_to_bin(struct distribution *distribution, uint64_t value, size_t
 
 		if (at < count && bins[at].lowest == lowest) {
 			bins[at].count++;
-			return;
+			return 0;
 		}
 		if (count == max_bins)
 			continue;
 
-		if (!(count & (count - 1)))
-			bins = must(reallocarray(bins, count ? 2 * count : 1, sizeof(*bins)));
+		if (!array_make_room(bins, count))
+			return -ENOMEM;
 		memmove(&bins[at + 1], &bins[at], (count - at) * sizeof(*bins));
 		bins[at] = (struct bin){ lowest, 1 };
 		distribution->bins = bins;
 		distribution->num_bins++;
-		return;
+		return 0;
 	}
 }
 
-void distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins)
+int distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins)
 {
 	double difference = (double)value - distribution->mean;
 
@@ -87,7 +88,7 @@ void distribution_add(struct distribution *distribution, uint64_t value, size_t 
 	/* Welford's method, which does not lose a small spread beside a large mean. */
 	distribution->mean += difference / (double)distribution->count;
 	distribution->squares += difference * ((double)value - distribution->mean);
-	add_to_bin(distribution, value, max_bins);
+	return add_to_bin(distribution, value, max_bins);
 }
 
 /* The @rank'th smallest value, from 1. */

@@ -37,8 +37,8 @@ struct summary {
 	double quantile_error; /* a bound on that of @median and @p99, as a share of them */
 };
 
-/* @max_bins is a power of two from MIN_BINS, and the same at each call. */
-void distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins);
+/* @max_bins is a power of two from MIN_BINS, and the same at each call. Returns 0 or -ENOMEM. */
+int distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins);
 /* Each value is divided by @divisor. */
 struct summary distribution_summarize(const struct distribution *distribution, double divisor);
 /* Bounds the relative error of the median and the 99th percentile. */

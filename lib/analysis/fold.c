@@ -2,6 +2,7 @@
 #include "fold.h"
 
 #include "array.h"
+#include "error.h"
 
 /* Samples wait here until the END says which stream they are of. A long run is thinned. */
 #define MAX_PENDING 32768
@@ -115,7 +116,7 @@ static double fold_dwell(struct folded_stream *folded, const struct run *run)
 		time += run->samples[i].weight;
 		if (i + 1 == run->count ||
 		    run->samples[i + 1].position != run->samples[i].position) {
-			tally_add(&folded->dwell[run->samples[i].position], time);
+			moments_add(&folded->dwell[run->samples[i].position], time);
 			total += time;
 			time = 0;
 		}
@@ -124,28 +125,32 @@ static double fold_dwell(struct folded_stream *folded, const struct run *run)
 	return total;
 }
 
-static void add_duration(struct fold *fold, struct folded_stream *folded, double cycles)
+static int add_duration(struct fold *fold, struct folded_stream *folded, double cycles)
 {
 	if (!folded->durations)
 		folded->durations = series_new(&fold->pool);
-	series_add(&fold->pool, folded->durations, (float)cycles, 0);
+	if (!folded->durations)
+		return -ENOMEM;
+	return series_add(&fold->pool, folded->durations, (float)cycles, 0);
 }
 
-static void fold_event(struct fold *fold, struct folded_stream *folded, const struct run *run,
-		       size_t slot, double total)
+static int fold_event(struct fold *fold, struct folded_stream *folded, const struct run *run,
+		      size_t slot, double total)
 {
 	struct series **series = &folded->events[run->events[slot]];
 	float scale = total > 0 ? (float)(1 / total) : 0;
 
 	if (!*series)
 		*series = series_new(&fold->pool);
-	tally_add(&(*series)->totals, total);
+	if (!*series)
+		return -ENOMEM;
+	moments_add(&(*series)->totals, total);
 	for (size_t i = 0; i < run->count && total > 0; i++)
-		series_add(&fold->pool, *series,
-			   MIN(run->values[i * run->num_events + slot] * scale, 1.0F),
-			   run->samples[i].position);
-	if (run->events[slot] == fold->active_event)
-		add_duration(fold, folded, total);
+		if (series_add(&fold->pool, *series,
+			       MIN(run->values[i * run->num_events + slot] * scale, 1.0F),
+			       run->samples[i].position))
+			return -ENOMEM;
+	return run->events[slot] == fold->active_event ? add_duration(fold, folded, total) : 0;
 }
 
 /* The count of the run's event @slot, or -1 if it is not exact. */
@@ -159,21 +164,25 @@ static double whole_count(const struct run *run, const struct recording *recordi
 	return -1;
 }
 
-static struct folded_stream *get_stream(struct fold *fold, size_t index)
+/* Keeps up with the network, which gains streams as the recording is read. */
+static int add_new_streams(struct fold *fold)
 {
-	struct folded_stream *folded;
+	while (fold->num_streams < fold->network->num_streams) {
+		size_t index = fold->num_streams;
+		struct folded_stream *folded;
 
-	for (; fold->num_streams <= index; fold->num_streams++) {
-		fold->streams = array_grow(fold->streams, fold->num_streams, sizeof(*folded));
-		fold->streams[fold->num_streams] = (struct folded_stream){ 0 };
+		if (!array_make_room(fold->streams, index))
+			return -ENOMEM;
+		folded = &fold->streams[fold->num_streams++];
+		*folded = (struct folded_stream){
+			.dwell = array_new(fold->network->streams[index].num_ops,
+					   sizeof(*folded->dwell)),
+			.events = array_new(ETHOSU_MON_MAX_EVENTS, sizeof(void *)),
+		};
+		if (!folded->dwell || !folded->events)
+			return -ENOMEM;
 	}
-	folded = &fold->streams[index];
-	if (!folded->dwell) {
-		folded->dwell = array_new(fold->network->streams[index].num_ops,
-					  sizeof(*folded->dwell));
-		folded->events = array_new(ETHOSU_MON_MAX_EVENTS, sizeof(void *));
-	}
-	return folded;
+	return stream_matcher_learn(&fold->matcher, fold->network);
 }
 
 static void count_run(struct fold *fold, const struct run *run, const struct recording *recording)
@@ -194,9 +203,9 @@ static void count_run(struct fold *fold, const struct run *run, const struct rec
 }
 
 /* In a log whose inferences all reach their end, one that does not has lost its last lines. */
-static bool is_cut_off(struct fold *fold, size_t index, const struct recording *recording)
+static bool is_cut_off(const struct fold *fold, size_t index, const struct recording *recording)
 {
-	const struct folded_stream *folded = get_stream(fold, index);
+	const struct folded_stream *folded = &fold->streams[index];
 
 	return recording->source.flags & SOURCE_QREAD_LOG && folded->runs &&
 	       folded->ended_runs == folded->runs &&
@@ -214,7 +223,7 @@ static void count_unmatched(struct fold *fold, const struct recorded_inference *
 		fold->unmatched_length = inference->length;
 }
 
-static void end_run(struct fold *fold, struct run *run, const struct recording *recording)
+static int end_run(struct fold *fold, struct run *run, const struct recording *recording)
 {
 	struct folded_stream *folded;
 	size_t index;
@@ -223,42 +232,43 @@ static void end_run(struct fold *fold, struct run *run, const struct recording *
 	count_run(fold, run, recording);
 	if (recording->inference.flags & ETHOSU_MON_INFERENCE_FAILED) {
 		fold->failed++;
-		return;
+		return 0;
 	}
+	if (add_new_streams(fold))
+		return -ENOMEM;
 	index = stream_matcher_find(&fold->matcher, fold->network, recording);
 	if (index == NO_STREAM || is_cut_off(fold, index, recording)) {
 		count_unmatched(fold, &recording->inference);
-		return;
+		return 0;
 	}
 
-	folded = get_stream(fold, index);
+	folded = &fold->streams[index];
 	folded->runs++;
 	folded->ended_runs += recording->inference.length == fold->network->streams[index].size;
 	folded->active_runs += run->active_slot >= 0;
 	fold->samples += run->seen;
 	rising = locate_samples(run, &fold->network->streams[index]);
-	if (recording->source.flags & SOURCE_QREAD_LOG) {
-		add_duration(fold, folded, fold_dwell(folded, run));
-		return;
-	}
+	if (recording->source.flags & SOURCE_QREAD_LOG)
+		return add_duration(fold, folded, fold_dwell(folded, run));
 	if (!run->lost_samples) {
 		fold_dwell(folded, run);
 		folded->dwell_step = (double)recording->interval_ns;
 	}
 	if (!rising || recording->inference.flags & INEXACT) {
 		fold->inexact++;
-		return;
+		return 0;
 	}
 	for (size_t slot = 0; slot < run->num_events; slot++) {
 		double total = whole_count(run, recording, slot);
 
-		if (total >= 0)
-			fold_event(fold, folded, run, slot, total);
+		if (total >= 0 && fold_event(fold, folded, run, slot, total))
+			return -ENOMEM;
 	}
+	return 0;
 }
 
 static int fold_record(struct fold *fold, struct run *run, const struct recording *recording,
-		       int tag)
+		       int tag, struct ethosu_mon_error *error)
 {
 	switch (tag) {
 	case TAG_SAMPLE:
@@ -269,8 +279,8 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 		begin_run(run, recording, fold->active_event);
 		break;
 	case TAG_END:
-		if (run->open)
-			end_run(fold, run, recording);
+		if (run->open && end_run(fold, run, recording))
+			return fail_memory(error);
 		run->open = false;
 		break;
 	case TAG_LOST:
@@ -283,8 +293,8 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 		break;
 	case TAG_MODEL:
 		if (fold->inferences)
-			return failure("%s is corrupt: its model follows an inference",
-				       recording->path);
+			return fail(error, EBADMSG, "%s is corrupt: its model follows an inference",
+				    recording->path);
 		if (fold->network == &recording->captured)
 			fold->network = &recording->model;
 		break;
@@ -294,23 +304,30 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 	return 0;
 }
 
-int fold_recording(struct fold *fold, struct recording *recording, const struct network *given)
+int fold_recording(struct fold *fold, struct recording *recording, const struct network *given,
+		   struct ethosu_mon_error *error)
 {
 	struct run *run =
 		array_new(1, sizeof(*run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
 	int tag = 0, ret = 0;
 
 	*fold = (struct fold){ .network = given ?: &recording->captured, .active_event = -1 };
-	while (!ret && (tag = recording_next(recording)) > 0)
-		ret = fold_record(fold, run, recording, tag);
+	if (!run)
+		return fail_memory(error);
+	while (!ret && (tag = recording_next(recording, error)) > 0)
+		ret = fold_record(fold, run, recording, tag, error);
 	free(run);
 
-	if (!ret && fold->network->num_ops * recording->num_events > MAX_CELLS)
-		return failure("%zu operations by %zu events is over the limit of %d figures",
-			       fold->network->num_ops, recording->num_events, MAX_CELLS);
-	for (size_t i = 0; i < fold->network->num_streams; i++)
-		get_stream(fold, i);
-	return ret || tag < 0 ? EXIT_FAILURE : 0;
+	if (ret)
+		return ret;
+	if (tag < 0)
+		return tag;
+
+	if (fold->network->num_ops * recording->num_events > MAX_CELLS)
+		return fail(error, EFBIG,
+			    "%zu operations by %zu events is over the limit of %d figures",
+			    fold->network->num_ops, recording->num_events, MAX_CELLS);
+	return add_new_streams(fold) ? fail_memory(error) : 0;
 }
 
 void fold_free(struct fold *fold)

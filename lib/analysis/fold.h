@@ -15,7 +15,7 @@ struct folded_stream {
 	struct series *durations; /* the active cycles of such runs */
 
 	/* For when those are too few: the time that samples found each operation running. */
-	struct tally *dwell; /* in ns, or in cycles for a log; runs that missed it are left out */
+	struct moments *dwell; /* in ns, or in cycles for a log; runs that missed it are left out */
 	uint64_t dwell_runs;
 	double dwell_step; /* what one sample stands for */
 };
@@ -42,9 +42,10 @@ struct fold {
 
 /*
  * Reads the rest of @recording. The streams are those of @given if it is not NULL,
- * else the recording's own. Returns an exit code, having printed any error.
+ * else the recording's own.
  */
-int fold_recording(struct fold *fold, struct recording *recording, const struct network *given);
+int fold_recording(struct fold *fold, struct recording *recording, const struct network *given,
+		   struct ethosu_mon_error *error);
 void fold_free(struct fold *fold);
 
 #endif /* LIB_ANALYSIS_FOLD_H */

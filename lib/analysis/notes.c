@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Says where a profile is approximate or incomplete. */
+#include "notes.h"
+
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -8,17 +10,13 @@
 
 #define COARSE_MARGIN 0.01
 
-static void add_note(struct profile *profile, char *text)
-{
-	profile->notes = array_grow(profile->notes, profile->num_notes, sizeof(void *));
-	profile->notes[profile->num_notes++] = text;
-}
+/* A failure is kept in @failed, so that the rules below read as a list. */
+#define note(...) (failed |= text_list_add(&profile->notes, __VA_ARGS__) < 0)
 
-#define note(...) add_note(profile, text_printf(__VA_ARGS__))
-
-static void note_recording(struct profile *profile)
+static int note_recording(struct profile *profile)
 {
 	const struct recording *recording = &profile->recording;
+	bool failed = false;
 
 	if (recording->hit_max_size)
 		note("The recording ended at --max-size.");
@@ -38,12 +36,14 @@ static void note_recording(struct profile *profile)
 	if (recording->missed_samples)
 		note("%" PRIu64 " samples were never taken, as the timer was late or throttled.",
 		     recording->missed_samples);
+	return failed ? -ENOMEM : 0;
 }
 
-static void note_runs(struct profile *profile)
+static int note_runs(struct profile *profile)
 {
 	const struct fold *fold = &profile->fold;
 	uint32_t flags = profile->recording.source.flags;
+	bool failed = false;
 
 	if (flags & SOURCE_QREAD_LOG)
 		note("A QREAD log gives time only, from each inference's first line to its last.");
@@ -68,12 +68,14 @@ static void note_runs(struct profile *profile)
 	if (profile->unseen_streams)
 		note("%zu of the model's %zu streams were never seen whole, and count for no time.",
 		     profile->unseen_streams, profile->network->num_streams);
+	return failed ? -ENOMEM : 0;
 }
 
-static void note_resolution(struct profile *profile)
+static int note_resolution(struct profile *profile)
 {
 	size_t uncounted = 0;
 	double worst = 0;
+	bool failed = false;
 
 	for (size_t event = 0; event < profile->recording.num_events; event++)
 		uncounted += isnan(profile->total.counts[event].value);
@@ -91,11 +93,13 @@ static void note_resolution(struct profile *profile)
 		note("There is one inference, so the margins leave out how inferences vary.");
 	if (!profile->clock_hz)
 		note("The NPU's clock rate is not known: give --clock for times.");
+	return failed ? -ENOMEM : 0;
 }
 
-static void note_network(struct profile *profile)
+static int note_network(struct profile *profile)
 {
 	const struct network *network = profile->network;
+	bool failed = false;
 
 	if (network->model_name && !profile->recording.captured.num_streams &&
 	    !(profile->recording.source.flags & SOURCE_OWN_WORKLOAD))
@@ -116,17 +120,19 @@ static void note_network(struct profile *profile)
 	else if (isnan(profile->estimate_cycles))
 		note("For names and estimates, run Vela with " VELA_FLAGS
 		     " and keep its _per-layer.csv beside the model.");
+	return failed ? -ENOMEM : 0;
 }
 
-void profile_add_notes(struct profile *profile)
+int profile_add_notes(struct profile *profile)
 {
+	bool failed = false;
+
 	note("Operations overlap, so attribution is approximate: time and counts go to the oldest "
 	     "unfinished operation, even a copy of the next layer's weights. Margins (95%%) cover "
 	     "sampling only.");
 	if (!profile->recording.stopped)
 		note("The recording was cut short, and is read up to its last whole record.");
-	note_recording(profile);
-	note_runs(profile);
-	note_resolution(profile);
-	note_network(profile);
+	if (failed || note_recording(profile) || note_runs(profile) || note_resolution(profile))
+		return -ENOMEM;
+	return note_network(profile);
 }

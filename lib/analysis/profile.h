@@ -3,68 +3,11 @@
 #ifndef LIB_ANALYSIS_PROFILE_H
 #define LIB_ANALYSIS_PROFILE_H
 
+#include "attribution.h"
 #include "fold.h"
-#include "roles.h"
 #include "model/vela.h"
-
-enum bound {
-	BOUND_UNKNOWN,
-	BOUND_COMPUTE,
-	BOUND_DECODER,
-	BOUND_PORT, /* one for each */
-	BOUND_LATENCY = BOUND_PORT + NUM_PORTS,
-	BOUND_CPU,
-	NUM_BOUNDS,
-};
-
-struct estimate {
-	double value;
-	double variance;
-};
-
-/* Of an operation, a layer or the whole network, in one inference. */
-struct cost {
-	struct estimate cycles;
-	struct estimate *counts; /* by event */
-	double macs;
-
-	/* Derived from those. Margins are half of a 95% confidence interval. */
-	double share, share_margin;
-	double mac_utilisation;
-	double bytes[NUM_PORTS], bytes_margin[NUM_PORTS];
-	const char *stall; /* what the NPU waited for most, "none", or NULL */
-	double stall_share; /* of its cycles */
-	enum bound bound; /* the busiest unit */
-	double bound_load;
-};
-
-struct profile_op {
-	const struct ethosu_mon_operation *decoded;
-	size_t stream;
-	uint32_t layer;
-	struct cost cost;
-};
-
-struct profile_layer {
-	const struct layer *layer;
-	size_t index;
-	size_t num_ops;
-	struct profile_op **ops;
-	struct cost cost;
-};
-
-struct profile_stream {
-	double runs_per_inference;
-	double cycles; /* of one run */
-	size_t first_op;
-};
-
-struct verdict {
-	enum bound bound;
-	enum bound npu_bound; /* the same, but never the CPU */
-	double time_share[NUM_BOUNDS]; /* spent in layers with each bound */
-	char *text;
-};
+#include "text_list.h"
+#include "verdict.h"
 
 /* It starts as zeroes. */
 struct profile {
@@ -94,8 +37,8 @@ struct profile {
 	struct cost total;
 
 	struct verdict verdict;
-	char **notes; /* where it is approximate or incomplete */
-	size_t num_notes;
+	struct text_list notes; /* where it is approximate or incomplete */
+	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };
 
 struct profile_inputs {
@@ -106,24 +49,18 @@ struct profile_inputs {
 };
 
 /*
- * Both read a recording or NXP's log, and return an exit code, having printed any
- * error. The second takes over @file. Free the profile in either case.
+ * Both read a recording or NXP's log. The second takes over @file.
+ * Free the profile in either case.
  */
-int profile_open(struct profile *profile, const char *path, const struct profile_inputs *inputs);
+int profile_open(struct profile *profile, const char *path, const struct profile_inputs *inputs,
+		 struct ethosu_mon_error *error);
 int profile_read(struct profile *profile, FILE *file, const char *path,
-		 const struct profile_inputs *inputs);
+		 const struct profile_inputs *inputs, struct ethosu_mon_error *error);
 void profile_free(struct profile *profile);
 
-/* The steps of those that follow the fold. The first returns an exit code. */
-int profile_attribute(struct profile *profile);
-void profile_judge(struct profile *profile);
-void profile_add_notes(struct profile *profile);
-
-/* With @strict, EXIT_GATE for a gap, a lost record or a recording that was cut short. */
-int check_strict(const struct profile *profile, bool strict);
-double margin_of(struct estimate estimate);
-double role_count(const struct profile *profile, const struct cost *cost, enum role role);
-double profile_ns(const struct profile *profile, double cycles);
-const char *bound_name(const struct profile *profile, enum bound bound); /* NULL if unknown */
+static inline double profile_ns(const struct profile *profile, double cycles)
+{
+	return profile->clock_hz ? cycles * 1e9 / (double)profile->clock_hz : NAN;
+}
 
 #endif /* LIB_ANALYSIS_PROFILE_H */

@@ -45,7 +45,7 @@ char *role_event_list(const char *product, unsigned int count)
 
 	for (unsigned int role = 0; role < count; role++)
 		end = stpcpy(stpcpy(end, role ? "," : ""), role_event(role, product));
-	return must(strdup(list));
+	return strdup(list);
 }
 
 const char *port_name(unsigned int port, const char *product)

@@ -26,7 +26,7 @@ enum role {
 };
 
 const char *role_event(enum role role, const char *product);
-/* A list of the events of the first @count roles. Free it. */
+/* A list of the events of the first @count roles. Free it. NULL if memory has run out. */
 char *role_event_list(const char *product, unsigned int count);
 
 const char *port_name(unsigned int port, const char *product);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "series.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "array.h"
@@ -10,17 +11,17 @@
 /* How many points on each side of an edge show the slope there. */
 #define SLOPE_POINTS 4
 
-double tally_mean(const struct tally *tally)
+double moments_mean(const struct moments *moments)
 {
-	return tally->count > 0 ? tally->sum / tally->count : NAN;
+	return moments->count > 0 ? moments->sum / moments->count : NAN;
 }
 
-double tally_variance_of_mean(const struct tally *tally)
+double moments_variance_of_mean(const struct moments *moments)
 {
-	if (tally->count < 2)
+	if (moments->count < 2)
 		return 0;
-	return fmax(tally->sum_of_squares - tally->sum * tally->sum / tally->count, 0) /
-	       (tally->count * (tally->count - 1));
+	return fmax(moments->sum_of_squares - moments->sum * moments->sum / moments->count, 0) /
+	       (moments->count * (moments->count - 1));
 }
 
 static uint32_t next_random(struct series_pool *pool)
@@ -33,16 +34,23 @@ struct series *series_new(struct series_pool *pool)
 {
 	struct series *series = array_new(1, sizeof(*series));
 
+	if (!series)
+		return NULL;
 	series->next = pool->first;
 	pool->first = series;
 	pool->num_series++;
 	return series;
 }
 
-static void resize(struct series *series, size_t capacity)
+static int resize(struct series *series, size_t capacity)
 {
+	struct point *points = reallocarray(series->points, capacity, sizeof(*points));
+
+	if (!points)
+		return -ENOMEM;
+	series->points = points;
 	series->capacity = capacity;
-	series->points = must(reallocarray(series->points, capacity, sizeof(*series->points)));
+	return 0;
 }
 
 /* At random, because a regular choice could fall into step with the samples. */
@@ -65,16 +73,18 @@ static void thin(struct series_pool *pool)
 	}
 }
 
-void series_add(struct series_pool *pool, struct series *series, float value, uint32_t op)
+int series_add(struct series_pool *pool, struct series *series, float value, uint32_t op)
 {
 	if (series->skip_mask && next_random(pool) & series->skip_mask)
-		return;
-	if (series->count == series->capacity)
-		resize(series, series->capacity + series->capacity / 2 + 4);
+		return 0;
+	if (series->count == series->capacity &&
+	    resize(series, series->capacity + series->capacity / 2 + 4))
+		return -ENOMEM;
 	series->points[series->count++] = (struct point){ value, op };
 	series->sorted = false;
 	if (++pool->num_points > MAX_POINTS)
 		thin(pool);
+	return 0;
 }
 
 void series_pool_free(struct series_pool *pool)
@@ -155,10 +165,13 @@ static double expected_crossings(const ptrdiff_t *crossed, size_t num_ops, size_
 	return fmax((double)crossed[op], sum / (double)(last - first + 1));
 }
 
-void series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
+int series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
 {
-	ptrdiff_t *below = array_new(num_ops + 1, sizeof(*below));
-	ptrdiff_t *crossings = array_new(num_ops + 1, sizeof(*crossings));
+	ptrdiff_t *below = array_new(2 * (num_ops + 1), sizeof(*below)), *crossings;
+
+	if (!below)
+		return -ENOMEM;
+	crossings = below + num_ops + 1;
 
 	sort(series);
 	for (size_t i = 0; i < series->count; i++)
@@ -184,6 +197,6 @@ void series_find_edges(struct series *series, size_t num_ops, struct edge *edges
 			edges[op].value = (double)op / (double)num_ops;
 	}
 	edges[num_ops] = (struct edge){ 1, 0 };
-	free(crossings);
 	free(below);
+	return 0;
 }

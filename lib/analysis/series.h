@@ -22,7 +22,7 @@ struct point {
 };
 
 /* The mean of some values, and how well it is known. */
-struct tally {
+struct moments {
 	double count, sum, sum_of_squares;
 };
 
@@ -32,7 +32,7 @@ struct series {
 	size_t count, capacity;
 	uint32_t skip_mask; /* a point is kept if these bits of a random number are 0 */
 	bool sorted;
-	struct tally totals; /* of each inference */
+	struct moments totals; /* of each inference */
 };
 
 /* Owns series, and bounds their memory by thinning the longest. It starts as zeroes. */
@@ -42,18 +42,19 @@ struct series_pool {
 	uint64_t random;
 };
 
-static inline void tally_add(struct tally *tally, double value)
+static inline void moments_add(struct moments *moments, double value)
 {
-	tally->count++;
-	tally->sum += value;
-	tally->sum_of_squares += value * value;
+	moments->count++;
+	moments->sum += value;
+	moments->sum_of_squares += value * value;
 }
 
-double tally_mean(const struct tally *tally); /* NAN if it is empty */
-double tally_variance_of_mean(const struct tally *tally);
+double moments_mean(const struct moments *moments); /* NAN if it is empty */
+double moments_variance_of_mean(const struct moments *moments);
 
+/* NULL or -ENOMEM if memory has run out, here and in series_find_edges(). */
 struct series *series_new(struct series_pool *pool);
-void series_add(struct series_pool *pool, struct series *series, float value, uint32_t op);
+int series_add(struct series_pool *pool, struct series *series, float value, uint32_t op);
 void series_pool_free(struct series_pool *pool);
 
 /* The value with this fraction of the points below it, or NAN if there are none. */
@@ -65,6 +66,6 @@ struct edge {
 };
 
 /* Fills @num_ops + 1 edges: the fraction of the count that is done as each operation starts. */
-void series_find_edges(struct series *series, size_t num_ops, struct edge *edges);
+int series_find_edges(struct series *series, size_t num_ops, struct edge *edges);
 
 #endif /* LIB_ANALYSIS_SERIES_H */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "stream_matcher.h"
 
+#include <errno.h>
+
 #include "array.h"
 
 static size_t count_shorter(const struct stream_matcher *matcher, uint64_t size)
@@ -18,20 +20,21 @@ static size_t count_shorter(const struct stream_matcher *matcher, uint64_t size)
 	return low;
 }
 
-/* A recording gains streams as the application creates them. */
-static void learn_streams(struct stream_matcher *matcher, const struct network *network)
+int stream_matcher_learn(struct stream_matcher *matcher, const struct network *network)
 {
 	for (size_t index = matcher->num_streams; index < network->num_streams; index++) {
 		struct matcher_stream stream = { .size = network->streams[index].size,
 						 .index = index };
 		size_t place = count_shorter(matcher, stream.size + 1ULL);
 
-		matcher->by_size = array_grow(matcher->by_size, index, sizeof(stream));
+		if (!array_make_room(matcher->by_size, index))
+			return -ENOMEM;
 		memmove(&matcher->by_size[place + 1], &matcher->by_size[place],
 			(index - place) * sizeof(stream));
 		matcher->by_size[place] = stream;
 		matcher->num_streams++;
 	}
+	return 0;
 }
 
 static bool has_unique_length(const struct stream_matcher *matcher)
@@ -90,7 +93,6 @@ size_t stream_matcher_find(struct stream_matcher *matcher, const struct network 
 	uint64_t size = recording->inference.length;
 	size_t first, count, index;
 
-	learn_streams(matcher, network);
 	first = count_shorter(matcher, size);
 	if (first == matcher->num_streams)
 		return NO_STREAM;

@@ -29,10 +29,12 @@ struct stream_matcher {
 	bool used_order; /* streams of equal length were told apart by their order */
 };
 
+/* A recording gains streams as it is read, so call this before each search. 0 or -ENOMEM. */
+int stream_matcher_learn(struct stream_matcher *matcher, const struct network *network);
 /* For the END that @recording has just read. Returns an index in @network, or NO_STREAM. */
 size_t stream_matcher_find(struct stream_matcher *matcher, const struct network *network,
 			   const struct recording *recording);
-/* Among the streams that the last search knew. */
+/* Among the streams that it has learnt. */
 bool stream_matcher_has_length(const struct stream_matcher *matcher, uint32_t length);
 void stream_matcher_free(struct stream_matcher *matcher);
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "tally.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "common/message.h"
+#include "array.h"
 #include "pmu/metrics.h"
 #include "units.h"
 
@@ -51,7 +52,7 @@ static void add_gap_cause(struct period *period, uint32_t cause)
 		period->gap_causes[period->num_gap_causes++] = cause;
 }
 
-void tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
+int tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
 {
 	struct period *period = &tally->period;
 
@@ -60,7 +61,9 @@ void tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
 	period->end_ns = record->time_ns;
 	period->approximate = !tally->status->exact_boundaries;
 	period->busy_ns = tally->active < 0 || !tally->clock_hz ? NAN : 0;
-	period->all.counts = must(calloc(tally->num_events, sizeof(*period->all.counts)));
+	period->all.counts = array_new(tally->num_events, sizeof(*period->all.counts));
+	if (!period->all.counts)
+		return -ENOMEM;
 	if (record->flags & ETHOSU_MON_RECORD_IN_GAP && record->gap_cause) {
 		period->gaps = 1;
 		add_gap_cause(period, record->gap_cause);
@@ -71,6 +74,7 @@ void tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
 			.start_value = record->values[i],
 			.counting = record->counting[i],
 		};
+	return 0;
 }
 
 static void follow_clock(struct tally *tally, const struct ethosu_mon_record *record)
@@ -132,7 +136,9 @@ static struct population *find_stream(struct tally *tally,
 			return &stream->population;
 	}
 
-	stream->population.counts = must(calloc(tally->num_events, sizeof(struct distribution)));
+	stream->population.counts = array_new(tally->num_events, sizeof(struct distribution));
+	if (!stream->population.counts)
+		return NULL;
 	if (period->num_streams++ < MAX_STREAMS) {
 		stream->pid = inference->pid;
 		stream->qbase = inference->qbase;
@@ -142,8 +148,8 @@ static struct population *find_stream(struct tally *tally,
 	return &stream->population;
 }
 
-static void add_member(const struct tally *tally, struct population *population,
-		       const struct ethosu_mon_inference *inference, size_t max_bins)
+static int add_member(const struct tally *tally, struct population *population,
+		      const struct ethosu_mon_inference *inference, size_t max_bins)
 {
 	struct distribution *times = population->times_ns;
 	int active = tally->active;
@@ -151,51 +157,62 @@ static void add_member(const struct tally *tally, struct population *population,
 	population->inferences++;
 	population->cycles += (double)inference->cycles;
 	for (size_t i = 0; i < tally->num_events; i++) {
-		if (inference->whole[i])
-			distribution_add(&population->counts[i], inference->counts[i], max_bins);
+		if (inference->whole[i] &&
+		    distribution_add(&population->counts[i], inference->counts[i], max_bins))
+			return -ENOMEM;
 	}
 
-	distribution_add(&times[TIME_ELAPSED], inference->end_ns - inference->begin_ns, BINS);
-	if (inference->queued_ns && inference->queued_ns <= inference->begin_ns)
-		distribution_add(&times[TIME_QUEUED], inference->begin_ns - inference->queued_ns,
-				 BINS);
+	if (distribution_add(&times[TIME_ELAPSED], inference->end_ns - inference->begin_ns, BINS))
+		return -ENOMEM;
+	if (inference->queued_ns && inference->queued_ns <= inference->begin_ns &&
+	    distribution_add(&times[TIME_QUEUED], inference->begin_ns - inference->queued_ns, BINS))
+		return -ENOMEM;
 	if (active >= 0 && inference->whole[active] && tally->clock_hz &&
 	    tally->clock_since_ns <= inference->begin_ns)
-		distribution_add(&times[TIME_ACTIVE],
-				 llround(cycles_to_ns(tally, inference->counts[active])), BINS);
+		return distribution_add(&times[TIME_ACTIVE],
+					llround(cycles_to_ns(tally, inference->counts[active])),
+					BINS);
+	return 0;
 }
 
-static void add_inference(struct tally *tally, const struct ethosu_mon_inference *inference)
+static int add_inference(struct tally *tally, const struct ethosu_mon_inference *inference)
 {
 	struct period *period = &tally->period;
+	struct population *stream;
 
 	period->inferences++;
 	period->unseparated += !!(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
 	if (inference->flags & ETHOSU_MON_INFERENCE_FAILED) {
 		period->failed++;
-		return;
+		return 0;
 	}
 
-	add_member(tally, &period->all, inference, BINS);
-	add_member(tally, find_stream(tally, inference), inference,
-		   tally->num_events > SHORT_LIST ? MIN_BINS : BINS);
+	stream = find_stream(tally, inference);
+	if (!stream || add_member(tally, &period->all, inference, BINS))
+		return -ENOMEM;
+	return add_member(tally, stream, inference,
+			  tally->num_events > SHORT_LIST ? MIN_BINS : BINS);
 }
 
-void tally_add(struct tally *tally, const struct ethosu_mon_record *record)
+int tally_add(struct tally *tally, const struct ethosu_mon_record *record)
 {
 	if (!tally->events) {
 		tally->num_events = record->num_events;
-		tally->events = must(calloc(tally->num_events, sizeof(*tally->events)));
+		tally->events = array_new(tally->num_events, sizeof(*tally->events));
+		if (!tally->events)
+			return -ENOMEM;
 		tally->active = find_event(tally->list, "npu_active");
 		follow_clock(tally, record);
-		tally_restart(tally, record);
+		if (tally_restart(tally, record))
+			return -ENOMEM;
 	}
 
 	extend_period(tally, record);
 	if (record->type == ETHOSU_MON_RECORD_GAP)
 		add_gap_cause(&tally->period, record->gap_cause);
 	if (record->type == ETHOSU_MON_RECORD_END)
-		add_inference(tally, record->inference);
+		return add_inference(tally, record->inference);
+	return 0;
 }
 
 /* Each stream's mean stands for all its runs; streams that have none go by their cycles. */

@@ -91,10 +91,10 @@ struct tally {
 	uint64_t lost_seen;
 };
 
-/* Takes every record but BEGIN. The period then reaches up to it. */
-void tally_add(struct tally *tally, const struct ethosu_mon_record *record);
-/* Starts a new period at @record, which has been added. */
-void tally_restart(struct tally *tally, const struct ethosu_mon_record *record);
+/* Takes every record but BEGIN. The period then reaches up to it. Returns 0 or -ENOMEM. */
+int tally_add(struct tally *tally, const struct ethosu_mon_record *record);
+/* Starts a new period at @record, which has been added. Likewise. */
+int tally_restart(struct tally *tally, const struct ethosu_mon_record *record);
 struct total tally_total(const struct tally *tally, size_t index);
 void tally_free(struct tally *tally);
 

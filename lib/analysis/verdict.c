@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Derives each layer's figures from its counts, and says what bounds the network. */
+#include "verdict.h"
+
+#include <errno.h>
 #include <math.h>
 
 #include "array.h"
@@ -23,6 +25,13 @@ const char *bound_name(const struct profile *profile, enum bound bound)
 	if (bound >= BOUND_PORT && bound < BOUND_PORT + NUM_PORTS)
 		return port_name(bound - BOUND_PORT, profile->recording.source.product);
 	return names[bound];
+}
+
+double role_count(const struct profile *profile, const struct cost *cost, enum role role)
+{
+	int event = profile->role_events[role];
+
+	return event < 0 ? NAN : cost->counts[event].value;
 }
 
 /* Unlike fmax(), this is unknown if either is. */
@@ -178,23 +187,24 @@ static void describe_npu(FILE *out, const struct profile *profile)
 	fputc('.', out);
 }
 
-static void write_verdict(struct profile *profile)
+static int write_verdict(struct profile *profile)
 {
 	struct verdict *verdict = &profile->verdict;
 	size_t size;
-	FILE *out = must(open_memstream(&verdict->text, &size));
+	FILE *out = open_memstream(&verdict->text, &size);
 
+	if (!out)
+		return -ENOMEM;
 	if (verdict->bound == BOUND_CPU)
 		fprintf(out,
 			"Bound by the CPU around the NPU, or by waiting for input: the NPU is busy only "
 			"%.0f%% of the time. Within the NPU: ",
 			100 * profile->npu_load);
 	describe_npu(out, profile);
-	if (fclose(out))
-		must(NULL);
+	return fclose(out) || !verdict->text ? -ENOMEM : 0;
 }
 
-void profile_judge(struct profile *profile)
+int profile_judge(struct profile *profile)
 {
 	struct verdict *verdict = &profile->verdict;
 
@@ -213,5 +223,10 @@ void profile_judge(struct profile *profile)
 		if (verdict->time_share[bound] > verdict->time_share[verdict->npu_bound])
 			verdict->npu_bound = bound;
 	verdict->bound = profile->npu_load < MIN_NPU_LOAD ? BOUND_CPU : verdict->npu_bound;
-	write_verdict(profile);
+	return write_verdict(profile);
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	free(verdict->text);
 }

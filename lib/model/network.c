@@ -4,17 +4,22 @@
 #include <math.h>
 
 #include "array.h"
+#include "error.h"
 
 static const struct ethosu_mon_operation copies_only = {
 	.kind = ETHOSU_MON_OPERATION_DMA,
 	.name = "dma",
 };
 
-static void list_compute_operations(struct network_stream *stream)
+static int list_compute_operations(struct network_stream *stream)
 {
 	size_t count = ethosu_mon_stream_get_num_operations(stream->decoded);
 
 	stream->ops = array_new(count, sizeof(void *));
+	stream->layer_of = array_new(count, sizeof(*stream->layer_of));
+	if (!stream->ops || !stream->layer_of)
+		return -ENOMEM;
+
 	for (size_t i = 0; i < count; i++) {
 		const struct ethosu_mon_operation *op =
 			ethosu_mon_stream_get_operation(stream->decoded, i);
@@ -25,45 +30,57 @@ static void list_compute_operations(struct network_stream *stream)
 	if (!stream->num_ops)
 		stream->ops[stream->num_ops++] = &copies_only;
 
-	stream->layer_of = array_new(stream->num_ops, sizeof(*stream->layer_of));
 	for (size_t i = 0; i < stream->num_ops; i++)
 		stream->layer_of[i] = NO_LAYER;
+	return 0;
+}
+
+static void free_stream(struct network_stream *stream)
+{
+	ethosu_mon_stream_free(stream->decoded);
+	free(stream->ops);
+	free(stream->layer_of);
 }
 
 int network_add_stream(struct network *network, const char *product, const void *commands,
-		       size_t size)
+		       size_t size, struct ethosu_mon_error *error)
 {
 	struct network_stream stream = { .size = size };
-	struct ethosu_mon_error error;
+	int ret = ethosu_mon_stream_decode(commands, size, product, &stream.decoded, error);
 
-	if (ethosu_mon_stream_decode(commands, size, product, &stream.decoded, &error))
-		return failure("%s", error.message);
-	list_compute_operations(&stream);
-
-	network->streams = array_grow(network->streams, network->num_streams, sizeof(stream));
+	if (ret)
+		return ret == -ENOMEM ? ret : -EBADMSG;
+	if (list_compute_operations(&stream) ||
+	    !array_make_room(network->streams, network->num_streams)) {
+		free_stream(&stream);
+		return fail_memory(error);
+	}
 	network->streams[network->num_streams++] = stream;
 	network->num_ops += stream.num_ops;
 	network->num_bytes += size;
 	if (network->num_streams > NETWORK_MAX_STREAMS ||
 	    network->num_ops > NETWORK_MAX_OPERATIONS || network->num_bytes > NETWORK_MAX_BYTES)
-		return failure(
+		return fail(
+			error, EFBIG,
 			"over the limit of %d command streams, %d operations or %d MiB of commands",
 			NETWORK_MAX_STREAMS, NETWORK_MAX_OPERATIONS, NETWORK_MAX_BYTES >> 20);
 	return 0;
 }
 
 int network_add_model(struct network *network, const struct ethosu_mon_model *model,
-		      const char *path)
+		      const char *path, struct ethosu_mon_error *error)
 {
 	const struct ethosu_mon_stream *stream;
 	int ret = 0;
 
-	network->model_name = must(strdup(basename(path)));
+	network->model_name = strdup(basename(path));
+	if (!network->model_name)
+		return fail_memory(error);
 	network->num_cpu_operators = ethosu_mon_model_get_num_cpu_operators(model);
 	for (size_t i = 0; !ret && (stream = ethosu_mon_model_get_stream(model, i)); i++)
 		ret = network_add_stream(network, ethosu_mon_model_get_product(model),
 					 ethosu_mon_stream_get_commands(stream),
-					 ethosu_mon_stream_get_size(stream));
+					 ethosu_mon_stream_get_size(stream), error);
 	return ret;
 }
 
@@ -81,30 +98,45 @@ bool network_has_stream(const struct network *network, const struct network_stre
 	return false;
 }
 
-static char *copy_text(const char *text)
+static int copy_text(char **copy, const char *text)
 {
-	return text && *text ? must(strndup(text, LAYER_MAX_TEXT)) : NULL;
+	if (!text || !*text)
+		return 0;
+	*copy = strndup(text, LAYER_MAX_TEXT);
+	return *copy ? 0 : -ENOMEM;
+}
+
+static void free_layer(struct layer *layer)
+{
+	free(layer->operator_name);
+	free(layer->name);
+	free(layer->fused);
 }
 
 uint32_t network_add_layer(struct network *network, const struct layer *layer)
 {
+	const char *operator_name = layer->operator_name;
 	struct layer copy = *layer;
 
-	copy.operator_name = copy_text(layer->operator_name) ?: must(strdup("unknown"));
-	copy.name = copy_text(layer->name);
-	copy.fused = copy_text(layer->fused);
-	network->layers = array_grow(network->layers, network->num_layers, sizeof(copy));
+	if (!operator_name || !*operator_name)
+		operator_name = "unknown";
+	copy.operator_name = NULL;
+	copy.name = NULL;
+	copy.fused = NULL;
+	if (copy_text(&copy.operator_name, operator_name) || copy_text(&copy.name, layer->name) ||
+	    copy_text(&copy.fused, layer->fused) ||
+	    !array_make_room(network->layers, network->num_layers)) {
+		free_layer(&copy);
+		return NO_LAYER;
+	}
 	network->layers[network->num_layers] = copy;
 	return network->num_layers++;
 }
 
 void network_clear_layers(struct network *network)
 {
-	for (size_t i = 0; i < network->num_layers; i++) {
-		free(network->layers[i].operator_name);
-		free(network->layers[i].name);
-		free(network->layers[i].fused);
-	}
+	for (size_t i = 0; i < network->num_layers; i++)
+		free_layer(&network->layers[i]);
 	free(network->layers);
 	network->layers = NULL;
 	network->num_layers = 0;
@@ -115,7 +147,7 @@ void network_clear_layers(struct network *network)
 			network->streams[i].layer_of[op] = NO_LAYER;
 }
 
-void network_label_rest(struct network *network)
+int network_label_rest(struct network *network)
 {
 	for (size_t i = 0; i < network->num_streams; i++) {
 		struct network_stream *stream = &network->streams[i];
@@ -131,18 +163,18 @@ void network_label_rest(struct network *network)
 
 			if (stream->layer_of[index] == NO_LAYER)
 				stream->layer_of[index] = network_add_layer(network, &layer);
+			if (stream->layer_of[index] == NO_LAYER)
+				return -ENOMEM;
 		}
 	}
+	return 0;
 }
 
 void network_free(struct network *network)
 {
 	network_clear_layers(network);
-	for (size_t i = 0; i < network->num_streams; i++) {
-		ethosu_mon_stream_free(network->streams[i].decoded);
-		free(network->streams[i].ops);
-		free(network->streams[i].layer_of);
-	}
+	for (size_t i = 0; i < network->num_streams; i++)
+		free_stream(&network->streams[i]);
 	free(network->streams);
 	free(network->model_name);
 	*network = (struct network){ 0 };

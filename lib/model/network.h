@@ -46,20 +46,18 @@ struct network {
 	struct layer *layers;
 };
 
-/* Those that return an int return an exit code, having printed any error. */
-
 int network_add_stream(struct network *network, const char *product, const void *commands,
-		       size_t size);
+		       size_t size, struct ethosu_mon_error *error);
 int network_add_model(struct network *network, const struct ethosu_mon_model *model,
-		      const char *path);
+		      const char *path, struct ethosu_mon_error *error);
 bool network_streams_equal(const struct network_stream *a, const struct network_stream *b);
 bool network_has_stream(const struct network *network, const struct network_stream *stream);
 
-/* Copies the layer and its text, and returns its index. */
+/* Copies the layer and its text, and returns its index, or NO_LAYER if memory ran out. */
 uint32_t network_add_layer(struct network *network, const struct layer *layer);
 void network_clear_layers(struct network *network);
-/* Makes each operation that has no layer a layer of its own, labelled by decoding. */
-void network_label_rest(struct network *network);
+/* Gives each operation that has no layer one of its own, labelled by decoding. 0 or -ENOMEM. */
+int network_label_rest(struct network *network);
 
 /* The operation that is running when QREAD has this value: the first at or after it. */
 static inline uint32_t network_op_at(const struct network_stream *stream, uint32_t qread)

@@ -2,10 +2,12 @@
 /* Joins queue to optimised to source in Vela's database, and adds names and estimates. */
 #include "vela.h"
 
+#include <limits.h>
 #include <math.h>
 #include <unistd.h>
 
 #include "array.h"
+#include "error.h"
 #include "vela_table.h"
 
 enum {
@@ -97,6 +99,7 @@ struct join {
 	struct step *steps;
 	size_t num_steps;
 	size_t next_stream;
+	struct ethosu_mon_error *error;
 };
 
 static double number(const struct row *row, size_t column)
@@ -120,6 +123,7 @@ static uint32_t add_layer(struct join *join, const struct row *row, bool is_sour
 	return network_add_layer(join->network, &layer);
 }
 
+/* NULL if memory has run out. */
 static struct step *find_step(struct join *join, const struct row *optimised, size_t stream)
 {
 	const struct row *source = table_find(&join->tables[SOURCE], number(optimised, OP_LINK));
@@ -128,10 +132,15 @@ static struct step *find_step(struct join *join, const struct row *optimised, si
 	if (join->optimised_step[optimised->order])
 		return &join->steps[join->optimised_step[optimised->order] - 1];
 
-	if (source && !join->source_layer[source->order])
-		join->source_layer[source->order] = 1 + add_layer(join, source, true);
-	step->layer = source ? join->source_layer[source->order] - 1 :
-			       add_layer(join, optimised, false);
+	if (source && join->source_layer[source->order])
+		step->layer = join->source_layer[source->order] - 1;
+	else
+		step->layer = add_layer(join, source ?: optimised, source);
+	if (step->layer == NO_LAYER)
+		return NULL;
+
+	if (source)
+		join->source_layer[source->order] = 1 + step->layer;
 	step->operator_name = optimised->cells[OP_OPERATOR].text;
 	step->stream = stream;
 	join->optimised_step[optimised->order] = ++join->num_steps;
@@ -151,10 +160,11 @@ static bool rows_fit(const struct row *rows, size_t count, const struct network_
 	return true;
 }
 
-static int fail_mismatch(const char *path, const struct network *network)
+static int fail_mismatch(const struct join *join, const char *path)
 {
-	return failure("%s does not match %s: use the files of one run of Vela, or --no-names",
-		       path, network->model_name ?: "the command streams that ran");
+	return fail(join->error, EBADMSG,
+		    "%s does not match %s: use the files of one run of Vela, or --no-names", path,
+		    join->network->model_name ?: "the command streams that ran");
 }
 
 static int join_stream(struct join *join, const struct row *rows, size_t count)
@@ -169,7 +179,7 @@ static int join_stream(struct join *join, const struct row *rows, size_t count)
 			stream = &network->streams[index];
 	}
 	if (!stream)
-		return fail_mismatch(join->path, network);
+		return fail_mismatch(join, join->path);
 	join->next_stream = index + 1;
 
 	for (size_t i = 0; i < count; i++) {
@@ -178,10 +188,12 @@ static int join_stream(struct join *join, const struct row *rows, size_t count)
 		struct step *step;
 
 		if (!optimised)
-			return failure(
-				"%s is corrupt: its queue names operator %.0f, which it lacks",
-				join->path, number(&rows[i], QUEUE_OPTIMISED));
+			return fail(join->error, EBADMSG,
+				    "%s is corrupt: its queue names operator %.0f, which it lacks",
+				    join->path, number(&rows[i], QUEUE_OPTIMISED));
 		step = find_step(join, optimised, index);
+		if (!step)
+			return fail_memory(join->error);
 		step->macs += (double)stream->ops[i]->macs;
 		stream->layer_of[i] = step->layer;
 	}
@@ -204,7 +216,7 @@ static int join_queue(struct join *join)
 	for (size_t i = 0; i < network->num_streams && network->model_name && !ret; i++)
 		if (network->streams[i].layer_of[0] == NO_LAYER &&
 		    network->streams[i].ops[0]->kind != ETHOSU_MON_OPERATION_DMA)
-			ret = fail_mismatch(join->path, network);
+			ret = fail_mismatch(join, join->path);
 	return ret;
 }
 
@@ -214,12 +226,18 @@ static void add_estimate(struct layer *layer, double cycles)
 				 (isnan(layer->estimate_cycles) ? 0 : layer->estimate_cycles);
 }
 
-static void set_text(char **target, const char *text)
+static int set_text(char **target, const char *text)
 {
-	char *copy = text && *text ? must(strndup(text, LAYER_MAX_TEXT)) : NULL;
+	char *copy = NULL;
 
+	if (text && *text) {
+		copy = strndup(text, LAYER_MAX_TEXT);
+		if (!copy)
+			return -ENOMEM;
+	}
 	free(*target);
 	*target = copy;
+	return 0;
 }
 
 static struct layer *perf_layer(const struct join *join, const struct row *perf)
@@ -233,25 +251,27 @@ static struct layer *perf_layer(const struct join *join, const struct row *perf)
 }
 
 /* A source operator with no operation of its own is named on the layer that absorbed it. */
-static void note_fusion(const struct join *join, const struct row *perf)
+static int note_fusion(const struct join *join, const struct row *perf)
 {
 	const struct row *source = table_find(&join->tables[SOURCE], number(perf, PERF_SOURCE));
 	const struct row *group = table_find(&join->tables[GROUP], number(perf, PERF_ID));
 	struct layer *host;
 	char *fused;
+	int ret;
 
 	if (!source || !group)
-		return;
+		return 0;
 	host = perf_layer(join, table_find(&join->tables[PERF], number(group, GROUP_LEADER)));
 	if (!host)
-		return;
-	fused = text_printf("%s%s%s", host->fused ?: "", host->fused ? "+" : "",
+		return 0;
+	fused = text_format("%s%s%s", host->fused ?: "", host->fused ? "+" : "",
 			    source->cells[OP_OPERATOR].text);
-	set_text(&host->fused, fused);
+	ret = fused ? set_text(&host->fused, fused) : -ENOMEM;
 	free(fused);
+	return ret;
 }
 
-static void name_from_database(const struct join *join)
+static int name_from_database(const struct join *join)
 {
 	const struct table *perf = &join->tables[PERF];
 
@@ -260,36 +280,41 @@ static void name_from_database(const struct join *join)
 		struct layer *layer = perf_layer(join, row);
 
 		if (!layer) {
-			note_fusion(join, row);
+			if (note_fusion(join, row))
+				return fail_memory(join->error);
 			continue;
 		}
 		/* A layer is known by its output, which is that of its last part. */
-		set_text(&layer->name, row->cells[PERF_NAME].text);
+		if (set_text(&layer->name, row->cells[PERF_NAME].text))
+			return fail_memory(join->error);
 		add_estimate(layer, number(row, PERF_CYCLES));
 	}
+	return 0;
 }
 
 /* The parts of a layer are named after its output, with a suffix each: keep what they share. */
-static void merge_name(struct layer *layer, const char *name)
+static int merge_name(struct layer *layer, const char *name)
 {
 	size_t length = 0;
 
 	while (layer->name && layer->name[length] && layer->name[length] == name[length])
 		length++;
-	if (!length) {
-		set_text(&layer->name, name);
-	} else if (layer->name[length]) {
+	if (!length)
+		return set_text(&layer->name, name);
+	if (layer->name[length]) {
 		while (length > 1 && layer->name[length - 1] == '_')
 			length--;
 		layer->name[length] = '\0';
 	}
+	return 0;
 }
 
 /*
  * The CSV has no ids, but follows the schedule. Rows for the CPU, for copies and
- * for fused operators have no operation, nor has a total that a user added. Returns whether every step got a row.
+ * for fused operators have no operation, nor has a total that a user added.
+ * Returns whether every step got a row, or -ENOMEM.
  */
-static bool align_rows(const struct join *join, const struct table *csv, size_t first, bool apply)
+static int align_rows(const struct join *join, const struct table *csv, size_t first, bool apply)
 {
 	double listed_macs = 0, decoded_macs = 0;
 	size_t next = first, skipped = 0;
@@ -309,7 +334,9 @@ static bool align_rows(const struct join *join, const struct table *csv, size_t 
 			decoded_macs += step->macs;
 		}
 		if (apply) {
-			merge_name(&join->network->layers[step->layer], row->cells[CSV_NAME].text);
+			if (merge_name(&join->network->layers[step->layer],
+				       row->cells[CSV_NAME].text))
+				return -ENOMEM;
 			add_estimate(&join->network->layers[step->layer], number(row, CSV_CYCLES));
 		}
 	}
@@ -317,18 +344,28 @@ static bool align_rows(const struct join *join, const struct table *csv, size_t 
 	       fabs(listed_macs - decoded_macs) <= 0.25 * decoded_macs + 1000;
 }
 
+static int apply_csv(const struct join *join, const struct table *csv, const char *path)
+{
+	size_t first = 0;
+	int aligned;
+
+	/* With several NPU operators, the file may cover only the last. */
+	if (!align_rows(join, csv, 0, false))
+		while (join->steps[first].stream != join->steps[join->num_steps - 1].stream)
+			first++;
+	aligned = align_rows(join, csv, first, true);
+	if (aligned < 0)
+		return fail_memory(join->error);
+	return aligned ? 0 : fail_mismatch(join, path);
+}
+
 static int name_from_csv(const struct join *join, const char *path)
 {
 	struct table csv = per_layer_table;
-	int ret = table_read_csv(&csv, path);
-	size_t first = 0;
+	int ret = table_read_csv(&csv, path, join->error);
 
-	/* With several NPU operators, the file may cover only the last. */
-	if (!ret && !align_rows(join, &csv, 0, false))
-		while (join->steps[first].stream != join->steps[join->num_steps - 1].stream)
-			first++;
-	if (!ret && !align_rows(join, &csv, first, true))
-		ret = fail_mismatch(path, join->network);
+	if (!ret)
+		ret = apply_csv(join, &csv, path);
 	table_free(&csv);
 	return ret;
 }
@@ -340,13 +377,16 @@ static int join_tables(struct join *join, const char *per_layer)
 
 	for (size_t i = 0; i < NUM_TABLES; i++) {
 		if (i <= SOURCE && !join->tables[i].num_rows)
-			return failure("%s is not a debug database of Vela: it has no %s table",
-				       join->path, join->tables[i].name);
+			return fail(join->error, EBADMSG,
+				    "%s is not a debug database of Vela: it has no %s table",
+				    join->path, join->tables[i].name);
 		table_sort(&join->tables[i]);
 	}
 	join->source_layer = array_new(join->tables[SOURCE].num_rows, sizeof(*join->source_layer));
 	join->optimised_step = array_new(num_optimised, sizeof(*join->optimised_step));
 	join->steps = array_new(num_optimised + 1, sizeof(*join->steps));
+	if (!join->source_layer || !join->optimised_step || !join->steps)
+		return fail_memory(join->error);
 
 	network_clear_layers(join->network);
 	ret = join_queue(join);
@@ -354,81 +394,87 @@ static int join_tables(struct join *join, const char *per_layer)
 		return ret;
 	join->network->named = true;
 	if (join->tables[PERF].num_rows)
-		name_from_database(join);
-	else if (per_layer)
+		return name_from_database(join);
+	if (per_layer)
 		return name_from_csv(join, per_layer);
 	return 0;
 }
 
-/* The file called NAME@suffix beside @path, which is NAME@old_suffix, if there is one. */
-static char *find_beside(const char *path, const char *old_suffix, const char *suffix)
+/* Unless @found is set: the file NAME@suffix beside @path, which is NAME@old_suffix. */
+static void find_beside(const char *path, const char *old_suffix, const char *suffix,
+			char found[PATH_MAX])
 {
 	size_t length = path ? strlen(path) : 0, cut = strlen(old_suffix);
-	char *beside;
 
-	if (length < cut || strcasecmp(path + length - cut, old_suffix) != 0)
-		return NULL;
-	beside = text_printf("%.*s%s", (int)(length - cut), path, suffix);
-	if (!access(beside, F_OK))
-		return beside;
-	free(beside);
-	return NULL;
+	if (*found || length < cut || strcasecmp(path + length - cut, old_suffix) != 0)
+		return;
+	if (snprintf(found, PATH_MAX, "%.*s%s", (int)(length - cut), path, suffix) >= PATH_MAX ||
+	    access(found, F_OK))
+		*found = '\0';
 }
 
-static char *find_file(const char *given, const char *model, const char *suffix)
+static const char *find_beside_model(const char *model, const char *suffix, char found[PATH_MAX])
 {
-	if (given)
-		return must(strdup(given));
-	return find_beside(model, "_vela.tflite", suffix) ?: find_beside(model, ".tflite", suffix);
+	find_beside(model, "_vela.tflite", suffix, found);
+	find_beside(model, ".tflite", suffix, found);
+	return *found ? found : NULL;
 }
 
 int vela_name_layers(struct network *network, const char *model_path,
-		     const struct vela_files *files)
+		     const struct vela_files *files, struct text_list *warnings,
+		     struct ethosu_mon_error *error)
 {
-	struct join join = { .network = network };
-	char *database, *per_layer;
+	struct join join = { .network = network, .error = error };
+	char found_database[PATH_MAX] = "", found_per_layer[PATH_MAX] = "";
+	const char *database, *per_layer;
 	int ret;
 
 	if (files->ignore)
 		return 0;
-	database = find_file(files->database, model_path, "_debug.xml");
+	database = files->database ?: find_beside_model(model_path, "_debug.xml", found_database);
 	if (!database && files->per_layer)
-		return usage_error(
+		return fail(
+			error, EINVAL,
 			"--per-layer needs --debug-db: only the database ties layers to commands");
 	if (!database)
 		return 0;
-	per_layer = files->per_layer ? NULL : find_beside(database, "_debug.xml", "_per-layer.csv");
-	per_layer = per_layer ?: find_file(files->per_layer, model_path, "_per-layer.csv");
+	find_beside(database, "_debug.xml", "_per-layer.csv", found_per_layer);
+	per_layer = files->per_layer ?:
+			    find_beside_model(model_path, "_per-layer.csv", found_per_layer);
 
 	join.path = database;
 	memcpy(join.tables, database_tables, sizeof(join.tables));
-	ret = table_read_database(join.tables, NUM_TABLES, database) ?:
-								       join_tables(&join, per_layer);
-	if (!ret && files->per_layer && join.tables[PERF].num_rows)
-		print_note("%s is not read: %s has the names and estimates", per_layer, database);
+	ret = table_read_database(join.tables, NUM_TABLES, database, error);
+	if (!ret)
+		ret = join_tables(&join, per_layer);
+	if (!ret && files->per_layer && join.tables[PERF].num_rows &&
+	    text_list_add(warnings, "%s is not read: %s has the names and estimates", per_layer,
+			  database))
+		ret = fail_memory(error);
 
 	for (size_t i = 0; i < NUM_TABLES; i++)
 		table_free(&join.tables[i]);
 	free(join.source_layer);
 	free(join.optimised_step);
 	free(join.steps);
-	free(per_layer);
-	free(database);
 	return ret;
 }
 
 int vela_load(const char *path, const struct vela_files *files, struct ethosu_mon_model **model,
-	      struct network *network)
+	      struct network *network, struct text_list *warnings, struct ethosu_mon_error *error)
 {
-	struct ethosu_mon_error error;
+	int ret = ethosu_mon_model_open(path, model, error);
 
-	if (ethosu_mon_model_open(path, model, &error))
-		return failure("%s", error.message);
-	return network_add_model(network, *model, path) ?: vela_name_layers(network, path, files);
+	if (ret)
+		return ret == -EINVAL ? -EBADMSG : ret;
+	ret = network_add_model(network, *model, path, error);
+	if (ret)
+		return ret;
+	return vela_name_layers(network, path, files, warnings, error);
 }
 
 int vela_check_target(const struct ethosu_mon_model *model, const char *path, const char *product,
-		      unsigned int macs_per_cycle)
+		      unsigned int macs_per_cycle, struct ethosu_mon_error *error)
 {
 	const char *target = ethosu_mon_model_get_product(model);
 	unsigned int target_macs = ethosu_mon_model_get_macs_per_cycle(model);
@@ -436,8 +482,9 @@ int vela_check_target(const struct ethosu_mon_model *model, const char *path, co
 	/* Under NXP's firmware the size is not known until the NPU has run. */
 	if (!strcmp(target, product) && (!macs_per_cycle || target_macs == macs_per_cycle))
 		return 0;
-	return failure("%s is for an ethos-%s-%u, but the NPU is an ethos-%s-%u: compile it with "
-		       "--accelerator-config ethos-%s-%u",
-		       path, target, target_macs, product, macs_per_cycle ?: target_macs, product,
-		       macs_per_cycle ?: target_macs);
+	return fail(error, ENOEXEC,
+		    "%s is for an ethos-%s-%u, but the NPU is an ethos-%s-%u: compile it with "
+		    "--accelerator-config ethos-%s-%u",
+		    path, target, target_macs, product, macs_per_cycle ?: target_macs, product,
+		    macs_per_cycle ?: target_macs);
 }

@@ -4,7 +4,7 @@
 #define LIB_MODEL_VELA_H
 
 #include "network.h"
-#include "common/options.h"
+#include "text_list.h"
 
 #define VELA_FLAGS "--enable-debug-db --verbose-performance"
 
@@ -14,31 +14,20 @@ struct vela_files {
 	bool ignore;
 };
 
-/* The entries for a subcommand's own options. */
-#define VELA_OPTIONS(files)                                                                      \
-	{ "debug-db",  0,                                                                        \
-	  "FILE",      "Vela's _debug.xml, if it is not beside the model",                       \
-	  option_text, &(files)->database },                                                     \
-		{ "per-layer",	      0, "FILE", "Vela's _per-layer.csv, likewise", option_text, \
-		  &(files)->per_layer },                                                         \
-	{                                                                                        \
-		"no-names", 0, NULL, "do not look for those two files", option_flag,             \
-			&(files)->ignore                                                         \
-	}
-
 /*
  * Replaces the network's layers by Vela's. Files that were not given are looked
  * for beside @model_path, which may be NULL; with no database, nothing changes.
- * Returns an exit code, having printed any error.
+ * @warnings may be NULL.
  */
 int vela_name_layers(struct network *network, const char *model_path,
-		     const struct vela_files *files);
+		     const struct vela_files *files, struct text_list *warnings,
+		     struct ethosu_mon_error *error);
 
-/* Opens a model and fills an empty network with its streams and layers. Likewise. */
+/* Opens a model and fills an empty network with its streams and layers. Close @model in any case. */
 int vela_load(const char *path, const struct vela_files *files, struct ethosu_mon_model **model,
-	      struct network *network);
-/* Fails, with a message, if the model was compiled for another NPU. */
+	      struct network *network, struct text_list *warnings, struct ethosu_mon_error *error);
+/* Fails if the model was compiled for another NPU. */
 int vela_check_target(const struct ethosu_mon_model *model, const char *path, const char *product,
-		      unsigned int macs_per_cycle);
+		      unsigned int macs_per_cycle, struct ethosu_mon_error *error);
 
 #endif /* LIB_MODEL_VELA_H */

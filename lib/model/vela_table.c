@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "array.h"
+#include "error.h"
 
 #if defined(HAVE_LIBCSV) && defined(HAVE_EXPAT)
 #include <csv.h>
@@ -22,6 +24,7 @@ struct csv_reader {
 	size_t num_fields;
 	bool row_has_text;
 	int ret;
+	struct ethosu_mon_error *error;
 };
 
 struct xml_reader {
@@ -34,6 +37,7 @@ struct xml_reader {
 	char *text;
 	size_t size;
 	int ret;
+	struct ethosu_mon_error *error;
 };
 
 static void on_field(void *field, size_t size, void *data)
@@ -45,11 +49,14 @@ static void on_field(void *field, size_t size, void *data)
 	reader->num_fields++;
 	reader->row_has_text |= size > 0;
 	for (size_t i = 0; i < TABLE_MAX_COLUMNS && columns[i].name; i++) {
-		if (reader->table->found && reader->position[i] == reader->num_fields)
-			reader->fields[i] = must(strdup(text));
-		else if (!reader->table->found && !reader->position[i] &&
-			 !strcasecmp(text + strspn(text, " "), columns[i].name))
+		if (reader->table->found && reader->position[i] == reader->num_fields) {
+			reader->fields[i] = strdup(text);
+			if (!reader->fields[i])
+				reader->ret = fail_memory(reader->error);
+		} else if (!reader->table->found && !reader->position[i] &&
+			   !strcasecmp(text + strspn(text, " "), columns[i].name)) {
 			reader->position[i] = reader->num_fields;
+		}
 	}
 }
 
@@ -70,12 +77,15 @@ static bool parse_number(const struct csv_reader *reader, const struct column *c
 
 static int add_row(struct csv_reader *reader)
 {
+	struct ethosu_mon_error *error = reader->error;
 	struct table *table = reader->table;
 	struct row *row;
 
 	if (table->num_rows == MAX_ROWS)
-		return failure("%s: over the limit of %d rows", reader->path, MAX_ROWS);
-	table->rows = array_grow(table->rows, table->num_rows, sizeof(*row));
+		return fail(error, EBADMSG, "%s: over the limit of %d rows", reader->path,
+			    MAX_ROWS);
+	if (!array_make_room(table->rows, table->num_rows))
+		return fail_memory(error);
 	row = &table->rows[table->num_rows];
 	*row = (struct row){ .order = table->num_rows++ };
 
@@ -87,14 +97,18 @@ static int add_row(struct csv_reader *reader)
 		if (!reader->position[i] || (column->optional && (!field || !*field)))
 			continue;
 		if (!field)
-			return failure("%s: row %zu of the %s table ends before column '%s'",
-				       reader->path, table->num_rows, table->name, column->name);
-		if (column->type == COLUMN_TEXT)
-			row->cells[i].text = must(strdup(field));
-		else if (!parse_number(reader, column, field, &row->cells[i].number))
-			return failure(
+			return fail(error, EBADMSG,
+				    "%s: row %zu of the %s table ends before column '%s'",
+				    reader->path, table->num_rows, table->name, column->name);
+		if (column->type == COLUMN_TEXT) {
+			row->cells[i].text = field;
+			reader->fields[i] = NULL;
+		} else if (!parse_number(reader, column, field, &row->cells[i].number)) {
+			return fail(
+				error, EBADMSG,
 				"%s: row %zu of the %s table has '%.40s' for '%s', not a plain number",
 				reader->path, table->num_rows, table->name, field, column->name);
+		}
 	}
 	return 0;
 }
@@ -130,7 +144,8 @@ static void on_row_end(int terminator, void *data)
 	reader->row_has_text = false;
 }
 
-static int fail_no_header(const struct table *table, const char *path)
+static int fail_no_header(const struct table *table, const char *path,
+			  struct ethosu_mon_error *error)
 {
 	char names[128] = "";
 
@@ -138,65 +153,71 @@ static int fail_no_header(const struct table *table, const char *path)
 		if (!table->columns[i].optional)
 			snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s'%s'",
 				 *names ? ", " : "", table->columns[i].name);
-	return failure("%s: the %s table needs a header with %s, as Vela writes it, in UTF-8", path,
-		       table->name, names);
+	return fail(error, EBADMSG,
+		    "%s: the %s table needs a header with %s, as Vela writes it, in UTF-8", path,
+		    table->name, names);
 }
 
-static int parse_table(struct table *table, const char *path, const char *text, size_t size)
+static int parse_table(struct table *table, const char *path, const char *text, size_t size,
+		       struct ethosu_mon_error *error)
 {
 	for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
 		struct csv_reader reader = { .table = table,
 					     .path = path,
-					     .delimiter = *delimiter };
+					     .delimiter = *delimiter,
+					     .error = error };
 		struct csv_parser parser;
 
 		csv_init(&parser, CSV_APPEND_NULL);
 		csv_set_delim(&parser, *delimiter);
 		csv_set_blk_size(&parser, size + 2);
 		if (csv_parse(&parser, text, size, on_field, on_row_end, &reader) != size)
-			must(NULL);
+			reader.ret = fail_memory(error);
 		csv_fini(&parser, on_field, on_row_end, &reader);
 		csv_free(&parser);
-		if (table->found)
+		if (table->found || reader.ret)
 			return reader.ret;
 	}
-	return fail_no_header(table, path);
+	return fail_no_header(table, path, error);
 }
 
-/* Returns NULL having printed an error. */
-static char *read_whole_file(const char *path, size_t *size)
+static int read_whole_file(const char *path, char **text, size_t *size,
+			   struct ethosu_mon_error *error)
 {
 	FILE *file = fopen(path, "rbe");
-	char *text;
+	int ret = 0;
 
-	if (!file) {
-		print_error("%s: %s", path, strerror(errno));
-		return NULL;
-	}
+	if (!file)
+		return fail_errno(error, "%s", path);
 	/* Only the pages that the file fills are ever touched. */
-	text = must(malloc(VELA_MAX_FILE_SIZE + 1));
-	*size = fread(text, 1, VELA_MAX_FILE_SIZE + 1, file);
-	if (ferror(file) || *size > VELA_MAX_FILE_SIZE) {
-		print_error("%s: %s", path,
-			    ferror(file) ? strerror(errno) : "over the limit of 64 MiB");
-		free(text);
-		text = NULL;
+	*text = malloc(VELA_MAX_FILE_SIZE + 1);
+	if (!*text) {
+		fclose(file);
+		return fail_memory(error);
 	}
+
+	*size = fread(*text, 1, VELA_MAX_FILE_SIZE + 1, file);
+	if (ferror(file))
+		ret = fail_errno(error, "%s", path);
+	else if (*size > VELA_MAX_FILE_SIZE)
+		ret = fail(error, EFBIG, "%s: over the limit of 64 MiB", path);
+	if (ret)
+		free(*text);
 	fclose(file);
-	return text;
+	return ret;
 }
 
-int table_read_csv(struct table *table, const char *path)
+int table_read_csv(struct table *table, const char *path, struct ethosu_mon_error *error)
 {
 	size_t size, start = 0;
-	char *text = read_whole_file(path, &size);
-	int ret;
+	char *text;
+	int ret = read_whole_file(path, &text, &size, error);
 
-	if (!text)
-		return EXIT_FAILURE;
+	if (ret)
+		return ret;
 	if (size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
 		start = 3;
-	ret = parse_table(table, path, text + start, size - start);
+	ret = parse_table(table, path, text + start, size - start, error);
 	free(text);
 	return ret;
 }
@@ -211,8 +232,11 @@ static void on_element_start(void *data, const char *element, const char **attri
 		attributes += 2;
 	for (size_t i = 0; *attributes && i < reader->num_tables; i++) {
 		if (!reader->tables[i].found && !strcmp(reader->tables[i].name, attributes[1])) {
-			reader->table = &reader->tables[i];
-			reader->content = must(open_memstream(&reader->text, &reader->size));
+			reader->content = open_memstream(&reader->text, &reader->size);
+			if (reader->content)
+				reader->table = &reader->tables[i];
+			else
+				reader->ret = fail_memory(reader->error);
 			return;
 		}
 	}
@@ -222,18 +246,19 @@ static void on_text(void *data, const char *text, int length)
 {
 	struct xml_reader *reader = data;
 
-	if (reader->table)
-		fwrite(text, 1, length, reader->content);
+	if (reader->table && fwrite(text, 1, length, reader->content) != (size_t)length)
+		reader->ret = fail_memory(reader->error);
 }
 
 static void close_table(struct xml_reader *reader, bool whole)
 {
 	if (!reader->table)
 		return;
-	if (fclose(reader->content))
-		must(NULL);
+	if (fclose(reader->content) || !reader->text)
+		reader->ret = fail_memory(reader->error);
 	if (whole && !reader->ret)
-		reader->ret = parse_table(reader->table, reader->path, reader->text, reader->size);
+		reader->ret = parse_table(reader->table, reader->path, reader->text, reader->size,
+					  reader->error);
 	free(reader->text);
 	reader->table = NULL;
 }
@@ -244,21 +269,39 @@ static void on_element_end(void *data, const char *element)
 		close_table(data, true);
 }
 
-int table_read_database(struct table *tables, size_t num_tables, const char *path)
+static int fail_xml(const struct xml_reader *reader)
 {
-	struct xml_reader reader = { .tables = tables, .num_tables = num_tables, .path = path };
-	size_t size;
-	char *text = read_whole_file(path, &size);
+	enum XML_Error code = XML_GetErrorCode(reader->parser);
 
-	if (!text)
-		return EXIT_FAILURE;
-	reader.parser = must(XML_ParserCreate(NULL));
+	if (code == XML_ERROR_NO_MEMORY)
+		return fail_memory(reader->error);
+	return fail(reader->error, EBADMSG, "%s: not a whole debug database: %s", reader->path,
+		    XML_ErrorString(code));
+}
+
+int table_read_database(struct table *tables, size_t num_tables, const char *path,
+			struct ethosu_mon_error *error)
+{
+	struct xml_reader reader = { .tables = tables,
+				     .num_tables = num_tables,
+				     .path = path,
+				     .error = error };
+	size_t size;
+	char *text;
+	int ret = read_whole_file(path, &text, &size, error);
+
+	if (ret)
+		return ret;
+	reader.parser = XML_ParserCreate(NULL);
+	if (!reader.parser) {
+		free(text);
+		return fail_memory(error);
+	}
 	XML_SetUserData(reader.parser, &reader);
 	XML_SetElementHandler(reader.parser, on_element_start, on_element_end);
 	XML_SetCharacterDataHandler(reader.parser, on_text);
 	if (XML_Parse(reader.parser, text, (int)size, true) != XML_STATUS_OK && !reader.ret)
-		reader.ret = failure("%s: not a whole debug database: %s", path,
-				     XML_ErrorString(XML_GetErrorCode(reader.parser)));
+		reader.ret = fail_xml(&reader);
 	close_table(&reader, false);
 	XML_ParserFree(reader.parser);
 	free(text);
@@ -267,19 +310,20 @@ int table_read_database(struct table *tables, size_t num_tables, const char *pat
 
 #else
 
-int table_read_csv(struct table *table, const char *path)
+int table_read_csv(struct table *table, const char *path, struct ethosu_mon_error *error)
 {
-	return table_read_database(table, 1, path);
+	return table_read_database(table, 1, path, error);
 }
 
-int table_read_database(struct table *tables, size_t num_tables, const char *path)
+int table_read_database(struct table *tables, size_t num_tables, const char *path,
+			struct ethosu_mon_error *error)
 {
 	(void)tables;
 	(void)num_tables;
-	return failure(
-		"%s: this ethosu-mon was built without expat or libcsv, which it needs to read "
-		"Vela's names; --no-names does without them",
-		path);
+	return fail(error, ENOTSUP,
+		    "%s: this ethosu-mon was built without expat or libcsv, which it needs to read "
+		    "Vela's names; --no-names does without them",
+		    path);
 }
 
 #endif

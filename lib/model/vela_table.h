@@ -3,6 +3,7 @@
 #ifndef LIB_MODEL_VELA_TABLE_H
 #define LIB_MODEL_VELA_TABLE_H
 
+#include <ethosu-mon/error.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,10 +40,10 @@ struct table {
 	struct row *rows;
 };
 
-/* Both return an exit code, having printed any error. */
-int table_read_csv(struct table *table, const char *path);
+int table_read_csv(struct table *table, const char *path, struct ethosu_mon_error *error);
 /* Fills those of @tables that the database has. */
-int table_read_database(struct table *tables, size_t num_tables, const char *path);
+int table_read_database(struct table *tables, size_t num_tables, const char *path,
+			struct ethosu_mon_error *error);
 
 /* Sorts by the first column and then the second, if that is a number, for table_find(). */
 void table_sort(struct table *table);

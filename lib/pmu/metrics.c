@@ -2,9 +2,10 @@
 #include "metrics.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "common/message.h"
+#include "error.h"
 #include "units.h"
 
 #define SEPARATORS ", \t\r\n{}"
@@ -178,6 +179,7 @@ struct expansion {
 	FILE *out;
 	char *text;
 	size_t size;
+	bool out_of_memory;
 };
 
 static void add_if_new(struct expansion *expansion, const char *name, const char *terms)
@@ -186,10 +188,12 @@ static void add_if_new(struct expansion *expansion, const char *name, const char
 
 	if (!name)
 		return;
-	if (asprintf(&item, ",%s%s,", name, terms) < 0 || fflush(expansion->out))
-		must(NULL);
+	if (fflush(expansion->out) || asprintf(&item, ",%s%s,", name, terms) < 0) {
+		expansion->out_of_memory = true;
+		return;
+	}
 	if (!strcasestr(expansion->text, item))
-		fputs(item + 1, expansion->out);
+		expansion->out_of_memory |= fputs(item + 1, expansion->out) < 0;
 	free(item);
 }
 
@@ -219,7 +223,8 @@ static bool add_preset(struct expansion *expansion, const char *name, const char
 	if (!preset->name)
 		return false;
 
-	members = must(strdup(preset->events));
+	members = strdup(preset->events);
+	expansion->out_of_memory |= !members;
 	rest = members;
 	while ((member = strsep(&rest, ","))) {
 		if (!add_metric(expansion, member, terms))
@@ -233,37 +238,47 @@ char *expand_events(const char *product, const char *list)
 {
 	struct expansion expansion = { .product = product };
 
-	expansion.out = must(open_memstream(&expansion.text, &expansion.size));
+	expansion.out = open_memstream(&expansion.text, &expansion.size);
+	if (!expansion.out)
+		return NULL;
 	fputc(',', expansion.out);
 	while (*(list += strspn(list, SEPARATORS))) {
 		const char *slash = list + strcspn(list, SEPARATORS "/"), *end = slash;
-		char *name = must(strndup(list, slash - list)), *terms;
+		char *name = strndup(list, slash - list), *terms;
 
 		if (*slash == '/')
 			end = strchrnul(slash + 1, '/');
 		end += strcspn(end, SEPARATORS);
-		terms = must(strndup(slash, end - slash));
+		terms = strndup(slash, end - slash);
 
-		if (!add_preset(&expansion, name, terms) && !add_metric(&expansion, name, terms))
-			fprintf(expansion.out, "%s%s,", name, terms);
+		if (!name || !terms)
+			expansion.out_of_memory = true;
+		else if (!add_preset(&expansion, name, terms) &&
+			 !add_metric(&expansion, name, terms))
+			expansion.out_of_memory |= fprintf(expansion.out, "%s%s,", name, terms) < 0;
 		free(name);
 		free(terms);
 		list = end;
 	}
-	if (fclose(expansion.out))
-		must(NULL);
+	if (fclose(expansion.out) || !expansion.text || expansion.out_of_memory) {
+		free(expansion.text);
+		return NULL;
+	}
 
 	/* Without the outer commas. */
 	expansion.text[expansion.size - 1] = '\0';
 	return memmove(expansion.text, expansion.text + 1, expansion.size - 1);
 }
 
-int resolve_events(const char *product, const char *list, struct ethosu_mon_events **events)
+int resolve_events(const char *product, const char *list, struct ethosu_mon_events **events,
+		   struct ethosu_mon_error *error)
 {
 	char *expanded = expand_events(product, list);
-	struct ethosu_mon_error error;
-	int ret = ethosu_mon_events_parse(product, expanded, events, &error);
+	int ret;
 
+	if (!expanded)
+		return fail_memory(error);
+	ret = ethosu_mon_events_parse(product, expanded, events, error);
 	free(expanded);
-	return ret ? usage_error("%s", error.message) : 0;
+	return ret;
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "array.h"
+#include "error.h"
 #include "writer.h"
 
 /* Other output may come first, but a file with no log in this much is something else. */
@@ -56,7 +57,7 @@ static bool parse_field(const char **text, const char *label, int base, uint64_t
 	return end != start && *value <= limit;
 }
 
-static int add_sample(struct converter *converter, const char *text)
+static int add_sample(struct converter *converter, const char *text, struct ethosu_mon_error *error)
 {
 	uint64_t index, qread, status, cycles;
 
@@ -64,8 +65,8 @@ static int add_sample(struct converter *converter, const char *text)
 	    !parse_field(&text, "qread:", 16, UINT32_MAX, &qread) ||
 	    !parse_field(&text, "status:", 16, UINT32_MAX, &status) ||
 	    !parse_field(&text, "cycle count:", 10, MAX_CYCLES, &cycles))
-		return failure("%s: line %" PRIu64 " is not a whole QREAD sample", converter->path,
-			       converter->line);
+		return fail(error, EBADMSG, "%s: line %" PRIu64 " is not a whole QREAD sample",
+			    converter->path, converter->line);
 
 	if (!converter->in_inference) {
 		converter->last_cycles = cycles;
@@ -73,9 +74,10 @@ static int add_sample(struct converter *converter, const char *text)
 		put(converter, ETHOSU_MON_RECORD_BEGIN);
 	}
 	if (cycles < converter->last_cycles)
-		return failure("%s: the cycle count goes backwards at line %" PRIu64
-			       "; is the line cut, or are two programs' logs mixed?",
-			       converter->path, converter->line);
+		return fail(error, EBADMSG,
+			    "%s: the cycle count goes backwards at line %" PRIu64
+			    "; is the line cut, or are two programs' logs mixed?",
+			    converter->path, converter->line);
 
 	converter->record.cycles += cycles - converter->last_cycles;
 	converter->record.time_ns = converter->record.cycles;
@@ -86,7 +88,7 @@ static int add_sample(struct converter *converter, const char *text)
 	return 0;
 }
 
-static int read_lines(struct converter *converter, FILE *log)
+static int read_lines(struct converter *converter, FILE *log, struct ethosu_mon_error *error)
 {
 	char line[1024];
 	size_t preamble = 0;
@@ -104,34 +106,38 @@ static int read_lines(struct converter *converter, FILE *log)
 		} else if (strcasestr(line, "profiling_buffer_size") && !strchr(line, '=')) {
 			converter->overflows++;
 		} else if (converter->in_log && sample && strcasestr(sample, "qread:")) {
-			ret = add_sample(converter, sample);
+			ret = add_sample(converter, sample, error);
 		}
 		converter->line += whole;
 		if (!converter->in_log)
 			preamble += whole ? length : sizeof(line);
 	}
 	end_inference(converter);
-	return ferror(log) ? failure("%s: %s", converter->path, strerror(errno)) : ret;
+	return ferror(log) ? fail_errno(error, "%s", converter->path) : ret;
 }
 
-static int check_log(const struct converter *converter, const struct ethosu_mon_model *model)
+static int check_log(const struct converter *converter, const struct ethosu_mon_model *model,
+		     struct ethosu_mon_error *error)
 {
 	const char *path = converter->path;
 
 	if (!converter->status.inferences && converter->overflows)
-		return failure("%s has no samples: raise the delegate's profiling_buffer_size",
-			       path);
+		return fail(error, EBADMSG,
+			    "%s has no samples: raise the delegate's profiling_buffer_size", path);
 	if (!converter->in_log)
-		return failure("%s is neither a recording nor a UTF-8 QREAD log of NXP's delegate",
-			       path);
+		return fail(error, EBADMSG,
+			    "%s is neither a recording nor a UTF-8 QREAD log of NXP's delegate",
+			    path);
 	if (!converter->record.cycles)
-		return failure("%s has no cycle counts: enable the delegate's cycle counter", path);
+		return fail(error, EBADMSG,
+			    "%s has no cycle counts: enable the delegate's cycle counter", path);
 	if (!model)
-		return usage_error("%s is a QREAD log, which needs --model", path);
+		return fail(error, EINVAL, "%s is a QREAD log, which needs --model", path);
 	return 0;
 }
 
-int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd)
+int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
+		    struct ethosu_mon_error *error)
 {
 	struct recording_source source = {
 		.owner = "firmware",
@@ -142,17 +148,21 @@ int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *
 	struct converter *converter = array_new(1, sizeof(*converter));
 	int ret;
 
+	if (!converter)
+		return fail_memory(error);
 	converter->path = path;
 	converter->line = 1;
 	converter->writer.fd = fd;
 	converter->record.inference = &converter->inference;
 	recording_start(&converter->writer, &source, NULL);
 
-	ret = read_lines(converter, log) ?: check_log(converter, model);
+	ret = read_lines(converter, log, error);
+	if (!ret)
+		ret = check_log(converter, model, error);
 	converter->status.lost_inferences = converter->overflows;
 	if (!ret && recording_finish(&converter->writer, &converter->status))
-		ret = failure("cannot write a temporary file: %s",
-			      strerror(converter->writer.error));
+		ret = fail(error, converter->writer.error, "cannot write a temporary file: %s",
+			   strerror(converter->writer.error));
 	free(converter);
 	return ret;
 }

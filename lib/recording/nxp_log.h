@@ -7,8 +7,9 @@
 
 /*
  * Writes the log as a recording, to @fd. The log does not name its NPU, so @model
- * must; it may be NULL. Returns an exit code, having printed any error.
+ * must; it may be NULL.
  */
-int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd);
+int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
+		    struct ethosu_mon_error *error);
 
 #endif /* LIB_RECORDING_NXP_LOG_H */

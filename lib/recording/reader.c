@@ -6,11 +6,13 @@
 #include <math.h>
 
 #include "array.h"
+#include "error.h"
 
 /* A read past @end gives zeroes and sets @bad, so that a record is checked once. */
 struct body {
 	const uint8_t *cursor, *end;
 	bool bad;
+	bool out_of_memory;
 };
 
 static inline uint64_t get_number(struct body *body)
@@ -45,13 +47,16 @@ static uint32_t get_u32(struct body *body)
 static char *get_text(struct body *body)
 {
 	size_t length = get_bounded(body, LAYER_MAX_TEXT);
+	char *text;
 
 	if (length > (size_t)(body->end - body->cursor)) {
 		body->bad = true;
 		length = 0;
 	}
 	body->cursor += length;
-	return must(strndup((const char *)body->cursor - length, length));
+	text = strndup((const char *)body->cursor - length, length);
+	body->out_of_memory |= !text;
+	return text;
 }
 
 static inline void get_point(struct recording *recording, struct body *body)
@@ -111,7 +116,7 @@ static void get_layer(struct network *model, struct body *body)
 	layer.estimate_cycles = estimate ? (double)(estimate - 1) : NAN;
 
 	body->bad |= model->num_layers == model->num_ops;
-	network_add_layer(model, &layer);
+	body->out_of_memory |= network_add_layer(model, &layer) == NO_LAYER;
 	model->named = true;
 	free(layer.operator_name);
 	free(layer.name);
@@ -131,8 +136,9 @@ static void get_layer_span(struct network *model, struct body *body)
 	}
 }
 
-/* What describes the recording. Returns an exit code. */
-static int get_description(struct recording *recording, int tag, struct body *body)
+/* What describes the recording. */
+static int get_description(struct recording *recording, int tag, struct body *body,
+			   struct ethosu_mon_error *error)
 {
 	struct network *model = &recording->model;
 
@@ -154,7 +160,7 @@ static int get_description(struct recording *recording, int tag, struct body *bo
 		body->bad = tag == TAG_MODEL_STREAM && !model->model_name;
 		return network_add_stream(tag == TAG_MODEL_STREAM ? model : &recording->captured,
 					  recording->source.product, body->cursor,
-					  body->end - body->cursor);
+					  body->end - body->cursor, error);
 	case TAG_LAYER:
 		get_layer(model, body);
 		break;
@@ -199,7 +205,8 @@ static void get_timed(struct recording *recording, int tag, struct body *body)
 	}
 }
 
-static int get_record(struct recording *recording, int tag, struct body *body)
+static int get_record(struct recording *recording, int tag, struct body *body,
+		      struct ethosu_mon_error *error)
 {
 	/* The source comes first, and once. */
 	if ((tag == TAG_SOURCE) == !!recording->source.product) {
@@ -236,15 +243,27 @@ static int get_record(struct recording *recording, int tag, struct body *body)
 		recording->stopped = true;
 		break;
 	default:
-		return get_description(recording, tag, body);
+		return get_description(recording, tag, body, error);
 	}
 	return 0;
 }
 
-static int fail_corrupt(const struct recording *recording)
+static int fail_corrupt(const struct recording *recording, struct ethosu_mon_error *error)
 {
-	print_error("%s is corrupt after byte %" PRIu64, recording->path, recording->chunk_offset);
-	return -1;
+	return fail(error, EBADMSG, "%s is corrupt after byte %" PRIu64, recording->path,
+		    recording->chunk_offset);
+}
+
+/* @error holds why a stream was refused. */
+static int fail_stream(const struct recording *recording, struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_error cause;
+
+	if (!error)
+		return -EBADMSG;
+	cause = *error;
+	return fail(error, EBADMSG, "%s is corrupt after byte %" PRIu64 ": %s", recording->path,
+		    recording->chunk_offset, cause.message);
 }
 
 static bool only_zeroes_follow(FILE *file)
@@ -257,22 +276,20 @@ static bool only_zeroes_follow(FILE *file)
 	return byte == EOF;
 }
 
-static size_t read_payload(struct recording *recording)
+static int reserve_chunk(struct recording *recording)
 {
-	size_t got;
+	size_t needed = recording->chunk_size + NUMBER_MAX_SIZE;
 
-	if (recording->chunk_size + NUMBER_MAX_SIZE > recording->capacity) {
-		free(recording->chunk);
-		recording->capacity = recording->chunk_size + NUMBER_MAX_SIZE;
-		recording->chunk = must(malloc(recording->capacity));
-	}
-	got = fread(recording->chunk, 1, recording->chunk_size, recording->file);
-	memset(recording->chunk + got, 0, NUMBER_MAX_SIZE);
-	return got;
+	if (needed <= recording->capacity)
+		return 0;
+	free(recording->chunk);
+	recording->chunk = malloc(needed);
+	recording->capacity = recording->chunk ? needed : 0;
+	return recording->chunk ? 0 : -ENOMEM;
 }
 
-/* Returns 1, 0 at the end, or -1. A power loss leaves a short last chunk, or zeroes. */
-static int read_chunk(struct recording *recording)
+/* Returns 1, or 0 at the end. A power loss leaves a short last chunk, or zeroes. */
+static int read_chunk(struct recording *recording, struct ethosu_mon_error *error)
 {
 	uint32_t header[3];
 	size_t got;
@@ -282,17 +299,22 @@ static int read_chunk(struct recording *recording)
 		return 0;
 	recording->chunk_size = le32toh(header[0]);
 	if (header[0] != ~header[1])
-		return !header[2] && only_zeroes_follow(recording->file) ? 0 :
-									   fail_corrupt(recording);
+		return !header[2] && only_zeroes_follow(recording->file) ?
+			       0 :
+			       fail_corrupt(recording, error);
 	if (!recording->chunk_size || recording->chunk_size > CHUNK_MAX_SIZE)
-		return fail_corrupt(recording);
+		return fail_corrupt(recording, error);
 
-	got = read_payload(recording);
+	if (reserve_chunk(recording))
+		return fail_memory(error);
+
+	got = fread(recording->chunk, 1, recording->chunk_size, recording->file);
+	memset(recording->chunk + got, 0, NUMBER_MAX_SIZE);
 	if (got < recording->chunk_size ||
 	    chunk_checksum(recording->chunk, got) != le32toh(header[2])) {
 		if (got == recording->chunk_size &&
 		    (recording->chunk[got - 1] || !only_zeroes_follow(recording->file)))
-			return fail_corrupt(recording);
+			return fail_corrupt(recording, error);
 		while (got && !recording->chunk[got - 1])
 			got--;
 		recording->last_chunk = true;
@@ -302,26 +324,23 @@ static int read_chunk(struct recording *recording)
 	return 1;
 }
 
-int recording_next(struct recording *recording)
+int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 {
 	struct body body;
 	uint64_t size;
-	int tag;
+	int tag, ret;
 
 	while (recording->cursor == recording->end) {
-		int ret = read_chunk(recording);
-
-		if (ferror(recording->file)) {
-			print_error("%s: %s", recording->path, strerror(errno));
-			return -1;
-		}
+		ret = read_chunk(recording, error);
+		if (ferror(recording->file))
+			return fail_errno(error, "%s", recording->path);
 		recording->at_end = !ret;
 		if (ret <= 0)
 			return ret;
 	}
 
 	tag = *recording->cursor;
-	body = (struct body){ recording->cursor + 1, recording->end, !tag };
+	body = (struct body){ recording->cursor + 1, recording->end, !tag, false };
 	if (tag == TAG_SAMPLE) {
 		recording->qread = get_u32(&body);
 		get_point(recording, &body);
@@ -331,16 +350,20 @@ int recording_next(struct recording *recording)
 		body.bad |= size > (size_t)(body.end - body.cursor);
 		body.end = body.bad ? body.cursor : body.cursor + size;
 		recording->cursor = body.end;
-		if (!body.bad && get_record(recording, tag, &body))
-			return fail_corrupt(recording);
+		ret = body.bad ? 0 : get_record(recording, tag, &body, error);
+		if (ret == -ENOMEM || body.out_of_memory)
+			return fail_memory(error);
+		if (ret)
+			return fail_stream(recording, error);
 	}
 	if (!body.bad)
 		return tag;
 	recording->at_end = recording->last_chunk;
-	return recording->at_end ? 0 : fail_corrupt(recording);
+	return recording->at_end ? 0 : fail_corrupt(recording, error);
 }
 
-int recording_open(struct recording *recording, FILE *file, const char *path)
+int recording_open(struct recording *recording, FILE *file, const char *path,
+		   struct ethosu_mon_error *error)
 {
 	uint8_t header[RECORDING_HEADER_SIZE];
 	uint32_t version;
@@ -353,19 +376,20 @@ int recording_open(struct recording *recording, FILE *file, const char *path)
 	};
 	if (fread(header, sizeof(header), 1, file) != 1 ||
 	    memcmp(header, RECORDING_MAGIC, RECORDING_MAGIC_SIZE) != 0)
-		return failure("%s is not a recording of ethosu-mon, or its start is damaged",
-			       path);
+		return fail(error, EBADMSG,
+			    "%s is not a recording of ethosu-mon, or its start is damaged", path);
 	memcpy(&version, header + RECORDING_MAGIC_SIZE, sizeof(version));
 	if (le32toh(version) != RECORDING_VERSION)
-		return failure(
-			"%s is a version %u recording, and this ethosu-mon reads version %d: "
-			"use a newer ethosu-mon",
-			path, le32toh(version), RECORDING_VERSION);
+		return fail(error, EBADMSG,
+			    "%s is a version %u recording, and this ethosu-mon reads version %d: "
+			    "use a newer ethosu-mon",
+			    path, le32toh(version), RECORDING_VERSION);
 
-	tag = recording_next(recording);
+	tag = recording_next(recording, error);
 	if (tag == TAG_SOURCE)
 		return 0;
-	return tag < 0 ? EXIT_FAILURE : failure("%s is cut short before its first record", path);
+	return tag < 0 ? tag :
+			 fail(error, EBADMSG, "%s is cut short before its first record", path);
 }
 
 void recording_close(struct recording *recording)

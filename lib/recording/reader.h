@@ -54,10 +54,11 @@ struct recording {
 	bool last_chunk;
 };
 
-/* @file stays the caller's. Returns an exit code, having printed any error. Always close it. */
-int recording_open(struct recording *recording, FILE *file, const char *path);
-/* Returns the tag of the next record, 0 at the end, or -1 having printed an error. */
-int recording_next(struct recording *recording);
+/* @file stays the caller's. Always close @recording. */
+int recording_open(struct recording *recording, FILE *file, const char *path,
+		   struct ethosu_mon_error *error);
+/* Returns the tag of the next record, 0 at the end, or a negative errno. */
+int recording_next(struct recording *recording, struct ethosu_mon_error *error);
 void recording_close(struct recording *recording);
 
 #endif /* LIB_RECORDING_READER_H */

@@ -201,7 +201,11 @@ static int put_stream(struct recording_writer *writer, enum record_tag tag, cons
 		writer->full = true;
 	if (writer->full)
 		return 1;
-	chunk = must(malloc(chunk_size));
+	chunk = malloc(chunk_size);
+	if (!chunk) {
+		writer->error = ENOMEM;
+		return 1;
+	}
 	chunk[CHUNK_HEADER_SIZE] = tag;
 	write_chunk(writer, chunk,
 		    mempcpy(put_number(chunk + CHUNK_HEADER_SIZE + 1, size), commands, size));
@@ -253,7 +257,7 @@ int recording_put_model(struct recording_writer *writer, const struct network *n
 
 	add_text(writer, network->model_name);
 	add_number(writer, network->num_cpu_operators);
-	ret = close_record(writer, body) ?: recording_flush(writer);
+	ret = close_record(writer, body) || recording_flush(writer);
 
 	for (size_t i = 0; i < network->num_streams && !ret; i++)
 		ret = put_stream(writer, TAG_MODEL_STREAM,
@@ -263,7 +267,7 @@ int recording_put_model(struct recording_writer *writer, const struct network *n
 		ret = put_layer(writer, &network->layers[i]);
 	for (size_t i = 0; i < network->num_streams && network->named && !ret; i++)
 		ret = put_layer_spans(writer, &network->streams[i], i);
-	return ret ?: recording_flush(writer);
+	return ret || recording_flush(writer);
 }
 
 static __attribute__((noinline)) int put_state(struct recording_writer *writer,

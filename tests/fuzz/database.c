@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "array.h"
+#include "common/alloc.h"
 #include "model/vela.h"
 
 static void load(const struct vela_files *files)
@@ -12,7 +12,7 @@ static void load(const struct vela_files *files)
 	struct ethosu_mon_model *model = NULL;
 	struct network network = { 0 };
 
-	if (!vela_load(getenv("FUZZ_MODEL"), files, &model, &network))
+	if (!vela_load(getenv("FUZZ_MODEL"), files, &model, &network, NULL, NULL))
 		network_label_rest(&network);
 	network_free(&network);
 	ethosu_mon_model_close(model);

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (ethosu_mon_model_open_memory(data, size, &model, &error))
 		return 0;
-	if (!network_add_model(&network, model, "fuzz"))
+	if (!network_add_model(&network, model, "fuzz", NULL))
 		network_label_rest(&network);
 	network_free(&network);
 	ethosu_mon_model_close(model);

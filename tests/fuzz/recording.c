@@ -4,7 +4,7 @@
 
 #include "fuzz.h"
 #include "common/message.h"
-#include "analysis/comparison.h"
+#include "diff/formats.h"
 #include "report/view.h"
 
 /* Otherwise nearly every change would stop at a checksum. */
@@ -34,7 +34,7 @@ static void write_all_formats(struct profile *profile)
 
 	for (size_t format = 0; view_formats[format]; format++)
 		view_show(&(struct view){ .operations = true, .top = 4 }, profile, format, &output);
-	compare(&comparison);
+	must_succeed(compare(&comparison));
 	write_comparison_table(output.file, &comparison);
 	comparison_free(&comparison);
 	fclose(output.file);
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		repair_chunks(file, size);
 	else
 		inputs.model = getenv("FUZZ_MODEL");
-	if (!profile_read(&profile, must(fmemopen(file, size, "r")), "fuzz", &inputs))
+	if (!profile_read(&profile, must(fmemopen(file, size, "r")), "fuzz", &inputs, NULL))
 		write_all_formats(&profile);
 	profile_free(&profile);
 	free(file);

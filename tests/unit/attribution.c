@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "common/profile_helpers.h"
-#include "array.h"
+#include "common/alloc.h"
 #include "analysis/comparison.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */

@@ -118,13 +118,13 @@ TEST(presets_and_metrics_exist_on_every_product)
 
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++) {
 		for (const struct metric *metric = metrics; metric->name; metric++) {
-			ASSERT_EQ(0, resolve_events(products[i], metric->name, &events));
+			ASSERT_EQ(0, resolve_events(products[i], metric->name, &events, NULL));
 			EXPECT_EQ(!metric->event,
 				  metric_find_sources(metric, products[i], events).event < 0);
 			ethosu_mon_events_free(events);
 		}
 		for (const struct preset *preset = presets; preset->name; preset++) {
-			ASSERT_EQ(0, resolve_events(products[i], preset->name, &events));
+			ASSERT_EQ(0, resolve_events(products[i], preset->name, &events, NULL));
 			ethosu_mon_events_free(events);
 		}
 	}

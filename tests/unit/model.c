@@ -6,7 +6,7 @@
 
 #include "common/demo_network.h"
 #include "common/profile_helpers.h"
-#include "array.h"
+#include "common/alloc.h"
 #include "model/stream_commands.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
@@ -52,7 +52,7 @@ static void check_real_model(struct __test_metadata *_metadata, const struct rea
 	size_t operations = 0, longest = 0;
 
 	TH_LOG("%s", expected->path);
-	ASSERT_EQ(0, vela_load(path, &(struct vela_files){ 0 }, &model, &network));
+	ASSERT_EQ(0, vela_load(path, &(struct vela_files){ 0 }, &model, &network, NULL, NULL));
 	for (size_t i = 0; i < network.num_streams; i++) {
 		operations += ethosu_mon_stream_get_num_operations(network.streams[i].decoded);
 		longest = MAX(longest, network.streams[i].size);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What is written is read back, and a damaged recording is never taken for a whole one. */
 #include "common/profile_helpers.h"
-#include "array.h"
+#include "common/alloc.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
@@ -149,13 +149,14 @@ TEST(numbers_of_every_length_are_read_back)
 	}
 	recording_flush(&writer);
 
-	ASSERT_EQ(0, fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data"));
+	ASSERT_EQ(0,
+		  fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data", NULL));
 	for (int bits = 1; bits <= 56; bits++) {
-		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording));
+		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording, NULL));
 		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.time_ns);
 		EXPECT_EQ((1ULL << bits) - 1, recording.cycles);
 	}
-	EXPECT_EQ(0, recording_next(&recording));
+	EXPECT_EQ(0, recording_next(&recording, NULL));
 	recording_close(&recording);
 	fclose(file);
 }
@@ -164,8 +165,8 @@ TEST(numbers_of_every_length_are_read_back)
 static void put_stage(struct recording_writer *writer, size_t num_events, uint64_t time_ns)
 {
 	const struct ethosu_mon_status status = { .interval_ns = 1000 };
-	uint64_t *values = array_new(num_events, sizeof(*values));
-	bool *counting = array_new(num_events, sizeof(*counting));
+	uint64_t *values = must_new(num_events, sizeof(*values));
+	bool *counting = must_new(num_events, sizeof(*counting));
 	struct ethosu_mon_record record = { .type = ETHOSU_MON_RECORD_CHANGE,
 					    .time_ns = time_ns,
 					    .num_events = num_events,
@@ -200,9 +201,10 @@ TEST(a_shorter_list_and_a_step_backwards_leave_it_whole)
 	put_stage(&writer, 2, 499);
 	recording_flush(&writer);
 
-	ASSERT_EQ(0, fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data"));
+	ASSERT_EQ(0,
+		  fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data", NULL));
 	do
-		tag = recording_next(&recording);
+		tag = recording_next(&recording, NULL);
 	while (tag > 0);
 	EXPECT_EQ(0, tag);
 	EXPECT_EQ(500U, recording.time_ns);

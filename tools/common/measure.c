@@ -170,7 +170,7 @@ static void set_callbacks(struct measurement *m)
 
 static int configure(struct measurement *m, const char *list)
 {
-	char *expanded = expand_events(m->info->product, list);
+	char *expanded = must(expand_events(m->info->product, list));
 	struct ethosu_mon_error error;
 	int ret;
 

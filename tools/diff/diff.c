@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "commands.h"
-#include "analysis/comparison.h"
 #include "common/message.h"
+#include "common/options.h"
+#include "common/profile_input.h"
+#include "formats.h"
 #include "report/view.h"
 
 static const char *const format_names[] = { "table", "csv", "json", NULL };
@@ -56,7 +58,7 @@ static int show(struct comparison *comparison, size_t format, struct output *out
 	if (ret)
 		return ret;
 	warn_of_differences(comparison);
-	compare(comparison);
+	must_succeed(compare(comparison));
 	formats[format](output->file, comparison);
 	ret = output_flush(output);
 	if (comparison->gate_failure) {
@@ -108,7 +110,7 @@ int cmd_diff(int argc, char **argv)
 		inputs.model = models[side] ?: options.model;
 		ret = refuse_overwrite(options.output, options.operands[side]) ?:
 			      refuse_overwrite(options.output, inputs.model);
-		ret = ret ?: profile_open(&profiles[side], options.operands[side], &inputs);
+		ret = ret ?: load_profile(&profiles[side], options.operands[side], &inputs);
 	}
 	ret = ret ?: show(&comparison, options.format, &output);
 	profile_free(&profiles[0]);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
+#include "formats.h"
+
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "report/cells.h"
-#include "analysis/comparison.h"
 #include "report/format_json.h"
 #include "common/text.h"
 

@@ -175,9 +175,10 @@ static int list_product(struct listing *listing, const struct format *format)
 {
 	const struct ethosu_mon_event *event;
 	struct ethosu_mon_events *events;
+	struct ethosu_mon_error error;
 
-	if (resolve_events(listing->product, "all", &events))
-		return EXIT_FAILURE;
+	if (resolve_events(listing->product, "all", &events, &error))
+		return failure("%s", error.message);
 
 	listing->section = NULL;
 	if (format->start)

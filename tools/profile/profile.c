@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "commands.h"
+#include "common/profile_input.h"
+#include "common/vela_options.h"
 #include "record/recorder.h"
 #include "units.h"
 #include "report/view.h"
@@ -65,11 +67,14 @@ static int read_back(const struct recorder *recorder, struct profile *profile)
 	char *link = text_printf("/proc/self/fd/%d", recorder->writer.fd);
 	const char *name = recorder->path ?: "the recording";
 	FILE *file = fopen(link, "rbe");
-	int ret = file ? profile_read(profile, file, name, &(struct profile_inputs){ 0 }) :
-			 failure("cannot read %s back: %s", name, strerror(errno));
+	struct ethosu_mon_error error;
+	int ret;
 
 	free(link);
-	return ret;
+	if (!file)
+		return failure("cannot read %s back: %s", name, strerror(errno));
+	ret = profile_read(profile, file, name, &(struct profile_inputs){ 0 }, &error);
+	return library_status(ret, &error);
 }
 
 static bool has_every_event(const struct profile *profile)
@@ -164,7 +169,8 @@ static void start_stage(struct profiler *profiler,
 static int measure_bytes(struct profiler *profiler)
 {
 	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
-	char *events = role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1));
+	char *events =
+		must(role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1)));
 	int ret;
 
 	start_stage(profiler, bytes_are_precise, "memory traffic");

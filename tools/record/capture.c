@@ -6,7 +6,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "preload/capture_protocol.h"
 
 #define NO_CAPTURE "command streams are not captured, so the report will need --model"
@@ -101,7 +101,7 @@ static void keep_if_new(struct capture *capture, const char *product, const void
 			return;
 	if (!admit(capture, product, commands, size))
 		return;
-	capture->hashes = array_grow(capture->hashes, capture->num_streams, sizeof(hash));
+	must_make_room(capture->hashes, capture->num_streams);
 	capture->hashes[capture->num_streams++] = hash;
 	recording_put_captured(writer, commands, size);
 }
@@ -113,7 +113,7 @@ void capture_collect(struct capture *capture, const char *product, struct record
 	while (capture->path &&
 	       pread(capture->fd, &size, sizeof(size), capture->offset) == sizeof(size) &&
 	       size <= NETWORK_MAX_BYTES) {
-		void *commands = array_new(size, 1);
+		void *commands = must_new(size, 1);
 		off_t start = capture->offset + (off_t)sizeof(size);
 		bool whole = pread(capture->fd, commands, size, start) == (ssize_t)size;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "common/message.h"
+#include "common/vela_options.h"
 #include "recorder.h"
 #include "units.h"
 

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "pmu/metrics.h"
 #include "analysis/roles.h"
 #include "units.h"
@@ -136,10 +136,22 @@ static void collect_streams(void *data)
 	capture_collect(&recorder->capture, recorder->measurement.info->product, &recorder->writer);
 }
 
+static int load_model(struct recorder *recorder)
+{
+	struct text_list warnings = { 0 };
+	struct ethosu_mon_error error;
+	int ret = vela_load(recorder->options.model, &recorder->files, &recorder->model,
+			    &recorder->network, &warnings, &error);
+
+	print_warnings(&warnings);
+	return library_status(ret, &error);
+}
+
 int recorder_open(struct recorder *recorder)
 {
 	struct measurement *m = &recorder->measurement;
 	const char *model = recorder->options.model;
+	struct ethosu_mon_error error;
 	int ret = protect_model_files(recorder->path, model, &recorder->files);
 
 	if (ret)
@@ -155,15 +167,17 @@ int recorder_open(struct recorder *recorder)
 	m->woken = on_woken;
 
 	if (model)
-		ret = vela_load(model, &recorder->files, &recorder->model, &recorder->network);
+		ret = load_model(recorder);
 	else if (recorder->files.database || recorder->files.per_layer)
 		ret = usage_error(
 			"Vela's files need --model here, or can be given to `report` later");
-	ret = ret ?: measure_open(m);
-	if (!ret && model)
-		ret = vela_check_target(recorder->model, model, m->info->product,
-					m->info->macs_per_cycle);
-	return ret;
+	if (!ret)
+		ret = measure_open(m);
+	if (ret || !model)
+		return ret;
+	ret = vela_check_target(recorder->model, model, m->info->product, m->info->macs_per_cycle,
+				&error);
+	return library_status(ret, &error);
 }
 
 /* Turns are taken when records are read, so then they must be read often. */
@@ -173,10 +187,11 @@ static int plan_turns(struct recorder *recorder, const char *list)
 	const struct ethosu_mon_event *event;
 	struct ethosu_mon_events *events;
 	size_t counters = 0, filtered = 0;
-	int ret = resolve_events(m->info->product, list, &events);
+	struct ethosu_mon_error error;
+	int ret = resolve_events(m->info->product, list, &events, &error);
 
 	if (ret)
-		return ret;
+		return library_status(ret, &error);
 	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++) {
 		counters += !(event->flags & ETHOSU_MON_EVENT_FREE);
 		filtered += !!(event->flags & ETHOSU_MON_EVENT_FILTERED);
@@ -207,7 +222,7 @@ static char *default_events(const struct ethosu_mon_npu_info *info)
 	/* Arm's direct-drive owner leaves no counter for any other event. */
 	if (!strcmp(info->owner, "direct"))
 		return must(strdup(role_event(ROLE_ACTIVE, info->product)));
-	return role_event_list(info->product, NUM_ROLES);
+	return must(role_event_list(info->product, NUM_ROLES));
 }
 
 int recorder_run(struct recorder *recorder)

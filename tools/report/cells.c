@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "common/text.h"
 
 #define NUM_COSTLIEST 3

@@ -2,7 +2,7 @@
 /* One page that loads nothing. Its script only sorts and unfolds rows, and never sees a name. */
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "cells.h"
 #include "html_charts.h"
 #include "view.h"
@@ -154,9 +154,9 @@ int write_html(FILE *out, const struct view *view)
 	put_table(out, view);
 
 	fputs("<h2>Notes</h2><ul>\n", out);
-	for (size_t i = 0; i < profile->num_notes; i++) {
+	for (size_t i = 0; i < profile->notes.count; i++) {
 		fputs("<li>", out);
-		put_html_text(out, profile->notes[i]);
+		put_html_text(out, profile->notes.lines[i]);
 		fputs("</li>\n", out);
 	}
 	fputs(page_end, out);

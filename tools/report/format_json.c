@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "view.h"
 
 static const char *const kind_names[] = {
@@ -103,8 +103,8 @@ void json_profile_summary(struct json *json, const struct profile *profile)
 	json_number(json, "median_cycles", profile->counted_cycles ? profile->median_cycles : NAN);
 
 	json_open_array(json, "notes");
-	for (size_t i = 0; i < profile->num_notes; i++)
-		json_text(json, NULL, profile->notes[i]);
+	for (size_t i = 0; i < profile->notes.count; i++)
+		json_text(json, NULL, profile->notes.lines[i]);
 	json_close_array(json);
 }
 
@@ -137,7 +137,7 @@ static void put_operation(struct json *json, const struct profile *profile,
 int write_json(FILE *out, const struct view *view)
 {
 	const struct profile *profile = view->profile;
-	bool *shown = array_new(profile->num_layers, sizeof(*shown));
+	bool *shown = must_new(profile->num_layers, sizeof(*shown));
 	struct json json = { .out = out };
 
 	json_open_object(&json, NULL);

@@ -2,7 +2,7 @@
 /* A profile for a terminal of 100 columns. */
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "cells.h"
 #include "view.h"
 
@@ -118,7 +118,7 @@ int write_table(FILE *out, const struct view *view)
 	put_figures(out, profile, &profile->total, profile->estimate_cycles);
 
 	putc('\n', out);
-	for (size_t i = 0; i < profile->num_notes; i++)
-		put_paragraph(out, "- ", profile->notes[i]);
+	for (size_t i = 0; i < profile->notes.count; i++)
+		put_paragraph(out, "- ", profile->notes.lines[i]);
 	return 0;
 }

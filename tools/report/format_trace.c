@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "cells.h"
 #include "common/text.h"
 #include "view.h"
@@ -160,6 +160,7 @@ static void put_inference(struct tracer *tracer)
 	size_t index = NO_STREAM;
 	char name[32];
 
+	must_succeed(stream_matcher_learn(&tracer->matcher, tracer->profile->network));
 	if (!failed)
 		index = stream_matcher_find(&tracer->matcher, tracer->profile->network, recording);
 	if (index == NO_STREAM)
@@ -207,6 +208,7 @@ static void put_record(struct tracer *tracer, int tag)
 static int put_events(struct tracer *tracer)
 {
 	char *target = describe_target(tracer->profile);
+	struct ethosu_mon_error error;
 	int tag;
 
 	fprintf(tracer->out,
@@ -218,14 +220,14 @@ static int put_events(struct tracer *tracer)
 	put_name(tracer, "thread_name", NPU_PID, TRACK_LAYERS, "Layers (average positions)");
 	free(target);
 
-	while ((tag = recording_next(&tracer->recording)) > 0 && !ferror(tracer->out))
+	while ((tag = recording_next(&tracer->recording, &error)) > 0 && !ferror(tracer->out))
 		put_record(tracer, tag);
 	fputs("\n]}\n", tracer->out);
 	if (tracer->detail_events >= MAX_DETAIL_EVENTS)
 		print_warning(
 			"layers and counters end after %d events; later inferences are drawn without",
 			MAX_DETAIL_EVENTS);
-	return tag < 0 ? EXIT_FAILURE : 0;
+	return library_status(tag, &error);
 }
 
 int prepare_trace(const struct profile *profile)
@@ -243,12 +245,14 @@ int write_trace(FILE *out, const struct view *view)
 	const struct profile *profile = view->profile;
 	const char *path = profile->recording.path;
 	struct tracer tracer = { .out = out, .profile = profile, .ns_per_tick = 1 };
+	struct ethosu_mon_error error;
 	int ret;
 
 	if (profile->recording.source.flags & SOURCE_QREAD_LOG)
 		tracer.ns_per_tick = profile_ns(profile, 1);
 
-	ret = recording_open(&tracer.recording, profile->file, path) ?: put_events(&tracer);
+	ret = recording_open(&tracer.recording, profile->file, path, &error);
+	ret = ret ? library_status(ret, &error) : put_events(&tracer);
 	stream_matcher_free(&tracer.matcher);
 	recording_close(&tracer.recording);
 	return ret;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "array.h"
+#include "common/alloc.h"
 #include "cells.h"
 
 #define PLOT_WIDTH 1000.0

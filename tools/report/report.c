@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "common/message.h"
+#include "common/profile_input.h"
+#include "common/vela_options.h"
 #include "record/recorder.h"
 #include "view.h"
 
@@ -43,7 +45,7 @@ int cmd_report(int argc, char **argv)
 
 	ret = refuse_overwrite(options.output, path) ?:
 		      protect_model_files(options.output, options.model, &inputs.files);
-	ret = ret ?: output_open(&output, options.output) ?: profile_open(&profile, path, &inputs);
+	ret = ret ?: output_open(&output, options.output) ?: load_profile(&profile, path, &inputs);
 	ret = ret ?: view_show(&view, &profile, options.format, &output);
 	ret = ret ?: check_strict(&profile, options.strict);
 	profile_free(&profile);

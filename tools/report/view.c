@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "array.h"
+#include "common/alloc.h"
 
 enum sort_key {
 	SORT_UNSET,
@@ -110,15 +110,15 @@ int view_show(struct view *view, struct profile *profile, size_t format, struct 
 	int ret;
 
 	view->profile = profile;
-	view->rows = array_new(profile->num_layers, sizeof(void *));
+	view->rows = must_new(profile->num_layers, sizeof(void *));
 	ret = choose_rows(view);
 	if (!ret && formats[format].write == write_trace)
 		ret = prepare_trace(profile);
 	ret = ret ?: output_begin(output);
 	ret = ret ?: formats[format].write(output->file, view);
 	ret = ret ?: output_flush(output);
-	for (size_t i = 0; i < profile->num_notes && !ret && !formats[format].shows_notes; i++)
-		print_note("%s", profile->notes[i]);
+	for (size_t i = 0; i < profile->notes.count && !ret && !formats[format].shows_notes; i++)
+		print_note("%s", profile->notes.lines[i]);
 	free(view->rows);
 	return ret;
 }

@@ -3,6 +3,7 @@
 #ifndef TOOLS_REPORT_VIEW_H
 #define TOOLS_REPORT_VIEW_H
 
+#include "common/options.h"
 #include "common/output.h"
 #include "analysis/profile.h"
 

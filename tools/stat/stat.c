@@ -65,6 +65,7 @@ static void list_distinct(FILE *list, struct stat_run *run, const struct ethosu_
 static int choose_events(struct stat_run *run, char **text)
 {
 	struct ethosu_mon_events *events;
+	struct ethosu_mon_error error;
 	size_t size;
 	FILE *list;
 	int ret;
@@ -76,9 +77,9 @@ static int choose_events(struct stat_run *run, char **text)
 		list_favourites(list, run->m.info);
 	fclose(list);
 
-	ret = resolve_events(run->m.info->product, must(*text), &events);
+	ret = resolve_events(run->m.info->product, must(*text), &events, &error);
 	if (ret)
-		return ret;
+		return library_status(ret, &error);
 
 	free(*text);
 	list = must(open_memstream(text, &size));
@@ -105,7 +106,7 @@ static int on_record(const struct ethosu_mon_record *record, void *data)
 {
 	struct stat_run *run = data;
 
-	tally_add(&run->tally, record);
+	must_succeed(tally_add(&run->tally, record));
 	return 0;
 }
 
@@ -113,11 +114,11 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 {
 	struct stat_run *run = data;
 
-	tally_add(&run->tally, record);
+	must_succeed(tally_add(&run->tally, record));
 	if (run->m.status->inferences <= run->warmup) {
 		run->results.warmup++;
 		measure_excuse(&run->m, record);
-		tally_restart(&run->tally, record);
+		must_succeed(tally_restart(&run->tally, record));
 		cpu_events_read(&run->cpu);
 	}
 	return 0;
@@ -128,7 +129,7 @@ static int on_sample(const struct ethosu_mon_record *record, void *data)
 {
 	struct stat_run *run = data;
 
-	tally_add(&run->tally, record);
+	must_succeed(tally_add(&run->tally, record));
 	cpu_events_read(&run->cpu);
 	results_compute(&run->results);
 	if (!run->options.interval_ns)
@@ -136,7 +137,7 @@ static int on_sample(const struct ethosu_mon_record *record, void *data)
 
 	run->write_status = write_results(run);
 	run->results.warmup = 0;
-	tally_restart(&run->tally, record);
+	must_succeed(tally_restart(&run->tally, record));
 	return run->write_status || run->m.output.failed;
 }
 

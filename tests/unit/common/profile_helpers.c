@@ -2,22 +2,17 @@
 #include "profile_helpers.h"
 
 #include "common/demo_network.h"
-#include "array.h"
+#include "common/alloc.h"
 
 const char *read_quietly(struct profile *profile, FILE *file, const struct profile_inputs *inputs)
 {
-	static char printed[2048];
-	FILE *saved = stderr;
-	int ret;
+	static struct ethosu_mon_error error;
 
-	memset(printed, 0, sizeof(printed));
-	stderr = must(fmemopen(printed, sizeof(printed) - 1, "w"));
-	ret = profile_read(profile, file, "test.data", inputs ?: &(struct profile_inputs){ 0 });
-	fclose(stderr);
-	stderr = saved;
-	if (!ret)
-		return "";
-	return *printed ? printed : "it failed with no message";
+	strcpy(error.message, "it failed with no message");
+	if (profile_read(profile, file, "test.data", inputs ?: &(struct profile_inputs){ 0 },
+			 &error))
+		return error.message;
+	return "";
 }
 
 const char *profile_simulation(struct profile *profile, const struct simulation *simulation)
@@ -27,8 +22,8 @@ const char *profile_simulation(struct profile *profile, const struct simulation 
 
 bool has_note(const struct profile *profile, const char *part)
 {
-	for (size_t i = 0; i < profile->num_notes; i++)
-		if (strstr(profile->notes[i], part))
+	for (size_t i = 0; i < profile->notes.count; i++)
+		if (strstr(profile->notes.lines[i], part))
 			return true;
 	return false;
 }

@@ -5,7 +5,7 @@
 #include "analysis/profile.h"
 #include "simulation.h"
 
-/* Each returns "" on success, else the error that was printed, until the next call. */
+/* Each returns "" on success, else the error, until the next call. */
 const char *read_quietly(struct profile *profile, FILE *file, const struct profile_inputs *inputs);
 const char *profile_simulation(struct profile *profile, const struct simulation *simulation);
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "common/demo_network.h"
-#include "array.h"
+#include "common/alloc.h"
 
 #define START_DELAY_NS 7000
 #define END_DELAY_NS 3000
@@ -159,7 +159,7 @@ static void start(struct simulator *simulator)
 
 FILE *simulate(const struct simulation *simulation)
 {
-	struct simulator *simulator = array_new(1, sizeof(*simulator));
+	struct simulator *simulator = must_new(1, sizeof(*simulator));
 	size_t num_streams = simulation->network->num_streams;
 	FILE *file = must(tmpfile());
 
@@ -186,7 +186,7 @@ void add_demo_stream(struct network *network, uint64_t cycles)
 
 	free(network->model_name);
 	if (ethosu_mon_model_open_memory(file, size, &model, NULL) ||
-	    network_add_model(network, model, "demo.tflite"))
+	    network_add_model(network, model, "demo.tflite", NULL))
 		abort();
 	ethosu_mon_model_close(model);
 	free(file);

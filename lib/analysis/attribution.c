@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Splits each stream's time and counts among its operations, and adds them up by layer. */
+#include "attribution.h"
+
 #include <math.h>
 
 #include "array.h"
+#include "error.h"
 #include "profile.h"
 
 /* In place of an event's position. */
@@ -26,17 +28,20 @@ static struct cost *layer_cost(struct profile *profile, const struct profile_op 
 	return &profile->layers[op->layer].cost;
 }
 
-static void split_series(struct profile *profile, size_t index, int event, struct series *series)
+static int split_series(struct profile *profile, size_t index, int event, struct series *series)
 {
 	const struct profile_stream *stream = &profile->streams[index];
 	size_t num_ops = profile->network->streams[index].num_ops;
 	struct profile_op *ops = &profile->ops[stream->first_op];
 	struct edge *edges = array_new(num_ops + 1, sizeof(*edges));
 	double weight = stream->runs_per_inference;
-	double total = tally_mean(&series->totals) * weight;
-	double total_variance = tally_variance_of_mean(&series->totals) * weight * weight;
+	double total = moments_mean(&series->totals) * weight;
+	double total_variance = moments_variance_of_mean(&series->totals) * weight * weight;
 
-	series_find_edges(series, num_ops, edges);
+	if (!edges || series_find_edges(series, num_ops, edges)) {
+		free(edges);
+		return -ENOMEM;
+	}
 	for (size_t i = 0; i < num_ops; i++) {
 		double part = edges[i + 1].value - edges[i].value;
 		double start = edges[i].variance * total * total;
@@ -54,6 +59,7 @@ static void split_series(struct profile *profile, size_t index, int event, struc
 	}
 	accumulate(figure(&profile->total, event), total, total_variance);
 	free(edges);
+	return 0;
 }
 
 static double cycles_per_ns(const struct profile *profile)
@@ -77,16 +83,16 @@ static void split_dwell(struct profile *profile, size_t index)
 	stream->cycles = 0;
 	for (size_t i = 0; i < profile->network->streams[index].num_ops; i++) {
 		struct profile_op *op = &profile->ops[stream->first_op + i];
-		struct tally dwell = folded->dwell[i];
+		struct moments dwell = folded->dwell[i];
 		double cycles, variance;
 
 		dwell.count = (double)folded->dwell_runs;
-		cycles = tally_mean(&dwell) * scale;
-		variance = (tally_variance_of_mean(&dwell) + step * step / 2) * scale * scale;
+		cycles = moments_mean(&dwell) * scale;
+		variance = (moments_variance_of_mean(&dwell) + step * step / 2) * scale * scale;
 		accumulate(&op->cost.cycles, cycles, variance);
 		accumulate(&layer_cost(profile, op)->cycles, cycles, variance);
 		accumulate(&profile->total.cycles, cycles, variance);
-		stream->cycles += tally_mean(&dwell) * rate;
+		stream->cycles += moments_mean(&dwell) * rate;
 	}
 }
 
@@ -98,7 +104,7 @@ static struct series *time_series(const struct fold *fold, const struct folded_s
 	return series && series->totals.count * 10 >= (double)folded->active_runs ? series : NULL;
 }
 
-static int attribute_stream(struct profile *profile, size_t index)
+static int attribute_stream(struct profile *profile, size_t index, struct ethosu_mon_error *error)
 {
 	const struct folded_stream *folded = &profile->fold.streams[index];
 	struct series *time = time_series(&profile->fold, folded);
@@ -107,13 +113,14 @@ static int attribute_stream(struct profile *profile, size_t index)
 
 	stream->cycles = NAN;
 	if (time) {
-		stream->cycles = tally_mean(&time->totals);
-		split_series(profile, index, CYCLES, time);
+		stream->cycles = moments_mean(&time->totals);
+		if (split_series(profile, index, CYCLES, time))
+			return fail_memory(error);
 	} else if (folded->dwell_runs) {
 		if (!(cycles_per_ns(profile) > 0))
-			return failure(
-				"%s has no exact cycle count and no clock rate: give --clock",
-				profile->recording.path);
+			return fail(error, ENODATA,
+				    "%s has no exact cycle count and no clock rate: give --clock",
+				    profile->recording.path);
 		split_dwell(profile, index);
 	} else {
 		profile->unseen_streams += !!profile->network->model_name;
@@ -127,8 +134,9 @@ static int attribute_stream(struct profile *profile, size_t index)
 		profile->counted_cycles = false;
 
 	for (size_t event = 0; event < profile->recording.num_events; event++)
-		if (folded->events[event])
-			split_series(profile, index, (int)event, folded->events[event]);
+		if (folded->events[event] &&
+		    split_series(profile, index, (int)event, folded->events[event]))
+			return fail_memory(error);
 	return 0;
 }
 
@@ -169,13 +177,17 @@ static void init_cost(struct cost *cost, struct estimate **counts, size_t num_ev
 }
 
 /* Lists the operations and layers, but for those of captured streams that never ran. */
-static void list_parts(struct profile *profile)
+static int list_parts(struct profile *profile)
 {
 	const struct network *network = profile->network;
 	uint32_t *place = array_new(network->num_layers, sizeof(*place)); /* from 1 */
 
 	profile->ops = array_new(network->num_ops, sizeof(*profile->ops));
 	profile->layers = array_new(network->num_layers, sizeof(*profile->layers));
+	if (!place || !profile->ops || !profile->layers) {
+		free(place);
+		return -ENOMEM;
+	}
 	for (size_t index = 0; index < network->num_streams; index++) {
 		const struct network_stream *stream = &network->streams[index];
 
@@ -200,9 +212,10 @@ static void list_parts(struct profile *profile)
 		}
 	}
 	free(place);
+	return 0;
 }
 
-static void init_parts(struct profile *profile)
+static int init_parts(struct profile *profile)
 {
 	size_t num_events = profile->recording.num_events, placed = 0;
 	struct estimate *counts = array_new(
@@ -211,6 +224,8 @@ static void init_parts(struct profile *profile)
 
 	profile->counts = counts;
 	profile->ops_by_layer = array_new(profile->num_ops, sizeof(void *));
+	if (!counts || !profile->ops_by_layer)
+		return -ENOMEM;
 	init_cost(&profile->total, &counts, num_events);
 	for (size_t i = 0; i < profile->num_layers; i++) {
 		struct profile_layer *layer = &profile->layers[i];
@@ -235,6 +250,7 @@ static void init_parts(struct profile *profile)
 		profile->total.macs += op->cost.macs;
 		layer->ops[layer->num_ops++] = op;
 	}
+	return 0;
 }
 
 /* A total that lacks more than a sliver of the inference would mislead. */
@@ -265,24 +281,27 @@ static void drop_partial_estimate(struct profile *profile)
 		profile->estimate_cycles = NAN;
 }
 
-int profile_attribute(struct profile *profile)
+int profile_attribute(struct profile *profile, struct ethosu_mon_error *error)
 {
 	const struct fold *fold = &profile->fold;
 	double span_cycles = (double)(fold->last_ns - fold->first_ns) * cycles_per_ns(profile);
 	int ret = 0;
 
 	profile->streams = array_new(profile->network->num_streams, sizeof(*profile->streams));
+	if (!profile->streams)
+		return fail_memory(error);
 	weigh_streams(profile);
-	list_parts(profile);
-	init_parts(profile);
+	if (list_parts(profile) || init_parts(profile))
+		return fail_memory(error);
 
 	profile->counted_cycles = true;
 	for (size_t i = 0; i < profile->network->num_streams && !ret; i++)
-		ret = attribute_stream(profile, i);
+		ret = attribute_stream(profile, i, error);
 	if (ret)
 		return ret;
 	if (!(profile->total.cycles.value > 0))
-		return failure(
+		return fail(
+			error, ENODATA,
 			"no sample in %s fell inside an inference: record for longer, or with a "
 			"shorter -I",
 			profile->recording.path);
@@ -296,4 +315,13 @@ int profile_attribute(struct profile *profile)
 	    !(profile->recording.source.flags & (SOURCE_OWN_WORKLOAD | SOURCE_QREAD_LOG)))
 		profile->npu_load = fmin(fold->busy_cycles / span_cycles, 1);
 	return 0;
+}
+
+void profile_free_attribution(struct profile *profile)
+{
+	free(profile->counts);
+	free(profile->ops_by_layer);
+	free(profile->layers);
+	free(profile->ops);
+	free(profile->streams);
 }

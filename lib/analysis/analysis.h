@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* The steps from a folded recording to layers, a verdict and notes. */
+#ifndef LIB_ANALYSIS_ANALYSIS_H
+#define LIB_ANALYSIS_ANALYSIS_H
+
+#include <ethosu-mon/error.h>
+
+struct profile;
+
+int profile_analyse(struct profile *profile, struct ethosu_mon_error *error);
+void profile_free_analysis(struct profile *profile);
+
+#endif /* LIB_ANALYSIS_ANALYSIS_H */

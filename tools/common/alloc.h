@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Allocation that exits when memory runs out. The library's own is in array.h. */
+#ifndef TOOLS_COMMON_ALLOC_H
+#define TOOLS_COMMON_ALLOC_H
+
+#include <stdio.h>
+
+#include "array.h"
+#include "message.h"
+#include "text_list.h"
+
+#define must_new(count, item_size) must(array_new(count, item_size))
+#define must_make_room(array, count) must_succeed(!array_make_room(array, count))
+#define text_printf(...) ((char *)must(text_format(__VA_ARGS__)))
+
+#endif /* TOOLS_COMMON_ALLOC_H */
