@@ -25,6 +25,8 @@ use_archive() {
 		Acquire::Retries "3";
 		Debug::NoLocking "true";
 	END
+	# A mirror may lag. The host's own settings say whether an expired index is accepted.
+	apt-config dump Acquire::Check-Valid-Until >>apt/apt.conf
 	export APT_CONFIG=$PWD/apt/apt.conf
 	in_tools apt-get update --error-on=any
 }
