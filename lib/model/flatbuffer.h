@@ -7,9 +7,7 @@
 #ifndef LIB_MODEL_FLATBUFFER_H
 #define LIB_MODEL_FLATBUFFER_H
 
-#include <stdbool.h>
-
-#include "model.h"
+#include "span.h"
 
 struct flatbuffer {
 	struct byte_span file;
@@ -51,6 +49,38 @@ static inline uint64_t fb_field(struct flatbuffer *fb, uint64_t table, unsigned 
 		return 0;
 	offset = fb_load(fb, vtable + slot, 2);
 	return offset ? table + offset : 0;
+}
+
+/* The four letters that name the schema. */
+static inline bool fb_has_identifier(struct byte_span file, const char *identifier)
+{
+	return file.size >= 8 && !memcmp(file.data + 4, identifier, 4);
+}
+
+static inline uint64_t fb_load64(struct flatbuffer *fb, uint64_t position)
+{
+	return fb_load(fb, position, 4) | (uint64_t)fb_load(fb, position + 4, 4) << 32;
+}
+
+static inline uint64_t fb_table(struct flatbuffer *fb, uint64_t table, unsigned int field)
+{
+	uint64_t position = fb_field(fb, table, field);
+
+	return position ? fb_follow(fb, position) : 0;
+}
+
+static inline uint8_t fb_u8(struct flatbuffer *fb, uint64_t table, unsigned int field)
+{
+	uint64_t position = fb_field(fb, table, field);
+
+	return position ? fb_load(fb, position, 1) : 0;
+}
+
+static inline uint64_t fb_u64(struct flatbuffer *fb, uint64_t table, unsigned int field)
+{
+	uint64_t position = fb_field(fb, table, field);
+
+	return position ? fb_load64(fb, position) : 0;
 }
 
 static inline uint32_t fb_u32(struct flatbuffer *fb, uint64_t table, unsigned int field)

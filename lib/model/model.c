@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finds the NPU operators of a TensorFlow Lite file. */
+/* Collects the command streams of a TensorFlow Lite or ExecuTorch file. */
 #include "model.h"
 
 #include <errno.h>
@@ -9,63 +9,27 @@
 #include <unistd.h>
 
 #include "error.h"
-#include "flatbuffer.h"
+#include "file.h"
+#include "file_kind.h"
+#include "pte.h"
+#include "tflite.h"
 
 #define MAX_FILE_SIZE (1 << 30)
-#define MAX_OPERATORS 1000000
 #define MAX_STREAMS 4096
 /* Operators may share a payload, so the file's size does not bound this. */
 #define MAX_COMMAND_BYTES (16 << 20)
 
-#define FILE_HEADER_SIZE 8
+#define NUM_STATED_REGIONS (REGION_FAST_SCRATCH + 1)
 
-/* Field numbers in the TensorFlow Lite schema. */
-enum {
-	MODEL_CODES = 1,
-	MODEL_SUBGRAPHS = 2,
-	MODEL_BUFFERS = 4
-};
-enum {
-	CODE_CUSTOM_NAME = 1
-};
-enum {
-	SUBGRAPH_TENSORS = 0,
-	SUBGRAPH_OPERATORS = 3
-};
-enum {
-	OPERATOR_CODE = 0,
-	OPERATOR_INPUTS = 1
-};
-enum {
-	TENSOR_SHAPE = 0,
-	TENSOR_BUFFER = 2
-};
-enum {
-	BUFFER_DATA = 0
-};
-
-/* An NPU operator's inputs: the payload, then one for each of the first regions. */
+/* The inputs of an ethos-u operator: the payload, then one for each of the first regions. */
 enum {
 	INPUT_PAYLOAD = 0,
 	INPUT_FIRST_REGION = 1
 };
 
-struct ethosu_mon_model {
-	void *file; /* NULL if the caller owns it */
-	uint32_t config;
-	size_t num_cpu_operators;
-	size_t num_streams;
-	struct ethosu_mon_stream **streams;
-};
-
-struct reader {
-	struct flatbuffer fb;
-	struct fb_vector codes;
-	struct fb_vector buffers;
-	struct fb_vector tensors;
-	size_t command_bytes;
-	struct ethosu_mon_model *model;
-	struct ethosu_mon_error *error;
+struct npu_operator {
+	struct byte_span payload, weights;
+	uint64_t region_size[NUM_STATED_REGIONS];
 };
 
 static int fail_corrupt(struct ethosu_mon_error *error)
@@ -73,165 +37,152 @@ static int fail_corrupt(struct ethosu_mon_error *error)
 	return fail(error, EBADMSG, "the model is truncated or corrupt");
 }
 
-static uint64_t input_tensor(struct reader *reader, uint64_t op, uint32_t input)
+static int add_stream(struct ethosu_mon_model *model, const struct npu_operator *op,
+		      struct ethosu_mon_error *error)
 {
-	struct flatbuffer *fb = &reader->fb;
-
-	return fb_table_at(fb, reader->tensors,
-			   fb_number_at(fb, fb_vector(fb, op, OPERATOR_INPUTS), input));
-}
-
-static struct byte_span input_data(struct reader *reader, uint64_t op, uint32_t input)
-{
-	struct flatbuffer *fb = &reader->fb;
-	uint32_t buffer = fb_u32(fb, input_tensor(reader, op, input), TENSOR_BUFFER);
-
-	return fb_bytes(fb, fb_table_at(fb, reader->buffers, buffer), BUFFER_DATA);
-}
-
-/* Vela states the size of each of these regions as a one-dimensional tensor of bytes. */
-static void widen_regions(struct reader *reader, uint64_t op, struct ethosu_mon_stream *stream)
-{
-	for (unsigned int region = 0; region <= REGION_FAST_SCRATCH; region++) {
-		uint64_t tensor = input_tensor(reader, op, INPUT_FIRST_REGION + region);
-		struct fb_vector shape = fb_vector(&reader->fb, tensor, TENSOR_SHAPE);
-		uint32_t size = shape.length == 1 ? fb_number_at(&reader->fb, shape, 0) : 0;
-
-		if (stream->region_size[region] && stream->region_size[region] < size)
-			stream->region_size[region] = size;
-	}
-}
-
-static int add_stream(struct reader *reader, uint64_t op)
-{
-	struct byte_span payload = input_data(reader, op, INPUT_PAYLOAD);
-	struct ethosu_mon_model *model = reader->model;
 	struct ethosu_mon_stream **streams, *stream;
 	struct byte_span commands;
 	uint32_t config;
-	int ret;
+	int ret = ethosu_payload_parse(op->payload, &config, &commands, error);
 
-	if (reader->fb.corrupt)
-		return fail_corrupt(reader->error);
-	ret = ethosu_payload_parse(payload, &config, &commands, reader->error);
 	if (ret)
 		return ret;
 	if (model->num_streams && config != model->config)
-		return fail(reader->error, EBADMSG, "the model's operators are for different NPUs");
+		return fail(error, EBADMSG, "the model's operators are for different NPUs");
 	model->config = config;
+	model->cop2 = span_starts_with(op->payload, "COP2");
 
-	reader->command_bytes += payload.size;
-	if (model->num_streams == MAX_STREAMS || reader->command_bytes > MAX_COMMAND_BYTES)
-		return fail(reader->error, EFBIG,
+	model->payload_bytes += op->payload.size;
+	if (model->num_streams == MAX_STREAMS || model->payload_bytes > MAX_COMMAND_BYTES)
+		return fail(error, EFBIG,
 			    "the model is over the limit of %d NPU operators or %d MiB of commands",
 			    MAX_STREAMS, MAX_COMMAND_BYTES >> 20);
 
 	streams = reallocarray(model->streams, model->num_streams + 1, sizeof(void *));
 	if (!streams)
-		return fail_errno(reader->error, "cannot read the model");
+		return fail_errno(error, "cannot read the model");
 	model->streams = streams;
 
 	ret = ethosu_mon_stream_decode(commands.data, commands.size, ethosu_config_product(config),
-				       &stream, reader->error);
+				       &stream, error);
 	if (ret)
 		return ret;
 	streams[model->num_streams++] = stream;
-	stream->weights = input_data(reader, op, INPUT_FIRST_REGION + REGION_WEIGHTS);
-	widen_regions(reader, op, stream);
+	stream->weights = op->weights;
+	for (unsigned int region = 0; region < NUM_STATED_REGIONS; region++)
+		if (stream->region_size[region] &&
+		    stream->region_size[region] < op->region_size[region])
+			stream->region_size[region] = op->region_size[region];
 	return 0;
 }
 
-static bool is_npu_operator(struct reader *reader, uint64_t op)
+static int count_cpu_operator(struct ethosu_mon_model *model, struct ethosu_mon_error *error)
 {
-	static const char npu_name[] = "ethos-u";
-	struct flatbuffer *fb = &reader->fb;
-	uint64_t code = fb_table_at(fb, reader->codes, fb_u32(fb, op, OPERATOR_CODE));
-	struct byte_span name = fb_bytes(fb, code, CODE_CUSTOM_NAME);
-
-	return name.size == strlen(npu_name) && !memcmp(name.data, npu_name, name.size);
-}
-
-static int read_subgraph(struct reader *reader, uint64_t subgraph)
-{
-	struct fb_vector operators = fb_vector(&reader->fb, subgraph, SUBGRAPH_OPERATORS);
-	int ret = 0;
-
-	reader->tensors = fb_vector(&reader->fb, subgraph, SUBGRAPH_TENSORS);
-	for (uint32_t i = 0; i < operators.length && !ret && !reader->fb.corrupt; i++) {
-		uint64_t op = fb_table_at(&reader->fb, operators, i);
-
-		if (is_npu_operator(reader, op))
-			ret = add_stream(reader, op);
-		else if (++reader->model->num_cpu_operators > MAX_OPERATORS)
-			ret = fail(reader->error, EFBIG,
-				   "the model is over the limit of %d operators", MAX_OPERATORS);
-	}
-	return ret;
-}
-
-static int read_model(struct reader *reader)
-{
-	struct flatbuffer *fb = &reader->fb;
-	uint64_t root = fb_follow(fb, 0);
-	struct fb_vector subgraphs = fb_vector(fb, root, MODEL_SUBGRAPHS);
-
-	reader->codes = fb_vector(fb, root, MODEL_CODES);
-	reader->buffers = fb_vector(fb, root, MODEL_BUFFERS);
-
-	/* Buffers are most of a file, so this finds a cut even in those that the NPU ignores. */
-	for (uint32_t i = 0; i < reader->buffers.length && !fb->corrupt; i++)
-		fb_bytes(fb, fb_table_at(fb, reader->buffers, i), BUFFER_DATA);
-
-	for (uint32_t i = 0; i < subgraphs.length && !fb->corrupt; i++) {
-		int ret = read_subgraph(reader, fb_table_at(fb, subgraphs, i));
-
-		if (ret)
-			return ret;
-	}
-	if (fb->corrupt || !subgraphs.length)
-		return fail_corrupt(reader->error);
-	if (!reader->model->num_streams)
-		return fail(reader->error, ENOEXEC,
-			    "the model has no ethos-u operator: compile it with Vela, and use the "
-			    "_vela.tflite file");
+	if (++model->num_cpu_operators > MODEL_MAX_OPERATORS)
+		return fail(error, EFBIG, "the model is over the limit of %d operators",
+			    MODEL_MAX_OPERATORS);
 	return 0;
 }
 
-static int check_header(const uint8_t *header, uint64_t file_size, struct ethosu_mon_error *error)
+static int add_tflite_operator(struct ethosu_mon_model *model, struct tflite *file, uint64_t op,
+			       struct ethosu_mon_error *error)
 {
-	if (file_size > MAX_FILE_SIZE)
-		return fail(error, EFBIG, "the model is over the limit of 1 GiB");
+	struct npu_operator npu = { 0 };
+
+	if (!ethosu_tflite_is_npu_operator(file, op))
+		return count_cpu_operator(model, error);
+
+	npu.payload = ethosu_tflite_data(file, ethosu_tflite_tensor(file, op, OPERATOR_INPUTS,
+								    INPUT_PAYLOAD));
+	/* Vela states the size of each of these regions as a one-dimensional tensor of bytes. */
+	for (unsigned int region = 0; region < NUM_STATED_REGIONS; region++) {
+		uint64_t tensor = ethosu_tflite_tensor(file, op, OPERATOR_INPUTS,
+						       INPUT_FIRST_REGION + region);
+		struct fb_vector shape = fb_vector(&file->fb, tensor, TENSOR_SHAPE);
+
+		if (!tensor)
+			return fail_corrupt(error);
+		if (shape.length == 1)
+			npu.region_size[region] = fb_number_at(&file->fb, shape, 0);
+		if (region == REGION_WEIGHTS)
+			npu.weights = ethosu_tflite_data(file, tensor);
+	}
+	return file->fb.corrupt ? fail_corrupt(error) : add_stream(model, &npu, error);
+}
+
+static int read_tflite(struct ethosu_mon_model *model, struct ethosu_mon_error *error)
+{
+	struct tflite file;
+
+	ethosu_tflite_open(&file, model->file);
+	for (uint32_t subgraph = 0; subgraph < file.subgraphs.length && !file.fb.corrupt;
+	     subgraph++) {
+		ethosu_tflite_enter(&file, subgraph);
+		for (uint32_t i = 0; i < file.operators.length && !file.fb.corrupt; i++) {
+			int ret = add_tflite_operator(model, &file,
+						      fb_table_at(&file.fb, file.operators, i),
+						      error);
+
+			if (ret)
+				return ret;
+		}
+	}
+	return file.fb.corrupt ? fail_corrupt(error) : 0;
+}
+
+static int add_pte_call(const struct pte_call *call, void *model, struct ethosu_mon_error *error)
+{
+	const struct npu_operator npu = {
+		.payload = call->payload,
+		.weights = call->weights,
+		.region_size = { call->weights.size, call->scratch_size },
+	};
+
+	return call->npu ? add_stream(model, &npu, error) : count_cpu_operator(model, error);
+}
+
+static int check_header(struct byte_span start, uint64_t file_size, struct ethosu_mon_error *error)
+{
+	const char *kind;
+
 	if (!file_size)
 		return fail(error, EBADMSG, "the model is empty");
-	if (file_size < FILE_HEADER_SIZE || memcmp(header + 4, "TFL3", 4) != 0)
-		return fail(error, EBADMSG, "not a TensorFlow Lite model");
-	return 0;
+	if (fb_has_identifier(start, TFLITE_IDENTIFIER) || ethosu_is_pte(start))
+		return file_size > MAX_FILE_SIZE ?
+			       fail(error, EFBIG, "the model is over the limit of 1 GiB") :
+			       0;
+	kind = ethosu_file_kind(start.data, start.size);
+	return fail(error, EBADMSG, "not a TensorFlow Lite model or an ExecuTorch model%s%s",
+		    kind ? "; it is " : "", kind ?: "");
 }
 
-int ethosu_mon_model_open_memory(const void *data, size_t size, struct ethosu_mon_model **model,
-				 struct ethosu_mon_error *error)
+static int parse(struct byte_span file, struct ethosu_mon_model **result,
+		 struct ethosu_mon_error *error)
 {
-	struct reader reader = { .fb.file = { data, size }, .error = error };
-	int ret = check_header(data, size, error);
+	struct ethosu_mon_model *model;
+	struct pte_program program;
+	int ret = check_header(file, file.size, error);
 
 	if (ret)
 		return ret;
-	reader.model = calloc(1, sizeof(*reader.model));
-	if (!reader.model)
+	model = calloc(1, sizeof(*model));
+	if (!model)
 		return fail_errno(error, "cannot read the model");
+	model->file = file;
 
-	ret = read_model(&reader);
+	ret = ethosu_is_pte(file) ? ethosu_pte_walk(file, &program, add_pte_call, model, error) :
+				    read_tflite(model, error);
 	if (ret)
-		ethosu_mon_model_close(reader.model);
+		ethosu_mon_model_close(model);
 	else
-		*model = reader.model;
+		*result = model;
 	return ret;
 }
 
 /* A copy, not a mapping: Vela may write the file again while it is in use. */
-static int read_file(int fd, void **data, size_t *size, struct ethosu_mon_error *error)
+static int read_file(int fd, uint8_t **data, size_t *size, struct ethosu_mon_error *error)
 {
-	uint8_t header[FILE_HEADER_SIZE] = { 0 };
+	uint8_t start[FILE_KIND_BYTES];
 	struct stat status;
 	ssize_t got;
 	int ret;
@@ -240,26 +191,27 @@ static int read_file(int fd, void **data, size_t *size, struct ethosu_mon_error 
 		return fail_errno(error, "cannot read the model");
 	if (!S_ISREG(status.st_mode))
 		return fail(error, EINVAL, "the model is not a regular file");
-	if (pread(fd, header, sizeof(header), 0) < 0)
+	got = ethosu_read_fully(fd, start, sizeof(start));
+	if (got < 0 || lseek(fd, 0, SEEK_SET))
 		return fail_errno(error, "cannot read the model");
-	ret = check_header(header, status.st_size, error);
+	ret = check_header((struct byte_span){ start, got }, status.st_size, error);
 	if (ret)
 		return ret;
 
 	*data = malloc(status.st_size);
-	got = *data ? read(fd, *data, status.st_size) : -1;
+	got = *data ? ethosu_read_fully(fd, *data, status.st_size) : -1;
 	if (got < 0)
 		return fail_errno(error, "cannot read the model");
 	*size = got;
 	return 0;
 }
 
-int ethosu_mon_model_open(const char *path, struct ethosu_mon_model **model,
+int ethosu_model_open_any(const char *path, struct ethosu_mon_model **model,
 			  struct ethosu_mon_error *error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct ethosu_mon_error cause;
-	void *data = NULL;
+	uint8_t *data = NULL;
 	size_t size = 0;
 	int ret;
 
@@ -268,14 +220,49 @@ int ethosu_mon_model_open(const char *path, struct ethosu_mon_model **model,
 	ret = read_file(fd, &data, &size, &cause);
 	close(fd);
 	if (!ret)
-		ret = ethosu_mon_model_open_memory(data, size, model, &cause);
+		ret = parse((struct byte_span){ data, size }, model, &cause);
 	if (ret) {
 		free(data);
 		ethosu_error_format(error, "%s: %s", path, cause.message);
 		return ret;
 	}
-	(*model)->file = data;
+	(*model)->owned_file = data;
 	return 0;
+}
+
+/* Hands over a model that has a stream, and closes any other. */
+static int require_stream(struct ethosu_mon_model *model, const char *path,
+			  struct ethosu_mon_model **result, struct ethosu_mon_error *error)
+{
+	bool pte = ethosu_is_pte(model->file);
+
+	if (model->num_streams) {
+		*result = model;
+		return 0;
+	}
+	ethosu_mon_model_close(model);
+	return fail(error, ENOEXEC, "%s%s%s", path ?: "", path ? ": " : "",
+		    pte ? "the model has no Ethos-U delegate" :
+			  "the model has no ethos-u operator: compile it with Vela and use the "
+			  "_vela.tflite file, or see what Vela left on the CPU");
+}
+
+int ethosu_mon_model_open_memory(const void *data, size_t size, struct ethosu_mon_model **model,
+				 struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_model *parsed;
+	int ret = parse((struct byte_span){ data, size }, &parsed, error);
+
+	return ret ? ret : require_stream(parsed, NULL, model, error);
+}
+
+int ethosu_mon_model_open(const char *path, struct ethosu_mon_model **model,
+			  struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_model *parsed;
+	int ret = ethosu_model_open_any(path, &parsed, error);
+
+	return ret ? ret : require_stream(parsed, path, model, error);
 }
 
 void ethosu_mon_model_close(struct ethosu_mon_model *model)
@@ -285,7 +272,7 @@ void ethosu_mon_model_close(struct ethosu_mon_model *model)
 	for (size_t i = 0; i < model->num_streams; i++)
 		ethosu_mon_stream_free(model->streams[i]);
 	free(model->streams);
-	free(model->file);
+	free(model->owned_file);
 	free(model);
 }
 

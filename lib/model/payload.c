@@ -5,6 +5,7 @@
 
 #include "error.h"
 #include "model.h"
+#include "stream_commands.h"
 
 enum {
 	COP1_CONFIG = 1,
@@ -98,6 +99,14 @@ static bool parse_cop2(struct cursor *cursor, uint32_t *config, struct byte_span
 	return false;
 }
 
+/* Up to version 3.1, Vela marks U65 as product 0. Only U65's streams begin with this command. */
+static void correct_old_product(uint32_t *config, struct byte_span commands)
+{
+	if (!(*config >> 28) && commands.size >= 4 &&
+	    (uint16_t)load_le32(commands.data) == SET_PARALLEL_MODE)
+		*config |= 1U << 28;
+}
+
 int ethosu_payload_parse(struct byte_span payload, uint32_t *config, struct byte_span *commands,
 			 struct ethosu_mon_error *error)
 {
@@ -123,6 +132,7 @@ int ethosu_payload_parse(struct byte_span payload, uint32_t *config, struct byte
 	if (!parsed)
 		return fail(error, EBADMSG,
 			    "the model is corrupt: an NPU operator has no whole command stream");
+	correct_old_product(config, *commands);
 	if (!ethosu_config_product(*config))
 		return fail(error, ENOTSUP, "the model is for an unknown NPU (product %u)",
 			    *config >> 28);

@@ -3,6 +3,8 @@
 #ifndef LIB_MODEL_STREAM_COMMANDS_H
 #define LIB_MODEL_STREAM_COMMANDS_H
 
+#include <stdbool.h>
+
 /* A second word follows. */
 #define CMD_HAS_PAYLOAD 0x4000
 #define CMD_OPCODE 0x03ff
@@ -24,6 +26,7 @@ enum {
 	SET_PAD_BOTTOM = 0x0103,
 	SET_IFM_DEPTH_M1 = 0x0104,
 	SET_IFM_PRECISION = 0x0105,
+	SET_IFM_UPSCALE = 0x0107,
 	SET_IFM_BROADCAST = 0x0108,
 	SET_IFM_TILES = 0x010a, /* width 0, height 0 and height 1, each less 1 */
 	SET_IFM_REGION = 0x010f,
@@ -37,8 +40,11 @@ enum {
 	SET_KERNEL_WIDTH_M1 = 0x0120,
 	SET_KERNEL_HEIGHT_M1 = 0x0121,
 	SET_KERNEL_STRIDE = 0x0122,
+	SET_PARALLEL_MODE = 0x0123,
+	SET_ACTIVATION = 0x0125,
 	SET_WEIGHT_REGION = 0x0128,
 	SET_SCALE_REGION = 0x0129,
+	SET_WEIGHT_FORMAT = 0x012e,
 	SET_DMA_SOURCE_REGION = 0x0130,
 	SET_DMA_TARGET_REGION = 0x0131,
 	SET_DMA_SIZES = 0x0132, /* two */
@@ -69,5 +75,42 @@ enum {
 };
 
 #define OFM_PRECISION_GLOBAL_SCALE 0x100
+#define KERNEL_STRIDE_KERNEL_FIRST 0x4
+#define ACTIVATION_FUNCTION 0x1f /* 0 only clips */
+#define WEIGHT_FORMAT_SPARSE 0x10
+#define POOL_NONE 4
+#define BROADCAST_SCALAR_U65 0x80
+#define BROADCAST_SCALAR_U85 8
+#define DMA_REGION_INTERNAL 0x100
+
+/* How a feature map is split, from its precision on U85. */
+enum {
+	TILES_2X2,
+	TILES_3X1,
+	TILES_CHAINED
+};
+
+/* For a table with the last value of each SET command. */
+#define NUM_COMMAND_SLOTS (2 * (CMD_OPCODE + 1))
+
+static inline unsigned int command_slot(unsigned int command)
+{
+	return (command & CMD_OPCODE) + (command & CMD_HAS_PAYLOAD ? CMD_OPCODE + 1 : 0);
+}
+
+static inline unsigned int kernel_stride_x(unsigned int value)
+{
+	return 1 + (value & 1) + (value >> 5 & 2);
+}
+
+static inline unsigned int kernel_stride_y(unsigned int value)
+{
+	return 1 + (value >> 1 & 1) + (value >> 8 & 2);
+}
+
+static inline bool elementwise_is_unary(unsigned int mode)
+{
+	return (mode >= 5 && mode <= 7) || mode == 0x24;
+}
 
 #endif /* LIB_MODEL_STREAM_COMMANDS_H */

@@ -66,9 +66,9 @@ struct ethosu_mon_operation {
 };
 
 /*
- * Reads a .tflite file of up to 1 GiB, with COP1 or COP2 payloads. Fails with
- * -ENOEXEC if Vela has not compiled it, -EBADMSG if it is truncated or corrupt,
- * and -EFBIG if it is too large.
+ * Reads a .tflite file, or ExecuTorch's .pte or .bpte, of up to 1 GiB, with COP1
+ * or COP2 payloads. Fails with -ENOEXEC if it has no NPU operator, -EBADMSG if it
+ * is truncated or corrupt, and -EFBIG if it is too large.
  */
 int ethosu_mon_model_open(const char *path, struct ethosu_mon_model **model,
 			  struct ethosu_mon_error *error);
