@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034,SC2153 # variables are shared through all.sh
+# A real application: Debian's TensorFlow Lite with Mesa's delegate, Teflon.
+# The guest gets tflite-run, and Mesa's plain models in /opt/tflite/models.
+
+# The first suite that has TensorFlow Lite. Its programs need its own C library.
+TFLITE_SUITE=forky
+TFLITE_LIBDIR=/opt/tflite/lib
+
+# Debian's binary lacks the Ethos-U back end, so it is built from the source package.
+MESA_SUITE=trixie-backports
+MESA_OPTIONS=(
+	--buildtype=release --auto-features=disabled --wrap-mode=nodownload
+	-Dgallium-drivers=ethosu -Dteflon=true -Dvulkan-drivers= -Dplatforms= -Dvideo-codecs=
+	-Dopengl=false -Dglx=disabled -Dllvm=disabled -Dzlib=disabled -Dexpat=disabled
+	-Dxmlconfig=disabled -Dshader-cache=disabled
+)
+
+fetch_tflite() {
+	use_archive "$TFLITE_SUITE"
+	unpack_with_dependencies debs libdrm2 "$(dependency_of libtensorflow-lite-dev '^libtensorflow')"
+	unpack debs libtensorflow-lite-dev
+	mv debs/usr/include include
+	mv "debs/$GUEST_LIBDIR" lib
+	rm -r apt debs lib/gconv
+}
+
+build_teflon() {
+	local teflon=src/gallium/targets/teflon
+	ARCHIVE_TYPE=deb-src use_archive "$MESA_SUITE"
+	in_tools apt-get source --download-only mesa
+	in_tools dpkg-source --no-check --no-copy -x mesa_*.dsc mesa
+	cat >cross.ini <<-END
+		[binaries]
+		c = 'aarch64-linux-gnu-gcc'
+		cpp = 'aarch64-linux-gnu-g++'
+		ar = 'aarch64-linux-gnu-ar'
+		pkg-config = 'aarch64-linux-gnu-pkgconf'
+		[host_machine]
+		system = 'linux'
+		cpu_family = 'aarch64'
+		cpu = 'aarch64'
+		endian = 'little'
+	END
+	in_tools meson setup --cross-file cross.ini "${MESA_OPTIONS[@]}" obj mesa
+	in_tools ninja -C obj -j "$JOBS" "$teflon/libteflon.so"
+	in_tools aarch64-linux-gnu-strip -o libteflon.so "obj/$teflon/libteflon.so"
+	mkdir models
+	# The files that are only a number hold one operator each.
+	find "mesa/$teflon/tests/models" -name '[a-z]*.tflite' -exec cp -t models {} +
+	rm -r apt mesa* obj cross.ini
+}
+
+# Sets TFLITE to a directory with include and lib.
+need_tflite() {
+	TFLITE=$CACHE/tflite-$TFLITE_SUITE
+	cached "${TFLITE##*/}" "fetching TensorFlow Lite" fetch_tflite
+}
+
+# Sets TEFLON to a directory with libteflon.so and models.
+need_teflon() {
+	TEFLON=$CACHE/teflon-$(digest <<<"$MESA_SUITE ${MESA_OPTIONS[*]}")
+	need_tools mesa
+	cached "${TEFLON##*/}" "building Mesa's delegate" build_teflon
+}
+
+# With an old-style RPATH the libraries that Teflon needs are found there too.
+build_tflite_run() {
+	mkdir -p "$1/root/usr/bin"
+	in_tools aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -ffunction-sections \
+		-I"$TOP"/{kernel,lib/include,tests/board/guest} -isystem "$TFLITE/include" \
+		-o "$1/root/usr/bin/tflite-run" "$BOARD"/{with/tflite-run,guest/common/{npu_arguments,timing}}.c \
+		"$TFLITE/lib/libtensorflow-lite.so" -lm -Wl,--gc-sections,--allow-shlib-undefined \
+		-Wl,--disable-new-dtags,-rpath,"$TFLITE_LIBDIR" \
+		-Wl,--dynamic-linker,"$TFLITE_LIBDIR/ld-linux-aarch64.so.1"
+}
+
+stage_tflite() {
+	need_tflite
+	need_teflon
+	stage_part "$1" tflite-run build_tflite_run tests/board/{with,guest/common}
+	mkdir -p "$1/opt/tflite"
+	cp -R "$TFLITE/lib" "$TEFLON/models" "$1/opt/tflite"
+	cp "$TEFLON/libteflon.so" "$1$TFLITE_LIBDIR"
+}
