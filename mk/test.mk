@@ -8,13 +8,18 @@ SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh)
 SELFTEST_NAMES = $(sort $(notdir $(SELFTESTS) $(shell grep -l '^. board:' $(SELFTEST_SCRIPTS))))
 SELFTEST_DATA := $(filter-out %.c %.h %.sh %/common,$(wildcard tests/selftests/*))
 
-.PHONY: demo test lint install-selftests
+RUN_TESTS = tests/run $(if $1,--tier $1) -- $(foreach pattern,$(TESTS),'$(pattern)')
+
+.PHONY: demo test test-all lint check-symbols install-selftests
 
 demo: ## Count an inference on the virtual board
 	@tests/board/demo
 
-test: ## Run the tests (TESTS=pattern picks some; MODELS_DIR)
-	@tests/run $(foreach pattern,$(TESTS),'$(pattern)')
+test: ## Run the tests that need only what the demo built (TESTS=pattern picks some; MODELS_DIR)
+	@$(call RUN_TESTS,basic)
+
+test-all: ## Run those, and the tests on other kernels and real programs (TIER=extra: only these)
+	@$(call RUN_TESTS,$(TIER))
 
 lint: ## Run the linters
 	@tests/lint
@@ -29,5 +34,15 @@ $(O)/obj/%.tidy.o: $(O)/obj/%.o .clang-tidy tests/.clang-tidy
 	$(call say,TIDY)clang-tidy --quiet $*.c -- $(USER_CPPFLAGS) $(INCLUDES) -std=gnu11 \
 		-fno-caret-diagnostics
 	@touch $@
+
+$(O)/obj/tests/board/with/%.o: INCLUDES := -Itests/board/guest -isystem $(TFLITE_DIR)/include
+
+# For tests/lint.
+check-symbols: $(LIB_OBJS) $(TOOL_OBJS) $(SHIM_OBJS) $(SHARED_LIB)
+	status=0; \
+	tests/symbols circles $(LIB_OBJS) $(TOOL_OBJS) || status=1; \
+	tests/symbols circles $(SHIM_OBJS) || status=1; \
+	tests/symbols silent $(LIB_OBJS) $(PROFILE_LIB_OBJS) || status=1; \
+	tests/symbols libc-only $(SHARED_LIB) && exit $$status
 
 .PRECIOUS: $(O)/obj/%.o
