@@ -6,7 +6,7 @@
 # shellcheck source=setup.sh
 . "$(dirname "$0")/setup.sh"
 
-packages=(ethosu-pmu-dkms ethosu-mon libethosu-mon1 libethosu-mon-dev)
+packages=(ethosu-pmu-dkms ethosu-mon libethosu-mon1 libethosu-profile1 libethosu-mon-dev)
 release=$(<"$KERNEL/release")
 
 in_system() {
@@ -43,7 +43,7 @@ check_match "DKMS has built the module" "$(in_system dkms status -k "$release")"
 check "the examples build against the -dev package" in_system sh -ec '
 	for example in /usr/share/doc/libethosu-mon-dev/examples/*.c; do
 		aarch64-linux-gnu-gcc -o /tmp/example "$example" \
-			$(aarch64-linux-gnu-pkgconf --cflags --libs ethosu-mon)
+			$(aarch64-linux-gnu-pkgconf --cflags --libs ethosu-profile)
 	done'
 
 copy_installed_files

@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: MIT
 
 SUMMARY = "Monitor and profiler for Arm Ethos-U NPUs"
-DESCRIPTION = "ethosu-mon and libethosu-mon count and sample the events of Ethos-U55, U65 and U85."
+DESCRIPTION = "ethosu-mon and its libraries count the events of Ethos-U55, U65 and U85, and profile models."
 LICENSE = "MIT"
 
 require ethosu-pmu.inc
+
+LIC_FILES_CHKSUM += "\
+    file://${ETHOSU_PMU_SOURCE}/LICENSES/MIT.txt;md5=0bd65e0243c782dbd5066bec6fcd98e6 \
+"
 
 SRC_URI += "\
     file://Documentation;subdir=${BP} \
@@ -18,8 +22,8 @@ S = "${ETHOSU_PMU_SOURCE}"
 
 inherit bash-completion
 
-# The default is what OpenEmbedded-Core has.
-PACKAGECONFIG ??= "expat json-c ncurses"
+# This layer has libcsv, and OpenEmbedded-Core the other three. libpfm4 is in meta-oe.
+PACKAGECONFIG ??= "expat json-c libcsv ncurses"
 PACKAGECONFIG[expat] = "HAVE_EXPAT=1,HAVE_EXPAT=0,expat"
 PACKAGECONFIG[json-c] = "HAVE_JSONC=1,HAVE_JSONC=0,json-c"
 PACKAGECONFIG[libcsv] = "HAVE_LIBCSV=1,HAVE_LIBCSV=0,libcsv"

@@ -6,6 +6,11 @@ LICENSE = "GPL-2.0-only"
 
 require ethosu-pmu.inc
 
+LIC_FILES_CHKSUM += "\
+    file://${ETHOSU_PMU_SOURCE}/LICENSES/GPL-2.0-only.txt;md5=570a9b3749dd0463a1778803b12a6dce \
+    file://${ETHOSU_PMU_SOURCE}/LICENSES/Linux-syscall-note.txt;md5=b8fd6961a627bd2cca84d9319bbbe8e1 \
+"
+
 S = "${ETHOSU_PMU_SOURCE}/kernel"
 
 inherit module
