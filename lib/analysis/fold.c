@@ -283,6 +283,9 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 			return fail_memory(error);
 		run->open = false;
 		break;
+	case TAG_DAMAGE:
+		run->open = false;
+		break;
 	case TAG_LOST:
 		run->lost_samples = true;
 		break;
@@ -296,7 +299,7 @@ static int fold_record(struct fold *fold, struct run *run, const struct recordin
 			return fail(error, EBADMSG, "%s is corrupt: its model follows an inference",
 				    recording->path);
 		if (fold->network == &recording->captured)
-			fold->network = &recording->model;
+			fold->network = recording->models.unfinished;
 		break;
 	default:
 		break;

@@ -78,7 +78,7 @@ static int check_model_ran(const struct profile *profile, struct ethosu_mon_erro
 	const struct folded_stream *folded = &profile->fold.streams[longest];
 
 	if (recording->source.flags & SOURCE_OWN_WORKLOAD)
-		ran = &recording->model;
+		ran = recording->models.count ? recording->models.items[0] : ran;
 	for (size_t i = 0; i < network->num_streams && ran->num_streams; i++)
 		if (!network_has_stream(ran, &network->streams[i]))
 			return fail(error, EBADMSG,
@@ -125,13 +125,13 @@ static int choose_network(struct profile *profile, const struct profile_inputs *
 			  struct ethosu_mon_error *error)
 {
 	struct recording *recording = &profile->recording;
+	struct network *model = recording->models.count ? recording->models.items[0] : NULL;
 	int ret;
 
 	if (!inputs->model) {
-		profile->network = recording->model.model_name ? &recording->model :
-								 &recording->captured;
-	} else if (!profile->given.named && same_streams(&profile->given, &recording->model)) {
-		profile->network = &recording->model;
+		profile->network = model ?: &recording->captured;
+	} else if (!profile->given.named && model && same_streams(&profile->given, model)) {
+		profile->network = model;
 	} else {
 		profile->network = &profile->given;
 	}

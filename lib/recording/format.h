@@ -10,17 +10,15 @@
 #define RECORDING_MAGIC "\211ETHOSU\n"
 #define RECORDING_MAGIC_SIZE 8
 #define RECORDING_HEADER_SIZE 12
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 
 /* Its size, the complement of that, and its checksum. */
 #define CHUNK_HEADER_SIZE 12
 #define CHUNK_MAX_SIZE (17 << 20)
 
-/* Numbers are loaded and stored 8 bytes at a time, so buffers have this much to spare. */
-#define NUMBER_MAX_SIZE 8
-#define NUMBER_MASK ((1ULL << 56) - 1)
-
 #define RECORDING_MAX_COUNTING 32
+#define RECORDING_MAX_MODELS 256
+#define RECORDING_MAX_NOTES 64
 
 enum record_tag {
 	TAG_SAMPLE = 1,
@@ -39,14 +37,22 @@ enum record_tag {
 	TAG_MODEL_STREAM,
 	TAG_LAYER,
 	TAG_LAYER_SPAN,
+	TAG_MODEL_FACTS,
+	TAG_SYNC,
+	TAG_APP_EVENT,
+	TAG_NOTE,
+	/* In no file: the reader has skipped damaged bytes, and records are missing here. */
+	TAG_DAMAGE = 256,
 };
 
-/* Inferences were reported by the owner. */
+/* Jobs were reported by the owner. */
 #define SOURCE_EXACT_BOUNDARIES 0x1
-/* `profile` ran the model, so the time between inferences is not an application's. */
+/* `profile` ran the model, so the time between jobs is not an application's. */
 #define SOURCE_OWN_WORKLOAD 0x2
 /* From NXP's log: a sample marks a change of QREAD, and its time is its cycle count. */
 #define SOURCE_QREAD_LOG 0x4
+/* From NXP's firmware: a sample marks a change of QREAD, and has the counts at that moment. */
+#define SOURCE_QREAD_TRACE 0x8
 
 #define STATUS_RUNNING 0x1
 
@@ -61,6 +67,20 @@ struct recording_source {
 	uint32_t flags;
 	uint64_t start_ns; /* CLOCK_MONOTONIC */
 	uint64_t date_s; /* since 1970 */
+	uint64_t sram_bytes; /* the board's, or 0 if that is not known */
+	uint64_t warmup; /* frames to leave out at the start of each section */
+};
+
+/* How COMMAND ended. */
+struct recording_ending {
+	enum {
+		ENDING_UNKNOWN,
+		ENDING_NO_COMMAND,
+		ENDING_EXITED, /* @code is its exit code */
+		ENDING_SIGNALLED, /* @code is the signal */
+		ENDING_STOPPED, /* by ethosu-mon, at a limit or on Ctrl-C */
+	} how;
+	uint32_t code;
 };
 
 /* Fletcher's two sums over 32-bit words, the last padded with zeroes, folded into one word. */

@@ -1,365 +1,333 @@
 // SPDX-License-Identifier: MIT
 #include "reader.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 
 #include "array.h"
 #include "error.h"
 
-/* A read past @end gives zeroes and sets @bad, so that a record is checked once. */
-struct body {
-	const uint8_t *cursor, *end;
-	bool bad;
-	bool out_of_memory;
-};
-
-static inline uint64_t get_number(struct body *body)
+static inline void get_point(struct recording *recording, struct field_reader *fields)
 {
-	unsigned int extra;
-	uint64_t bytes;
-
-	memcpy(&bytes, body->cursor, sizeof(bytes));
-	bytes = le64toh(bytes);
-	extra = __builtin_ctzll(bytes | 0x100);
-	if (extra >= NUMBER_MAX_SIZE || extra >= (size_t)(body->end - body->cursor)) {
-		body->bad = true;
-		return 0;
-	}
-	body->cursor += extra + 1;
-	return (bytes & UINT64_MAX >> (56 - 8 * extra)) >> (extra + 1);
-}
-
-static uint64_t get_bounded(struct body *body, uint64_t limit)
-{
-	uint64_t number = get_number(body);
-
-	body->bad |= number > limit;
-	return number > limit ? 0 : number;
-}
-
-static uint32_t get_u32(struct body *body)
-{
-	return get_bounded(body, UINT32_MAX);
-}
-
-static char *get_text(struct body *body)
-{
-	size_t length = get_bounded(body, LAYER_MAX_TEXT);
-	char *text;
-
-	if (length > (size_t)(body->end - body->cursor)) {
-		body->bad = true;
-		length = 0;
-	}
-	body->cursor += length;
-	text = strndup((const char *)body->cursor - length, length);
-	body->out_of_memory |= !text;
-	return text;
-}
-
-static inline void get_point(struct recording *recording, struct body *body)
-{
-	recording->time_ns += get_number(body);
-	recording->cycles += get_number(body);
+	recording->time_ns += field_get_number(fields);
+	recording->cycles += field_get_number(fields);
 	for (size_t i = 0; i < recording->num_counting; i++)
-		recording->values[recording->counting[i]] += get_number(body);
+		recording->values[recording->counting[i]] += field_get_number(fields);
 }
 
-static void get_source(struct recording *recording, struct body *body)
+static void get_source(struct recording *recording, struct field_reader *fields)
 {
 	struct recording_source *source = &recording->source;
 
-	free(get_text(body));
-	source->npu = get_text(body);
-	source->product = get_text(body);
-	source->owner = get_text(body);
-	source->macs_per_cycle = get_u32(body);
-	source->bytes_per_beat = get_u32(body);
-	source->id = get_u32(body);
-	source->config = get_u32(body);
-	source->flags = get_u32(body);
-	source->start_ns = get_number(body);
-	source->date_s = get_number(body);
+	free(field_get_text(fields));
+	source->npu = field_get_text(fields);
+	source->product = field_get_text(fields);
+	source->owner = field_get_text(fields);
+	source->macs_per_cycle = field_get_u32(fields);
+	source->bytes_per_beat = field_get_u32(fields);
+	source->id = field_get_u32(fields);
+	source->config = field_get_u32(fields);
+	source->flags = field_get_u32(fields);
+	source->start_ns = field_get_number(fields);
+	source->date_s = field_get_number(fields);
+	if (field_follows(fields)) {
+		source->sram_bytes = field_get_number(fields);
+		source->warmup = field_get_number(fields);
+	}
 	recording->time_ns = source->start_ns;
 }
 
-static void get_setup(struct recording *recording, struct body *body)
+/* Changes nothing if the record is bad. */
+static void get_setup(struct recording *recording, struct field_reader *fields)
 {
-	uint64_t clock_hz;
+	uint64_t interval_ns = field_get_number(fields), clock_hz = field_get_number(fields);
+	size_t count =
+		field_get_bounded(fields, MIN(RECORDING_MAX_COUNTING, recording->num_events));
+	uint16_t counting[RECORDING_MAX_COUNTING];
 
-	recording->interval_ns = get_number(body);
-	clock_hz = get_number(body);
+	for (size_t i = 0; i < count; i++)
+		counting[i] = field_get_bounded(fields, recording->num_events - 1);
+	/* Version 1 has no more fields, so these show that its point had another length. */
+	fields->bad |= recording->unsure && recording->version == 1 && field_follows(fields);
+	if (fields->bad)
+		return;
+
+	recording->interval_ns = interval_ns;
 	recording->clock_changed |= recording->clock_hz && clock_hz &&
 				    clock_hz != recording->clock_hz;
 	recording->clock_hz = clock_hz ?: recording->clock_hz;
-	recording->num_counting = get_bounded(body,
-					      MIN(RECORDING_MAX_COUNTING, recording->num_events));
-	for (size_t i = 0; i < recording->num_counting; i++)
-		recording->counting[i] = get_bounded(body, recording->num_events - 1);
+	recording->num_counting = count;
+	memcpy(recording->counting, counting, count * sizeof(*counting));
+	recording->has_setup = true;
+	recording->unsure = false;
 }
 
-static void get_layer(struct network *model, struct body *body)
+static void get_state(struct recording *recording, struct field_reader *fields)
 {
-	struct layer layer;
-	uint64_t estimate;
-
-	layer.operator_name = get_text(body);
-	layer.name = get_text(body);
-	layer.fused = get_text(body);
-	layer.source_index = (int64_t)get_number(body) - 1;
-	layer.shape.height = get_u32(body);
-	layer.shape.width = get_u32(body);
-	layer.shape.depth = get_u32(body);
-	estimate = get_number(body);
-	layer.estimate_cycles = estimate ? (double)(estimate - 1) : NAN;
-
-	body->bad |= model->num_layers == model->num_ops;
-	body->out_of_memory |= network_add_layer(model, &layer) == NO_LAYER;
-	model->named = true;
-	free(layer.operator_name);
-	free(layer.name);
-	free(layer.fused);
+	recording->status = field_get_u32(fields);
+	recording->flags = field_get_u32(fields);
 }
 
-static void get_layer_span(struct network *model, struct body *body)
+static void get_process(struct recording *recording, struct field_reader *fields)
 {
-	uint64_t index = get_number(body), first = get_number(body), count = get_number(body);
-	uint64_t layer = get_number(body);
-
-	body->bad |= index >= model->num_streams || layer >= model->num_layers ||
-		     first + count > model->streams[index].num_ops;
-	for (uint64_t op = first; op < first + count && !body->bad; op++) {
-		body->bad = model->streams[index].layer_of[op] != NO_LAYER;
-		model->streams[index].layer_of[op] = layer;
-	}
+	recording->pid = field_get_u32(fields);
+	field_copy_text(fields, recording->comm, sizeof(recording->comm));
 }
 
-/* What describes the recording. */
-static int get_description(struct recording *recording, int tag, struct body *body,
-			   struct ethosu_mon_error *error)
+static void get_sync(struct recording *recording, struct field_reader *fields)
 {
-	struct network *model = &recording->model;
+	uint64_t time_ns = field_get_number(fields);
 
-	switch (tag) {
-	case TAG_EVENT:
-		body->bad = recording->num_events == ETHOSU_MON_MAX_EVENTS ||
-			    recording->interval_ns;
-		if (!body->bad)
-			recording->event_names[recording->num_events++] = get_text(body);
-		break;
-	case TAG_MODEL:
-		body->bad = model->model_name;
-		if (!body->bad)
-			model->model_name = get_text(body);
-		model->num_cpu_operators = get_u32(body);
-		break;
-	case TAG_MODEL_STREAM:
-	case TAG_CAPTURED_STREAM:
-		body->bad = tag == TAG_MODEL_STREAM && !model->model_name;
-		return network_add_stream(tag == TAG_MODEL_STREAM ? model : &recording->captured,
-					  recording->source.product, body->cursor,
-					  body->end - body->cursor, error);
-	case TAG_LAYER:
-		get_layer(model, body);
-		break;
-	case TAG_LAYER_SPAN:
-		get_layer_span(model, body);
-		break;
-	default:
-		break;
-	}
-	return 0;
+	recording->damaged_ns += time_ns - MIN(time_ns, recording->time_ns);
+	recording->time_ns = MAX(time_ns, recording->time_ns);
+	get_state(recording, fields);
+	get_process(recording, fields);
+	get_setup(recording, fields);
 }
 
-/* Records that start with a point. */
-static void get_timed(struct recording *recording, int tag, struct body *body)
+static void get_end(struct recording *recording, struct field_reader *fields)
 {
 	struct recorded_inference *inference = &recording->inference;
 
-	get_point(recording, body);
+	inference->flags = field_get_u32(fields);
+	inference->whole = field_get_u32(fields);
+	inference->length = field_get_u32(fields);
+	inference->qbase = field_get_number(fields);
+	inference->regioncfg = field_get_u32(fields);
+	if (recording->unsure && recording->num_counting < recording->num_events)
+		inference->whole = 0;
+}
+
+/* Records that start with a point. */
+static void get_timed(struct recording *recording, int tag, struct field_reader *fields)
+{
+	struct recorded_inference *inference = &recording->inference;
+
+	get_point(recording, fields);
 	switch (tag) {
 	case TAG_SETUP:
-		get_setup(recording, body);
+		get_setup(recording, fields);
 		break;
 	case TAG_BEGIN:
 		inference->begin_ns = recording->time_ns;
 		inference->begin_cycles = recording->cycles;
-		inference->queued_ns = get_number(body);
+		inference->queued_ns = field_get_number(fields);
+		fields->bad |= recording->unsure && field_follows(fields);
 		break;
 	case TAG_END:
-		inference->flags = get_u32(body);
-		inference->whole = get_u32(body);
-		inference->length = get_u32(body);
-		inference->qbase = get_number(body);
-		inference->regioncfg = get_u32(body);
+		get_end(recording, fields);
 		break;
 	case TAG_GAP:
-		recording->gap_cause = get_u32(body);
+		recording->gap_cause = field_get_u32(fields);
 		recording->gaps++;
 		break;
 	default:
-		recording->lost_samples = get_number(body);
-		recording->lost_inferences = get_number(body);
+		recording->lost_samples = field_get_number(fields);
+		recording->lost_inferences = field_get_number(fields);
 	}
 }
 
-static int get_record(struct recording *recording, int tag, struct body *body,
+static void get_stop(struct recording *recording, struct field_reader *fields)
+{
+	recording->hit_max_size = field_get_number(fields);
+	recording->gaps = field_get_number(fields);
+	recording->lost_samples = field_get_number(fields);
+	recording->lost_inferences = field_get_number(fields);
+	recording->missed_samples = field_get_number(fields);
+	if (field_follows(fields)) {
+		uint64_t how = field_get_number(fields);
+
+		recording->ending.how = how > ENDING_STOPPED ? ENDING_UNKNOWN : how;
+		recording->ending.code = field_get_u32(fields);
+	}
+	recording->stopped = !fields->bad;
+}
+
+static void get_app_event(struct app_event *event, struct field_reader *fields)
+{
+	event->type = field_get_u32(fields);
+	event->pid = field_get_u32(fields);
+	event->time_ns = field_get_number(fields);
+	event->id = field_get_number(fields);
+	field_copy_text(fields, event->comm, sizeof(event->comm));
+}
+
+static void get_note(struct recording *recording, struct field_reader *fields)
+{
+	struct recorded_note *note = &recording->notes[recording->num_notes];
+
+	if (recording->num_notes == RECORDING_MAX_NOTES)
+		return;
+	recording->num_notes++;
+	note->id = field_get_text(fields);
+	note->text = field_get_text(fields);
+}
+
+static int get_record(struct recording *recording, int tag, struct field_reader *fields,
 		      struct ethosu_mon_error *error)
 {
+	const char *product = recording->source.product;
+
 	/* The source comes first, and once. */
-	if ((tag == TAG_SOURCE) == !!recording->source.product) {
-		body->bad = true;
+	if ((tag == TAG_SOURCE) == !!product) {
+		fields->bad = true;
 		return 0;
 	}
+	if (is_model_record(tag))
+		return recorded_models_read(&recording->models, tag, fields, product, error);
+	recorded_models_finish(&recording->models);
 
 	switch (tag) {
 	case TAG_SOURCE:
-		get_source(recording, body);
+		get_source(recording, fields);
+		break;
+	case TAG_EVENT:
+		fields->bad = recording->num_events == ETHOSU_MON_MAX_EVENTS ||
+			      recording->has_setup;
+		if (!fields->bad)
+			recording->event_names[recording->num_events++] = field_get_text(fields);
 		break;
 	case TAG_STATE:
-		recording->status = get_u32(body);
-		recording->flags = get_u32(body);
+		get_state(recording, fields);
 		break;
 	case TAG_PROCESS:
-		recording->pid = get_u32(body);
-		free(recording->comm);
-		recording->comm = get_text(body);
+		get_process(recording, fields);
 		break;
 	case TAG_SETUP:
 	case TAG_BEGIN:
 	case TAG_END:
 	case TAG_GAP:
 	case TAG_LOST:
-		get_timed(recording, tag, body);
+		get_timed(recording, tag, fields);
 		break;
 	case TAG_STOP:
-		recording->hit_max_size = get_number(body);
-		recording->gaps = get_number(body);
-		recording->lost_samples = get_number(body);
-		recording->lost_inferences = get_number(body);
-		recording->missed_samples = get_number(body);
-		recording->stopped = true;
+		get_stop(recording, fields);
+		break;
+	case TAG_CAPTURED_STREAM:
+		return network_add_stream(&recording->captured, product, fields->cursor,
+					  fields->end - fields->cursor, error);
+	case TAG_SYNC:
+		if (recording->unsure)
+			get_sync(recording, fields);
+		break;
+	case TAG_APP_EVENT:
+		get_app_event(&recording->app_event, fields);
+		break;
+	case TAG_NOTE:
+		get_note(recording, fields);
 		break;
 	default:
-		return get_description(recording, tag, body, error);
+		break;
 	}
 	return 0;
 }
 
-static int fail_corrupt(const struct recording *recording, struct ethosu_mon_error *error)
+/* @cause may be empty. */
+static int fail_corrupt(const struct recording *recording, const char *cause,
+			struct ethosu_mon_error *error)
 {
-	return fail(error, EBADMSG, "%s is corrupt after byte %" PRIu64, recording->path,
-		    recording->chunk_offset);
+	return fail(error, EBADMSG, "%s is corrupt after byte %" PRIu64 "%s%s", recording->path,
+		    recording->chunks.offset, *cause ? ": " : "", cause);
 }
 
-/* @error holds why a stream was refused. */
-static int fail_stream(const struct recording *recording, struct ethosu_mon_error *error)
+static int skip_damage(struct recording *recording, uint64_t bytes)
 {
-	struct ethosu_mon_error cause;
-
-	if (!error)
-		return -EBADMSG;
-	cause = *error;
-	return fail(error, EBADMSG, "%s is corrupt after byte %" PRIu64 ": %s", recording->path,
-		    recording->chunk_offset, cause.message);
+	recorded_models_finish(&recording->models);
+	recording->damaged_chunks++;
+	recording->damaged_bytes += bytes;
+	recording->unsure = true;
+	return TAG_DAMAGE;
 }
 
-static bool only_zeroes_follow(FILE *file)
+static int skip_rest_of_chunk(struct recording *recording, const uint8_t *from)
 {
-	int byte;
-
-	do
-		byte = getc_unlocked(file);
-	while (byte == 0);
-	return byte == EOF;
+	recording->cursor = recording->end;
+	return skip_damage(recording, recording->end - from);
 }
 
-static int reserve_chunk(struct recording *recording)
+static int finish(struct recording *recording)
 {
-	size_t needed = recording->chunk_size + NUMBER_MAX_SIZE;
-
-	if (needed <= recording->capacity)
-		return 0;
-	free(recording->chunk);
-	recording->chunk = malloc(needed);
-	recording->capacity = recording->chunk ? needed : 0;
-	return recording->chunk ? 0 : -ENOMEM;
+	recorded_models_finish(&recording->models);
+	recording->cursor = recording->end;
+	recording->at_end = true;
+	return 0;
 }
 
-/* Returns 1, or 0 at the end. A power loss leaves a short last chunk, or zeroes. */
-static int read_chunk(struct recording *recording, struct ethosu_mon_error *error)
+/* Returns TAG_DAMAGE, a negative errno, or 0 with a new chunk or at the end. */
+static int next_chunk(struct recording *recording, struct ethosu_mon_error *error)
 {
-	uint32_t header[3];
-	size_t got;
+	struct chunk_reader *chunks = &recording->chunks;
+	int ret = chunk_next(chunks);
 
-	recording->chunk_offset += recording->chunk_size + CHUNK_HEADER_SIZE;
-	if (recording->last_chunk || fread(header, sizeof(header), 1, recording->file) != 1)
-		return 0;
-	recording->chunk_size = le32toh(header[0]);
-	if (header[0] != ~header[1])
-		return !header[2] && only_zeroes_follow(recording->file) ?
-			       0 :
-			       fail_corrupt(recording, error);
-	if (!recording->chunk_size || recording->chunk_size > CHUNK_MAX_SIZE)
-		return fail_corrupt(recording, error);
-
-	if (reserve_chunk(recording))
+	if (ferror(chunks->file))
+		return fail_errno(error, "%s", recording->path);
+	if (ret < 0)
 		return fail_memory(error);
 
-	got = fread(recording->chunk, 1, recording->chunk_size, recording->file);
-	memset(recording->chunk + got, 0, NUMBER_MAX_SIZE);
-	if (got < recording->chunk_size ||
-	    chunk_checksum(recording->chunk, got) != le32toh(header[2])) {
-		if (got == recording->chunk_size &&
-		    (recording->chunk[got - 1] || !only_zeroes_follow(recording->file)))
-			return fail_corrupt(recording, error);
-		while (got && !recording->chunk[got - 1])
-			got--;
-		recording->last_chunk = true;
-	}
-	recording->cursor = recording->chunk;
-	recording->end = recording->chunk + got;
-	return 1;
+	recording->cursor = chunks->data;
+	recording->end = ret ? chunks->data + chunks->size : chunks->data;
+	if (chunks->skipped)
+		return skip_damage(recording, chunks->skipped);
+	return ret ? 0 : finish(recording);
+}
+
+static int next_sized_record(struct recording *recording, struct field_reader *fields, int tag,
+			     struct ethosu_mon_error *error)
+{
+	uint64_t size = field_get_number(fields);
+	struct ethosu_mon_error cause;
+	int ret;
+
+	fields->bad |= size > (size_t)(fields->end - fields->cursor);
+	if (fields->bad)
+		return 0;
+	fields->end = fields->cursor + size;
+	recording->cursor = fields->end;
+
+	ret = get_record(recording, tag, fields, &cause);
+	if (ret == -ENOMEM || fields->out_of_memory)
+		return fail_memory(error);
+	return ret ? fail_corrupt(recording, cause.message, error) : 0;
 }
 
 int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 {
-	struct body body;
-	uint64_t size;
+	struct field_reader fields;
+	const uint8_t *start;
 	int tag, ret;
 
 	while (recording->cursor == recording->end) {
-		ret = read_chunk(recording, error);
-		if (ferror(recording->file))
-			return fail_errno(error, "%s", recording->path);
-		recording->at_end = !ret;
-		if (ret <= 0)
+		if (recording->at_end)
+			return 0;
+		ret = next_chunk(recording, error);
+		if (ret)
 			return ret;
 	}
 
-	tag = *recording->cursor;
-	body = (struct body){ recording->cursor + 1, recording->end, !tag, false };
+	start = recording->cursor;
+	tag = *start;
+	/* Version 1 does not say again what its points hold. */
+	if (recording->unsure && !recording->has_setup && recording->version == 1 &&
+	    tag <= TAG_LOST && tag != TAG_SETUP)
+		return skip_rest_of_chunk(recording, start);
+
+	fields = (struct field_reader){ .cursor = start + 1, .end = recording->end, .bad = !tag };
 	if (tag == TAG_SAMPLE) {
-		recording->qread = get_u32(&body);
-		get_point(recording, &body);
-		recording->cursor = body.cursor;
+		recording->qread = field_get_u32(&fields);
+		get_point(recording, &fields);
+		recording->cursor = fields.cursor;
 	} else {
-		size = get_number(&body);
-		body.bad |= size > (size_t)(body.end - body.cursor);
-		body.end = body.bad ? body.cursor : body.cursor + size;
-		recording->cursor = body.end;
-		ret = body.bad ? 0 : get_record(recording, tag, &body, error);
-		if (ret == -ENOMEM || body.out_of_memory)
-			return fail_memory(error);
+		ret = next_sized_record(recording, &fields, tag, error);
 		if (ret)
-			return fail_stream(recording, error);
+			return ret;
 	}
-	if (!body.bad)
+
+	if (!fields.bad)
 		return tag;
-	recording->at_end = recording->last_chunk;
-	return recording->at_end ? 0 : fail_corrupt(recording, error);
+	if (recording->chunks.cut)
+		return finish(recording);
+	if (recording->unsure)
+		return skip_rest_of_chunk(recording, start);
+	return fail_corrupt(recording, "", error);
 }
 
 int recording_open(struct recording *recording, FILE *file, const char *path,
@@ -370,26 +338,29 @@ int recording_open(struct recording *recording, FILE *file, const char *path,
 	int tag;
 
 	*recording = (struct recording){
-		.file = file,
 		.path = path,
-		.chunk_offset = RECORDING_HEADER_SIZE - CHUNK_HEADER_SIZE,
+		.chunks = { .file = file, .position = RECORDING_HEADER_SIZE },
 	};
 	if (fread(header, sizeof(header), 1, file) != 1 ||
 	    memcmp(header, RECORDING_MAGIC, RECORDING_MAGIC_SIZE) != 0)
 		return fail(error, EBADMSG,
 			    "%s is not a recording of ethosu-mon, or its start is damaged", path);
 	memcpy(&version, header + RECORDING_MAGIC_SIZE, sizeof(version));
-	if (le32toh(version) != RECORDING_VERSION)
+	recording->version = le32toh(version);
+	if (!recording->version || recording->version > RECORDING_VERSION)
 		return fail(error, EBADMSG,
-			    "%s is a version %u recording, and this ethosu-mon reads version %d: "
-			    "use a newer ethosu-mon",
-			    path, le32toh(version), RECORDING_VERSION);
+			    "%s is a version %u recording, and this ethosu-mon reads up to version "
+			    "%d: use a newer ethosu-mon",
+			    path, recording->version, RECORDING_VERSION);
 
 	tag = recording_next(recording, error);
-	if (tag == TAG_SOURCE)
-		return 0;
-	return tag < 0 ? tag :
-			 fail(error, EBADMSG, "%s is cut short before its first record", path);
+	if (tag == TAG_DAMAGE)
+		return fail(error, EBADMSG,
+			    "the start of %s is damaged, and the rest cannot be read without it",
+			    path);
+	if (!tag)
+		return fail(error, EBADMSG, "%s is cut short before its first record", path);
+	return tag < 0 ? tag : 0;
 }
 
 void recording_close(struct recording *recording)
@@ -399,9 +370,12 @@ void recording_close(struct recording *recording)
 	free((char *)recording->source.owner);
 	for (size_t i = 0; i < recording->num_events; i++)
 		free(recording->event_names[i]);
-	network_free(&recording->model);
+	for (size_t i = 0; i < recording->num_notes; i++) {
+		free(recording->notes[i].id);
+		free(recording->notes[i].text);
+	}
+	recorded_models_free(&recording->models);
 	network_free(&recording->captured);
-	free(recording->comm);
-	free(recording->chunk);
+	chunk_reader_free(&recording->chunks);
 	*recording = (struct recording){ 0 };
 }

@@ -3,8 +3,10 @@
 #ifndef LIB_RECORDING_READER_H
 #define LIB_RECORDING_READER_H
 
-#include "model/network.h"
+#include "app_event.h"
+#include "chunks.h"
 #include "format.h"
+#include "model_reader.h"
 
 struct recorded_inference {
 	uint64_t begin_ns;
@@ -18,14 +20,23 @@ struct recorded_inference {
 	uint32_t regioncfg;
 };
 
+/* A warning from the time of recording. */
+struct recorded_note {
+	char *id; /* for programs, such as "fast_scratch" */
+	char *text;
+};
+
 /* All is as of the latest record. */
 struct recording {
 	const char *path;
+	uint32_t version;
 	struct recording_source source;
 	size_t num_events;
 	char *event_names[ETHOSU_MON_MAX_EVENTS];
-	struct network model; /* no streams if it was not known */
+	struct recorded_models models;
 	struct network captured;
+	struct recorded_note notes[RECORDING_MAX_NOTES];
+	size_t num_notes;
 
 	uint64_t time_ns;
 	uint64_t cycles;
@@ -35,23 +46,26 @@ struct recording {
 	size_t num_counting;
 	uint16_t counting[RECORDING_MAX_COUNTING];
 	uint32_t pid;
-	char *comm;
+	char comm[PROCESS_NAME_SIZE];
 	struct recorded_inference inference;
+	struct app_event app_event;
 	uint32_t gap_cause;
 
 	uint64_t gaps, lost_samples, lost_inferences, missed_samples;
+	uint64_t damaged_chunks; /* damaged chunks that follow one another count as one */
+	uint64_t damaged_bytes;
+	uint64_t damaged_ns; /* the time that they covered; version 1 does not say */
 	bool clock_changed;
 	bool at_end;
 	bool stopped; /* it has its closing record, so it was not cut short */
 	bool hit_max_size;
+	struct recording_ending ending;
 
 	/* Private. */
-	FILE *file;
-	uint64_t chunk_offset;
-	size_t chunk_size, capacity;
-	uint8_t *chunk;
+	struct chunk_reader chunks;
 	const uint8_t *cursor, *end;
-	bool last_chunk;
+	bool has_setup;
+	bool unsure; /* the latest SETUP may have been in a damaged chunk */
 };
 
 /* @file stays the caller's. Always close @recording. */

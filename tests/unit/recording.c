@@ -79,7 +79,7 @@ TEST_F(recorded, no_flipped_bit_is_read_as_data)
 
 		self->bytes[place] ^= bit;
 		error = read_bytes(self, self->size);
-		EXPECT_TRUE(strstr(error, "corrupt") || strstr(error, "damaged") ||
+		EXPECT_TRUE(self->profile.recording.damaged_chunks || strstr(error, "damaged") ||
 			    strstr(error, "version") || strstr(error, "neither"))
 		TH_LOG("byte %zu of %zu: '%s'", place, self->size, error);
 		self->bytes[place] ^= bit;
@@ -88,8 +88,8 @@ TEST_F(recorded, no_flipped_bit_is_read_as_data)
 
 TEST_F(recorded, a_newer_version_is_refused_by_name)
 {
-	self->bytes[RECORDING_MAGIC_SIZE] = 2;
-	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "is a version 2 recording"));
+	self->bytes[RECORDING_MAGIC_SIZE] = 3;
+	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "is a version 3 recording"));
 }
 
 TEST_F(recorded, an_unknown_record_is_skipped)
@@ -151,6 +151,7 @@ TEST(numbers_of_every_length_are_read_back)
 
 	ASSERT_EQ(0,
 		  fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data", NULL));
+	ASSERT_EQ(TAG_SYNC, recording_next(&recording, NULL));
 	for (int bits = 1; bits <= 56; bits++) {
 		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording, NULL));
 		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.time_ns);
