@@ -10,6 +10,9 @@
  * call needs its handle to itself. Different handles never interfere, and none
  * refers to the handles it was made from.
  *
+ * Processes: a child of fork() may free the handles that it inherits, and that does
+ * not disturb its parent. It cannot use a monitor that its parent has configured.
+ *
  * Compatibility: but for struct ethosu_mon_error, the library allocates every
  * struct and may add fields at its end. Enums and flags may gain values.
  */
@@ -50,6 +53,15 @@ struct ethosu_mon_npu;
  * @id: the ID register, or 0 if it has not been read
  * @config: the CONFIG register, likewise
  * @exact_boundaries: inferences are reported by the owner, not found by polling
+ * @idle_cycles: time between jobs is counted. If not, "cycle" counts only inside jobs
+ * @samples_in_jobs: samples show QREAD and counts inside a job, not only at its end
+ * @processes: jobs name their process and the time when they were submitted
+ * @channel_filters: events can be limited to one channel, as latency events always are
+ * @free_active: "npu_active" takes none of the @num_counters
+ * @sampler_version: 0 if the module was built without the sampler, which monitors need
+ * @sram_bytes: the SRAM that the owner gives to models, or 0 if that is not known
+ *
+ * The members from @idle_cycles on say what a board can do: ask them, not @owner.
  */
 struct ethosu_mon_npu_info {
 	const char *name;
@@ -65,6 +77,13 @@ struct ethosu_mon_npu_info {
 	uint32_t id;
 	uint32_t config;
 	bool exact_boundaries;
+	bool idle_cycles;
+	bool samples_in_jobs;
+	bool processes;
+	bool channel_filters;
+	bool free_active;
+	uint32_t sampler_version;
+	uint64_t sram_bytes;
 };
 
 /*
@@ -119,6 +138,12 @@ struct ethosu_mon_event {
  */
 int ethosu_mon_events_parse(const char *product, const char *list,
 			    struct ethosu_mon_events **events, struct ethosu_mon_error *error);
+/*
+ * The same for one NPU. "all" and patterns leave out what its board cannot count, and
+ * naming such an event gives -EOPNOTSUPP. Monitors and counters read their lists this way.
+ */
+int ethosu_mon_npu_parse_events(const struct ethosu_mon_npu *npu, const char *list,
+				struct ethosu_mon_events **events, struct ethosu_mon_error *error);
 void ethosu_mon_events_free(struct ethosu_mon_events *events);
 size_t ethosu_mon_events_get_count(const struct ethosu_mon_events *events);
 /* NULL past the last one. */
@@ -336,7 +361,8 @@ int ethosu_mon_monitor_set_callback(struct ethosu_mon_monitor *monitor,
 
 /*
  * Step 2. Starts counting the events of @list, from zero. -ENOSPC if they cannot
- * count together, -EBUSY if other users hold the counters, -EACCES without privilege.
+ * count together, -EOPNOTSUPP if the board cannot count one, -EBUSY if other users
+ * hold the counters, -EACCES without privilege.
  */
 int ethosu_mon_monitor_configure(struct ethosu_mon_monitor *monitor, const char *list,
 				 struct ethosu_mon_error *error);

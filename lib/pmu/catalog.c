@@ -4,14 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "array.h"
 #include "error.h"
+#include "ports.h"
 
 #define MAX_COMPARED 64
 
 static const struct ethosu_product products[] = {
-	{ "u55", 0, 0x31f, 0xf, 0x1 },
-	{ "u65", 0, 0x31f, 0xf, 0x1 },
-	{ "u85", 1, 0x37f, 0x3, 0xffff },
+	{ "u55", 0, 0x31f, 0xf, 0x1, { "axi0", "axi1" } },
+	{ "u65", 0, 0x31f, 0xf, 0x1, { "axi0", "axi1" } },
+	{ "u85", 1, 0x37f, 0x3, 0xffff, { "sram", "ext" } },
 	{ 0 },
 };
 
@@ -68,7 +70,7 @@ static const struct ethosu_row *equivalent(const struct ethosu_product *product,
 	static const uint16_t reused_codes[] = { 0x054, 0x055, 0x05a, 0x05b, 0x0b1 };
 	unsigned int code = other->code;
 
-	for (size_t i = 0; i < sizeof(reused_codes) / sizeof(reused_codes[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(reused_codes); i++) {
 		if (code == reused_codes[i])
 			return NULL;
 	}
@@ -76,6 +78,31 @@ static const struct ethosu_row *equivalent(const struct ethosu_product *product,
 	if (code >= 0x200)
 		code = (code >= 0x280 ? 0x180 : 0x080) | (code & 0xf);
 	return by_code(product, code);
+}
+
+static const struct ethosu_row *on_any_product(const char *name)
+{
+	for (const struct ethosu_row *row = rows; row->name; row++) {
+		if (!strcmp(row->name, name))
+			return row;
+	}
+	return NULL;
+}
+
+const char *ethosu_event_name_on(const char *product_name, const char *event)
+{
+	const struct ethosu_product *product = ethosu_catalog_product(product_name);
+	const struct ethosu_row *row = event ? on_any_product(event) : NULL;
+
+	if (!product || !row || row->ordinals[product->column] >= 0)
+		return event;
+	row = equivalent(product, row);
+	return row ? row->name : event;
+}
+
+const char *ethosu_port_name(const char *product, unsigned int port)
+{
+	return (ethosu_catalog_product(product) ?: products)->port_names[port];
 }
 
 static size_t edit_distance(const char *typed, const char *name)
@@ -122,14 +149,12 @@ static const char *nearest_name(const struct ethosu_product *product, const char
 static const struct ethosu_row *by_name(const struct ethosu_product *product, const char *word,
 					struct ethosu_mon_error *error)
 {
-	const struct ethosu_row *row = rows;
+	const struct ethosu_row *row = on_any_product(word);
 
-	while (row->name && strcmp(row->name, word) != 0)
-		row++;
-	if (row->name && row->ordinals[product->column] >= 0)
+	if (row && row->ordinals[product->column] >= 0)
 		return row;
 
-	row = row->name ? equivalent(product, row) : NULL;
+	row = row ? equivalent(product, row) : NULL;
 	if (row)
 		ethosu_error_format(error, "%s has no event '%s': its equivalent is '%s'",
 				    product->name, word, row->name);

@@ -22,6 +22,7 @@ struct ethosu_product {
 	uint32_t channels; /* a bit for each value of axi_channel */
 	uint32_t ports; /* and of axi_port */
 	uint32_t port_masks; /* and of exclude_ports */
+	const char *port_names[2];
 };
 
 struct ethosu_row {

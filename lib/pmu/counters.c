@@ -52,12 +52,14 @@ int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *
 	int ret;
 
 	if (!counters)
-		return fail(error, ENOMEM, "out of memory");
+		return fail_memory(error);
 
 	ethosu_group_add(&counters->group, &gaps_event, 0);
 	ret = ethosu_events_resolve(&npu->pmu, list, &counters->events, error);
-	ret = ret ?: ethosu_group_add_all(&counters->group, counters->events, &npu->pmu, error);
-	ret = ret ?: ethosu_group_open(&counters->group, &npu->pmu, error);
+	if (!ret)
+		ret = ethosu_group_add_all(&counters->group, counters->events, &npu->pmu, error);
+	if (!ret)
+		ret = ethosu_group_open(&counters->group, &npu->pmu, error);
 	if (ret)
 		ethosu_mon_counters_free(counters);
 	else
@@ -93,7 +95,8 @@ int ethosu_mon_counters_start(struct ethosu_mon_counters *counters, struct ethos
 		return 0;
 
 	ret = ethosu_group_switch(&counters->group, true, error);
-	ret = ret ?: ethosu_group_read(&counters->group, counters->last_read, error);
+	if (!ret)
+		ret = ethosu_group_read(&counters->group, counters->last_read, error);
 	if (ret)
 		return ret;
 

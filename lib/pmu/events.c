@@ -27,6 +27,7 @@ static const struct term {
 };
 
 struct parser {
+	const struct ethosu_list_rules *rules;
 	const struct ethosu_product *product;
 	struct ethosu_mon_events *events;
 	struct ethosu_mon_error *error;
@@ -170,28 +171,58 @@ static uint32_t flags_of(const struct ethosu_row *row, uint32_t config)
 	return flags;
 }
 
-static int append(struct parser *parser, const struct ethosu_row *row)
+static bool takes_counter(const struct parser *parser, const struct ethosu_row *row)
+{
+	const struct ethosu_abilities *can = parser->rules->can;
+
+	if (row->code == ETHOSU_CODE_NPU_ACTIVE)
+		return !can || !can->free_active;
+	return row->code != ETHOSU_CODE_CYCLE;
+}
+
+/* NULL if the board can count it. "cycle" can always be asked for by name. */
+static const char *find_obstacle(const struct parser *parser, const struct ethosu_row *row,
+				 uint32_t config, bool named)
+{
+	const struct ethosu_abilities *can = parser->rules->can;
+	uint32_t flags = flags_of(row, config);
+
+	if (!can || (row->code == ETHOSU_CODE_CYCLE && named))
+		return NULL;
+	if (flags & ETHOSU_MON_EVENT_IDLE && !can->idle_cycles)
+		return "its inference driver lets the counters run only during jobs";
+	if (!can->num_counters && takes_counter(parser, row))
+		return "this version of the ethosu_pmu module counts only npu_active here";
+	if (flags & ETHOSU_MON_EVENT_FILTERED && !can->channel_filters)
+		return "that needs the channel filter, which its inference driver does not offer";
+	return NULL;
+}
+
+static bool has_config(const struct ethosu_mon_events *events, uint32_t config)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->items[i].public.config == config)
+			return true;
+	}
+	return false;
+}
+
+static int append(struct parser *parser, const struct ethosu_row *row, uint32_t config)
 {
 	struct ethosu_mon_events *events = parser->events;
 	struct ethosu_event *items;
-	uint32_t config;
 	char *name;
-	int ret;
 
 	if (events->count == ETHOSU_MON_MAX_EVENTS)
 		return fail(parser->error, E2BIG, "a list can hold at most %d events",
 			    ETHOSU_MON_MAX_EVENTS);
-
-	ret = make_config(parser, row, &config);
-	if (ret)
-		return ret;
 
 	items = reallocarray(events->items, events->count + 1, sizeof(*items));
 	if (items)
 		events->items = items;
 	name = items ? name_with_terms(row->name, config) : NULL;
 	if (!name)
-		return fail(parser->error, ENOMEM, "out of memory");
+		return fail_memory(parser->error);
 
 	items[events->count++] = (struct ethosu_event){
 		.public.name = name,
@@ -201,30 +232,114 @@ static int append(struct parser *parser, const struct ethosu_row *row)
 		.public.ordinal = row->ordinals[parser->product->column],
 		.public.flags = flags_of(row, config),
 		.kind = row->kind,
+		.takes_counter = takes_counter(parser, row),
 	};
 	return 0;
+}
+
+static int refuse(const struct parser *parser, const char *word, const char *obstacle)
+{
+	if (parser->rules->only_wishes)
+		return 0;
+	return fail(parser->error, EOPNOTSUPP,
+		    "this board cannot count %s: %s. 'ethosu-mon list' shows what it can count",
+		    word, obstacle);
+}
+
+static int append_named(struct parser *parser, const char *word)
+{
+	const struct ethosu_row *row = ethosu_catalog_find(parser->product, word, parser->error);
+	const char *obstacle;
+	uint32_t config;
+
+	if (!row || make_config(parser, row, &config))
+		return -EINVAL;
+	obstacle = find_obstacle(parser, row, config, !parser->rules->only_wishes);
+	return obstacle ? refuse(parser, row->name, obstacle) : append(parser, row, config);
 }
 
 static int append_matches(struct parser *parser, const char *pattern)
 {
 	size_t before = parser->events->count;
 	const struct ethosu_row *row = NULL;
-	int ret = 0;
+	const char *last_obstacle = NULL;
 
-	while (!ret && (row = ethosu_catalog_next(parser->product, row))) {
-		if (!fnmatch(pattern, row->name, 0))
-			ret = append(parser, row);
+	while ((row = ethosu_catalog_next(parser->product, row))) {
+		const char *obstacle;
+		uint32_t config;
+		int ret;
+
+		if (fnmatch(pattern, row->name, 0))
+			continue;
+		if (make_config(parser, row, &config))
+			return -EINVAL;
+		obstacle = find_obstacle(parser, row, config, false);
+		if (obstacle) {
+			last_obstacle = obstacle;
+			continue;
+		}
+		ret = append(parser, row, config);
+		if (ret)
+			return ret;
 	}
-	if (!ret && parser->events->count == before)
-		return fail(parser->error, EINVAL, "no event of %s matches '%s'",
-			    parser->product->name, pattern);
-	return ret;
+
+	if (parser->events->count > before)
+		return 0;
+	if (last_obstacle)
+		return refuse(parser, pattern, last_obstacle);
+	return fail(parser->error, EINVAL, "no event of %s matches '%s'", parser->product->name,
+		    pattern);
+}
+
+/* Terms are for ports and latencies, never for the cycles that those are a share of. */
+static bool can_take_terms(const struct ethosu_row *row)
+{
+	return row->kind != ETHOSU_KIND_CORE && row->kind != ETHOSU_KIND_IDLE;
+}
+
+/* Adds those of an alias's events that the list lacks. */
+static int append_members(struct parser *parser, const char *alias, const char *const *members,
+			  size_t count)
+{
+	bool any_filtered = false;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct ethosu_row *row = ethosu_catalog_find(parser->product, members[i],
+								   parser->error);
+		const char *obstacle;
+		uint32_t config;
+		int ret;
+
+		if (!row)
+			return -EINVAL;
+		config = row->code;
+		if (can_take_terms(row) && make_config(parser, row, &config))
+			return -EINVAL;
+		any_filtered |= can_take_terms(row);
+		obstacle = find_obstacle(parser, row, config, false);
+		if (obstacle && row->code == ETHOSU_CODE_CYCLE)
+			continue;
+		if (obstacle)
+			return refuse(parser, alias, obstacle);
+		ret = has_config(parser->events, config) ? 0 : append(parser, row, config);
+		if (ret)
+			return ret;
+	}
+
+	if (parser->terms && !any_filtered)
+		return fail(parser->error, EINVAL,
+			    "%s takes no term: only the traffic on a port can be filtered", alias);
+	return 0;
 }
 
 static int append_word(struct parser *parser, const char *word)
 {
-	const struct ethosu_row *row;
+	const struct ethosu_list_rules *rules = parser->rules;
+	const char *members[ETHOSU_MAX_ALIAS_MEMBERS];
+	size_t count = rules->expand_alias ? rules->expand_alias(rules, word, members) : 0;
 
+	if (count)
+		return append_members(parser, word, members, count);
 	if (!strncmp(word, ARM_PREFIX, strlen(ARM_PREFIX)))
 		word += strlen(ARM_PREFIX);
 
@@ -236,9 +351,12 @@ static int append_word(struct parser *parser, const char *word)
 		return append_matches(parser, "*");
 	if (strpbrk(word, "*?["))
 		return append_matches(parser, word);
+	return append_named(parser, word);
+}
 
-	row = ethosu_catalog_find(parser->product, word, parser->error);
-	return row ? append(parser, row) : -EINVAL;
+static bool is_pmu_name(const char *word)
+{
+	return !fnmatch("ethosu_[0-9]*", word, 0);
 }
 
 static int set_pmu(struct parser *parser, const char *name)
@@ -269,7 +387,7 @@ static int parse_item(struct parser *parser, char *text)
 	parser->word = NULL;
 	parser->terms = 0;
 	parser->terms_given = 0;
-	if (inside && !fnmatch("ethosu_[0-9]*", head, 0))
+	if (inside && is_pmu_name(head))
 		ret = set_pmu(parser, head);
 	else if (!inside || strcmp(head, "ethosu") != 0)
 		parser->word = head;
@@ -318,18 +436,36 @@ static int parse_list(struct parser *parser, const char *list)
 	return parser->events->count ? 0 : fail(parser->error, EINVAL, "the event list is empty");
 }
 
-int ethosu_mon_events_parse(const char *product, const char *list,
-			    struct ethosu_mon_events **events, struct ethosu_mon_error *error)
+bool ethosu_events_find_pmu(const char *list, char name[32])
 {
-	struct parser parser = { .product = ethosu_catalog_product(product), .error = error };
+	char item[MAX_ITEM];
+
+	while (list && *(list += strspn(list, SEPARATORS)) && (list = take_item(list, item))) {
+		char *terms_text = item;
+
+		if (is_pmu_name(strsep(&terms_text, "/")) && terms_text) {
+			snprintf(name, 32, "%.31s", item);
+			return true;
+		}
+	}
+	return false;
+}
+
+int ethosu_events_parse(const struct ethosu_list_rules *rules, const char *list,
+			struct ethosu_mon_events **events, struct ethosu_mon_error *error)
+{
+	struct parser parser = { .rules = rules,
+				 .product = ethosu_catalog_product(rules->product),
+				 .error = error };
 	int ret;
 
 	if (!parser.product)
-		return fail(error, EINVAL, "'%s' is not a product: u55, u65 or u85", product);
+		return fail(error, EINVAL, "'%s' is not a product: u55, u65 or u85",
+			    rules->product);
 
 	parser.events = calloc(1, sizeof(*parser.events));
 	if (!parser.events)
-		return fail(error, ENOMEM, "out of memory");
+		return fail_memory(error);
 
 	ret = parse_list(&parser, list ?: "");
 	if (ret)
@@ -339,13 +475,21 @@ int ethosu_mon_events_parse(const char *product, const char *list,
 	return ret;
 }
 
+int ethosu_mon_events_parse(const char *product, const char *list,
+			    struct ethosu_mon_events **events, struct ethosu_mon_error *error)
+{
+	return ethosu_events_parse(&(struct ethosu_list_rules){ .product = product }, list, events,
+				   error);
+}
+
 int ethosu_events_resolve(const struct ethosu_pmu *pmu, const char *list,
 			  struct ethosu_mon_events **events, struct ethosu_mon_error *error)
 {
+	const struct ethosu_list_rules rules = { .product = pmu->product, .can = &pmu->can };
 	struct ethosu_mon_events *parsed = NULL;
 	int ret;
 
-	ret = ethosu_mon_events_parse(pmu->product, list, &parsed, error);
+	ret = ethosu_events_parse(&rules, list, &parsed, error);
 	if (ret)
 		return ret;
 
@@ -357,6 +501,12 @@ int ethosu_events_resolve(const struct ethosu_pmu *pmu, const char *list,
 	}
 	*events = parsed;
 	return 0;
+}
+
+int ethosu_mon_npu_parse_events(const struct ethosu_mon_npu *npu, const char *list,
+				struct ethosu_mon_events **events, struct ethosu_mon_error *error)
+{
+	return ethosu_events_resolve(&npu->pmu, list, events, error);
 }
 
 void ethosu_mon_events_free(struct ethosu_mon_events *events)

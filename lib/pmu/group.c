@@ -31,6 +31,10 @@ int ethosu_perf_open(const struct ethosu_pmu *pmu, struct perf_event_attr *attr,
 			    "kernel.perf_event_paranoid at 2 or less. Lowering that setting alone "
 			    "is not enough",
 			    pmu->name);
+	if (errno == EOPNOTSUPP)
+		return fail(error, EOPNOTSUPP,
+			    "this board cannot count %s. 'ethosu-mon list' shows what it can count",
+			    name);
 	if (errno == EMFILE)
 		return fail(error, EMFILE, "each event takes a file descriptor: raise 'ulimit -n'");
 	return fail_errno(error, "cannot open %s on %s", name, pmu->name);
@@ -71,7 +75,7 @@ int ethosu_group_find(const struct ethosu_group *group, const struct ethosu_even
 bool ethosu_group_add(struct ethosu_group *group, const struct ethosu_event *event,
 		      size_t max_counters)
 {
-	size_t needed = group->num_counters + !(event->public.flags & ETHOSU_MON_EVENT_FREE);
+	size_t needed = group->num_counters + event->takes_counter;
 
 	if (ethosu_group_find(group, event) >= 0)
 		return true;
@@ -95,11 +99,13 @@ int ethosu_group_add_all(struct ethosu_group *group, const struct ethosu_mon_eve
 			return fail(error, ENOSPC,
 				    "%s and %s need different channel filters, and the NPU has one",
 				    rival->public.name, event->public.name);
-		if (!ethosu_group_add(group, event, pmu->num_counters))
-			return fail(error, ENOSPC,
-				    "more events than counters: %s counts %u at once beside cycle, "
-				    "which leaves no room for %s",
-				    pmu->name, pmu->num_counters, event->public.name);
+		if (!ethosu_group_add(group, event, pmu->can.num_counters))
+			return fail(
+				error, ENOSPC,
+				"more events than counters: %s counts %u at once beside cycle%s, "
+				"which leaves no room for %s",
+				pmu->name, pmu->can.num_counters,
+				pmu->can.free_active ? " and npu_active" : "", event->public.name);
 	}
 	return 0;
 }
@@ -118,12 +124,17 @@ int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu,
 		if (fd < 0)
 			return fd;
 		group->fds[group->num_open++] = fd;
+		group->opener = getpid();
 	}
 	return 0;
 }
 
 void ethosu_group_close(struct ethosu_group *group)
 {
+	/* A child of fork() may still hold the descriptors, and would keep them counting. */
+	if (group->opener == getpid())
+		ethosu_group_switch(group, false, NULL);
+
 	/* The leader goes last, or the others would each start to count alone. */
 	while (group->num_open)
 		close(group->fds[--group->num_open]);

@@ -4,12 +4,13 @@
 #define LIB_PMU_GROUP_H
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 #include "events.h"
 #include "uapi/ethosu_pmu.h"
 
-/* Every counter, "cycle" and "gaps". */
-#define ETHOSU_GROUP_SIZE (ETHOSU_PMU_MAX_COUNTERS + 2)
+/* Every counter, "gaps", "cycle", and "npu_active" where it takes none. */
+#define ETHOSU_GROUP_SIZE (ETHOSU_PMU_MAX_COUNTERS + 3)
 
 /* Starts out zeroed. */
 struct ethosu_group {
@@ -18,6 +19,7 @@ struct ethosu_group {
 	size_t num_members;
 	size_t num_open;
 	size_t num_counters;
+	pid_t opener;
 };
 
 /* Fills in the rest of @attr. Returns a descriptor, or a negative errno. */

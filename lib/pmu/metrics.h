@@ -19,15 +19,14 @@ enum metric_formula {
 struct metric {
 	const char *name;
 	enum metric_formula formula;
-	const char *event; /* on U55 and U65 */
-	const char *u85_event; /* NULL if it is the same */
+	const char *event; /* as U65 names it */
 	const char *base;
 	const char *description;
 };
 
 struct preset {
 	const char *name;
-	const char *events; /* events and metrics */
+	const char *members[12]; /* events and metrics, then NULL */
 	const char *description;
 };
 
@@ -63,6 +62,7 @@ struct metric_sources metric_find_sources(const struct metric *metric, const cha
 /* NAN if something that it needs was not measured. */
 double metric_value(const struct metric *metric, const struct metric_inputs *inputs);
 
+/* Superseded by event_list.h. */
 /* Replaces each preset and metric in @list by its new events. Free it. NULL with no memory. */
 char *expand_events(const char *product, const char *list);
 /* Resolves @list after expanding it. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "array.h"
 #include "error.h"
 #include "rotation.h"
 #include "sampler.h"
@@ -56,7 +57,7 @@ int ethosu_mon_monitor_create(const struct ethosu_mon_npu *npu, enum ethosu_mon_
 	struct ethosu_mon_monitor *monitor;
 	uint16_t *ids;
 
-	if ((size_t)backend >= sizeof(backends) / sizeof(backends[0]))
+	if ((size_t)backend >= ARRAY_SIZE(backends))
 		return fail(error, EINVAL, "there is no back end %d", backend);
 	if (backends[backend] && !output)
 		return fail(error, EINVAL, "this back end needs a file to write to");
@@ -69,7 +70,7 @@ int ethosu_mon_monitor_create(const struct ethosu_mon_npu *npu, enum ethosu_mon_
 	if (!monitor || !ids) {
 		free(monitor);
 		free(ids);
-		return fail(error, ENOMEM, "out of memory");
+		return fail_memory(error);
 	}
 	if (num_record_ids)
 		memcpy(ids, record_ids, num_record_ids * sizeof(*ids));
@@ -96,7 +97,13 @@ static int need_released(const struct ethosu_mon_monitor *monitor, struct ethosu
 
 static int need_configured(const struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
-	return monitor->sampler.fd < 0 ? fail(error, EINVAL, "the monitor is not configured") : 0;
+	if (monitor->sampler.fd < 0)
+		return fail(error, EINVAL, "the monitor is not configured");
+	if (ethosu_sampler_is_inherited(&monitor->sampler))
+		return fail(
+			error, ECHILD,
+			"the monitor was configured before fork(), so only the parent can use it");
+	return 0;
 }
 
 int ethosu_mon_monitor_set_option(struct ethosu_mon_monitor *monitor, enum ethosu_mon_option option,
@@ -191,7 +198,10 @@ static int prepare(struct ethosu_mon_monitor *monitor, const char *list,
 				   options[ETHOSU_MON_OPTION_ROTATE], error);
 	if (!ret && backend && backend->check)
 		ret = backend->check(&delivery->writer, error);
-	ret = ret ?: ethosu_decoder_start(&monitor->decoder, delivery, error);
+	if (ret)
+		return ret;
+
+	ret = ethosu_decoder_start(&monitor->decoder, delivery, error);
 	monitor->decoder.status.num_groups = monitor->rotation.num_groups ?: 1;
 	return ret;
 }
@@ -202,21 +212,32 @@ static void close_events(struct ethosu_mon_monitor *monitor)
 	ethosu_rotation_close(&monitor->rotation);
 }
 
+static int open_events(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
+{
+	struct ethosu_sampler_settings settings = choose_settings(monitor);
+	int ret = ethosu_sampler_open(&monitor->sampler, &monitor->pmu, &settings, error);
+
+	if (ret)
+		return ret;
+	ret = ethosu_rotation_start(&monitor->rotation, &monitor->pmu, error);
+	if (ret)
+		return ret;
+
+	/* The sampler starts last, so that its first record finds every event counting. */
+	return ethosu_sampler_switch(&monitor->sampler, true, error);
+}
+
 int ethosu_mon_monitor_configure(struct ethosu_mon_monitor *monitor, const char *list,
 				 struct ethosu_mon_error *error)
 {
-	struct ethosu_sampler_settings settings;
 	int ret = need_released(monitor, error);
 
 	if (ret)
 		return ret;
 
-	/* The sampler starts last, so that its first record finds every event counting. */
 	ret = prepare(monitor, list, error);
-	settings = choose_settings(monitor);
-	ret = ret ?: ethosu_sampler_open(&monitor->sampler, &monitor->pmu, &settings, error);
-	ret = ret ?: ethosu_rotation_start(&monitor->rotation, &monitor->pmu, error);
-	ret = ret ?: ethosu_sampler_switch(&monitor->sampler, true, error);
+	if (!ret)
+		ret = open_events(monitor, error);
 	if (ret)
 		close_events(monitor);
 	return ret;
@@ -260,8 +281,12 @@ static int keep_sampler(struct ethosu_mon_monitor *monitor, struct ethosu_mon_er
 		return 0;
 
 	ret = ethosu_decoder_drain(decoder, &sampler->ring, error);
-	ret = ret ?: ethosu_rotation_restore(&monitor->rotation, error);
-	ret = ret ?: ethosu_sampler_switch(sampler, true, error);
+	if (ret)
+		return ret;
+	ret = ethosu_rotation_restore(&monitor->rotation, error);
+	if (ret)
+		return ret;
+	ret = ethosu_sampler_switch(sampler, true, error);
 	if (ret)
 		return ret;
 
@@ -318,41 +343,68 @@ int ethosu_mon_monitor_process(struct ethosu_mon_monitor *monitor, struct ethosu
 	ret = ethosu_decoder_drain(&monitor->decoder, ring, error);
 	if (!ret && (!monitor->decoder.running || *ring->tail == tail))
 		ret = keep_sampler(monitor, error);
-	ret = ret ?: take_turns(monitor, error);
-	ret = ret ?: keep_counters(monitor, error);
-	ret = ret ?: flush(monitor, error);
-	return ret ?: monitor->decoder.ended;
+	if (ret)
+		return ret;
+	ret = take_turns(monitor, error);
+	if (ret)
+		return ret;
+	ret = keep_counters(monitor, error);
+	if (ret)
+		return ret;
+	ret = flush(monitor, error);
+	return ret ? ret : monitor->decoder.ended;
 }
 
 int ethosu_mon_monitor_sample(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
 	int ret = need_configured(monitor, error);
 
-	if (!ret && ethosu_sampler_sample(&monitor->sampler, NULL)) {
+	if (ret)
+		return ret;
+	if (ethosu_sampler_sample(&monitor->sampler, NULL)) {
 		ret = keep_sampler(monitor, error);
-		ret = ret ?: ethosu_sampler_sample(&monitor->sampler, error);
+		if (ret)
+			return ret;
+		ret = ethosu_sampler_sample(&monitor->sampler, error);
+		if (ret)
+			return ret;
 	}
-	return ret ?: ethosu_mon_monitor_process(monitor, error);
+	return ethosu_mon_monitor_process(monitor, error);
+}
+
+static int stop_sampler(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
+{
+	/* The first drain makes room for the final record. */
+	int ret = ethosu_decoder_drain(&monitor->decoder, &monitor->sampler.ring, error);
+
+	if (ret)
+		return ret;
+	ret = keep_sampler(monitor, error);
+	if (ret)
+		return ret;
+	ret = ethosu_sampler_switch(&monitor->sampler, false, error);
+	if (ret)
+		return ret;
+	ret = ethosu_decoder_drain(&monitor->decoder, &monitor->sampler.ring, error);
+	if (ret)
+		return ret;
+	return keep_counters(monitor, error);
 }
 
 int ethosu_mon_monitor_release(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
-	struct ethosu_decoder *decoder = &monitor->decoder;
-	int ret = need_configured(monitor, error);
+	int ret = need_configured(monitor, error), flushed;
 
-	if (ret)
-		return ret;
+	if (ret) {
+		close_events(monitor);
+		return ret == -ECHILD ? 0 : ret;
+	}
 
-	/* The first drain makes room for the final record. */
-	ret = ethosu_decoder_drain(decoder, &monitor->sampler.ring, error);
-	ret = ret ?: keep_sampler(monitor, error);
-	ret = ret ?: ethosu_sampler_switch(&monitor->sampler, false, error);
-	ret = ret ?: ethosu_decoder_drain(decoder, &monitor->sampler.ring, error);
-	ret = ret ?: keep_counters(monitor, error);
+	ret = stop_sampler(monitor, error);
 	close_events(monitor);
-
-	ethosu_decoder_finish(decoder);
-	return flush(monitor, error) ?: ret;
+	ethosu_decoder_finish(&monitor->decoder);
+	flushed = flush(monitor, error);
+	return flushed ? flushed : ret;
 }
 
 void ethosu_mon_monitor_free(struct ethosu_mon_monitor *monitor)

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "error.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
@@ -56,8 +57,9 @@ static int read_number(const struct ethosu_pmu *pmu, const char *attribute, int 
 int ethosu_pmu_get_cpu(const struct ethosu_pmu *pmu, struct ethosu_mon_error *error)
 {
 	uint64_t cpu = 0;
+	int ret = read_number(pmu, "cpumask", 10, &cpu, error);
 
-	return read_number(pmu, "cpumask", 10, &cpu, error) ?: (int)(cpu & INT_MAX);
+	return ret ? ret : (int)(cpu & INT_MAX);
 }
 
 static int read_numbers(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
@@ -68,14 +70,14 @@ static int read_numbers(struct ethosu_mon_npu *npu, struct ethosu_mon_error *err
 		uint32_t *target;
 	} numbers[] = {
 		{ "type", 10, &npu->pmu.type },
-		{ "caps/counters", 10, &npu->pmu.num_counters },
+		{ "caps/counters", 10, &npu->info.num_counters },
 		{ "caps/macs_per_cycle", 10, &npu->info.macs_per_cycle },
 		{ "caps/bytes_per_beat", 10, &npu->info.bytes_per_beat },
 		{ "caps/id", 16, &npu->info.id },
 		{ "caps/config", 16, &npu->info.config },
 	};
 
-	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		uint64_t number = 0;
 		int ret;
 
@@ -106,18 +108,57 @@ static void find_accel_node(struct ethosu_mon_npu *npu)
 	closedir(folder);
 }
 
+static uint64_t read_optional(const struct ethosu_pmu *pmu, const char *attribute,
+			      uint64_t otherwise)
+{
+	uint64_t number = 0;
+
+	return read_number(pmu, attribute, 10, &number, NULL) ? otherwise : number;
+}
+
+/* Version 0.1.0 of the module has none of these files, so its abilities go by the owner. */
+static void read_abilities(struct ethosu_mon_npu *npu)
+{
+	struct ethosu_mon_npu_info *info = &npu->info;
+	const struct ethosu_pmu *pmu = &npu->pmu;
+	bool first_release = read_optional(pmu, "caps/sampler_version", UINT64_MAX) == UINT64_MAX;
+	char text[32];
+
+	info->free_active = !strcmp(npu->owner, "direct");
+	info->sampler_version = read_optional(pmu, "caps/sampler_version", 1);
+	info->idle_cycles = read_optional(pmu, "caps/idle_cycles", !info->free_active);
+	info->samples_in_jobs = read_optional(pmu, "caps/samples_in_jobs", true);
+	info->processes = read_optional(pmu, "caps/processes", info->exact_boundaries);
+	info->sram_bytes = read_optional(pmu, "caps/sram_bytes", 0);
+	info->channel_filters = first_release ||
+				!read_text(pmu, "events/axi_latency_any", text, sizeof(text), NULL);
+	if (first_release && info->free_active)
+		info->num_counters = 0;
+}
+
 static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 {
 	struct ethosu_mon_npu_info *info = &npu->info;
 	struct ethosu_pmu *pmu = &npu->pmu;
 	char boundaries[16];
+	const struct {
+		const char *attribute;
+		char *target;
+		size_t size;
+	} texts[] = {
+		{ "caps/product", pmu->product, sizeof(pmu->product) },
+		{ "owner", npu->owner, sizeof(npu->owner) },
+		{ "state", npu->state, sizeof(npu->state) },
+		{ "boundaries", boundaries, sizeof(boundaries) },
+	};
 	int ret;
 
-	ret = read_text(pmu, "caps/product", pmu->product, sizeof(pmu->product), error);
-	ret = ret ?: read_text(pmu, "owner", npu->owner, sizeof(npu->owner), error);
-	ret = ret ?: read_text(pmu, "state", npu->state, sizeof(npu->state), error);
-	ret = ret ?: read_text(pmu, "boundaries", boundaries, sizeof(boundaries), error);
-	ret = ret ?: read_numbers(npu, error);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		ret = read_text(pmu, texts[i].attribute, texts[i].target, texts[i].size, error);
+		if (ret)
+			return ret;
+	}
+	ret = read_numbers(npu, error);
 	if (ret)
 		return ret;
 
@@ -128,8 +169,10 @@ static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 	info->owner = npu->owner;
 	info->state = npu->state;
 	info->accel_path = npu->accel_path;
-	info->num_counters = pmu->num_counters;
 	info->exact_boundaries = !strcmp(boundaries, "exact");
+	read_abilities(npu);
+	pmu->can = ethosu_abilities_of(info);
+	pmu->has_sampler = info->sampler_version;
 	return 0;
 }
 
@@ -141,7 +184,7 @@ static int open_path(const char *path, struct ethosu_mon_npu **result,
 	int ret;
 
 	if (!npu)
-		return fail(error, ENOMEM, "out of memory");
+		return fail_memory(error);
 
 	snprintf(npu->pmu.path, sizeof(npu->pmu.path), "%s", path);
 	end = strchr(npu->pmu.path, '\0');
@@ -171,8 +214,7 @@ static int fail_no_npu(struct ethosu_mon_error *error)
 
 	return fail(error, ENODEV,
 		    "no NPU found, though ethosu_pmu is loaded: an NPU appears once its inference "
-		    "driver has bound it ('modprobe ethosu'). On NXP's BSP, load ethosu_pmu with "
-		    "firmware_owner=1");
+		    "driver has bound it ('modprobe ethosu'). 'ethosu-mon doctor' says more");
 }
 
 /* Opens the NPU called @name or, if that is NULL, the one at @index. */

@@ -34,7 +34,7 @@ static int place(struct ethosu_rotation *rotation, const struct ethosu_event *ev
 
 	groups = reallocarray(rotation->groups, rotation->num_groups + 1, sizeof(*groups));
 	if (!groups)
-		return fail(error, ENOMEM, "out of memory");
+		return fail_memory(error);
 
 	rotation->groups = groups;
 	groups[rotation->num_groups] = (struct ethosu_group){ 0 };
@@ -59,16 +59,15 @@ int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_m
 	for (size_t i = 0; i < events->count; i++) {
 		const struct ethosu_event *event = &events->items[i];
 
-		if (event->public.flags & ETHOSU_MON_EVENT_FREE ||
-		    event->public.code == ETHOSU_CODE_NPU_ACTIVE)
-			ethosu_group_add(resident, event, pmu->num_counters);
+		if (!event->takes_counter || event->public.code == ETHOSU_CODE_NPU_ACTIVE)
+			ethosu_group_add(resident, event, pmu->can.num_counters);
 	}
 
 	for (size_t i = 0; i < events->count; i++) {
 		if (is_placed(rotation, &events->items[i]))
 			continue;
-		ret = place(rotation, &events->items[i], pmu->num_counters - resident->num_counters,
-			    error);
+		ret = place(rotation, &events->items[i],
+			    pmu->can.num_counters - resident->num_counters, error);
 		if (ret)
 			return ret;
 	}
@@ -78,8 +77,11 @@ int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_m
 static int start_group(const struct ethosu_group *group, struct ethosu_mon_error *error)
 {
 	uint64_t values[ETHOSU_GROUP_SIZE];
+	int ret = ethosu_group_switch(group, true, error);
 
-	return ethosu_group_switch(group, true, error) ?: ethosu_group_read(group, values, error);
+	if (ret)
+		return ret;
+	return ethosu_group_read(group, values, error);
 }
 
 int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_pmu *pmu,
@@ -90,7 +92,8 @@ int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_
 	for (size_t i = 0; !ret && i < rotation->num_groups; i++)
 		ret = ethosu_group_open(&rotation->groups[i], pmu, error);
 
-	ret = ret ?: start_group(&rotation->resident, error);
+	if (!ret)
+		ret = start_group(&rotation->resident, error);
 	if (!ret && rotation->num_groups)
 		ret = start_group(&rotation->groups[0], error);
 	return ret;
@@ -131,7 +134,8 @@ int ethosu_rotation_restore(struct ethosu_rotation *rotation, struct ethosu_mon_
 			ret = ethosu_group_switch(&rotation->groups[i], false, error);
 	}
 
-	ret = ret ?: ethosu_group_switch(&rotation->resident, true, error);
+	if (!ret)
+		ret = ethosu_group_switch(&rotation->resident, true, error);
 	if (!ret && rotation->num_groups)
 		ret = ethosu_group_switch(&rotation->groups[rotation->current], true, error);
 	return ret;

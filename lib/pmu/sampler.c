@@ -55,6 +55,10 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 	};
 	int fd;
 
+	if (!pmu->has_sampler)
+		return fail(
+			error, ENOSYS,
+			"the ethosu_pmu module was built without its sampler, so only perf and region counters work: build it with CONFIG_ARM_ETHOSU_PMU_SAMPLER");
 	if (settings->inferences)
 		attr.config2 |= ETHOSU_PMU_SAMPLER_INFERENCES |
 				microseconds_field(ETHOSU_PMU_SAMPLER_POLL_US, settings->poll_ns);
@@ -66,17 +70,29 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 		return fd;
 
 	sampler->fd = fd;
+	sampler->opener = getpid();
 	return map_ring(sampler, settings->ring_size, error);
+}
+
+bool ethosu_sampler_is_inherited(const struct ethosu_sampler *sampler)
+{
+	return sampler->opener != getpid();
 }
 
 void ethosu_sampler_close(struct ethosu_sampler *sampler)
 {
-	if (sampler->ring.data)
-		munmap((void *)sampler->ring.data, sampler->ring.size);
-	if (sampler->control)
-		munmap(sampler->control, getpagesize());
-	if (sampler->fd >= 0)
-		close(sampler->fd);
+	if (sampler->fd < 0)
+		return;
+
+	if (!ethosu_sampler_is_inherited(sampler)) {
+		/* A child may still hold the descriptor, and would keep the timer running. */
+		ethosu_sampler_switch(sampler, false, NULL);
+		if (sampler->ring.data)
+			munmap((void *)sampler->ring.data, sampler->ring.size);
+		if (sampler->control)
+			munmap(sampler->control, getpagesize());
+	}
+	close(sampler->fd);
 	*sampler = (struct ethosu_sampler){ .fd = -1 };
 }
 

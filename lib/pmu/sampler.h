@@ -4,6 +4,7 @@
 #define LIB_PMU_SAMPLER_H
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 #include "decoder.h"
 
@@ -18,6 +19,7 @@ struct ethosu_sampler_settings {
 
 struct ethosu_sampler {
 	int fd; /* -1 while it is closed */
+	pid_t opener;
 	struct perf_event_mmap_page *control;
 	struct ethosu_ring ring;
 };
@@ -27,6 +29,8 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 			const struct ethosu_sampler_settings *settings,
 			struct ethosu_mon_error *error);
 void ethosu_sampler_close(struct ethosu_sampler *sampler);
+/* In a child of fork(), which has the descriptor but not the ring. */
+bool ethosu_sampler_is_inherited(const struct ethosu_sampler *sampler);
 int ethosu_sampler_switch(const struct ethosu_sampler *sampler, bool on,
 			  struct ethosu_mon_error *error);
 /* Whether perf has put it in its error state. Switching it on tries again. */

@@ -3,26 +3,32 @@
 #include <errno.h>
 #include <kselftest_harness.h>
 
+#include "pmu/event_list.h"
 #include "pmu/metrics.h"
+#include "pmu/ports.h"
 #include "pmu/rotation.h"
 
 static const char *const products[] = { "u55", "u65", "u85" };
 
 /* The names that @list resolves to, each followed by a space, or the error. */
-static const char *resolve(const char *product, const char *list)
+static const char *resolve_on(struct ethosu_mon_npu_info info, const char *list)
 {
 	static struct ethosu_mon_error text;
-	char *expanded = expand_events(product, list), *end = text.message;
 	const struct ethosu_mon_event *event;
 	struct ethosu_mon_events *events;
+	char *end = text.message;
 
-	if (!ethosu_mon_events_parse(product, expanded, &events, &text)) {
+	if (!event_list_resolve(&info, list, &events, &text)) {
 		for (size_t i = 0; i < 8 && (event = ethosu_mon_events_get(events, i)); i++)
 			end += sprintf(end, "%s ", event->name);
 		ethosu_mon_events_free(events);
 	}
-	free(expanded);
 	return text.message;
+}
+
+static const char *resolve(const char *product, const char *list)
+{
+	return resolve_on(event_list_ideal_npu(product), list);
 }
 
 TEST(every_spelling_names_the_same_event)
@@ -117,14 +123,16 @@ TEST(presets_and_metrics_exist_on_every_product)
 	struct ethosu_mon_events *events;
 
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++) {
+		const struct ethosu_mon_npu_info info = event_list_ideal_npu(products[i]);
+
 		for (const struct metric *metric = metrics; metric->name; metric++) {
-			ASSERT_EQ(0, resolve_events(products[i], metric->name, &events, NULL));
+			ASSERT_EQ(0, event_list_resolve(&info, metric->name, &events, NULL));
 			EXPECT_EQ(!metric->event,
 				  metric_find_sources(metric, products[i], events).event < 0);
 			ethosu_mon_events_free(events);
 		}
 		for (const struct preset *preset = presets; preset->name; preset++) {
-			ASSERT_EQ(0, resolve_events(products[i], preset->name, &events, NULL));
+			ASSERT_EQ(0, event_list_resolve(&info, preset->name, &events, NULL));
 			ethosu_mon_events_free(events);
 		}
 	}
@@ -136,7 +144,7 @@ TEST(presets_and_metrics_exist_on_every_product)
 /* The number of groups that take turns, or a negative errno. */
 static int count_turns(const char *list, bool may_rotate)
 {
-	static const struct ethosu_pmu pmu = { .product = "u65", .num_counters = 4 };
+	static const struct ethosu_pmu pmu = { .product = "u65", .can = { 4, true, true, false } };
 	struct ethosu_rotation rotation = { 0 };
 	struct ethosu_mon_events *events;
 	int ret;
@@ -161,6 +169,91 @@ TEST(groups_respect_counters_and_the_one_filter)
 	EXPECT_EQ(2, count_turns("axi0_rd_stall_limit,axi1_rd_stall_limit/axi_channel=1/", true));
 	EXPECT_EQ(0, count_turns("axi0_rd_stall_limit,axi_latency_32/axi_channel=1/", true));
 	EXPECT_EQ(-EINVAL, count_turns("ethosu_1/cycle/", true));
+}
+
+static const struct ethosu_mon_npu_info nxp = { .product = "u65", .num_counters = 4 };
+static const struct ethosu_mon_npu_info direct = { .product = "u65",
+						   .num_counters = 2,
+						   .free_active = true,
+						   .channel_filters = true };
+
+TEST(what_a_board_cannot_count_is_refused_by_name)
+{
+	static const char *const refused[] = { "npu_idle",
+					       "0x20",
+					       "*_enabled_cycles",
+					       "axi_latency_32",
+					       "latency",
+					       "read_latency_64",
+					       "axi0_rd_trans_accepted/axi_channel=2/",
+					       "memory/axi_channel=2/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
+		EXPECT_TRUE(strstr(resolve_on(nxp, refused[i]), "this board cannot count"));
+		EXPECT_FALSE(strstr(resolve("u65", refused[i]), "cannot"));
+	}
+	EXPECT_STREQ("cycle ", resolve_on(nxp, "cycle"));
+}
+
+TEST(patterns_and_presets_mean_what_the_board_can_count)
+{
+	const struct ethosu_mon_event *event;
+	struct ethosu_mon_events *events;
+
+	EXPECT_STREQ("npu_active ", resolve_on(nxp, "npu_*"));
+	EXPECT_STREQ("npu_active ", resolve_on(nxp, "npu_load,inferences_per_s"));
+	EXPECT_STREQ("npu_active mac_active ao_active wd_active ", resolve_on(nxp, "compute"));
+
+	ASSERT_EQ(0, event_list_resolve(&nxp, "all", &events, NULL));
+	/* Of 73: cycle, npu_idle, two enabled_cycles and seven latencies. */
+	EXPECT_EQ(62U, ethosu_mon_events_get_count(events));
+	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++)
+		EXPECT_EQ(0U, event->flags);
+	ethosu_mon_events_free(events);
+}
+
+TEST(defaults_are_the_wishes_that_can_be_met)
+{
+	static const char wishes[] =
+		"cycle,npu_idle,npu_active,mac_activity,ao_active,wd_active,wd_stalled";
+	const struct ethosu_mon_npu_info only_active = { .product = "u85", .free_active = true };
+	const struct {
+		const struct ethosu_mon_npu_info *info;
+		enum event_choice choice;
+		const char *list;
+	} cases[] = {
+		{ &nxp, CHOOSE_TOGETHER, "npu_active,mac_active,ao_active,wd_active" },
+		{ &direct, CHOOSE_TOGETHER, "npu_active,mac_active,ao_active" },
+		{ &direct, CHOOSE_COUNTABLE,
+		  "npu_active,mac_active,ao_active,wd_active,wd_stalled" },
+		{ &only_active, CHOOSE_COUNTABLE, "npu_active" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *list = event_list_choose(cases[i].info, wishes, cases[i].choice);
+
+		EXPECT_STREQ(cases[i].list, list);
+		free(list);
+	}
+}
+
+TEST(a_list_can_name_its_npu)
+{
+	char name[32];
+
+	ASSERT_TRUE(event_list_names_npu("cycle, ETHOSU_12/npu_active/", name));
+	EXPECT_STREQ("ethosu_12", name);
+	EXPECT_FALSE(event_list_names_npu("ETHOSU_PMU_CYCLE,ethosu/npu_active/,ethosu_1", name));
+	EXPECT_FALSE(event_list_names_npu(NULL, name));
+}
+
+TEST(each_product_has_its_own_names)
+{
+	EXPECT_STREQ("ext", ethosu_port_name("u85", 1));
+	EXPECT_STREQ("axi0", ethosu_port_name("u55", 0));
+	EXPECT_STREQ("ext_rd_stall_limit", ethosu_event_name_on("u85", "axi1_rd_stall_limit"));
+	EXPECT_STREQ("mac_stalled_by_w", ethosu_event_name_on("u85", "mac_stalled_by_wd"));
+	EXPECT_STREQ("mac_stalled_by_wd", ethosu_event_name_on("u65", "mac_stalled_by_wd"));
 }
 
 TEST_HARNESS_MAIN
