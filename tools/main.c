@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "common/message.h"
@@ -37,10 +39,23 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+/* Or the next file that is opened would take a closed one's number, and get its text. */
+static void occupy_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		/* Results that go to a closed stdout must still fail. */
+		int access = fd == STDERR_FILENO ? O_WRONLY : O_RDONLY;
+
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", access | O_CLOEXEC) < 0)
+			exit(EXIT_FAILURE);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct command *command;
 
+	occupy_standard_descriptors();
 	/* So that a message is one write, and does not mix with COMMAND's. */
 	setlinebuf(stderr);
 

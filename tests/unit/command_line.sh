@@ -54,7 +54,7 @@ check "and no SCVD file" test ! -e "$scratch/new.scvd"
 
 echo precious >"$scratch/log"
 refused 1 "cannot write to /no/such.scvd" -d "$npu" -f eventrecorder -o "$scratch/log" --scvd /no/such.scvd
-refused 2 "cannot both be" -d "$npu" -f eventrecorder -o "$scratch/log" --scvd "$scratch/./log"
+refused 2 "cannot both be" -d "$npu" -f eventrecorder -o "$scratch/new" --scvd "$scratch/./new"
 refused 2 "cannot both be stdout" -d "$npu" -f eventrecorder --scvd -
 check_equal "a bad --scvd leaves the old log" "$(cat "$scratch/log")" precious
 

@@ -11,12 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "descendants.h"
 #include "message.h"
 #include "units.h"
+#include "user.h"
 
 /* After a signal, how long a write may block; and how long COMMAND has to end. */
 #define STALL_SECONDS 2
 #define GRACE_SECONDS 5
+/* The end of a grandchild sends us no signal. */
+#define LOOK_AGAIN_MS 20
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
@@ -47,6 +51,7 @@ static volatile sig_atomic_t running_pid;
 static const char *child_name;
 static int wait_status;
 static bool child_ended;
+static struct child_end last_end;
 
 static void on_wake_signal(int signal, siginfo_t *info, void *context)
 {
@@ -117,19 +122,26 @@ static __attribute__((noreturn)) void run_child(const struct child_spec *spec, i
 		_exit(code);
 	}
 
-	execvp(spec->command[0], spec->command);
+	if (!user_become_chosen())
+		execvp(spec->command[0], spec->command);
 	code = errno;
 	send(parent, &code, sizeof(code), MSG_NOSIGNAL);
 	_exit(EXIT_CANNOT_RUN);
 }
 
+/* Orphans of COMMAND come to us too. */
 static void reap(int flags)
 {
-	pid_t pid = running_pid;
+	int status;
+	pid_t pid;
 
-	if (pid && TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, flags)) == pid) {
-		running_pid = 0;
-		child_ended = true;
+	while ((pid = TEMP_FAILURE_RETRY(waitpid(-1, &status, running_pid ? flags : WNOHANG))) >
+	       0) {
+		if (pid == running_pid) {
+			wait_status = status;
+			running_pid = 0;
+			child_ended = true;
+		}
 	}
 }
 
@@ -156,6 +168,8 @@ int child_start(const struct child_spec *spec)
 
 	child_name = spec->function ? "the workload" : spec->command[0];
 	child_ended = false;
+	last_end = (struct child_end){ 0 };
+	descendants_watch();
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel))
 		return failure("cannot start %s: %s", child_name, strerror(errno));
 
@@ -192,31 +206,45 @@ bool child_should_stop(void)
 	return stop_signal || child_ended;
 }
 
-/* Returns the signal that ended it. */
-static int end_child(void)
+static bool wait_for_end(uint64_t deadline_ns, bool with_descendants)
 {
-	uint64_t deadline_ns = monotonic_ns() + GRACE_SECONDS * NS_PER_S, now_ns;
 	struct pollfd wake = { .fd = wake_fd, .events = POLLIN };
 
+	while (running_pid || (with_descendants && descendants_signal(0, 0))) {
+		if (monotonic_ns() >= deadline_ns)
+			return false;
+		poll(&wake, 1, LOOK_AGAIN_MS);
+		child_should_stop();
+	}
+	return true;
+}
+
+/* Returns the signal that COMMAND was given last. */
+static int end_child(void)
+{
+	uint64_t deadline_ns = monotonic_ns() + GRACE_SECONDS * NS_PER_S;
 	/* A shell starts its background jobs with SIGINT ignored. */
 	bool deaf = stop_signal == SIGINT && watched[0].inherited.sa_handler == SIG_IGN;
 	int signal = stop_signal && !deaf ? stop_signal : SIGTERM;
 
-	if (signal != stop_signal)
+	if (running_pid && signal != stop_signal)
 		kill(running_pid, signal);
-
-	while (running_pid && (now_ns = monotonic_ns()) < deadline_ns) {
-		poll(&wake, 1, (int)((deadline_ns - now_ns) / NS_PER_MS) + 1);
-		child_should_stop();
-	}
-	if (!running_pid)
+	/* Ctrl-C has reached the others too, so they get some time to tidy up. */
+	if (signal == SIGINT)
+		wait_for_end(deadline_ns - NS_PER_S, false);
+	descendants_signal(SIGTERM, running_pid);
+	if (wait_for_end(deadline_ns, true))
 		return signal;
 
-	print_warning("%s did not end within %d s, so it is being killed", child_name,
-		      GRACE_SECONDS);
-	kill(running_pid, SIGKILL);
+	print_warning("%s%s did not end within %d s, so it is being killed",
+		      running_pid ? "" : "a child of ", child_name, GRACE_SECONDS);
+	if (running_pid) {
+		signal = SIGKILL;
+		kill(running_pid, signal);
+	}
+	descendants_signal(SIGKILL, 0);
 	reap(0);
-	return SIGKILL;
+	return signal;
 }
 
 int child_finish(void)
@@ -224,18 +252,30 @@ int child_finish(void)
 	int asked, status;
 
 	reap(WNOHANG);
-	asked = running_pid ? end_child() : stop_signal;
+	asked = running_pid || (child_ended && stop_signal) ? end_child() : 0;
 	if (!child_ended)
 		return 0;
 
 	child_ended = false;
 	status = WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status) :
 					    WEXITSTATUS(wait_status);
-	if (asked && status == EXIT_SIGNALLED + asked)
-		return 0;
+	if (asked && (status == EXIT_SIGNALLED + asked ||
+		      (stop_signal && status == EXIT_SIGNALLED + stop_signal)))
+		status = 0;
+	last_end = (struct child_end){
+		.ran = true,
+		.stopped_by_us = asked && !status,
+		.exit_code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0,
+		.signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0,
+	};
 
-	if (WIFSIGNALED(wait_status))
+	if (status && WIFSIGNALED(wait_status))
 		print_error("%s was killed by signal %d (%s)", child_name, WTERMSIG(wait_status),
 			    strsignal(WTERMSIG(wait_status)));
 	return status;
+}
+
+struct child_end child_get_end(void)
+{
+	return last_end;
 }

@@ -25,7 +25,20 @@ struct child_spec {
 int child_start(const struct child_spec *spec);
 /* Whether a signal has come or COMMAND has ended. Call it when the descriptor is readable. */
 bool child_should_stop(void);
-/* Ends COMMAND if it still runs. Returns its exit code, or 0 if it ended as it was asked to. */
+/*
+ * Ends COMMAND if it still runs, with all that it has started. Returns its exit code,
+ * or 0 if it ended as it was asked to.
+ */
 int child_finish(void);
+
+struct child_end {
+	bool ran;
+	bool stopped_by_us; /* it was asked to end, and did not fail in another way */
+	int exit_code;
+	int signal; /* the one that killed it, or 0 */
+};
+
+/* How COMMAND ended, after child_finish(). */
+struct child_end child_get_end(void);
 
 #endif /* TOOLS_COMMON_CHILD_H */

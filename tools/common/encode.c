@@ -90,9 +90,9 @@ void encode_csv_field(FILE *out __attribute__((unused)), const char *field __att
 
 #endif
 
-const char *encoder_missing_for(const char *format)
+const char *encoder_missing_for(enum format_needs needs)
 {
-	if (!strcmp(format, "json") || !strcmp(format, "trace"))
+	if (needs == NEEDS_JSON)
 		return without_json;
-	return strcmp(format, "csv") ? NULL : without_csv;
+	return needs == NEEDS_CSV ? without_csv : NULL;
 }

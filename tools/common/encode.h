@@ -6,8 +6,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* NULL, or why this build cannot write the format of that name. */
-const char *encoder_missing_for(const char *format);
+#include "format.h"
+
+/* NULL, or why this build cannot write such a format. */
+const char *encoder_missing_for(enum format_needs needs);
 
 /* With its quotes. Free it. */
 char *encode_json_text(const char *text);

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "text.h"
+#include "characters.h"
 
 static __attribute__((format(printf, 2, 0))) void print_line(const char *prefix, const char *format,
 							     va_list args)

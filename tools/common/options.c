@@ -9,7 +9,9 @@
 #include "encode.h"
 #include "message.h"
 #include "output.h"
+#include "output_guard.h"
 #include "units.h"
+#include "user.h"
 
 #define MAX_OPTIONS 48
 #define FIRST_LONG_KEY 256
@@ -20,6 +22,8 @@ struct parser {
 	struct options *options;
 	struct option_spec specs[MAX_OPTIONS];
 	size_t num_specs;
+	struct format_table table;
+	struct format_spec old_formats[8];
 	char formats[160];
 	char *events;
 	bool all_cpus, help, version;
@@ -97,13 +101,21 @@ static const char *option_format(const char *text, void *target)
 {
 	struct parser *parser = target;
 
-	for (size_t i = 0; parser->syntax->formats[i]; i++) {
-		if (!strcasecmp(text, parser->syntax->formats[i])) {
+	for (size_t i = 0; i < parser->table.count; i++) {
+		const struct format_spec *format = format_at(&parser->table, i);
+
+		if (!strcasecmp(text, format->name)) {
 			parser->options->format = i;
-			return encoder_missing_for(parser->syntax->formats[i]);
+			return encoder_missing_for(format->needs);
 		}
 	}
 	return parser->formats;
+}
+
+static const char *option_user(const char *text, void *target)
+{
+	(void)target;
+	return user_choose(text);
 }
 
 static void add_spec(struct parser *parser, struct option_spec spec)
@@ -117,11 +129,21 @@ static void add_format_spec(struct parser *parser)
 {
 	const char *const *formats = parser->syntax->formats;
 
-	for (size_t i = 0; formats[i]; i++) {
+	parser->table = parser->syntax->format_table;
+	for (size_t i = 0; formats && formats[i]; i++) {
+		parser->old_formats[i].name = formats[i];
+		if (!strcmp(formats[i], "json") || !strcmp(formats[i], "trace"))
+			parser->old_formats[i].needs = NEEDS_JSON;
+		if (!strcmp(formats[i], "csv"))
+			parser->old_formats[i].needs = NEEDS_CSV;
+		parser->table = (struct format_table){ parser->old_formats, i + 1,
+						       sizeof(struct format_spec) };
+	}
+	for (size_t i = 0; i < parser->table.count; i++) {
 		size_t used = strlen(parser->formats);
 
 		snprintf(parser->formats + used, sizeof(parser->formats) - used, "%s%s",
-			 i ? ", " : "one of ", formats[i]);
+			 i ? ", " : "one of ", format_at(&parser->table, i)->name);
 	}
 	add_spec(parser, (struct option_spec){ "format", 'f', "NAME", parser->formats,
 					       option_format, parser });
@@ -162,7 +184,12 @@ static void collect_specs(struct parser *parser)
 		if (syntax->takes >> i & 1)
 			add_spec(parser, common[i]);
 	}
-	if (syntax->formats)
+	if (syntax->takes & TAKES_COMMAND)
+		add_spec(parser,
+			 (struct option_spec){ "user", 0, "USER",
+					       "run COMMAND as this user, a name or a number",
+					       option_user, NULL });
+	if (syntax->formats || syntax->format_table.count)
 		add_format_spec(parser);
 	for (const struct option_spec *spec = syntax->own; spec && spec->name; spec++)
 		add_spec(parser, *spec);
@@ -219,6 +246,8 @@ static void apply(struct parser *parser, int key, const char *argument)
 		problem = spec->parse(argument, spec->target);
 		if (problem)
 			exit(usage_error("--%s '%s': %s", spec->name, argument ?: "", problem));
+		if (spec->argument && !strcmp(spec->argument, "FILE"))
+			output_protect(argument);
 	}
 
 	if (parser->help)
@@ -272,6 +301,8 @@ void options_parse(const struct syntax *syntax, int argc, char **argv, struct op
 	collect_specs(&parser);
 	read_options(&parser, argc, argv);
 	rest = argc - optind;
+	for (int i = optind; i < argc; i++)
+		output_protect(argv[i]);
 
 	if (!(syntax->takes & TAKES_COMMAND)) {
 		options->operands = argv + optind;
@@ -284,6 +315,8 @@ void options_parse(const struct syntax *syntax, int argc, char **argv, struct op
 		print_error(
 			"'%s' is out of place: a subcommand comes first, and COMMAND after '--'",
 			argv[optind]);
+	else if (user_chosen() && !options->command)
+		print_error("--user needs a COMMAND to run");
 	else if (options->num_operands < syntax->min_operands)
 		print_error("an argument is missing");
 	else if (options->num_operands > syntax->max_operands)

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "format.h"
+
 /* The common options that a subcommand takes. */
 enum {
 	TAKES_EVENTS = 1 << 0, /* -e, which may be repeated */
@@ -20,7 +22,7 @@ enum {
 	TAKES_STRICT = 1 << 8, /* --strict */
 	TAKES_CLOCK = 1 << 9, /* --clock */
 	TAKES_POLL = 1 << 10, /* --poll */
-	TAKES_COMMAND = 1 << 11, /* COMMAND in place of operands, and perf's -a */
+	TAKES_COMMAND = 1 << 11, /* COMMAND in place of operands, --user and perf's -a */
 	TAKES_MEASUREMENT = TAKES_EVENTS | TAKES_INTERVAL | TAKES_DURATION | TAKES_COUNT |
 			    TAKES_INFERENCES | TAKES_DEVICE | TAKES_OUTPUT | TAKES_STRICT |
 			    TAKES_POLL | TAKES_COMMAND,
@@ -69,7 +71,8 @@ struct syntax {
 	const char *about; /* whole lines, with the defaults */
 	const char *examples; /* whole lines */
 	unsigned int takes;
-	const char *const *formats; /* for -f: ends with NULL, and the first is the default */
+	struct format_table format_table; /* for -f */
+	const char *const *formats; /* superseded by that */
 	const struct option_spec *own; /* ends with an empty entry */
 	size_t min_operands;
 	size_t max_operands;
@@ -77,7 +80,10 @@ struct syntax {
 	void (*more_help)(void);
 };
 
-/* @argv[0] is the subcommand. Exits after --help, and after a usage error. */
+/*
+ * @argv[0] is the subcommand. Exits after --help, and after a usage error. Every FILE,
+ * operand and word of COMMAND is protected from being replaced by an output.
+ */
 void options_parse(const struct syntax *syntax, int argc, char **argv, struct options *options);
 
 #endif /* TOOLS_COMMON_OPTIONS_H */

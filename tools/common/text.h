@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* Control characters become \xNN. Returns the number of characters written. */
-size_t put_terminal_text(FILE *out, const char *text);
+#include "characters.h"
+
 /* One field, quoted if need be, which a spreadsheet will not take for a formula. */
 void put_csv_text(FILE *out, const char *text);
 /* With its quotes, or null for NULL. */

@@ -8,9 +8,10 @@
 #include "commands.h"
 #include "common/json.h"
 #include "common/message.h"
-#include "pmu/metrics.h"
 #include "common/options.h"
 #include "common/output.h"
+#include "pmu/event_list.h"
+#include "pmu/metrics.h"
 #include "units.h"
 
 struct listing {
@@ -21,6 +22,7 @@ struct listing {
 	const char *product;
 	const char *section;
 	size_t matches;
+	struct ethosu_mon_error refusal; /* of the first match that the board cannot count */
 };
 
 struct entry {
@@ -44,11 +46,17 @@ static void text_start(struct listing *listing)
 		return;
 	}
 	fprintf(listing->out,
-		"%s: Ethos-U%s, %u MACs per cycle, %u counters beside cycle, clock %s\n"
+		"%s: Ethos-U%s, %u MACs per cycle, %u counters beside cycle%s, clock %s\n"
 		"  owner %s, counters %s, %s inference boundaries\n",
 		info->name, info->product + 1, info->macs_per_cycle, info->num_counters,
-		clock_text(info->clock_hz).text, info->owner, info->state,
-		info->exact_boundaries ? "exact" : "approximate");
+		info->free_active ? " and npu_active" : "", clock_text(info->clock_hz).text,
+		info->owner, info->state, info->exact_boundaries ? "exact" : "approximate");
+	if (!info->idle_cycles)
+		fputs("  It counts only during jobs, so events that move between jobs are left out.\n",
+		      listing->out);
+	if (!info->channel_filters)
+		fputs("  It has no channel filter, so latency events are left out.\n",
+		      listing->out);
 }
 
 static const char *pmu_name(const struct listing *listing)
@@ -100,6 +108,19 @@ static void json_start(struct listing *listing)
 	json_number(json, "counters", info ? (double)info->num_counters : NAN);
 	json_number(json, "bytes_per_beat", info ? (double)info->bytes_per_beat : NAN);
 	json_number(json, "clock_hz", info && info->clock_hz ? (double)info->clock_hz : NAN);
+	json_number(json, "sram_bytes", info && info->sram_bytes ? (double)info->sram_bytes : NAN);
+	if (!info) {
+		json_null(json, "capabilities");
+		return;
+	}
+
+	json_open_object(json, "capabilities");
+	json_bool(json, "sampler", info->sampler_version);
+	json_bool(json, "idle_cycles", info->idle_cycles);
+	json_bool(json, "samples_in_jobs", info->samples_in_jobs);
+	json_bool(json, "processes", info->processes);
+	json_bool(json, "channel_filters", info->channel_filters);
+	json_close_object(json);
 }
 
 static void json_entry(struct listing *listing, const struct entry *entry)
@@ -129,23 +150,29 @@ static void names_entry(struct listing *listing, const struct entry *entry)
 	fprintf(listing->out, "%s\n", entry->name);
 }
 
-enum {
-	TEXT,
-	JSON,
-	NAMES
-};
-
-static const char *const format_names[] = { "text", "json", "names", NULL };
-
 static const struct format {
+	struct format_spec spec;
 	void (*entry)(struct listing *listing, const struct entry *entry);
 	void (*start)(struct listing *listing);
 	void (*end)(struct listing *listing);
 } formats[] = {
-	[TEXT] = { text_entry, text_start, text_end },
-	[JSON] = { json_entry, json_start, json_end },
-	[NAMES] = { .entry = names_entry },
+	{ { "text", NEEDS_NOTHING }, text_entry, text_start, text_end },
+	{ { "json", NEEDS_JSON }, json_entry, json_start, json_end },
+	{ { "names", NEEDS_NOTHING }, names_entry, NULL, NULL },
 };
+
+static bool can_count(struct listing *listing, const char *name)
+{
+	struct ethosu_mon_events *events;
+
+	if (!listing->info)
+		return true;
+	if (event_list_resolve(listing->info, name, &events,
+			       *listing->refusal.message ? NULL : &listing->refusal))
+		return false;
+	ethosu_mon_events_free(events);
+	return true;
+}
 
 static void offer(struct listing *listing, const struct format *format, struct entry entry)
 {
@@ -153,6 +180,8 @@ static void offer(struct listing *listing, const struct format *format, struct e
 
 	if (pattern && !strcasestr(entry.name, pattern) &&
 	    fnmatch(pattern, entry.name, FNM_CASEFOLD))
+		return;
+	if (!can_count(listing, entry.name))
 		return;
 
 	listing->matches++;
@@ -177,7 +206,7 @@ static int list_product(struct listing *listing, const struct format *format)
 	struct ethosu_mon_events *events;
 	struct ethosu_mon_error error;
 
-	if (resolve_events(listing->product, "all", &events, &error))
+	if (ethosu_mon_events_parse(listing->product, "all", &events, &error))
 		return failure("%s", error.message);
 
 	listing->section = NULL;
@@ -245,7 +274,7 @@ static int list_all(struct listing *listing, const struct options *options)
 	if (!listing->product && ethosu_mon_npu_open(options->device, &npu, &error))
 		return failure("%s. 'ethosu-mon list -d u65' needs no NPU", error.message);
 
-	if (options->format == JSON) {
+	if (format->spec.needs == NEEDS_JSON) {
 		listing->json.out = listing->out;
 		json_open_object(&listing->json, NULL);
 		json_count(&listing->json, "schema_version", JSON_SCHEMA_VERSION);
@@ -262,7 +291,7 @@ static int list_all(struct listing *listing, const struct options *options)
 	}
 
 	close_section(listing);
-	if (options->format == JSON)
+	if (format->spec.needs == NEEDS_JSON)
 		json_close_object(&listing->json);
 	return ret;
 }
@@ -277,7 +306,7 @@ int cmd_list(int argc, char **argv)
 		.examples = "  ethosu-mon list stall\n"
 			    "  ethosu-mon list -d u85 'sram_*'\n",
 		.takes = TAKES_DEVICE,
-		.formats = format_names,
+		.format_table = FORMAT_TABLE(formats),
 		.max_operands = 1,
 	};
 	struct listing listing = { .out = stdout };
@@ -288,8 +317,12 @@ int cmd_list(int argc, char **argv)
 	options_parse(&syntax, argc, argv, &options);
 	listing.pattern = options.num_operands ? options.operands[0] : NULL;
 
-	ret = output_open(&output, NULL) ?: list_all(&listing, &options);
-	ret = output_close(&output) ?: ret;
+	ret = output_open(&output, NULL);
+	if (ret)
+		return ret;
+	ret = output_finish(&output, list_all(&listing, &options));
+	if (!ret && !listing.matches && *listing.refusal.message)
+		return failure("%s", listing.refusal.message);
 	if (!ret && !listing.matches)
 		return failure("no event, preset or metric matches '%s'", listing.pattern);
 	return ret;

@@ -5,36 +5,31 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "common/message.h"
+#include "pmu/event_list.h"
 #include "units.h"
 
-enum {
-	TEXT,
-	CSV,
-	JSON,
-	EVENTRECORDER,
-	EVENTRECORDER_RING
-};
-
-static const char *const format_names[] = {
-	"text", "csv", "json", "eventrecorder", "eventrecorder-ring", NULL,
-};
+#define DEFAULT_EVENTS "cycle,npu_active"
 
 static const struct format {
+	struct format_spec spec;
 	enum ethosu_mon_backend backend;
 	void (*header)(const struct measurement *m);
 	sample_writer *write;
 	bool binary;
 } formats[] = {
-	[TEXT] = { .backend = ETHOSU_MON_BACKEND_PRINTF },
-	[CSV] = { .header = sample_csv_header, .write = sample_csv },
-	[JSON] = { .write = sample_json },
-	[EVENTRECORDER] = { .backend = ETHOSU_MON_BACKEND_EVENTRECORDER, .binary = true },
-	[EVENTRECORDER_RING] = { .backend = ETHOSU_MON_BACKEND_EVENTRECORDER_RING, .binary = true },
+	{ .spec = { "text", NEEDS_NOTHING }, .backend = ETHOSU_MON_BACKEND_PRINTF },
+	{ .spec = { "csv", NEEDS_CSV }, .header = sample_csv_header, .write = sample_csv },
+	{ .spec = { "json", NEEDS_JSON }, .write = sample_json },
+	{ .spec = { "eventrecorder", NEEDS_NOTHING },
+	  .backend = ETHOSU_MON_BACKEND_EVENTRECORDER,
+	  .binary = true },
+	{ .spec = { "eventrecorder-ring", NEEDS_NOTHING },
+	  .backend = ETHOSU_MON_BACKEND_EVENTRECORDER_RING,
+	  .binary = true },
 };
 
 struct sampling {
@@ -100,9 +95,8 @@ static const char *default_scvd_path(const struct output *log, char path[PATH_MA
 {
 	const char *dot = strrchr(basename(log->name), '.');
 	size_t length = strlen(log->name);
-	struct stat status;
 
-	if (log->file == stdout || lstat(log->name, &status) || !S_ISREG(status.st_mode))
+	if (log->file == stdout || !output_is_file(log->name))
 		return NULL;
 
 	if (dot && strcmp(dot, ".scvd") != 0)
@@ -111,29 +105,37 @@ static const char *default_scvd_path(const struct output *log, char path[PATH_MA
 	return path;
 }
 
-static bool is_same_file(FILE *first, FILE *second)
+/* The user has not named this file, so it may be the firmware's, or their own work. */
+static bool is_foreign_scvd(const char *path)
 {
-	struct stat a, b;
+	FILE *file = fopen(path, "re");
+	char start[512] = "";
+	size_t size;
 
-	if (first == second)
-		return true;
-	return !fstat(fileno(first), &a) && !fstat(fileno(second), &b) && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	if (!file)
+		return false;
+	size = fread(start, 1, sizeof(start) - 1, file);
+	fclose(file);
+	return size && !strstr(start, "brief=\"EthosU\" no=");
 }
 
-/* Before COMMAND starts and the log is emptied, so that a bad path costs nothing. */
+/* Before COMMAND starts and the log is replaced, so that a bad path costs nothing. */
 static int open_scvd(struct sampling *sampling)
 {
 	const struct output *log = &sampling->m.output;
 	const char *path = sampling->scvd_path ?: default_scvd_path(log, sampling->default_scvd);
+	int ret;
 
 	if (!path)
 		return 0;
-	if (output_open(&sampling->scvd, path))
-		return EXIT_FAILURE;
-	if (is_same_file(log->file, sampling->scvd.file))
+	if (!sampling->scvd_path && is_foreign_scvd(path))
+		return usage_error("%s exists, and ethosu-mon did not write it: give --scvd FILE",
+				   path);
+
+	ret = output_open(&sampling->scvd, path);
+	if (!ret && sampling->scvd.file == log->file)
 		return usage_error("the log and the SCVD file cannot both be %s", log->name);
-	return 0;
+	return ret;
 }
 
 static int write_scvd(struct sampling *sampling)
@@ -143,7 +145,7 @@ static int write_scvd(struct sampling *sampling)
 
 	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.monitor, scvd->file, NULL))
 		ret = output_fail(scvd, errno);
-	ret = output_close(scvd) ?: ret;
+	ret = output_finish(scvd, ret);
 	if (!ret)
 		print_note("%s names the ids, for 'eventlist -I'", scvd->name);
 	return ret;
@@ -164,6 +166,24 @@ static int on_started(void *data)
 	return sampling->scvd.file ? write_scvd(sampling) : 0;
 }
 
+static int prepare(struct sampling *sampling)
+{
+	struct measurement *m = &sampling->m;
+	int ret = measure_open(m);
+
+	if (ret)
+		return ret;
+	m->output.kind = OUTPUT_LIVE;
+	if (sampling->format->binary && isatty(fileno(m->output.file)))
+		return usage_error("this format is binary: give -o FILE");
+
+	if (measure_set(m, ETHOSU_MON_OPTION_PER_INFERENCE, sampling->per_inference) ||
+	    measure_set(m, ETHOSU_MON_OPTION_MERGE, sampling->merge) ||
+	    measure_set(m, ETHOSU_MON_OPTION_PRINT_CYCLES, sampling->cycles))
+		return EXIT_FAILURE;
+	return m->backend == ETHOSU_MON_BACKEND_EVENTRECORDER ? open_scvd(sampling) : 0;
+}
+
 static int run(struct sampling *sampling)
 {
 	struct measurement *m = &sampling->m;
@@ -176,16 +196,13 @@ static int run(struct sampling *sampling)
 	m->started = on_started;
 	m->data = sampling;
 
-	ret = measure_open(m);
-	if (!ret && sampling->format->binary && isatty(fileno(m->output.file)))
-		ret = usage_error("this format is binary: give -o FILE");
-	if (!ret && sampling->options.format == EVENTRECORDER)
-		ret = open_scvd(sampling);
+	ret = prepare(sampling);
+	if (!ret) {
+		char *defaults = must(event_list_choose(m->info, DEFAULT_EVENTS, CHOOSE_TOGETHER));
 
-	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_PER_INFERENCE, sampling->per_inference);
-	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_MERGE, sampling->merge);
-	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_PRINT_CYCLES, sampling->cycles);
-	ret = ret ?: measure_run(m, sampling->options.events);
+		ret = measure_run(m, sampling->options.events ?: defaults);
+		free(defaults);
+	}
 
 	if (m->measured && sampling->per_inference && !m->status->samples)
 		print_warning("no inference ran, so there are no samples");
@@ -196,7 +213,7 @@ static int run(struct sampling *sampling)
 int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 {
 	struct sampling sampling = {
-		.options = { .events = "cycle,npu_active", .interval_ns = 100 * NS_PER_MS },
+		.options = { .interval_ns = 100 * NS_PER_MS },
 	};
 	const struct option_spec own[] = {
 		{ "per-inference", 0, NULL, "sample only during inferences, each from zero",
@@ -217,13 +234,14 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 			"Samples the counters of an Arm Ethos-U NPU, and prints a line for each event:\n"
 			"  ethosu_pmu_cntr<N> : <count so far>\n"
 			"By default it samples cycle and npu_active every 100ms, until COMMAND ends or\n"
-			"Ctrl-C. There is always a last sample.\n",
+			"Ctrl-C. There is always a last sample. On a board that counts only during jobs,\n"
+			"the default is npu_active alone.\n",
 		.examples = "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
 			    "  ethosu-mon -e memory -f csv -o memory.csv -t 10s\n"
 			    "  ethosu-mon --per-inference -f eventrecorder -o npu.log -- ./app\n"
 			    "  ethosu-mon stat -- ./app\n",
 		.takes = TAKES_MEASUREMENT,
-		.formats = format_names,
+		.format_table = FORMAT_TABLE(formats),
 		.own = own,
 		.command_needs_dashes = true,
 		.more_help = list_commands,
@@ -232,7 +250,7 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 	options_parse(&syntax, argc, argv, &sampling.options);
 	sampling.format = &formats[sampling.options.format];
 	if ((sampling.m.num_record_ids || sampling.scvd_path) &&
-	    sampling.options.format != EVENTRECORDER)
+	    sampling.format->backend != ETHOSU_MON_BACKEND_EVENTRECORDER)
 		return usage_error("--record-ids and --scvd need -f eventrecorder");
 	return run(&sampling);
 }

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Which files an output must not replace. */
+#ifndef TOOLS_COMMON_OUTPUT_GUARD_H
+#define TOOLS_COMMON_OUTPUT_GUARD_H
+
+#include <stdbool.h>
+
+/* Keeps the pointer. An output that is opened with that very pointer may still replace it. */
+void output_protect(const char *path);
+
+/*
+ * A usage error if @path is protected, or holds a model, one of Vela's files or, unless
+ * the output is one too, a recording.
+ */
+int output_check_replaceable(const char *path, bool by_recording);
+
+/* Whether @path holds a recording that has jobs, and whose measurement ended well. */
+bool is_good_recording(const char *path);
+
+#endif /* TOOLS_COMMON_OUTPUT_GUARD_H */
