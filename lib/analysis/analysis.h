@@ -8,6 +8,8 @@
 struct profile;
 
 int profile_analyse(struct profile *profile, struct ethosu_mon_error *error);
+/* The steps that follow attribution, for any number of layers. Returns 0 or -ENOMEM. */
+int profile_judge(struct profile *profile);
 void profile_free_analysis(struct profile *profile);
 
 #endif /* LIB_ANALYSIS_ANALYSIS_H */

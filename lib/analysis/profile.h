@@ -3,9 +3,12 @@
 #ifndef LIB_ANALYSIS_PROFILE_H
 #define LIB_ANALYSIS_PROFILE_H
 
+#include "advice.h"
 #include "attribution.h"
 #include "fold.h"
+#include "memory_map.h"
 #include "model/vela.h"
+#include "operator_totals.h"
 #include "text_list.h"
 #include "verdict.h"
 
@@ -36,7 +39,10 @@ struct profile {
 	struct estimate *counts;
 	struct cost total;
 
+	struct memory_map memory;
 	struct verdict verdict;
+	struct operator_totals operators;
+	struct advice_list advice;
 	struct text_list notes; /* where it is approximate or incomplete */
 	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };

@@ -1,190 +1,204 @@
 // SPDX-License-Identifier: MIT
 #include "verdict.h"
 
-#include <errno.h>
-#include <math.h>
-
 #include "array.h"
-#include "profile.h"
+#include "counts.h"
+#include "pmu/ports.h"
+#include "text_stream.h"
+#include "units.h"
 
-/* If no unit is busy for this much of a layer, it waits on set-up and round trips. */
-#define MIN_BOUND_LOAD 0.3
-#define MIN_STALL_SHARE 0.05
-/* With the NPU busy for less than this, most of the time goes elsewhere. */
+/* One bound is the verdict if it holds for this much of the time. Otherwise it is "mixed". */
+#define MAIN_BOUND_SHARE 0.6
+#define LEAST_SHARE_NAMED 0.05
+/* The widest margins, as shares of the NPU's time, that allow a ranking and a verdict. */
+#define RANKING_MARGIN 0.02
+#define VERDICT_MARGIN 0.05
+/* The widest margin of many shrinks unevenly, so ask for more frames than the mean needs. */
+#define FRAMES_TO_SPARE 1.5
 #define MIN_NPU_LOAD 0.5
+
+static const struct {
+	const char *id, *label, *phrase, *name;
+} names[NUM_BOUNDS] = {
+	[BOUND_MAC] = { "mac", "MAC", "the MAC array", "compute" },
+	[BOUND_OUTPUT] = { "output", "output", "the output stage", "compute" },
+	[BOUND_DECODER] = { "weight_decoding", "decoder", "the weight decoder", "weight_decoding" },
+	[BOUND_LATENCY] = { "latency", "latency", "set-up and memory latency", "latency" },
+	[BOUND_CPU] = { "cpu", "CPU", "the CPU", "cpu" },
+	[BOUND_MIXED] = { "mixed", "mixed", "several units", NULL },
+};
+
+static bool is_port(enum bound bound)
+{
+	return bound >= BOUND_PORT && bound < BOUND_PORT + NUM_PORTS;
+}
+
+const char *bound_id(const struct profile *profile, enum bound bound)
+{
+	if (!is_port(bound))
+		return names[bound].id;
+	return memory_name(profile->memory.behind[bound - BOUND_PORT]) ?:
+		       ethosu_port_name(profile->recording.source.product, bound - BOUND_PORT);
+}
+
+const char *bound_label(const struct profile *profile, enum bound bound)
+{
+	return is_port(bound) ? profile->memory.labels[bound - BOUND_PORT] : names[bound].label;
+}
+
+const char *bound_phrase(const struct profile *profile, enum bound bound)
+{
+	return is_port(bound) ? profile->memory.phrases[bound - BOUND_PORT] : names[bound].phrase;
+}
 
 const char *bound_name(const struct profile *profile, enum bound bound)
 {
-	static const char *const names[NUM_BOUNDS] = {
-		[BOUND_COMPUTE] = "compute",
-		[BOUND_DECODER] = "weight_decoding",
-		[BOUND_LATENCY] = "latency",
-		[BOUND_CPU] = "cpu",
-	};
+	const double *shares = profile->verdict.time_share;
 
-	if (bound >= BOUND_PORT && bound < BOUND_PORT + NUM_PORTS)
-		return port_name(bound - BOUND_PORT, profile->recording.source.product);
-	return names[bound];
-}
-
-double role_count(const struct profile *profile, const struct cost *cost, enum role role)
-{
-	int event = profile->role_events[role];
-
-	return event < 0 ? NAN : cost->counts[event].value;
-}
-
-/* Unlike fmax(), this is unknown if either is. */
-static double larger(double a, double b)
-{
-	return isnan(a) || isnan(b) ? NAN : fmax(a, b);
-}
-
-static double port_busy_cycles(const struct profile *profile, const struct cost *cost,
-			       unsigned int port)
-{
-	const struct recording_source *source = &profile->recording.source;
-	double reads = role_count(profile, cost, ROLE_READ_BEATS + port) +
-		       role_count(profile, cost, ROLE_READ_STALLS + port) +
-		       role_count(profile, cost, ROLE_READ_LIMIT + port);
-	double writes = role_count(profile, cost, ROLE_WRITE_BEATS + port) +
-			role_count(profile, cost, ROLE_WRITE_STALLS + port);
-
-	return larger(reads, writes) / port_lanes(port, source->product, source->macs_per_cycle);
-}
-
-static void find_bound(const struct profile *profile, struct cost *cost)
-{
-	double busy[BOUND_LATENCY] = {
-		[BOUND_COMPUTE] = larger(role_count(profile, cost, ROLE_MAC_ACTIVE),
-					 role_count(profile, cost, ROLE_OUTPUT_ACTIVE)),
-		[BOUND_DECODER] = role_count(profile, cost, ROLE_DECODER_ACTIVE),
-	};
-	enum bound busiest = BOUND_COMPUTE;
-	double most = 0;
-
-	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		busy[BOUND_PORT + port] = port_busy_cycles(profile, cost, port);
-	for (enum bound bound = BOUND_COMPUTE; bound < BOUND_LATENCY; bound++) {
-		most = larger(most, busy[bound]);
-		if (busy[bound] > busy[busiest])
-			busiest = bound;
+	if (bound == BOUND_MIXED) {
+		bound = profile->verdict.parts[0];
+		if (shares[BOUND_MAC] + shares[BOUND_OUTPUT] >= shares[bound])
+			bound = BOUND_MAC;
 	}
+	if (is_port(bound))
+		return ethosu_port_name(profile->recording.source.product, bound - BOUND_PORT);
+	return names[bound].name;
+}
 
-	cost->bound_load = cost->cycles.value > 0 ? most / cost->cycles.value : NAN;
-	if (isnan(cost->bound_load))
+/* How many times too wide the margins of the layers' times are. */
+static double time_shortfall(const struct profile *profile)
+{
+	double widest = 0;
+
+	for (size_t i = 0; i < profile->num_layers; i++)
+		widest = fmax(widest, profile->layers[i].cost.share_margin);
+	widest /= RANKING_MARGIN;
+	/* Counted cycles sharpen with each sample, and a tally of samples with its root. */
+	return profile->counted_cycles ? widest : widest * widest;
+}
+
+/* The same for the units' busy cycles. It is 0 if the recording does not ask for their events. */
+static double unit_shortfall(const struct profile *profile)
+{
+	double widest = 0, counted = 0;
+
+	for (enum role role = 0; role < NUM_ROLES; role++) {
+		if (profile->role_events[role] < 0)
+			continue;
+		counted += !isnan(role_estimate(profile, &profile->total, role).value);
+	}
+	for (size_t i = 0; i < profile->num_layers; i++)
+		for (enum bound unit = BOUND_MAC; unit < BOUND_LATENCY; unit++)
+			widest = fmax(widest, margin_of(profile->layers[i].cost.busy[unit]));
+	widest /= VERDICT_MARGIN * profile->total.cycles.value;
+
+	for (enum role role = 0; role < NUM_ROLES; role++)
+		if (profile->role_events[role] < 0)
+			return widest;
+	/* Events take turns, and some have not had theirs. */
+	return counted && counted < NUM_ROLES ? fmax(widest, 1) * NUM_ROLES / counted : widest;
+}
+
+/* Rounded up to two digits, as it is only an estimate. */
+static uint64_t frames_for(const struct profile *profile, double shortfall)
+{
+	double frames = ceil((double)MAX(profile->inferences, 1) *
+			     (fmin(shortfall, 1e6) * FRAMES_TO_SPARE - 1));
+	double step = pow(10, fmax(floor(log10(frames)) - 1, 0));
+
+	return (uint64_t)(ceil(frames / step) * step);
+}
+
+static void rank_layers(const struct profile *profile, struct verdict *verdict)
+{
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		double share = profile->layers[i].cost.share;
+		size_t place = verdict->num_costliest;
+
+		if (!(share > 0))
+			continue;
+		for (; place && profile->layers[verdict->costliest[place - 1]].cost.share < share;
+		     place--)
+			if (place < NUM_COSTLIEST)
+				verdict->costliest[place] = verdict->costliest[place - 1];
+		if (place < NUM_COSTLIEST)
+			verdict->costliest[place] = i;
+		verdict->num_costliest = MIN(verdict->num_costliest + 1, NUM_COSTLIEST);
+	}
+}
+
+static void find_npu_bound(const struct profile *profile, struct verdict *verdict)
+{
+	double *shares = verdict->time_share;
+
+	for (size_t i = 0; i < profile->num_layers; i++)
+		shares[profile->layers[i].cost.bound] += fmax(profile->layers[i].cost.share, 0);
+	if (shares[BOUND_UNKNOWN] > 1 - MAIN_BOUND_SHARE)
 		return;
-	cost->bound_load = fmin(cost->bound_load, 1);
-	cost->bound = cost->bound_load < MIN_BOUND_LOAD ? BOUND_LATENCY : busiest;
-}
 
-static void find_stall(const struct profile *profile, struct cost *cost)
-{
-	const char *const names[] = { "weights", "input", "output" };
-	const double stalls[] = {
-		role_count(profile, cost, ROLE_WAIT_WEIGHTS),
-		role_count(profile, cost, ROLE_WAIT_INPUT),
-		larger(role_count(profile, cost, ROLE_WAIT_ACCUMULATOR),
-		       role_count(profile, cost, ROLE_WAIT_WRITE)),
-	};
-	size_t worst = 0;
+	for (enum bound bound = BOUND_MAC; bound <= BOUND_LATENCY; bound++) {
+		size_t place = verdict->num_parts;
 
-	cost->stall_share = NAN;
-	for (size_t i = 0; i < ARRAY_SIZE(stalls); i++) {
-		if (isnan(stalls[i]) || !(cost->cycles.value > 0))
-			return;
-		if (stalls[i] > stalls[worst])
-			worst = i;
+		if (!(shares[bound] > 0))
+			continue;
+		for (; place && shares[verdict->parts[place - 1]] < shares[bound]; place--)
+			verdict->parts[place] = verdict->parts[place - 1];
+		verdict->parts[place] = bound;
+		verdict->num_parts++;
 	}
-	cost->stall_share = fmin(stalls[worst] / cost->cycles.value, 1);
-	cost->stall = cost->stall_share < MIN_STALL_SHARE ? "none" : names[worst];
+	if (verdict->num_parts)
+		verdict->npu_bound = shares[verdict->parts[0]] >= MAIN_BOUND_SHARE ?
+					     verdict->parts[0] :
+					     BOUND_MIXED;
 }
 
-static void derive(const struct profile *profile, struct cost *cost)
+static void describe_parts(FILE *out, const struct profile *profile)
 {
-	const struct recording_source *source = &profile->recording.source;
-	double slots = cost->cycles.value * source->macs_per_cycle;
+	const struct verdict *verdict = &profile->verdict;
+	size_t count = 1;
 
-	cost->share = cost->cycles.value / profile->total.cycles.value;
-	cost->share_margin = margin_of(cost->cycles) / profile->total.cycles.value;
-	/* A ratio to a time that is no larger than its margin could be anything. */
-	cost->mac_utilisation = slots > 0 && cost->share > cost->share_margin ? cost->macs / slots :
-										NAN;
+	while (count < verdict->num_parts &&
+	       verdict->time_share[verdict->parts[count]] >= LEAST_SHARE_NAMED)
+		count++;
+	for (size_t i = 0; i < count; i++) {
+		const char *phrase = bound_phrase(profile, verdict->parts[i]);
+		double percent = 100 * verdict->time_share[verdict->parts[i]];
 
-	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		int reads = profile->role_events[ROLE_READ_BEATS + port];
-		int writes = profile->role_events[ROLE_WRITE_BEATS + port];
-		struct estimate beats = { NAN, 0 };
-
-		if (reads >= 0 && writes >= 0)
-			beats = (struct estimate){
-				cost->counts[reads].value + cost->counts[writes].value,
-				cost->counts[reads].variance + cost->counts[writes].variance,
-			};
-		cost->bytes[port] = beats.value * source->bytes_per_beat;
-		cost->bytes_margin[port] = margin_of(beats) * source->bytes_per_beat;
+		if (!i)
+			fprintf(out, " Layers that wait for %s take %.0f%% of the NPU's time",
+				phrase, percent);
+		else
+			fprintf(out, "%s those that wait for %s %.0f%%",
+				i + 1 == count ? ", and" : ",", phrase, percent);
 	}
-	find_stall(profile, cost);
-	find_bound(profile, cost);
-}
-
-static void find_roles(struct profile *profile)
-{
-	const struct recording *recording = &profile->recording;
-
-	for (unsigned int role = 0; role < NUM_ROLES; role++) {
-		const char *name = role_event(role, recording->source.product);
-		int event = (int)recording->num_events - 1;
-
-		while (event >= 0 && strcmp(recording->event_names[event], name) != 0)
-			event--;
-		profile->role_events[role] = event;
-	}
-}
-
-static void describe_port(FILE *out, const struct profile *profile, unsigned int port)
-{
-	const char *name = bound_name(profile, BOUND_PORT + port);
-	double bytes = profile->total.bytes[port];
-	double ns = profile_ns(profile, profile->total.cycles.value);
-
-	fprintf(out, "Bound by the %s memory port", name);
-	if (!isnan(bytes / ns))
-		fprintf(out, ", which moves %.1f MB an inference at %.2f GB/s on average",
-			bytes / 1e6, bytes / ns);
-	fputs(": it is the busiest unit", out);
+	fputc('.', out);
 }
 
 static void describe_npu(FILE *out, const struct profile *profile)
 {
 	const struct verdict *verdict = &profile->verdict;
-	enum bound bound = verdict->npu_bound;
 
-	if (bound == BOUND_UNKNOWN) {
-		fputs("No verdict on the NPU: that needs the default events, each counted through a "
-		      "whole inference.",
+	if (!profile->num_layers) {
+		fputs(profile->network->model_name && !profile->network->num_streams ?
+			      "No operator of this model runs on the NPU." :
+			      "There is no verdict on the NPU, because its layers are not known.",
 		      out);
-		return;
+	} else if (verdict->frames_needed) {
+		fprintf(out,
+			"There are too few samples to %s. Record for longer: about %s more frame%s.",
+			verdict->ranked ? "say what limits the NPU" : "rank the layers",
+			format_count(verdict->frames_needed).text,
+			verdict->frames_needed == 1 ? "" : "s");
+	} else if (verdict->npu_bound == BOUND_UNKNOWN) {
+		fputs("There is no verdict on the NPU. That needs exact counts of the default events.",
+		      out);
+	} else if (verdict->npu_bound == BOUND_MIXED) {
+		fputs("The NPU's limits are mixed.", out);
+		describe_parts(out, profile);
+	} else {
+		fprintf(out, "The NPU is bound by %s.", bound_phrase(profile, verdict->npu_bound));
+		describe_parts(out, profile);
 	}
-	if (bound == BOUND_COMPUTE)
-		fputs("Bound by compute: the MAC array or the output stage is the busiest unit",
-		      out);
-	else if (bound == BOUND_DECODER)
-		fputs("Bound by weight decoding: the decoder is the busiest unit", out);
-	else if (bound == BOUND_LATENCY)
-		fputs("Bound by set-up and memory latency: no unit is busy", out);
-	else
-		describe_port(out, profile, bound - BOUND_PORT);
-	fprintf(out, " in layers that take %.0f%% of the NPU's time",
-		100 * verdict->time_share[bound]);
-
-	for (enum bound other = BOUND_COMPUTE; other < BOUND_CPU; other++)
-		if (other != bound && verdict->time_share[other] >= 0.2)
-			fprintf(out, "; %s bounds %.0f%%",
-				other == BOUND_DECODER ? "weight decoding" :
-							 bound_name(profile, other),
-				100 * verdict->time_share[other]);
-	fputc('.', out);
 }
 
 static int write_verdict(struct profile *profile)
@@ -196,32 +210,26 @@ static int write_verdict(struct profile *profile)
 	if (!out)
 		return -ENOMEM;
 	if (verdict->bound == BOUND_CPU)
-		fprintf(out,
-			"Bound by the CPU around the NPU, or by waiting for input: the NPU is busy only "
-			"%.0f%% of the time. Within the NPU: ",
+		fprintf(out, "The frame is bound by the CPU: the NPU works for only %.0f%% of it. ",
 			100 * profile->npu_load);
 	describe_npu(out, profile);
-	return fclose(out) || !verdict->text ? -ENOMEM : 0;
+	return text_close(out, &verdict->text);
 }
 
-int profile_judge(struct profile *profile)
+int profile_reach_verdict(struct profile *profile)
 {
 	struct verdict *verdict = &profile->verdict;
+	double shortfall = time_shortfall(profile);
 
-	find_roles(profile);
-	derive(profile, &profile->total);
-	for (size_t i = 0; i < profile->num_ops; i++)
-		derive(profile, &profile->ops[i].cost);
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		struct cost *cost = &profile->layers[i].cost;
-
-		derive(profile, cost);
-		verdict->time_share[cost->bound] += fmax(cost->share, 0);
-	}
-
-	for (enum bound bound = BOUND_COMPUTE; bound < BOUND_CPU; bound++)
-		if (verdict->time_share[bound] > verdict->time_share[verdict->npu_bound])
-			verdict->npu_bound = bound;
+	verdict->ranked = profile->num_layers && shortfall <= 1;
+	if (verdict->ranked)
+		rank_layers(profile, verdict);
+	if (profile->num_layers)
+		shortfall = fmax(shortfall, unit_shortfall(profile));
+	if (shortfall > 1)
+		verdict->frames_needed = frames_for(profile, shortfall);
+	else
+		find_npu_bound(profile, verdict);
 	verdict->bound = profile->npu_load < MIN_NPU_LOAD ? BOUND_CPU : verdict->npu_bound;
 	return write_verdict(profile);
 }

@@ -226,7 +226,7 @@ TEST_F(demo, the_verdict_follows_the_counters)
 
 	self->simulation.events = events;
 	self->simulation.rate = one_busy_event;
-	self->simulation.inferences = 200;
+	self->simulation.inferences = 2000;
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		busy_event = cases[i][0];
 		ASSERT_STREQ("", run(self));
