@@ -7,12 +7,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <ethosu-mon/error.h>
+#include <ethosu-mon/model.h>
+
+#define FACTS_MAX_OPERATORS 100000
+#define FACTS_MAX_STEPS 200000
+#define FACTS_MAX_TEXT 4096
 
 /* Recordings hold the values of these enums, so add to them only at the end. */
 
 enum model_kind {
-	MODEL_UNKNOWN, /* the streams were captured, or the recording is from release 0.1 */
+	MODEL_UNKNOWN, /* no file, a file from another compiler, or a recording of release 0.1 */
 	MODEL_VELA, /* a .tflite file that went through Vela, even if no operator is on the NPU */
 	MODEL_PLAIN, /* a .tflite file that did not; Mesa compiles it when it is loaded */
 	MODEL_EXECUTORCH,
@@ -34,6 +38,11 @@ enum cpu_reason {
 	CPU_REASON_AXES,
 	CPU_REASON_PER_CHANNEL,
 	CPU_REASON_WIDE_INTEGERS,
+	CPU_REASON_MESA_TYPE, /* Vela takes this type of operator, but Mesa does not */
+	CPU_REASON_MESA_DILATION,
+	CPU_REASON_MESA_RELU6,
+	CPU_REASON_MESA_RESIZE,
+	CPU_REASON_MESA_AXIS,
 	NUM_CPU_REASONS
 };
 
@@ -110,6 +119,25 @@ struct build {
 	struct memory_plan plan[NUM_PLAN_MEMORIES];
 };
 
+/* Enough of an operation to tell it from most others. */
+struct signature {
+	enum ethosu_mon_operation_kind kind;
+	uint32_t height, width, depth, input_depth, kernel_height, kernel_width;
+};
+
+#define NO_STEP UINT32_MAX
+
+/* One operation that Mesa makes of an operator of a plain model, or an operator that it leaves. */
+struct mesa_step {
+	uint32_t operator_index; /* in the model, and so in the facts' cpu_operators */
+	uint32_t jobs_before;
+	bool on_npu;
+	bool absorbs_pad;
+	struct signature signature; /* all zeroes if Mesa has no such operation */
+	uint32_t
+		follows; /* the operator index of the last convolution that it depends on, or NO_STEP */
+};
+
 /* It starts as zeroes, and owns all that it points to. */
 struct model_facts {
 	enum model_kind kind;
@@ -119,6 +147,14 @@ struct model_facts {
 	/* Sentences for the user, such as why a file beside the model was not used. */
 	size_t num_warnings;
 	char **warnings;
+	/*
+	 * Until a plain model has adopted its streams, all its operators count as CPU
+	 * operators, and these say what to expect of Mesa, in the order in which it runs.
+	 */
+	size_t num_steps;
+	struct mesa_step *steps;
+	uint32_t num_mesa_jobs;
+	size_t text_bytes; /* of the operators and warnings, which a limit applies to */
 };
 
 /* A key for JSON, such as "float", and a phrase for people. Both are NULL for an unknown reason. */
@@ -128,6 +164,8 @@ const char *cpu_reason_text(enum cpu_reason reason);
 /* Copies the operator and its text. */
 int facts_add_cpu_operator(struct model_facts *facts, const struct cpu_operator *op,
 			   struct ethosu_mon_error *error);
+int facts_add_step(struct model_facts *facts, const struct mesa_step *step,
+		   struct ethosu_mon_error *error);
 int facts_add_warning(struct model_facts *facts, struct ethosu_mon_error *error, const char *format,
 		      ...) __attribute__((format(printf, 3, 4)));
 
@@ -142,6 +180,9 @@ int facts_encode(const struct model_facts *facts, uint8_t **bytes, size_t *size,
 int facts_decode(struct model_facts *facts, const uint8_t *bytes, size_t size,
 		 struct ethosu_mon_error *error);
 
+/* Forgets the CPU operators and the steps. */
+void facts_clear_operators(struct model_facts *facts);
+void build_free(struct build *build);
 void facts_free(struct model_facts *facts);
 
 #endif /* LIB_MODEL_FACTS_H */

@@ -137,4 +137,17 @@ static inline uint64_t fb_table_at(struct flatbuffer *fb, struct fb_vector vecto
 	return offset ? vector.start + 4ULL * index + offset : 0;
 }
 
+/* Empty if the vector has no such item. */
+static inline struct byte_span fb_string_at(struct flatbuffer *fb, struct fb_vector vector,
+					    uint32_t index)
+{
+	uint64_t position = index < vector.length ? fb_table_at(fb, vector, index) : 0;
+	uint32_t length = position ? fb_load(fb, position, 4) : 0;
+
+	fb->corrupt |= position + 4 + length > fb->file.size;
+	if (fb->corrupt)
+		return (struct byte_span){ fb->file.data, 0 };
+	return (struct byte_span){ fb->file.data + position + 4, length };
+}
+
 #endif /* LIB_MODEL_FLATBUFFER_H */

@@ -5,10 +5,10 @@
 
 #include "array.h"
 #include "error.h"
+#include "operation.h"
 
-static const struct ethosu_mon_operation copies_only = {
-	.kind = ETHOSU_MON_OPERATION_DMA,
-	.name = "dma",
+static const struct operation copies_only = {
+	.public = { .kind = ETHOSU_MON_OPERATION_DMA, .name = "dma" },
 };
 
 static int list_compute_operations(struct network_stream *stream)
@@ -28,7 +28,7 @@ static int list_compute_operations(struct network_stream *stream)
 			stream->ops[stream->num_ops++] = op;
 	}
 	if (!stream->num_ops)
-		stream->ops[stream->num_ops++] = &copies_only;
+		stream->ops[stream->num_ops++] = &copies_only.public;
 
 	for (size_t i = 0; i < stream->num_ops; i++)
 		stream->layer_of[i] = NO_LAYER;
@@ -98,12 +98,18 @@ bool network_has_stream(const struct network *network, const struct network_stre
 	return false;
 }
 
-static int copy_text(char **copy, const char *text)
+int layer_set_text(char **target, const char *text)
 {
-	if (!text || !*text)
-		return 0;
-	*copy = strndup(text, LAYER_MAX_TEXT);
-	return *copy ? 0 : -ENOMEM;
+	char *copy = NULL;
+
+	if (text && *text) {
+		copy = strndup(text, LAYER_MAX_TEXT);
+		if (!copy)
+			return -ENOMEM;
+	}
+	free(*target);
+	*target = copy;
+	return 0;
 }
 
 static void free_layer(struct layer *layer)
@@ -123,8 +129,8 @@ uint32_t network_add_layer(struct network *network, const struct layer *layer)
 	copy.operator_name = NULL;
 	copy.name = NULL;
 	copy.fused = NULL;
-	if (copy_text(&copy.operator_name, operator_name) || copy_text(&copy.name, layer->name) ||
-	    copy_text(&copy.fused, layer->fused) ||
+	if (layer_set_text(&copy.operator_name, operator_name) ||
+	    layer_set_text(&copy.name, layer->name) || layer_set_text(&copy.fused, layer->fused) ||
 	    !array_make_room(network->layers, network->num_layers)) {
 		free_layer(&copy);
 		return NO_LAYER;
@@ -177,5 +183,6 @@ void network_free(struct network *network)
 		free_stream(&network->streams[i]);
 	free(network->streams);
 	free(network->model_name);
+	facts_free(&network->facts);
 	*network = (struct network){ 0 };
 }

@@ -5,6 +5,8 @@
 
 #include <ethosu-mon.h>
 
+#include "facts.h"
+
 #define NETWORK_MAX_STREAMS 4096
 #define NETWORK_MAX_OPERATIONS (1 << 18)
 #define NETWORK_MAX_BYTES (32 << 20)
@@ -19,7 +21,7 @@ struct layer {
 	char *operator_name;
 	char *name; /* NULL if not known */
 	char *fused; /* other layers' operators that run as part of it, or NULL */
-	int64_t source_index; /* its place in the model before Vela, or -1 */
+	int64_t source_index; /* its place in the model before Vela, or -1; see pairing.h */
 	struct shape shape; /* of its output */
 	double estimate_cycles; /* Vela's, or NAN */
 };
@@ -36,8 +38,9 @@ struct network_stream {
 /* It starts as zeroes. */
 struct network {
 	char *model_name; /* NULL if the streams were captured, and may be of several models */
-	size_t num_cpu_operators;
-	bool named; /* the layers are those of Vela's database */
+	size_t num_cpu_operators; /* known also where the facts have no list of them */
+	struct model_facts facts;
+	bool named; /* the layers are the model's operators, not single operations */
 	size_t num_streams;
 	struct network_stream *streams;
 	size_t num_ops;
@@ -55,6 +58,8 @@ bool network_has_stream(const struct network *network, const struct network_stre
 
 /* Copies the layer and its text, and returns its index, or NO_LAYER if memory ran out. */
 uint32_t network_add_layer(struct network *network, const struct layer *layer);
+/* Replaces a layer's name or other text by a copy of @text, which may be NULL. 0 or -ENOMEM. */
+int layer_set_text(char **target, const char *text);
 void network_clear_layers(struct network *network);
 /* Gives each operation that has no layer one of its own, labelled by decoding. 0 or -ENOMEM. */
 int network_label_rest(struct network *network);

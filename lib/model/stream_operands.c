@@ -205,6 +205,12 @@ static void decode_window(struct stream_state *state, struct operation *op, uint
 		use_weights(state, op);
 	if (!(get(state, SET_OFM_PRECISION) & OFM_PRECISION_GLOBAL_SCALE))
 		use_buffer(state, op, OPERAND_SCALES, SET_SCALE_BASE);
+	if (pool && !state->u85) {
+		/* These are an earlier operation's. Only accel/ethosu wants room for them. */
+		widen_region(state, &op->operands[OPERAND_SCALES]);
+		op->operands[OPERAND_SCALES] = (struct operand_access){ 0 };
+		public->bytes = 0;
+	}
 }
 
 static void use_elementwise_input(struct stream_state *state, struct operation *op,

@@ -1,31 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "vela_table.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "array.h"
 #include "error.h"
+#include "file.h"
+#include "file_kind.h"
+#include "vela_csv.h"
 
 #if defined(HAVE_LIBCSV) && defined(HAVE_EXPAT)
-#include <csv.h>
 #include <expat.h>
 
-#define MAX_ROWS (1 << 19)
-#define MAX_NUMBER 1e15
-
-struct csv_reader {
-	struct table *table;
-	const char *path;
-	char delimiter;
-	size_t position[TABLE_MAX_COLUMNS]; /* of each column in a row, from 1; 0 if absent */
-	char *fields[TABLE_MAX_COLUMNS];
-	size_t num_fields;
-	bool row_has_text;
-	int ret;
-	struct ethosu_mon_error *error;
-};
+#define UTF8_BOM "\xef\xbb\xbf"
+#define MAX_NAMED_COLUMNS 6
 
 struct xml_reader {
 	XML_Parser parser;
@@ -40,183 +29,39 @@ struct xml_reader {
 	struct ethosu_mon_error *error;
 };
 
-static void on_field(void *field, size_t size, void *data)
+static int parse_table(struct table *table, const char *path, const char *text, size_t size,
+		       struct ethosu_mon_error *error)
 {
-	struct csv_reader *reader = data;
-	const struct column *columns = reader->table->columns;
-	const char *text = size ? field : "";
+	int ret = vela_csv_parse(table, path, text, size, error);
+	const char *kind = ethosu_file_kind(text, size);
+	char names[256] = "";
 
-	reader->num_fields++;
-	reader->row_has_text |= size > 0;
-	for (size_t i = 0; i < TABLE_MAX_COLUMNS && columns[i].name; i++) {
-		if (reader->table->found && reader->position[i] == reader->num_fields) {
-			reader->fields[i] = strdup(text);
-			if (!reader->fields[i])
-				reader->ret = fail_memory(reader->error);
-		} else if (!reader->table->found && !reader->position[i] &&
-			   !strcasecmp(text + strspn(text, " "), columns[i].name)) {
-			reader->position[i] = reader->num_fields;
-		}
-	}
-}
+	if (ret || table->found)
+		return ret;
+	if (!size)
+		return fail(error, EBADMSG, "%s: the %s table is empty", path, table->name);
+	if (kind && !strstr(kind, table->name))
+		return fail(error, EBADMSG, "%s: not Vela's %s table; it is %s", path, table->name,
+			    kind);
 
-static bool parse_number(const struct csv_reader *reader, const struct column *column, char *text,
-			 double *number)
-{
-	char *end, *comma = strchr(text, ',');
-
-	/* Spreadsheets that separate with semicolons write a decimal comma. */
-	if (comma && reader->delimiter == ';')
-		*comma = '.';
-	*number = strtod(text, &end);
-	if (comma)
-		*comma = ',';
-	return end != text && !end[strspn(end, " ")] && fabs(*number) < MAX_NUMBER &&
-	       (column->type == COLUMN_ID ? *number == floor(*number) : *number >= 0);
-}
-
-static int add_row(struct csv_reader *reader)
-{
-	struct ethosu_mon_error *error = reader->error;
-	struct table *table = reader->table;
-	struct row *row;
-
-	if (table->num_rows == MAX_ROWS)
-		return fail(error, EBADMSG, "%s: over the limit of %d rows", reader->path,
-			    MAX_ROWS);
-	if (!array_make_room(table->rows, table->num_rows))
-		return fail_memory(error);
-	row = &table->rows[table->num_rows];
-	*row = (struct row){ .order = table->num_rows++ };
-
-	for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++) {
-		const struct column *column = &table->columns[i];
-		char *field = reader->fields[i];
-
-		row->cells[i].number = NAN;
-		if (!reader->position[i] || (column->optional && (!field || !*field)))
-			continue;
-		if (!field)
-			return fail(error, EBADMSG,
-				    "%s: row %zu of the %s table ends before column '%s'",
-				    reader->path, table->num_rows, table->name, column->name);
-		if (column->type == COLUMN_TEXT) {
-			row->cells[i].text = field;
-			reader->fields[i] = NULL;
-		} else if (!parse_number(reader, column, field, &row->cells[i].number)) {
-			return fail(
-				error, EBADMSG,
-				"%s: row %zu of the %s table has '%.40s' for '%s', not a plain number",
-				reader->path, table->num_rows, table->name, field, column->name);
-		}
-	}
-	return 0;
-}
-
-static const char *missing_column(const struct csv_reader *reader)
-{
-	const struct column *columns = reader->table->columns;
-
-	for (size_t i = 0; i < TABLE_MAX_COLUMNS && columns[i].name; i++)
-		if (!reader->position[i] && !columns[i].optional)
-			return columns[i].name;
-	return NULL;
-}
-
-/* The header is the first row that names every column needed. */
-static void on_row_end(int terminator, void *data)
-{
-	struct csv_reader *reader = data;
-
-	(void)terminator;
-	if (reader->table->found && reader->row_has_text && !reader->ret)
-		reader->ret = add_row(reader);
-	else if (!missing_column(reader))
-		reader->table->found = true;
-	else
-		memset(reader->position, 0, sizeof(reader->position));
-
-	for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++) {
-		free(reader->fields[i]);
-		reader->fields[i] = NULL;
-	}
-	reader->num_fields = 0;
-	reader->row_has_text = false;
-}
-
-static int fail_no_header(const struct table *table, const char *path,
-			  struct ethosu_mon_error *error)
-{
-	char names[128] = "";
-
-	for (size_t i = 0; i < TABLE_MAX_COLUMNS && table->columns[i].name; i++)
+	for (size_t i = 0; i < MIN(table->num_columns, MAX_NAMED_COLUMNS); i++)
 		if (!table->columns[i].optional)
 			snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s'%s'",
 				 *names ? ", " : "", table->columns[i].name);
 	return fail(error, EBADMSG,
-		    "%s: the %s table needs a header with %s, as Vela writes it, in UTF-8", path,
-		    table->name, names);
-}
-
-static int parse_table(struct table *table, const char *path, const char *text, size_t size,
-		       struct ethosu_mon_error *error)
-{
-	for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
-		struct csv_reader reader = { .table = table,
-					     .path = path,
-					     .delimiter = *delimiter,
-					     .error = error };
-		struct csv_parser parser;
-
-		csv_init(&parser, CSV_APPEND_NULL);
-		csv_set_delim(&parser, *delimiter);
-		csv_set_blk_size(&parser, size + 2);
-		if (csv_parse(&parser, text, size, on_field, on_row_end, &reader) != size)
-			reader.ret = fail_memory(error);
-		csv_fini(&parser, on_field, on_row_end, &reader);
-		csv_free(&parser);
-		if (table->found || reader.ret)
-			return reader.ret;
-	}
-	return fail_no_header(table, path, error);
-}
-
-static int read_whole_file(const char *path, char **text, size_t *size,
-			   struct ethosu_mon_error *error)
-{
-	FILE *file = fopen(path, "rbe");
-	int ret = 0;
-
-	if (!file)
-		return fail_errno(error, "%s", path);
-	/* Only the pages that the file fills are ever touched. */
-	*text = malloc(VELA_MAX_FILE_SIZE + 1);
-	if (!*text) {
-		fclose(file);
-		return fail_memory(error);
-	}
-
-	*size = fread(*text, 1, VELA_MAX_FILE_SIZE + 1, file);
-	if (ferror(file))
-		ret = fail_errno(error, "%s", path);
-	else if (*size > VELA_MAX_FILE_SIZE)
-		ret = fail(error, EFBIG, "%s: over the limit of 64 MiB", path);
-	if (ret)
-		free(*text);
-	fclose(file);
-	return ret;
+		    "%s: the %s table needs a header with %s%s, as Vela writes it, in UTF-8", path,
+		    table->name, names, table->num_columns > MAX_NAMED_COLUMNS ? " and more" : "");
 }
 
 int table_read_csv(struct table *table, const char *path, struct ethosu_mon_error *error)
 {
-	size_t size, start = 0;
+	size_t size, start;
 	char *text;
-	int ret = read_whole_file(path, &text, &size, error);
+	int ret = ethosu_read_file(path, SIDE_FILE_MAX_MIB, &text, &size, error);
 
 	if (ret)
 		return ret;
-	if (size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
-		start = 3;
+	start = strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) ? 0 : strlen(UTF8_BOM);
 	ret = parse_table(table, path, text + start, size - start, error);
 	free(text);
 	return ret;
@@ -269,12 +114,16 @@ static void on_element_end(void *data, const char *element)
 		close_table(data, true);
 }
 
-static int fail_xml(const struct xml_reader *reader)
+static int fail_xml(const struct xml_reader *reader, const char *text, size_t size)
 {
 	enum XML_Error code = XML_GetErrorCode(reader->parser);
+	const char *kind = ethosu_file_kind(text, size);
 
 	if (code == XML_ERROR_NO_MEMORY)
 		return fail_memory(reader->error);
+	if (kind && !strstr(kind, "database"))
+		return fail(reader->error, EBADMSG, "%s: not a debug database; it is %s",
+			    reader->path, kind);
 	return fail(reader->error, EBADMSG, "%s: not a whole debug database: %s", reader->path,
 		    XML_ErrorString(code));
 }
@@ -288,7 +137,7 @@ int table_read_database(struct table *tables, size_t num_tables, const char *pat
 				     .error = error };
 	size_t size;
 	char *text;
-	int ret = read_whole_file(path, &text, &size, error);
+	int ret = ethosu_read_file(path, SIDE_FILE_MAX_MIB, &text, &size, error);
 
 	if (ret)
 		return ret;
@@ -301,7 +150,7 @@ int table_read_database(struct table *tables, size_t num_tables, const char *pat
 	XML_SetElementHandler(reader.parser, on_element_start, on_element_end);
 	XML_SetCharacterDataHandler(reader.parser, on_text);
 	if (XML_Parse(reader.parser, text, (int)size, true) != XML_STATUS_OK && !reader.ret)
-		reader.ret = fail_xml(&reader);
+		reader.ret = fail_xml(&reader, text, size);
 	close_table(&reader, false);
 	XML_ParserFree(reader.parser);
 	free(text);
@@ -322,7 +171,7 @@ int table_read_database(struct table *tables, size_t num_tables, const char *pat
 	(void)num_tables;
 	return fail(error, ENOTSUP,
 		    "%s: this ethosu-mon was built without expat or libcsv, which it needs to read "
-		    "Vela's names; --no-names does without them",
+		    "Vela's files",
 		    path);
 }
 
@@ -363,8 +212,10 @@ const struct row *table_find(const struct table *table, double key)
 
 void table_free(struct table *table)
 {
-	for (size_t i = 0; i < table->num_rows; i++)
-		for (size_t column = 0; column < TABLE_MAX_COLUMNS; column++)
+	for (size_t i = 0; i < table->num_rows; i++) {
+		for (size_t column = 0; column < table->num_columns; column++)
 			free(table->rows[i].cells[column].text);
+		free(table->rows[i].cells);
+	}
 	free(table->rows);
 }

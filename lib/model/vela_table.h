@@ -3,21 +3,24 @@
 #ifndef LIB_MODEL_VELA_TABLE_H
 #define LIB_MODEL_VELA_TABLE_H
 
-#include <ethosu-mon/error.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define VELA_MAX_FILE_SIZE (64 << 20)
-#define TABLE_MAX_COLUMNS 8
+#include <ethosu-mon/error.h>
+
+#define SIDE_FILE_MAX_MIB 64
+#define TABLE_MAX_COLUMNS 48
+
+enum column_type {
+	COLUMN_ID, /* a whole number */
+	COLUMN_NUMBER,
+	COLUMN_TEXT
+};
 
 struct column {
-	const char *name; /* case does not matter */
-	enum {
-		COLUMN_ID,
-		COLUMN_NUMBER,
-		COLUMN_TEXT
-	} type; /* an id is a whole number */
+	const char *name; /* case does not matter, and a space is the same as an underscore */
+	enum column_type type;
 	bool optional;
 };
 
@@ -27,19 +30,25 @@ struct cell {
 };
 
 struct row {
-	struct cell cells[TABLE_MAX_COLUMNS];
+	struct cell *cells;
 	size_t order; /* its place in the file */
 };
 
-/* Set the first two members, and leave the rest 0. */
+/* Start one as { TABLE(name, columns) }, with at least two columns. */
 struct table {
 	const char *name;
-	struct column columns[TABLE_MAX_COLUMNS];
+	const struct column *columns;
+	size_t num_columns;
+	const char *unfilled_column; /* some versions put it in the header, but not in the rows */
 	bool found;
 	size_t num_rows;
 	struct row *rows;
 };
 
+#define TABLE(title, list) \
+	.name = (title), .columns = (list), .num_columns = sizeof(list) / sizeof(*(list))
+
+/* Titles, banners and repeats of the header are skipped. */
 int table_read_csv(struct table *table, const char *path, struct ethosu_mon_error *error);
 /* Fills those of @tables that the database has. */
 int table_read_database(struct table *tables, size_t num_tables, const char *path,
@@ -50,5 +59,10 @@ void table_sort(struct table *table);
 /* The first row whose first column is @key, or NULL. */
 const struct row *table_find(const struct table *table, double key);
 void table_free(struct table *table);
+
+static inline double row_number(const struct row *row, size_t column)
+{
+	return row->cells[column].number;
+}
 
 #endif /* LIB_MODEL_VELA_TABLE_H */
