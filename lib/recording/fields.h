@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Numbers are loaded and stored 8 bytes at a time, so buffers have this much to spare. */
 #define FIELD_NUMBER_SIZE 8
@@ -46,7 +47,7 @@ static inline void field_put_number(struct field_writer *fields, uint64_t number
 /* NULL is written as an empty text, and a long one is cut. */
 static inline void field_put_text(struct field_writer *fields, const char *text)
 {
-	size_t length = text ? strnlen(text, FIELD_TEXT_MAX) : 0;
+	size_t length = text ? MIN(strlen(text), FIELD_TEXT_MAX) : 0;
 
 	field_put_number(fields, length);
 	fields->cursor = mempcpy(fields->cursor, text ?: "", length);
