@@ -43,6 +43,21 @@ static int set_round_trip(const struct call *call)
 	return npu_set_round_trip(call->npu, npu_time_argument(call->words[0]));
 }
 
+static int set_trace(const struct call *call)
+{
+	return npu_set_firmware_trace(call->npu, npu_number_argument(call->words[0], 1));
+}
+
+static int restart_firmware(const struct call *call)
+{
+	return call->npu ? -ENODEV : npu_restart_firmware();
+}
+
+static int crash_firmware(const struct call *call)
+{
+	return call->npu ? -ENODEV : npu_crash_firmware();
+}
+
 static int break_rule(const struct call *call)
 {
 	struct ethosu_access nowhere = { .offset = 0xff0, .log = true };
@@ -71,6 +86,9 @@ static const struct kind {
 	{ "clock", "HZ", "the clock changes, to between 1 MHz and 4 GHz", set_clock, 1, 0 },
 	{ "round-trip", "TIME", "the firmware owner's messages take 0 to 1s (normal: 300us)",
 	  set_round_trip, 1, 0 },
+	{ "trace", "0|1", "with 0, the firmware is too old to write a QREAD trace", set_trace, 1, 0 },
+	{ "restart", "", "the firmware is stopped and started", restart_firmware, 0, 0 },
+	{ "crash", "", "the firmware crashes, and remoteproc recovers it", crash_firmware, 0, 0 },
 	{ "break-rule", "", "a hardware rule is broken, which fails the run", break_rule, 0, 0 },
 	{ 0 },
 };

@@ -4,17 +4,18 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "common/npu.h"
 #include "common/npu_arguments.h"
+#include "common/timing.h"
 
-#define NS_PER_S 1000000000
+#define MAX_QUEUE 300
+#define MAX_TRACE_RECORDS 1000000
 
 static const char usage[] =
 	"Usage: npu-run [OPTION...] MODEL\n"
@@ -23,11 +24,20 @@ static const char usage[] =
 	"  -n, --count N         inferences (default 1)\n"
 	"  -d, --device NPU      0 (default) or 1\n"
 	"  --gap TIME            pause between inferences, and between a model's streams\n"
-	"  --keep-going          go on after an inference that the NPU failed\n"
+	"  --queue N             N inferences at once, so N times as many in all\n"
+	"  --keep-going          go on after a failed inference; restart NXP's firmware if need be\n"
 	"  --latency             print the median and mean time from submit to done\n"
 	"  --perfmon[=global] EVENT,...\n"
 	"                        count through the owner's own interface ('' for cycles alone)\n"
-	"  --save FILE           write the demo network to FILE, and run nothing\n";
+	"  --save FILE           write the demo network to FILE, and run nothing\n"
+	"\n"
+	"These print the lines of the vendor's own program, for each job:\n"
+	"  --pmu EVENT,...       its counts (NXP and direct drive)\n"
+	"  --cycle-counter       its cycles (NXP and direct drive)\n"
+	"  --profiling[=RECORDS] its cycles and QREAD trace (NXP; default 2048 records)\n"
+	"\n"
+	"On NXP's boards it makes the ioctls of NXP's delegate, or with\n"
+	"  --whole-model         those of inference_runner\n";
 
 struct options {
 	const char *model;
@@ -35,27 +45,50 @@ struct options {
 	const char *save;
 	uint64_t count;
 	uint64_t gap_ns;
+	unsigned int queue;
 	bool keep_going;
 	bool latency;
 	bool perfmon;
-	bool global;
-	size_t num_events;
-	const char *events[ETHOSU_MAX_COUNTERS];
+	struct npu_application application;
 };
 
-static void parse_perfmon(struct options *options, const char *scope, char *list)
+/* One thread, with a workload of its own */
+struct lane {
+	const struct options *options;
+	struct npu_workload *workload;
+	pthread_t thread;
+	uint64_t *times_ns;
+	size_t timed;
+};
+
+static void parse_events(struct npu_application *application, char *list)
 {
 	char *rest;
 
+	for (char *name = strtok_r(list, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+		if (application->num_events == ETHOSU_MAX_COUNTERS)
+			errx(NPU_EXIT_USAGE, "more events than the NPU has counters");
+		application->events[application->num_events++] = name;
+	}
+}
+
+static void parse_perfmon(struct options *options, const char *scope, char *list)
+{
 	if (!list || (scope && strcmp(scope, "global") != 0))
 		errx(NPU_EXIT_USAGE, "use --perfmon EVENT,... or --perfmon=global EVENT,...");
 	options->perfmon = true;
-	options->global = scope;
-	for (char *name = strtok_r(list, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
-		if (options->num_events == ETHOSU_MAX_COUNTERS)
-			errx(NPU_EXIT_USAGE, "more events than the NPU has counters");
-		options->events[options->num_events++] = name;
-	}
+	options->application.count_cycles = true;
+	options->application.global_perfmon = scope;
+	parse_events(&options->application, list);
+}
+
+static unsigned int positive_argument(const char *text, uint64_t max)
+{
+	uint64_t number = npu_number_argument(text, max);
+
+	if (!number)
+		errx(NPU_EXIT_USAGE, "'%s' is too few", text);
+	return number;
 }
 
 static void parse_options(int argc, char **argv, struct options *options)
@@ -68,9 +101,15 @@ static void parse_options(int argc, char **argv, struct options *options)
 		{ "latency", no_argument, NULL, 'l' },
 		{ "perfmon", optional_argument, NULL, 'p' },
 		{ "save", required_argument, NULL, 's' },
+		{ "queue", required_argument, NULL, 'q' },
+		{ "pmu", required_argument, NULL, 'e' },
+		{ "cycle-counter", no_argument, NULL, 'c' },
+		{ "profiling", optional_argument, NULL, 't' },
+		{ "whole-model", no_argument, NULL, 'w' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
+	struct npu_application *application = &options->application;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "-n:d:h", known, NULL)) != -1) {
@@ -101,6 +140,25 @@ static void parse_options(int argc, char **argv, struct options *options)
 		case 's':
 			options->save = optarg;
 			break;
+		case 'q':
+			options->queue = positive_argument(optarg, MAX_QUEUE);
+			break;
+		case 'e':
+			parse_events(application, optarg);
+			application->log = true;
+			break;
+		case 't':
+			application->trace_records =
+				optarg ? positive_argument(optarg, MAX_TRACE_RECORDS) :
+					 NXP_TRACE_RECORDS;
+			application->count_cycles = application->log = true;
+			break;
+		case 'c':
+			application->count_cycles = application->log = true;
+			break;
+		case 'w':
+			application->whole_models = 1;
+			break;
 		default:
 			fputs(usage, option == 'h' ? stdout : stderr);
 			exit(option == 'h' ? EXIT_SUCCESS : NPU_EXIT_USAGE);
@@ -108,6 +166,12 @@ static void parse_options(int argc, char **argv, struct options *options)
 	}
 	if (!options->model)
 		errx(NPU_EXIT_USAGE, "name a model, or 'demo'; see --help");
+	application->never_recover = !options->keep_going;
+	/* inference_runner queues from one thread. */
+	if (application->whole_models) {
+		application->whole_models = options->queue;
+		options->queue = 1;
+	}
 }
 
 static void save_demo(unsigned int npu, const struct options *options)
@@ -125,22 +189,6 @@ static void save_demo(unsigned int npu, const struct options *options)
 	free(demo);
 }
 
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
-static void pause_for(uint64_t ns)
-{
-	struct timespec left = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
-
-	if (ns)
-		TEMP_FAILURE_RETRY(nanosleep(&left, &left));
-}
-
 /* Returns the time that its streams took, or 0 if the NPU failed one. */
 static uint64_t run_inference(struct npu_workload *workload, const struct options *options)
 {
@@ -151,10 +199,10 @@ static uint64_t run_inference(struct npu_workload *workload, const struct option
 		uint64_t start_ns;
 		int ret;
 
-		pause_for(stream ? options->gap_ns : 0);
-		start_ns = now_ns();
+		timing_pause(stream ? options->gap_ns : 0);
+		start_ns = timing_now_ns();
 		ret = npu_workload_run_stream(workload, stream, &error);
-		busy_ns += now_ns() - start_ns;
+		busy_ns += timing_now_ns() - start_ns;
 		if (!ret)
 			continue;
 		if (ret != -EIO || !options->keep_going)
@@ -165,57 +213,67 @@ static uint64_t run_inference(struct npu_workload *workload, const struct option
 	return busy_ns;
 }
 
-static int compare_times(const void *a, const void *b)
+static void *run_lane(void *argument)
 {
-	const uint64_t *first = a, *second = b;
+	struct lane *lane = argument;
+	const struct options *options = lane->options;
 
-	return (*first > *second) - (*first < *second);
+	for (uint64_t i = 0; i < options->count; i++) {
+		uint64_t busy_ns;
+
+		timing_pause(i ? options->gap_ns : 0);
+		busy_ns = run_inference(lane->workload, options);
+		if (options->latency && busy_ns)
+			lane->times_ns[lane->timed++] = busy_ns;
+	}
+	return NULL;
 }
 
-static void print_latency(uint64_t *times_ns, size_t count)
+static void run_lanes(struct lane *lanes, const struct options *options)
 {
-	uint64_t sum_ns = 0;
-
-	qsort(times_ns, count, sizeof(*times_ns), compare_times);
-	for (size_t i = 0; i < count; i++)
-		sum_ns += times_ns[i];
-	printf("latency_median_ns %" PRIu64 "\nlatency_mean_ns %" PRIu64 "\n",
-	       (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2, sum_ns / count);
-}
-
-static void run_inferences(struct npu_workload *workload, const struct options *options)
-{
-	uint64_t *times_ns = calloc(options->latency ? options->count + 1 : 1, sizeof(*times_ns));
-	size_t timed = 0;
+	size_t room = options->latency ? options->count : 0, timed = 0;
+	uint64_t *times_ns = calloc(options->queue * room + 1, sizeof(*times_ns));
 
 	if (!times_ns)
 		err(EXIT_FAILURE, "cannot keep so many latencies");
-	for (uint64_t i = 0; i < options->count; i++) {
-		pause_for(i ? options->gap_ns : 0);
-		times_ns[timed] = run_inference(workload, options);
-		timed += options->latency && times_ns[timed];
+	for (unsigned int i = 0; i < options->queue; i++) {
+		lanes[i].options = options;
+		lanes[i].times_ns = times_ns + i * room;
+		if (i && pthread_create(&lanes[i].thread, NULL, run_lane, &lanes[i]))
+			errx(EXIT_FAILURE, "cannot start a thread");
 	}
-	if (timed)
-		print_latency(times_ns, timed);
+	run_lane(&lanes[0]);
+	for (unsigned int i = 0; i < options->queue; i++) {
+		if (i)
+			pthread_join(lanes[i].thread, NULL);
+		memmove(times_ns + timed, lanes[i].times_ns, lanes[i].timed * sizeof(*times_ns));
+		timed += lanes[i].timed;
+	}
+	timing_print_latency(times_ns, timed);
 	free(times_ns);
 }
 
-static void print_perfmon(struct npu_workload *workload, const struct options *options)
+static void print_perfmon(const struct lane *lanes, const struct options *options)
 {
-	uint64_t totals[ETHOSU_MAX_COUNTERS + 1];
+	const struct npu_application *application = &options->application;
+	uint64_t sums[ETHOSU_MAX_COUNTERS + 1] = { 0 }, totals[ETHOSU_MAX_COUNTERS + 1];
 	struct ethosu_mon_error error;
 
-	if (npu_workload_read_perfmon(workload, totals, &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	for (size_t i = 0; i < options->num_events; i++)
-		printf("%s %" PRIu64 "\n", options->events[i], totals[i]);
-	printf("cycles %" PRIu64 "\n", totals[options->num_events]);
+	for (unsigned int lane = 0; lane < options->queue; lane++) {
+		if (npu_workload_read_totals(lanes[lane].workload, totals, &error))
+			errx(EXIT_FAILURE, "%s", error.message);
+		for (size_t i = 0; i <= application->num_events; i++)
+			sums[i] += totals[i];
+	}
+	for (size_t i = 0; i < application->num_events; i++)
+		printf("%s %" PRIu64 "\n", application->events[i], sums[i]);
+	printf("cycles %" PRIu64 "\n", sums[application->num_events]);
 }
 
 int main(int argc, char **argv)
 {
-	struct options options = { .device = "0", .count = 1 };
-	struct npu_workload *workload;
+	struct options options = { .device = "0", .count = 1, .queue = 1 };
+	static struct lane lanes[MAX_QUEUE];
 	struct ethosu_mon_error error;
 	unsigned int npu;
 
@@ -228,15 +286,14 @@ int main(int argc, char **argv)
 
 	/* With the usual slack, the gaps would end in step with a sampler's timer. */
 	prctl(PR_SET_TIMERSLACK, 1);
-	if (npu_workload_open(npu, options.model, &workload, &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	if (options.perfmon &&
-	    npu_workload_start_perfmon(workload, options.events, options.num_events, options.global,
-				       &error))
-		errx(EXIT_FAILURE, "%s", error.message);
-	run_inferences(workload, &options);
+	for (unsigned int i = 0; i < options.queue; i++)
+		if (npu_workload_open_as(&options.application, npu, options.model,
+					 &lanes[i].workload, &error))
+			errx(EXIT_FAILURE, "%s", error.message);
+	run_lanes(lanes, &options);
 	if (options.perfmon)
-		print_perfmon(workload, &options);
-	npu_workload_close(workload);
+		print_perfmon(lanes, &options);
+	for (unsigned int i = 0; i < options.queue; i++)
+		npu_workload_close(lanes[i].workload);
 	return EXIT_SUCCESS;
 }

@@ -10,3 +10,4 @@ LIB=$(realpath "${BASH_SOURCE[0]%/*}")
 . "$LIB/qemu.sh"
 . "$LIB/kernels.sh"
 . "$LIB/guest.sh"
+. "$LIB/boards.sh"

@@ -115,7 +115,7 @@ build_user_space() {
 	local args=(O="$1" "${CROSS[@]}" PREFIX=/usr KSELFTEST_DIR="$KSELFTEST_DIR")
 	make_checkout "${args[@]}" guest-programs
 	install_built "$1/root/usr/bin" "$1"/ethosu-mo[n]
-	install_built "$1/root/usr/lib" "$1"/libethosu-mon.so.*
+	install_built "$1/root/usr/lib" "$1"/libethosu-*.so.*
 	install_built "$1/root/usr/lib/ethosu-mon" "$1"/libethosu-mon-*.so
 	install_programs "$1" tests/board/guest usr/bin
 	install_programs "$1" tests/bench usr/bin
@@ -162,7 +162,7 @@ stage_guest() {
 	stage_part "$stage" arm64 build_user_space kernel lib tools \
 		"$TOP"/{example[s],tests/benc[h]} tests/{selftests,board/guest,board/qemu,board/modules}
 	if [[ -n $root ]]; then
-		rm -rf "$stage"/usr/{bin/ethosu-mon,lib/*ethosu-mon*} "${stage:?}/examples"
+		rm -rf "$stage"/usr/{bin/ethosu-mon,lib/*ethosu-{mon,profile}*} "${stage:?}/examples"
 		copy_tree "$root" "$stage"
 	else
 		stage_part "$stage" "driver-$kernel" build_driver kernel

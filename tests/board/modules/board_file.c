@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* /dev/npu-boardN: the way to the control window, the clock and the stand-in owner. */
+/* /dev/npu-boardN: the way to the control window, the clock and the direct driver. */
 #include <linux/clk.h>
 #include <linux/fs.h>
 #include <linux/io.h>
@@ -20,30 +20,16 @@ struct board_file {
 	size_t stream_bytes;
 };
 
-static void set_owner(struct npu_board *board, struct device *dev, const struct npu_owner_ops *ops)
+void npu_board_set_runner(struct device *dev, npu_job_runner *run_job)
 {
+	struct npu_board *board = npu_board_of(dev);
+
 	mutex_lock(&board->owner_lock);
 	board->owner = dev;
-	board->owner_ops = ops;
+	board->run_job = run_job;
 	mutex_unlock(&board->owner_lock);
 }
-
-void npu_board_add_owner(struct device *dev, const struct npu_owner_ops *ops)
-{
-	set_owner(npu_board_of(dev), dev, ops);
-}
-EXPORT_SYMBOL_GPL(npu_board_add_owner);
-
-npu_remove_result npu_board_remove_owner(struct platform_device *pdev)
-{
-	struct npu_board *board = npu_board_of(&pdev->dev);
-	const struct npu_owner_ops *ops = board->owner_ops;
-
-	set_owner(board, NULL, NULL);
-	ops->leave(&pdev->dev);
-	return (npu_remove_result)0;
-}
-EXPORT_SYMBOL_GPL(npu_board_remove_owner);
+EXPORT_SYMBOL_GPL(npu_board_set_runner);
 
 static int pass_request(struct npu_board *board, void __user *argument)
 {
@@ -64,7 +50,7 @@ static int set_clock(struct npu_board *board, u64 __user *argument)
 
 	if (get_user(hz, argument))
 		return -EFAULT;
-	return clk_set_rate(board->core.hw.clk, hz);
+	return clk_set_rate(board->clocks[NPU_BOARD_CORE_CLOCK].hw.clk, hz);
 }
 
 static int load_stream(struct board_file *file, void __user *argument)
@@ -91,23 +77,21 @@ static int load_stream(struct board_file *file, void __user *argument)
 static int infer(struct board_file *file, void __user *argument)
 {
 	struct npu_board *board = file->board;
-	struct ethosu_inference inference;
+	struct npu_board_counting counting;
 	int ret;
 
-	if (copy_from_user(&inference.pmu, argument, sizeof(inference.pmu)))
+	if (copy_from_user(&counting, argument, sizeof(counting)))
 		return -EFAULT;
 	if (mutex_lock_killable(&board->owner_lock))
 		return -EINTR;
-	if (board->owner && file->stream) {
-		inference.stream_address = virt_to_phys(file->stream);
-		inference.stream_bytes = file->stream_bytes;
-		ret = board->owner_ops->infer(board->owner, &inference);
-	} else {
-		ret = board->owner ? -EINVAL : -ENODEV;
-	}
+	if (board->run_job && file->stream)
+		ret = board->run_job(board->owner, virt_to_phys(file->stream), file->stream_bytes,
+				     &counting);
+	else
+		ret = board->run_job ? -EINVAL : -ENODEV;
 	mutex_unlock(&board->owner_lock);
 
-	if (!ret && copy_to_user(argument, &inference.pmu, sizeof(inference.pmu)))
+	if (!ret && copy_to_user(argument, &counting, sizeof(counting)))
 		return -EFAULT;
 	return ret;
 }

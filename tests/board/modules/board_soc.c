@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The clocks and the power domain of an emulated NPU. */
+/* The clocks, reset lines and power domain of an emulated NPU. */
 #include <linux/io.h>
 #include <linux/module.h>
 #include <linux/of.h>
@@ -8,16 +8,32 @@
 #include "npu_board.h"
 
 #define APB_HZ 200000000
+#define AXI_HZ 400000000
+#define RESET_LINES 3
 
 struct npu_board *npu_first_board;
+EXPORT_SYMBOL_GPL(npu_first_board);
 
-/* @request must come from kmalloc(), since the device reads it by physical address. */
-void npu_board_request(struct npu_board *board, struct ethosu_request *request)
+enum ethosu_answer npu_board_request(struct npu_board *board, struct ethosu_request *request)
 {
 	writeq(virt_to_phys(request), board->control + ETHOSU_CONTROL_REQUEST);
 	/* The answer is in memory once the write has reached the device. */
 	mb();
+	return request->answer;
 }
+EXPORT_SYMBOL_GPL(npu_board_request);
+
+void npu_board_breach(const char *rule, const char *what)
+{
+	struct ethosu_request *request = kcalloc(1, sizeof(*request), GFP_KERNEL | __GFP_NOFAIL);
+
+	request->command = ETHOSU_REPORT_BREACH;
+	strscpy(request->breach.rule, rule, sizeof(request->breach.rule));
+	strscpy(request->breach.what, what, sizeof(request->breach.what));
+	WARN_ON(npu_board_request(npu_first_board, request) != ETHOSU_DONE);
+	kfree(request);
+}
+EXPORT_SYMBOL_GPL(npu_board_breach);
 
 static int set_power(struct generic_pm_domain *domain, bool on)
 {
@@ -71,9 +87,9 @@ static int core_set_rate(struct clk_hw *hw, unsigned long hz, unsigned long pare
 	return 0;
 }
 
-static unsigned long apb_recalc_rate(struct clk_hw *hw, unsigned long parent_hz)
+static unsigned long fixed_recalc_rate(struct clk_hw *hw, unsigned long parent_hz)
 {
-	return to_clock(hw)->board->rate_unknown ? 0 : APB_HZ;
+	return to_clock(hw)->board->rate_unknown ? 0 : to_clock(hw)->fixed_hz;
 }
 
 static const struct clk_ops core_ops = {
@@ -87,44 +103,91 @@ static const struct clk_ops core_ops = {
 static const struct clk_ops apb_ops = {
 	.enable = clock_enable,
 	.disable = clock_disable,
-	.recalc_rate = apb_recalc_rate,
+	.recalc_rate = fixed_recalc_rate,
 };
 
-static int add_clock(struct device *dev, struct npu_board_clock *clock, const char *role,
-		     const struct clk_ops *ops)
-{
-	char name[32];
-	struct clk_init_data init = { .name = name, .ops = ops };
-
-	snprintf(name, sizeof(name), "%s-%s", clock->board->file.name, role);
-	clock->hw.init = &init;
-	return devm_clk_hw_register(dev, &clock->hw);
-}
+/* The device has no switch for this one. */
+static const struct clk_ops axi_ops = {
+	.recalc_rate = fixed_recalc_rate,
+};
 
 static struct clk_hw *find_clock(struct of_phandle_args *specifier, void *data)
 {
 	struct npu_board *board = data;
 
-	return specifier->args[0] ? &board->apb.hw : &board->core.hw;
+	return &board->clocks[specifier->args[0]].hw;
 }
 
 static int add_clocks(struct device *dev, struct npu_board *board)
 {
-	board->rate_unknown = of_property_read_bool(dev->of_node, "ethosu-pmu,rate-unknown");
-	board->core.board = board;
-	board->core.gate = ETHOSU_CONTROL_CORE_CLOCK;
-	board->apb.board = board;
-	board->apb.gate = ETHOSU_CONTROL_APB_CLOCK;
+	static const struct {
+		const char *role;
+		const struct clk_ops *ops;
+		unsigned int gate;
+		unsigned long fixed_hz;
+	} kinds[NPU_BOARD_CLOCKS] = {
+		{ "core", &core_ops, ETHOSU_CONTROL_CORE_CLOCK },
+		{ "apb", &apb_ops, ETHOSU_CONTROL_APB_CLOCK, APB_HZ },
+		{ "axi", &axi_ops, 0, AXI_HZ },
+	};
 
-	return add_clock(dev, &board->core, "core", &core_ops) ?:
-	       add_clock(dev, &board->apb, "apb", &apb_ops) ?:
-	       devm_of_clk_add_hw_provider(dev, find_clock, board);
+	board->rate_unknown = of_property_read_bool(dev->of_node, "ethosu-pmu,rate-unknown");
+	for (int i = 0; i < NPU_BOARD_CLOCKS; i++) {
+		struct npu_board_clock *clock = &board->clocks[i];
+		char name[32];
+		struct clk_init_data init = { .name = name, .ops = kinds[i].ops };
+		int ret;
+
+		snprintf(name, sizeof(name), "%s-%s", board->file.name, kinds[i].role);
+		clock->board = board;
+		clock->gate = kinds[i].gate;
+		clock->fixed_hz = kinds[i].fixed_hz;
+		clock->hw.init = &init;
+		ret = devm_clk_hw_register(dev, &clock->hw);
+		if (ret)
+			return ret;
+	}
+	return devm_of_clk_add_hw_provider(dev, find_clock, board);
+}
+
+static int set_reset(struct reset_controller_dev *resets, unsigned long line, bool held)
+{
+	struct npu_board *board = container_of(resets, struct npu_board, resets);
+
+	assign_bit(line, &board->held_resets, held);
+	writeq(board->held_resets, board->control + ETHOSU_CONTROL_HOLD_RESET);
+	return 0;
+}
+
+static int hold_reset(struct reset_controller_dev *resets, unsigned long line)
+{
+	return set_reset(resets, line, true);
+}
+
+static int release_reset(struct reset_controller_dev *resets, unsigned long line)
+{
+	return set_reset(resets, line, false);
+}
+
+static int add_resets(struct device *dev, struct npu_board *board)
+{
+	static const struct reset_control_ops ops = {
+		.assert = hold_reset,
+		.deassert = release_reset,
+	};
+
+	board->resets.ops = &ops;
+	board->resets.of_node = dev->of_node;
+	board->resets.nr_resets = RESET_LINES;
+	return devm_reset_controller_register(dev, &board->resets);
 }
 
 static int add_power_domain(struct device *dev, struct npu_board *board)
 {
 	int ret;
 
+	if (!of_find_property(dev->of_node, "#power-domain-cells", NULL))
+		return power_on(&board->domain);
 	board->domain.name = board->file.name;
 	board->domain.power_on = power_on;
 	board->domain.power_off = power_off;
@@ -150,7 +213,7 @@ static int board_probe(struct platform_device *pdev)
 	if (IS_ERR(board->control))
 		return PTR_ERR(board->control);
 	mutex_init(&board->owner_lock);
-	init_completion(&board->firmware_reply);
+	board->old_nxp_abi = readq(board->control + ETHOSU_CONTROL_OLD_NXP_ABI);
 
 	index = readq(board->control + ETHOSU_CONTROL_INDEX);
 	board->file.name = devm_kasprintf(dev, GFP_KERNEL, "npu-board%llu", index);
@@ -160,11 +223,17 @@ static int board_probe(struct platform_device *pdev)
 	board->file.fops = &npu_board_fops;
 	/* Tests of unprivileged users need the truth too. */
 	board->file.mode = 0666;
+
+	ret = add_clocks(dev, board);
+	if (ret)
+		return ret;
+	ret = add_resets(dev, board);
+	if (ret)
+		return ret;
 	ret = misc_register(&board->file);
 	if (ret)
 		return ret;
-
-	ret = add_clocks(dev, board) ?: add_power_domain(dev, board);
+	ret = add_power_domain(dev, board);
 	if (ret)
 		misc_deregister(&board->file);
 	else if (!index)
@@ -186,14 +255,7 @@ static struct platform_driver board_driver = {
 		.suppress_bind_attrs = true,
 	},
 };
+builtin_platform_driver(board_driver);
 
-static int __init npu_board_init(void)
-{
-	static struct platform_driver *const drivers[] = { &board_driver, &npu_board_cm33_driver };
-
-	return platform_register_drivers(drivers, ARRAY_SIZE(drivers));
-}
-module_init(npu_board_init);
-
-MODULE_DESCRIPTION("Clocks, power domain and Cortex-M33 of the virtual Ethos-U board");
+MODULE_DESCRIPTION("Clocks, reset lines and power domain of the virtual Ethos-U board");
 MODULE_LICENSE("GPL");

@@ -4,64 +4,76 @@
 #define NPU_BOARD_H
 
 #include <linux/clk-provider.h>
-#include <linux/completion.h>
 #include <linux/miscdevice.h>
 #include <linux/mutex.h>
 #include <linux/platform_device.h>
 #include <linux/pm_domain.h>
+#include <linux/reset-controller.h>
 
 #include "npu_board_ioctl.h"
 
 struct npu_board;
 
+/* As numbered in the device tree */
+enum {
+	NPU_BOARD_CORE_CLOCK,
+	NPU_BOARD_APB_CLOCK,
+	NPU_BOARD_AXI_CLOCK,
+	NPU_BOARD_CLOCKS
+};
+
 struct npu_board_clock {
 	struct clk_hw hw;
 	struct npu_board *board;
 	unsigned int gate;
+	unsigned long fixed_hz;
 };
 
-struct npu_owner_ops {
-	/* Runs one inference and waits for it. Calls never overlap. */
-	int (*infer)(struct device *dev, struct ethosu_inference *inference);
-	/* The last call, made while the NPU still has power. */
-	void (*leave)(struct device *dev);
-};
+/* Runs one job and waits for it. Calls never overlap. */
+typedef int npu_job_runner(struct device *dev, phys_addr_t stream, size_t bytes,
+			   struct npu_board_counting *counting);
 
 /* It lives for ever: the module cannot be unbound or unloaded. */
 struct npu_board {
 	void __iomem *control;
 	struct generic_pm_domain domain;
-	struct npu_board_clock core;
-	struct npu_board_clock apb;
+	struct npu_board_clock clocks[NPU_BOARD_CLOCKS];
+	struct reset_controller_dev resets;
+	unsigned long held_resets;
 	bool rate_unknown;
+	bool old_nxp_abi;
 	struct miscdevice file;
-	struct completion firmware_reply;
 
-	struct mutex owner_lock; /* guards the two below, and is held for each inference */
+	struct mutex owner_lock; /* guards the two below, and is held for each job */
 	struct device *owner;
-	const struct npu_owner_ops *owner_ops;
+	npu_job_runner *run_job;
 };
 
-/* The board whose power domain @dev is in. */
+extern struct npu_board *npu_first_board;
+
+/* The board of the NPU @dev. Only a board with one NPU can lack a power domain. */
 static inline struct npu_board *npu_board_of(struct device *dev)
 {
+	if (!dev->pm_domain)
+		return npu_first_board;
 	return container_of(pd_to_genpd(dev->pm_domain), struct npu_board, domain);
 }
 
-void npu_board_add_owner(struct device *dev, const struct npu_owner_ops *ops);
-
 /* A stand-in's platform_driver.remove, which returns an int before Linux 6.11 */
 #define npu_remove_result typeof(((struct platform_driver *)NULL)->remove(NULL))
-npu_remove_result npu_board_remove_owner(struct platform_device *pdev);
 
-/* Sends an ETHOSU_FIRMWARE_ command. @inference may be NULL. */
-int npu_board_tell_firmware(struct npu_board *board, enum ethosu_command command,
-			    struct ethosu_inference *inference);
+/* @request must come from kmalloc(), since the device reads it by physical address. */
+enum ethosu_answer npu_board_request(struct npu_board *board, struct ethosu_request *request);
+/* Fails the run, for something that would have harmed the real driver. */
+void npu_board_breach(const char *rule, const char *what);
+
+/* With NULL, it waits for the running job and lets no other start. */
+void npu_board_set_runner(struct device *dev, npu_job_runner *run_job);
+
+int npu_board_add_node(const struct file_operations *fops);
+void npu_board_remove_node(void);
 
 /* Within npu_board.ko */
 extern const struct file_operations npu_board_fops;
-extern struct platform_driver npu_board_cm33_driver;
-extern struct npu_board *npu_first_board;
-void npu_board_request(struct npu_board *board, struct ethosu_request *request);
 
 #endif /* NPU_BOARD_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A stand-in for Arm's direct-drive Ethos-U driver. It reprograms and zeroes
- * the PMU for every job, asked or not, and switches it off afterwards.
+ * A stand-in for Arm's direct-drive Ethos-U driver. For every job, asked or not, it
+ * takes the first counter, zeroes them all, and switches the PMU off afterwards.
  */
 #include <linux/bitfield.h>
 #include <linux/interrupt.h>
@@ -32,7 +32,7 @@
 #define CONFIG_PRODUCT GENMASK(31, 28)
 #define PRODUCT_U85 2
 #define REGIONCFG 0x03c
-#define U85_MEM_ATTR2 0x048
+#define U85_MEM_ATTR(n) (0x040 + 4 * (n))
 #define MEM_ATTR_EXT BIT(2)
 
 #define U85_PMU_OFFSET 0x1000
@@ -49,9 +49,7 @@
 #define PMEVCNTR(n) (0x300 + 4 * (n))
 #define PMEVTYPER(n) (0x380 + 4 * (n))
 
-/* Region 2 in SRAM; the other regions, and commands, in main memory */
-#define REGIONS_DEDICATED_SRAM 0xaa8a
-#define MAIN_MEMORY 2
+#define REGIONS 8
 
 #define STALL_MS 500
 #define AUTOSUSPEND_MS 500
@@ -65,6 +63,8 @@ struct direct {
 	void __iomem *pmu;
 	unsigned int counters;
 	bool u85;
+	u32 region_config;
+	u32 command_config;
 	struct completion done;
 	u32 status;
 	/* Cancelled around every other use of the NPU, so it needs no lock. */
@@ -86,32 +86,49 @@ static int reset(struct direct *npu, u32 q_bits)
 		return ret;
 
 	npu->u85 = FIELD_GET(CONFIG_PRODUCT, readl(npu->regs + CONFIG)) == PRODUCT_U85;
-	if (npu->u85)
-		writel(MEM_ATTR_EXT, npu->regs + U85_MEM_ATTR2);
-	writel(REGIONS_DEDICATED_SRAM, npu->regs + REGIONCFG);
-	writel(MAIN_MEMORY, npu->regs + QCONFIG);
+	if (npu->u85) {
+		writel(MEM_ATTR_EXT, npu->regs + U85_MEM_ATTR(2));
+		writel(MEM_ATTR_EXT, npu->regs + U85_MEM_ATTR(3));
+	}
+	writel(npu->region_config, npu->regs + REGIONCFG);
+	writel(npu->command_config, npu->regs + QCONFIG);
 	writel(q_bits, npu->regs + CMD);
 	npu->suspended = q_bits;
 	return 0;
 }
 
-static void program_pmu(struct direct *npu, const struct ethosu_pmu_use *use)
+/* Up to the last that was asked for, but never none */
+static unsigned int counters_in_use(struct direct *npu, const struct npu_board_counting *counting)
 {
+	unsigned int count = npu->counters;
+
+	while (count > 1 && !counting->events[count - 1])
+		count--;
+	return count;
+}
+
+/* It never disables a counter, so the events of earlier jobs live on. */
+static void program_pmu(struct direct *npu, const struct npu_board_counting *counting)
+{
+	unsigned int count = counters_in_use(npu, counting);
+
 	writel(PMCR_ENABLE, npu->pmu + PMCR);
-	for (unsigned int n = 0; n < npu->counters; n++)
-		writel(n < use->event_count ? use->events[n] : 0, npu->pmu + PMEVTYPER(n));
+	for (unsigned int n = 0; n < count; n++)
+		writel(counting->events[n], npu->pmu + PMEVTYPER(n));
 	writel(CYCLES_FROM_ACTIVE_TO_IDLE, npu->pmu + PMCCNTR_CFG);
-	writel((use->count_cycles ? CYCLE_COUNTER : 0) | (BIT(use->event_count) - 1),
+	writel((counting->count_cycles ? CYCLE_COUNTER : 0) | (BIT(count) - 1),
 	       npu->pmu + PMCNTENSET);
 	writel(PMCR_ENABLE | PMCR_ZERO_ALL, npu->pmu + PMCR);
 }
 
-static void read_and_stop_pmu(struct direct *npu, struct ethosu_pmu_use *use)
+static void read_and_stop_pmu(struct direct *npu, struct npu_board_counting *counting)
 {
-	for (unsigned int n = 0; n < use->event_count; n++)
-		use->counts[n] = readl(npu->pmu + PMEVCNTR(n));
-	use->cycles = readl(npu->pmu + PMCCNTR);
-	use->cycles |= (u64)readl(npu->pmu + PMCCNTR_HI) << 32;
+	if (counting->count_cycles) {
+		counting->cycles = readl(npu->pmu + PMCCNTR);
+		counting->cycles |= (u64)readl(npu->pmu + PMCCNTR_HI) << 32;
+	}
+	for (unsigned int n = 0; n < counters_in_use(npu, counting); n++)
+		counting->counts[n] = readl(npu->pmu + PMEVCNTR(n));
 	writel(0, npu->pmu + PMCR);
 }
 
@@ -129,7 +146,7 @@ static irqreturn_t job_ended(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-/* A job may take as long as it likes, provided that QREAD moves. */
+/* The real driver has no timeout. This stands for an application that closes a stalled job. */
 static int wait_for_job(struct direct *npu)
 {
 	u32 before, qread = 0;
@@ -148,38 +165,38 @@ static int wait_for_job(struct direct *npu)
 	return -EIO;
 }
 
-static int run_job(struct direct *npu, struct ethosu_inference *inference)
+static int run_job(struct direct *npu, phys_addr_t stream, size_t bytes,
+		   struct npu_board_counting *counting)
 {
 	int ret;
 
-	program_pmu(npu, &inference->pmu);
+	program_pmu(npu, counting);
 	reinit_completion(&npu->done);
 	WRITE_ONCE(npu->expecting_irq, true);
-	writel(lower_32_bits(inference->stream_address), npu->regs + QBASE);
-	writel(upper_32_bits(inference->stream_address), npu->regs + QBASE_HI);
-	writel(inference->stream_bytes, npu->regs + QSIZE);
+	writel(lower_32_bits(stream), npu->regs + QBASE);
+	writel(upper_32_bits(stream), npu->regs + QBASE_HI);
+	writel(bytes, npu->regs + QSIZE);
 	writel(CMD_RUN, npu->regs + CMD);
 
 	ret = wait_for_job(npu);
 	if (ret)
 		reset(npu, 0);
 	else
-		read_and_stop_pmu(npu, &inference->pmu);
+		read_and_stop_pmu(npu, counting);
 	WRITE_ONCE(npu->expecting_irq, false);
 	return ret;
 }
 
-static int direct_infer(struct device *dev, struct ethosu_inference *inference)
+static int wake_and_run_job(struct device *dev, phys_addr_t stream, size_t bytes,
+			    struct npu_board_counting *counting)
 {
 	struct direct *npu = dev_get_drvdata(dev);
 	int ret;
 
-	if (inference->pmu.event_count > npu->counters)
-		return -EINVAL;
 	cancel_delayed_work_sync(&npu->autosuspend);
 	ret = npu->suspended ? reset(npu, 0) : 0;
 	if (!ret)
-		ret = run_job(npu, inference);
+		ret = run_job(npu, stream, bytes, counting);
 	if (READ_ONCE(autosuspend))
 		schedule_delayed_work(&npu->autosuspend, msecs_to_jiffies(AUTOSUSPEND_MS));
 	return ret;
@@ -204,15 +221,30 @@ static int direct_resume(struct device *dev)
 	return reset(dev_get_drvdata(dev), 0);
 }
 
-static void direct_leave(struct device *dev)
+/* The numbers of the real driver's ioctls are not known, so jobs come through /dev/npu-boardN. */
+static const struct file_operations node_fops = {
+	.owner = THIS_MODULE,
+};
+
+static npu_remove_result direct_remove(struct platform_device *pdev)
 {
-	direct_suspend(dev);
+	if (npu_board_of(&pdev->dev) == npu_first_board)
+		npu_board_remove_node();
+	npu_board_set_runner(&pdev->dev, NULL);
+	direct_suspend(&pdev->dev);
+	return (npu_remove_result)0;
 }
 
-static const struct npu_owner_ops direct_ops = {
-	.infer = direct_infer,
-	.leave = direct_leave,
-};
+static int read_memory_config(struct direct *npu, const struct device_node *node)
+{
+	u32 configs[REGIONS];
+
+	if (of_property_read_u32_array(node, "region-cfgs", configs, REGIONS))
+		return -EINVAL;
+	for (int region = 0; region < REGIONS; region++)
+		npu->region_config |= configs[region] << 2 * region;
+	return of_property_read_u32(node, "cs-region", &npu->command_config);
+}
 
 static int direct_probe(struct platform_device *pdev)
 {
@@ -223,8 +255,10 @@ static int direct_probe(struct platform_device *pdev)
 
 	if (!npu)
 		return -ENOMEM;
-	if (irq < 0 || !dev->pm_domain)
+	if (irq < 0 || read_memory_config(npu, dev->of_node))
 		return -ENODEV;
+	if (!npu_board_of(dev))
+		return -EPROBE_DEFER;
 	npu->regs = devm_platform_ioremap_resource(pdev, 0);
 	if (IS_ERR(npu->regs))
 		return PTR_ERR(npu->regs);
@@ -241,8 +275,10 @@ static int direct_probe(struct platform_device *pdev)
 		return ret;
 
 	dev_set_drvdata(dev, npu);
-	npu_board_add_owner(dev, &direct_ops);
-	return 0;
+	ret = npu_board_of(dev) == npu_first_board ? npu_board_add_node(&node_fops) : 0;
+	if (!ret)
+		npu_board_set_runner(dev, wake_and_run_job);
+	return ret;
 }
 
 static DEFINE_SIMPLE_DEV_PM_OPS(direct_pm_ops, direct_suspend, direct_resume);
@@ -255,7 +291,7 @@ MODULE_DEVICE_TABLE(of, direct_ids);
 
 static struct platform_driver direct_driver = {
 	.probe = direct_probe,
-	.remove = npu_board_remove_owner,
+	.remove = direct_remove,
 	.driver = {
 		.name = "npu-direct",
 		.of_match_table = direct_ids,

@@ -22,10 +22,15 @@ static bool get_state(const EthosuState *s, struct ethosu_named_value *query)
         { "clock_on", ethosu_clocked(s) },
         { "power_on", s->powered },
         { "firmware_on", s->firmware.step > FIRMWARE_STOPPING },
+        { "firmware_boots", s->firmware.boots },
+        { "firmware_stuck", ethosu_firmware_stuck(s) },
+        { "old_nxp_abi", s->firmware.old_abi },
+        { "base", s->base },
+        { "sram_bytes", s->sram_bytes },
         { "clock_hz", s->clock_hz },
         { "config", s->variant->config },
         { "counters", s->product->counters },
-        { "stand_in", s->owner != OWNER_MAINLINE },
+        { "owner", s->owner },
     };
 
     for (int i = 0; i < ARRAY_SIZE(states); i++) {
@@ -38,9 +43,9 @@ static bool get_state(const EthosuState *s, struct ethosu_named_value *query)
 }
 
 static enum ethosu_answer look_up_names(const EthosuState *s,
-                                        struct ethosu_request *request,
-                                        bool totals)
+                                        struct ethosu_request *request)
 {
+    bool totals = request->command == ETHOSU_GET_TOTALS;
     uint32_t port_mask = ethosu_is_u85(s) ? request->arg[1] : 0;
 
     if (request->count > ETHOSU_REQUEST_NAMES) {
@@ -59,16 +64,22 @@ static enum ethosu_answer look_up_names(const EthosuState *s,
             request->count = i;
             return ETHOSU_UNKNOWN_NAME;
         }
-        query->value = !totals ? code : ethosu_event_total(
-            s, FIELD_DP32(code, PMEVTYPER, PORT_MASK, port_mask),
-            request->arg[0]);
+        if (totals) {
+            query->value = ethosu_event_total(
+                s, FIELD_DP32(code, PMEVTYPER, PORT_MASK, port_mask),
+                request->arg[0]);
+        } else if (request->command == ETHOSU_GET_ORDINALS) {
+            query->value = ethosu_event_ordinal(s, code);
+        } else {
+            query->value = code;
+        }
     }
     return ETHOSU_DONE;
 }
 
 static bool reachable(const EthosuState *s)
 {
-    return s->powered && ethosu_clocked(s);
+    return s->powered && !s->reset_held && ethosu_clocked(s);
 }
 
 /* As an owner would reset it: the level and the memory set-up come back. */
@@ -93,7 +104,7 @@ static enum ethosu_answer steal(EthosuState *s, struct ethosu_request *request)
     static const uint32_t usual_events[ETHOSU_MAX_COUNTERS] = {
         0x050, 0x040, 0x087, 0x033, 0x051, 0x180, 0x080, 0x045,
     };
-    enum ethosu_answer answer = look_up_names(s, request, false);
+    enum ethosu_answer answer = look_up_names(s, request);
     unsigned count = request->count ?: s->product->counters;
 
     if (answer != ETHOSU_DONE) {
@@ -143,7 +154,8 @@ static enum ethosu_answer serve(EthosuState *s, struct ethosu_request *request)
     switch (request->command) {
     case ETHOSU_GET_TOTALS:
     case ETHOSU_GET_CODES:
-        return look_up_names(s, request, request->command == ETHOSU_GET_TOTALS);
+    case ETHOSU_GET_ORDINALS:
+        return look_up_names(s, request);
     case ETHOSU_GET_OPERATIONS:
         return ethosu_ledger_list(s, request);
     case ETHOSU_FORGET_OPERATIONS:
@@ -151,6 +163,14 @@ static enum ethosu_answer serve(EthosuState *s, struct ethosu_request *request)
         break;
     case ETHOSU_ACCESS_REGISTER:
         ethosu_try_access(s, &request->access);
+        break;
+    case ETHOSU_REPORT_BREACH:
+        return ethosu_report_breach(s, &request->breach);
+    case ETHOSU_EXCUSE_BREACHES:
+        g_strlcpy(request->breach.rule, s->excused_rule ?: "",
+                  sizeof(request->breach.rule));
+        s->excusing = request->arg[0];
+        s->excused_rule = NULL;
         break;
     case ETHOSU_FAULT_RESET:
         if (reachable(s)) {
@@ -200,6 +220,8 @@ static uint64_t control_read(void *opaque, hwaddr offset, unsigned size)
         return s->clock_hz;
     case ETHOSU_CONTROL_INDEX:
         return s->index;
+    case ETHOSU_CONTROL_OLD_NXP_ABI:
+        return s->firmware.old_abi;
     default:
         return 0;
     }
@@ -228,8 +250,11 @@ static void control_write(void *opaque, hwaddr offset, uint64_t value,
     case ETHOSU_CONTROL_REQUEST:
         answer_request(s, value);
         break;
-    case ETHOSU_CONTROL_REPLY_ACK:
-        qemu_irq_lower(s->firmware.reply_irq);
+    case ETHOSU_CONTROL_HOLD_RESET:
+        ethosu_hold_reset(s, value);
+        break;
+    case ETHOSU_CONTROL_PACKET_ACK:
+        qemu_irq_lower(s->firmware.outbox_irq);
         break;
     }
 }

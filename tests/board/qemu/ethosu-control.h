@@ -17,9 +17,11 @@
 #define ETHOSU_CONTROL_CLOCK_HZ    0x18
 /* Takes a request's physical address; it is answered when the write ends. */
 #define ETHOSU_CONTROL_REQUEST     0x20
-/* Any write acknowledges the firmware's reply interrupt. */
-#define ETHOSU_CONTROL_REPLY_ACK   0x28
+/* Any write acknowledges the interrupt for the firmware's packets. */
+#define ETHOSU_CONTROL_PACKET_ACK  0x28
 #define ETHOSU_CONTROL_INDEX       0x30
+#define ETHOSU_CONTROL_HOLD_RESET  0x38
+#define ETHOSU_CONTROL_OLD_NXP_ABI 0x40
 
 #define ETHOSU_CLOCK_MIN_HZ        1000000U
 #define ETHOSU_CLOCK_MAX_HZ        4000000000U
@@ -30,17 +32,30 @@
 #define ETHOSU_NAME_SIZE           40
 #define ETHOSU_REQUEST_NAMES       32
 #define ETHOSU_REQUEST_OPERATIONS  12
+#define ETHOSU_PACKET_BYTES        496
+
+enum ethosu_owner {
+    OWNER_MAINLINE,
+    OWNER_DIRECT,
+    OWNER_FIRMWARE,
+};
 
 enum ethosu_command {
     /* names[count] -> totals; arg[0] is PMCAXI_CHAN, arg[1] the port mask */
     ETHOSU_GET_TOTALS,
     /* names[count] -> hardware event codes */
     ETHOSU_GET_CODES,
+    /* names[count] -> the ordinals of Arm's core driver */
+    ETHOSU_GET_ORDINALS,
     /* rows from arg[0] on -> operations[count] */
     ETHOSU_GET_OPERATIONS,
     ETHOSU_FORGET_OPERATIONS,
     /* access */
     ETHOSU_ACCESS_REGISTER,
+    /* breach: one that a stand-in driver has seen */
+    ETHOSU_REPORT_BREACH,
+    /* arg[0] is 1 to start and 0 to stop -> breach.rule, the last excused */
+    ETHOSU_EXCUSE_BREACHES,
 
     ETHOSU_FAULT_RESET,
     /* names[count] are the thief's events; none means its usual ones */
@@ -53,14 +68,14 @@ enum ethosu_command {
 
     ETHOSU_FIRMWARE_START,
     ETHOSU_FIRMWARE_STOP,
-    ETHOSU_FIRMWARE_SUSPEND,
-    ETHOSU_FIRMWARE_RESUME,
+    /* packet */
+    ETHOSU_FIRMWARE_SEND,
+    /* -> packet */
+    ETHOSU_FIRMWARE_RECEIVE,
     /* arg[0] is the round trip in nanoseconds */
     ETHOSU_FIRMWARE_SET_ROUND_TRIP,
-    /* inference; the reply interrupt follows */
-    ETHOSU_FIRMWARE_INFER,
-    /* -> inference */
-    ETHOSU_FIRMWARE_GET_REPLY,
+    /* arg[0] is 0 for a firmware that is too old to write a trace */
+    ETHOSU_FIRMWARE_SET_TRACE,
 };
 
 enum ethosu_answer {
@@ -69,7 +84,7 @@ enum ethosu_answer {
     /* count is left at the name's position */
     ETHOSU_UNKNOWN_NAME,
     ETHOSU_IS_OFF,
-    ETHOSU_INFERENCE_FAILED,
+    ETHOSU_TRY_LATER,
     ETHOSU_TOO_MANY_STREAMS,
 };
 
@@ -103,19 +118,16 @@ struct ethosu_access {
     char broken_rule[ETHOSU_NAME_SIZE];
 };
 
-/* What an application asks of its owner's PMU interface, and gets back */
-struct ethosu_pmu_use {
-    uint32_t event_count;
-    uint32_t count_cycles;
-    uint32_t events[ETHOSU_MAX_COUNTERS];
-    uint32_t counts[ETHOSU_MAX_COUNTERS];
-    uint64_t cycles;
+struct ethosu_breach {
+    char rule[ETHOSU_NAME_SIZE];
+    char what[2 * ETHOSU_NAME_SIZE];
 };
 
-struct ethosu_inference {
-    uint64_t stream_address;
-    uint64_t stream_bytes;
-    struct ethosu_pmu_use pmu;
+/* One rpmsg message, or the news that the firmware's channel is there */
+struct ethosu_packet {
+    uint32_t is_announcement;
+    uint32_t length;
+    uint8_t data[ETHOSU_PACKET_BYTES];
 };
 
 struct ethosu_request {
@@ -127,7 +139,8 @@ struct ethosu_request {
         struct ethosu_named_value names[ETHOSU_REQUEST_NAMES];
         struct ethosu_operation_truth operations[ETHOSU_REQUEST_OPERATIONS];
         struct ethosu_access access;
-        struct ethosu_inference inference;
+        struct ethosu_breach breach;
+        struct ethosu_packet packet;
     };
 };
 

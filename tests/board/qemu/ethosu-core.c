@@ -11,7 +11,7 @@
 
 static bool time_passes(const EthosuState *s)
 {
-    return s->powered && ethosu_clocked(s);
+    return s->powered && !s->reset_held && ethosu_clocked(s);
 }
 
 static void update_irq(EthosuState *s)
@@ -180,6 +180,7 @@ static void stay_idle(EthosuState *s, uint64_t until)
 
 static void catch_up_to(EthosuState *s, int64_t ns)
 {
+    const EthosuTrace *trace = &s->firmware.trace;
     uint64_t until;
 
     if (!time_passes(s)) {
@@ -188,10 +189,16 @@ static void catch_up_to(EthosuState *s, int64_t ns)
     until = s->epoch_cycles +
             muldiv64(ns - s->epoch_ns, s->clock_hz, NANOSECONDS_PER_SECOND);
     while (s->now < until) {
+        bool tracing = trace->phase != TRACE_OFF;
+        uint64_t stop = tracing ? MIN(until, trace->due) : until;
+
         if (ethosu_running(s)) {
-            run_job(s, until);
+            run_job(s, stop);
         } else {
-            stay_idle(s, until);
+            stay_idle(s, stop);
+        }
+        if (tracing && s->now == trace->due) {
+            ethosu_trace_step(s);
         }
     }
 }
@@ -299,6 +306,16 @@ void ethosu_set_power(EthosuState *s, bool on)
         s->history.power_offs++;
     }
     s->powered = on;
+}
+
+void ethosu_hold_reset(EthosuState *s, bool held)
+{
+    begin_epoch(s);
+    if (held) {
+        wipe(s);
+        update_irq(s);
+    }
+    s->reset_held = held;
 }
 
 void ethosu_set_clocks(EthosuState *s, bool core, bool apb, uint32_t hz)

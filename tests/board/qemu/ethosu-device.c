@@ -8,16 +8,12 @@
 #include "qemu/units.h"
 #include "ethosu.h"
 
-/* In virt's unused platform bus. tests/board/dt/overlay has the same map. */
+/* Control windows lie in virt's unused platform bus, as in ../dt/overlay. */
 #define MAX_NPUS        2
-#define FIRST_BASE      0x0c000000
-#define BASE_STRIDE     (1 * MiB)
+#define FIRST_CONTROL   0x0c010000
+#define CONTROL_STRIDE  (1 * MiB)
 #define WINDOW_SIZE     (64 * KiB)
-#define CONTROL_OFFSET  (64 * KiB)
-#define SRAM_OFFSET     (512 * KiB)
-#define SRAM_SIZE       (384 * KiB)
 #define FIRST_SPI       112
-#define IMX93_NPU_BASE  0x4a900000
 
 static const EthosuProduct u55 = {
     .name = "u55", .family = ETHOS_U55, .id = 0x10104201,
@@ -96,6 +92,10 @@ static bool check_ranges(EthosuState *s, Error **errp)
         error_setg(errp, "index must be below %u with this owner", npus);
         return false;
     }
+    if (!s->base || !s->sram_base || !s->sram_bytes) {
+        error_setg(errp, "base, sram-base and sram-bytes must be given");
+        return false;
+    }
     if (s->clock_hz < ETHOSU_CLOCK_MIN_HZ ||
         s->clock_hz > ETHOSU_CLOCK_MAX_HZ) {
         error_setg(errp, "clock-hz must be from %u to %u",
@@ -125,7 +125,7 @@ static bool connect_interrupts(EthosuState *s, Error **errp)
         return false;
     }
     s->irq = qdev_get_gpio_in(DEVICE(gic), spi);
-    s->firmware.reply_irq = qdev_get_gpio_in(DEVICE(gic), spi + 1);
+    s->firmware.outbox_irq = qdev_get_gpio_in(DEVICE(gic), spi + 1);
     return true;
 }
 
@@ -133,9 +133,9 @@ static bool map_windows(EthosuState *s, Error **errp)
 {
     g_autofree char *sram_name = g_strdup_printf("ethosu%u-sram", s->index);
     MemoryRegion *bus = get_system_memory();
-    hwaddr base = FIRST_BASE + s->index * BASE_STRIDE;
+    hwaddr control = FIRST_CONTROL + s->index * CONTROL_STRIDE;
 
-    if (!memory_region_init_ram(&s->sram, OBJECT(s), sram_name, SRAM_SIZE,
+    if (!memory_region_init_ram(&s->sram, OBJECT(s), sram_name, s->sram_bytes,
                                 errp)) {
         return false;
     }
@@ -143,12 +143,9 @@ static bool map_windows(EthosuState *s, Error **errp)
                           "ethosu", WINDOW_SIZE);
     memory_region_init_io(&s->control, OBJECT(s), &ethosu_control_ops, s,
                           "ethosu-control", 4 * KiB);
-    memory_region_add_subregion_overlap(
-        bus, s->owner == OWNER_FIRMWARE ? IMX93_NPU_BASE : base,
-        &s->registers, 1);
-    memory_region_add_subregion_overlap(bus, base + CONTROL_OFFSET,
-                                        &s->control, 1);
-    memory_region_add_subregion_overlap(bus, base + SRAM_OFFSET, &s->sram, 1);
+    memory_region_add_subregion_overlap(bus, s->base, &s->registers, 1);
+    memory_region_add_subregion_overlap(bus, control, &s->control, 1);
+    memory_region_add_subregion_overlap(bus, s->sram_base, &s->sram, 1);
     return true;
 }
 
@@ -175,6 +172,10 @@ static const Property ethosu_properties[] = {
     DEFINE_PROP_UINT32("index", EthosuState, index, 0),
     DEFINE_PROP_UINT32("macs", EthosuState, macs, 256),
     DEFINE_PROP_UINT32("clock-hz", EthosuState, clock_hz, 1000000000),
+    DEFINE_PROP_UINT32("base", EthosuState, base, 0),
+    DEFINE_PROP_UINT32("sram-base", EthosuState, sram_base, 0),
+    DEFINE_PROP_UINT32("sram-bytes", EthosuState, sram_bytes, 0),
+    DEFINE_PROP_BOOL("old-nxp-abi", EthosuState, firmware.old_abi, false),
     DEFINE_PROP_UINT32("seed", EthosuState, seed, 1),
 };
 

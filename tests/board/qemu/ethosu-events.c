@@ -216,6 +216,28 @@ int ethosu_event_code(const EthosuState *s, const char *name)
     return -1;
 }
 
+/* Arm's core driver numbers the events in the order of their codes. */
+int ethosu_event_ordinal(const EthosuState *s, int code)
+{
+    int ordinal = 0;
+
+    while (code--) {
+        ordinal += s->events[code].name != NULL;
+    }
+    return ordinal;
+}
+
+/* The code of the event with this ordinal, or -1 */
+int ethosu_event_at(const EthosuState *s, unsigned ordinal)
+{
+    for (int code = 0; code < EVENT_CODES; code++) {
+        if (s->events[code].name && !ordinal--) {
+            return code;
+        }
+    }
+    return -1;
+}
+
 /* A side's ports take turns, so their counts add up to the side's exactly. */
 static uint64_t on_ports(const EthosuState *s, unsigned side, unsigned lanes,
                          uint64_t total)

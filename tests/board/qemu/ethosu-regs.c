@@ -15,6 +15,14 @@ uint32_t ethosu_read(EthosuState *s, hwaddr offset)
     return s->regs[offset / 4];
 }
 
+uint64_t ethosu_read_cycles(EthosuState *s)
+{
+    uint32_t low = ethosu_read(s, s->product->pmu_base + A_PMCCNTR);
+
+    return deposit64(low, 32, 32,
+                     ethosu_read(s, s->product->pmu_base + A_PMCCNTR_HI));
+}
+
 static bool is_high_address_word(hwaddr offset)
 {
     return offset == A_QBASE_HI || (offset >= A_BASEP && offset % 8);

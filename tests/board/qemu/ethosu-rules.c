@@ -9,6 +9,7 @@
 static const char *const rule_names[RULE_COUNT] = {
     [RULE_POWER_OFF] = "power-off",
     [RULE_CLOCK_OFF] = "clock-off",
+    [RULE_RESET_HELD] = "reset-held",
     [RULE_FIRMWARE_OFFLINE] = "firmware-offline",
     [RULE_ACCESS_SIZE] = "access-size",
     [RULE_NO_REGISTER] = "no-register",
@@ -21,11 +22,18 @@ static const char *const rule_names[RULE_COUNT] = {
     [RULE_OVERFLOW_IRQ] = "overflow-irq",
     [RULE_CYCLE_WRITE] = "cycle-write",
     [RULE_NOT_MODELLED] = "not-modelled",
+    [RULE_CANCEL] = "cancel",
+    [RULE_FAILED_OP] = "failed-op",
+    [RULE_TRACE_OVERRUN] = "trace-overrun",
+    [RULE_MESSAGE_LENGTH] = "message-length",
+    [RULE_BAD_REQUEST] = "bad-request",
+    [RULE_DIRTY_OUTPUT] = "dirty-output",
 };
 
 static const char *const access_faults[RULE_COUNT] = {
     [RULE_POWER_OFF] = "while the power domain is off",
     [RULE_CLOCK_OFF] = "while the clock is off",
+    [RULE_RESET_HELD] = "while a reset line is held",
     [RULE_FIRMWARE_OFFLINE] = "while the firmware is not running",
     [RULE_ACCESS_SIZE] = "that is not one aligned 32-bit word",
     [RULE_NO_REGISTER] = "where this product has no register",
@@ -47,6 +55,10 @@ void ethosu_breach(EthosuState *s, EthosuRule rule, const char *format, ...)
             return;
         }
     }
+    if (s->excusing) {
+        s->excused_rule = rule_names[rule];
+        return;
+    }
     if (++s->breaches[rule] > LOGGED_BREACHES_PER_RULE) {
         return;
     }
@@ -59,6 +71,20 @@ void ethosu_breach(EthosuState *s, EthosuRule rule, const char *format, ...)
     fflush(s->rule_log);
 }
 
+enum ethosu_answer ethosu_report_breach(EthosuState *s,
+                                        struct ethosu_breach *breach)
+{
+    breach->rule[sizeof(breach->rule) - 1] = '\0';
+    breach->what[sizeof(breach->what) - 1] = '\0';
+    for (int rule = 0; rule < RULE_COUNT; rule++) {
+        if (!strcmp(breach->rule, rule_names[rule])) {
+            ethosu_breach(s, rule, "%s", breach->what);
+            return ETHOSU_DONE;
+        }
+    }
+    return ETHOSU_UNKNOWN_NAME;
+}
+
 #define NO_RULE RULE_COUNT
 
 static EthosuRule check_reachable(const EthosuState *s)
@@ -69,7 +95,10 @@ static EthosuRule check_reachable(const EthosuState *s)
     if (!s->powered) {
         return RULE_POWER_OFF;
     }
-    return ethosu_clocked(s) ? NO_RULE : RULE_CLOCK_OFF;
+    if (!ethosu_clocked(s)) {
+        return RULE_CLOCK_OFF;
+    }
+    return s->reset_held ? RULE_RESET_HELD : NO_RULE;
 }
 
 static EthosuRule check_pmu_register(hwaddr offset, bool write)

@@ -14,6 +14,7 @@
 #include "qemu/timer.h"
 #include "qom/object.h"
 #include "ethosu-control.h"
+#include "ethosu-firmware.h"
 #include "ethosu-job.h"
 #include "ethosu-regs.h"
 
@@ -51,6 +52,7 @@ typedef struct EthosuVariant {
 typedef enum EthosuRule {
     RULE_POWER_OFF,
     RULE_CLOCK_OFF,
+    RULE_RESET_HELD,
     RULE_FIRMWARE_OFFLINE,
     RULE_ACCESS_SIZE,
     RULE_NO_REGISTER,
@@ -63,6 +65,12 @@ typedef enum EthosuRule {
     RULE_OVERFLOW_IRQ,
     RULE_CYCLE_WRITE,
     RULE_NOT_MODELLED,
+    RULE_CANCEL,
+    RULE_FAILED_OP,
+    RULE_TRACE_OVERRUN,
+    RULE_MESSAGE_LENGTH,
+    RULE_BAD_REQUEST,
+    RULE_DIRTY_OUTPUT,
     RULE_COUNT,
 } EthosuRule;
 
@@ -92,38 +100,6 @@ typedef struct EthosuPmu {
     EthosuCycleGate gate;
 } EthosuPmu;
 
-typedef enum EthosuFirmwareStep {
-    FIRMWARE_OFFLINE,
-    FIRMWARE_STOPPING,
-    FIRMWARE_SUSPENDED,
-    FIRMWARE_BOOTING,
-    FIRMWARE_IDLE,
-    FIRMWARE_RECEIVING,
-    FIRMWARE_WAKING,
-    FIRMWARE_STARTING,
-    FIRMWARE_WAITING,
-    FIRMWARE_RECOVERING,
-    FIRMWARE_REPLYING,
-} EthosuFirmwareStep;
-
-typedef struct EthosuFirmware {
-    EthosuFirmwareStep step;
-    QEMUTimer *timer;
-    qemu_irq reply_irq;
-    uint32_t round_trip_ns;
-    bool has_request;
-    bool npu_awake;
-    bool failed;
-    uint32_t last_qread;
-    struct ethosu_inference inference;
-} EthosuFirmware;
-
-typedef enum EthosuOwner {
-    OWNER_MAINLINE,
-    OWNER_DIRECT,
-    OWNER_FIRMWARE,
-} EthosuOwner;
-
 /* Since boot; no reset touches these. */
 typedef struct EthosuHistory {
     uint64_t reads;
@@ -148,10 +124,13 @@ struct EthosuState {
     uint32_t macs;
     uint32_t clock_hz;
     uint32_t seed;
+    uint32_t base;
+    uint32_t sram_base;
+    uint32_t sram_bytes;
 
     const EthosuProduct *product;
     const EthosuVariant *variant;
-    EthosuOwner owner;
+    enum ethosu_owner owner;
     EthosuEvent *events;
     MemoryRegion registers;
     MemoryRegion control;
@@ -161,6 +140,7 @@ struct EthosuState {
     GRand *jitter;
 
     bool powered;
+    bool reset_held;
     bool core_clock;
     bool apb_clock;
     /* Cycles that the SoC has supplied: now, and at the last clock change */
@@ -188,6 +168,9 @@ struct EthosuState {
     FILE *rule_log;
     uint64_t breaches[RULE_COUNT];
     struct ethosu_access *trial;
+    /* While a test expects breaches, they are only remembered. */
+    bool excusing;
+    const char *excused_rule;
 };
 
 static inline bool ethosu_is_u85(const EthosuState *s)
@@ -198,6 +181,13 @@ static inline bool ethosu_is_u85(const EthosuState *s)
 static inline bool ethosu_running(const EthosuState *s)
 {
     return s->regs[R_STATUS] & R_STATUS_RUNNING_MASK;
+}
+
+/* Whether a job runs that will come to an end */
+static inline bool ethosu_advancing(const EthosuState *s)
+{
+    return ethosu_running(s) &&
+           (s->job.fate != FATE_HANG || s->job.position < s->job.limit);
 }
 
 static inline bool ethosu_clocked(const EthosuState *s)
@@ -219,6 +209,7 @@ static inline uint64_t ethosu_cycles(const EthosuState *s)
 void ethosu_core_init(EthosuState *s);
 void ethosu_catch_up(EthosuState *s);
 void ethosu_set_power(EthosuState *s, bool on);
+void ethosu_hold_reset(EthosuState *s, bool held);
 void ethosu_set_clocks(EthosuState *s, bool core, bool apb, uint32_t hz);
 void ethosu_soft_reset(EthosuState *s, uint32_t level);
 void ethosu_command(EthosuState *s, uint32_t cmd);
@@ -228,11 +219,14 @@ void ethosu_let_power_drop(EthosuState *s);
 extern const MemoryRegionOps ethosu_register_ops;
 uint32_t ethosu_read(EthosuState *s, hwaddr offset);
 void ethosu_write(EthosuState *s, hwaddr offset, uint32_t value);
+uint64_t ethosu_read_cycles(EthosuState *s);
 void ethosu_try_access(EthosuState *s, struct ethosu_access *access);
 
 /* ethosu-rules.c */
 void ethosu_breach(EthosuState *s, EthosuRule rule, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+enum ethosu_answer ethosu_report_breach(EthosuState *s,
+                                        struct ethosu_breach *breach);
 bool ethosu_check_access(EthosuState *s, hwaddr offset, unsigned size,
                          bool write);
 
@@ -245,6 +239,8 @@ void ethosu_pmu_job_changed(EthosuState *s);
 /* ethosu-events.c */
 void ethosu_events_init(EthosuState *s);
 int ethosu_event_code(const EthosuState *s, const char *name);
+int ethosu_event_ordinal(const EthosuState *s, int code);
+int ethosu_event_at(const EthosuState *s, unsigned ordinal);
 uint64_t ethosu_event_total(const EthosuState *s, uint32_t type,
                             uint32_t axi_chan);
 uint64_t ethosu_beats(const EthosuState *s, unsigned side, bool write);
@@ -284,7 +280,24 @@ extern const MemoryRegionOps ethosu_control_ops;
 /* ethosu-firmware.c */
 void ethosu_firmware_init(EthosuState *s);
 void ethosu_firmware_interrupt(EthosuState *s);
+bool ethosu_firmware_stuck(const EthosuState *s);
 enum ethosu_answer ethosu_firmware_serve(EthosuState *s,
                                          struct ethosu_request *request);
+
+/* ethosu-messages.c */
+void *ethosu_firmware_load(struct nxp_range range);
+void ethosu_firmware_store(uint32_t address, const void *data, size_t size);
+void ethosu_firmware_post(EthosuState *s, const struct ethosu_packet *packet);
+void ethosu_firmware_reply(EthosuState *s, enum nxp_message_type type,
+                           const void *payload, size_t size);
+void ethosu_firmware_answer(EthosuState *s, const struct nxp_header *header,
+                            const uint8_t *payload);
+
+/* ethosu-inference.c */
+void ethosu_inference_plan(EthosuState *s, const uint8_t *payload);
+
+/* ethosu-trace.c */
+void ethosu_trace_start(EthosuState *s, struct nxp_range room);
+void ethosu_trace_step(EthosuState *s);
 
 #endif

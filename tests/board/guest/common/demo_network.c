@@ -221,6 +221,8 @@ void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint6
 		content.commands = commands;
 		content.weights_size = compiler.weights_size;
 		content.scratch_size = 2 * compiler.buffer_size + 3 * compiler.map_size;
+		if (compiler.fast_region == FAST_SCRATCH)
+			content.fast_scratch_size = content.scratch_size;
 		file = demo_tflite_build(&content, size);
 	}
 	free(commands);

@@ -70,7 +70,7 @@ static void add_subgraph(struct writer *writer, size_t slot, const struct demo_t
 {
 	const uint32_t sizes[NUM_TENSORS] = { COP1_HEADER_SIZE + content->commands_size,
 					      content->weights_size, content->scratch_size,
-					      content->scratch_size };
+					      content->fast_scratch_size };
 	size_t subgraph = add_only_table(writer, slot, 1 << 0 | 1 << 3);
 	size_t tensors = add_vector(writer, subgraph, NUM_TENSORS, 4);
 	size_t op = add_only_table(writer, subgraph + 12, 1 << 1);

@@ -11,6 +11,7 @@ struct demo_tflite {
 	size_t commands_size;
 	uint32_t weights_size;
 	uint32_t scratch_size;
+	uint32_t fast_scratch_size;
 };
 
 /* A .tflite file with one NPU operator. Returns memory to free(), or NULL. */

@@ -42,11 +42,12 @@ static int ask(unsigned int npu, struct ethosu_request *request)
 		[ETHOSU_BAD_REQUEST] = -EINVAL,
 		[ETHOSU_UNKNOWN_NAME] = -ENOENT,
 		[ETHOSU_IS_OFF] = -EAGAIN,
-		[ETHOSU_INFERENCE_FAILED] = -EIO,
+		[ETHOSU_TRY_LATER] = -EAGAIN,
 		[ETHOSU_TOO_MANY_STREAMS] = -EOVERFLOW,
 	};
+	int ret = board_ioctl(npu, NPU_BOARD_REQUEST, request);
 
-	return board_ioctl(npu, NPU_BOARD_REQUEST, request) ?: errors[request->answer];
+	return ret ? ret : errors[request->answer];
 }
 
 static int ask_by_name(unsigned int npu, struct ethosu_request *request, const char *const *names,
@@ -91,11 +92,22 @@ uint64_t npu_truth(unsigned int npu, const char *name)
 	return total;
 }
 
+static int look_up_event(unsigned int npu, enum ethosu_command command, const char *name)
+{
+	struct ethosu_request request = { .command = command };
+	int ret = ask_by_name(npu, &request, &name, 1);
+
+	return ret ? ret : (int)request.names[0].value;
+}
+
 int npu_event_code(unsigned int npu, const char *name)
 {
-	struct ethosu_request request = { .command = ETHOSU_GET_CODES };
+	return look_up_event(npu, ETHOSU_GET_CODES, name);
+}
 
-	return ask_by_name(npu, &request, &name, 1) ?: (int)request.names[0].value;
+int npu_event_ordinal(unsigned int npu, const char *name)
+{
+	return look_up_event(npu, ETHOSU_GET_ORDINALS, name);
 }
 
 long npu_operations(unsigned int npu, struct ethosu_operation_truth **rows)
@@ -159,6 +171,25 @@ int npu_set_clock(unsigned int npu, uint64_t hz)
 int npu_set_round_trip(unsigned int npu, uint64_t ns)
 {
 	return tell(npu, ETHOSU_FIRMWARE_SET_ROUND_TRIP, MIN(ns, UINT32_MAX), 0);
+}
+
+int npu_set_firmware_trace(unsigned int npu, bool on)
+{
+	return tell(npu, ETHOSU_FIRMWARE_SET_TRACE, on, 0);
+}
+
+int npu_excuse_rules(unsigned int npu)
+{
+	return tell(npu, ETHOSU_EXCUSE_BREACHES, true, 0);
+}
+
+int npu_enforce_rules(unsigned int npu, char broken_rule[ETHOSU_NAME_SIZE])
+{
+	struct ethosu_request request = { .command = ETHOSU_EXCUSE_BREACHES };
+	int ret = ask(npu, &request);
+
+	memcpy(broken_rule, request.breach.rule, ETHOSU_NAME_SIZE);
+	return ret;
 }
 
 int npu_access(unsigned int npu, struct ethosu_access *access)

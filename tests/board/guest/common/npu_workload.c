@@ -2,57 +2,18 @@
 /* Inferences through whichever owner the board has. */
 #include <err.h>
 #include <errno.h>
-#include <glob.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "demo_network.h"
 #include "error.h"
-#include "run/job.h"
 #include "model/model.h"
-#include "npu.h"
 #include "npu_arguments.h"
-
-/* Every owner gives up on a hung job long before this. */
-#define TIMEOUT_MS 600000
-
-/* The perfmon calls of accel/ethosu in Linux 7.3 */
-struct perfmon_create {
-	uint32_t id;
-	uint32_t count;
-	uint16_t events[ETHOSU_MAX_COUNTERS];
-};
-
-struct perfmon_values {
-	uint32_t id;
-	uint32_t pad;
-	uint64_t values;
-};
-
-struct perfmon_global {
-	uint32_t flags;
-	uint32_t id;
-};
-
-#define PERFMON_CREATE _IOWR('d', 0x46, struct perfmon_create)
-#define PERFMON_GET_VALUES _IOWR('d', 0x48, struct perfmon_values)
-#define PERFMON_SET_GLOBAL _IOWR('d', 0x49, struct perfmon_global)
-
-struct npu_workload {
-	unsigned int npu;
-	size_t num_streams;
-	/* Under the mainline owner */
-	struct ethosu_mon_job *job;
-	uint32_t perfmon_id;
-	/* Under a stand-in */
-	struct ethosu_pmu_use pmu;
-	uint64_t totals[ETHOSU_MAX_COUNTERS + 1];
-	size_t num_fds;
-	int stream_fds[];
-};
+#include "npu_owner.h"
 
 static bool is_demo(const char *model)
 {
@@ -75,27 +36,49 @@ int npu_build_demo(unsigned int npu, const char *model, void **file, size_t *siz
 	return *file ? 0 : fail(error, EINVAL, "cannot build a network for %s", model);
 }
 
-static int load_mainline(struct npu_workload *workload, const struct ethosu_mon_model *model,
-			 struct ethosu_mon_error *error)
+static int choose_owner(struct npu_workload *workload, struct ethosu_mon_error *error)
 {
-	char path[96];
-	glob_t nodes;
+	static const struct npu_owner *const owners[] = {
+		[OWNER_MAINLINE] = &npu_mainline,
+		[OWNER_DIRECT] = &npu_direct,
+		[OWNER_FIRMWARE] = &nxp_delegate,
+	};
+	const struct npu_application *application = &workload->application;
+	enum ethosu_owner owner = npu_truth(workload->npu, "owner");
 
-	/* Minor numbers follow the order of probing, so go by the NPU's address. */
-	snprintf(path, sizeof(path), "/sys/bus/platform/devices/c%u00000.npu/accel/accel*",
-		 workload->npu);
-	if (glob(path, 0, NULL, &nodes))
-		return fail(error, ENODEV, "NPU %u has no owner: is ethosu.ko loaded and bound?",
-			    workload->npu);
-	snprintf(path, sizeof(path), "/dev/accel%s", strrchr(nodes.gl_pathv[0], '/'));
-	globfree(&nodes);
-	return ethosu_mon_job_create(model, path, &workload->job, error);
+	if (application->global_perfmon && owner != OWNER_MAINLINE)
+		return fail(error, EINVAL, "only the mainline owner has a global perfmon");
+	if (application->log && owner == OWNER_MAINLINE)
+		return fail(error, EINVAL, "the mainline owner gives no counts for a single job");
+	if (application->whole_models && owner != OWNER_FIRMWARE)
+		return fail(error, EINVAL, "only NXP's firmware runs whole models");
+	if (application->trace_records && (owner != OWNER_FIRMWARE || application->whole_models))
+		return fail(error, EINVAL, "only NXP's delegate writes a trace");
+	workload->owner = application->whole_models ? &nxp_runner : owners[owner];
+	return 0;
 }
 
-static int load_stand_in(struct npu_workload *workload, const struct ethosu_mon_model *model,
+static int look_up_events(struct npu_workload *workload, struct ethosu_mon_error *error)
+{
+	const struct npu_application *application = &workload->application;
+
+	if (application->num_events > npu_truth(workload->npu, "counters"))
+		return fail(error, EINVAL, "more events than the NPU has counters");
+	for (size_t i = 0; i < application->num_events; i++) {
+		int code = npu_event_code(workload->npu, application->events[i]);
+
+		if (code < 0)
+			return fail(error, ENOENT, "this NPU has no event '%s'",
+				    application->events[i]);
+		workload->codes[i] = code;
+	}
+	return 0;
+}
+
+static int check_product(unsigned int npu, const struct ethosu_mon_model *model,
 			 struct ethosu_mon_error *error)
 {
-	uint32_t config = npu_truth(workload->npu, "config");
+	uint32_t config = npu_truth(npu, "config");
 	const char *product = ethosu_mon_model_get_product(model);
 	unsigned int macs = ethosu_mon_model_get_macs_per_cycle(model);
 
@@ -103,38 +86,84 @@ static int load_stand_in(struct npu_workload *workload, const struct ethosu_mon_
 	    macs != ethosu_config_macs(config))
 		return fail(error, ENOEXEC, "the model is for a %s-%u, which this NPU is not",
 			    product, macs);
-
-	for (size_t i = 0; i < workload->num_streams; i++) {
-		const struct ethosu_mon_stream *stream = ethosu_mon_model_get_stream(model, i);
-		struct npu_board_stream commands = {
-			.commands = (uintptr_t)ethosu_mon_stream_get_commands(stream),
-			.bytes = ethosu_mon_stream_get_size(stream),
-		};
-		int fd = npu_open(workload->npu);
-
-		if (fd >= 0)
-			workload->stream_fds[workload->num_fds++] = fd;
-		if (fd < 0 || ioctl(fd, NPU_BOARD_LOAD, &commands))
-			return fail_errno(error, "cannot load stream %zu", i);
-	}
 	return 0;
 }
 
-static int load(unsigned int npu, const struct ethosu_mon_model *model,
-		struct npu_workload **workload, struct ethosu_mon_error *error)
+static int load(struct npu_workload *workload, const void *file, size_t size,
+		struct ethosu_mon_error *error)
 {
-	size_t num_streams = ethosu_mon_model_get_num_streams(model);
-	struct npu_workload *new = calloc(1, sizeof(*new) + num_streams * sizeof(int));
+	struct ethosu_mon_model *model;
+	int ret = ethosu_mon_model_open_memory(file, size, &model, error);
+
+	if (ret)
+		return ret;
+	workload->num_streams = ethosu_mon_model_get_num_streams(model);
+	ret = check_product(workload->npu, model, error);
+	if (!ret) {
+		workload->state = calloc(1, workload->owner->state_size);
+		ret = workload->state ? 0 : fail_memory(error);
+	}
+	if (!ret)
+		ret = workload->owner->open(workload, &(struct npu_model){ model, file, size }, error);
+	ethosu_mon_model_close(model);
+	return ret;
+}
+
+static int load_demo(struct npu_workload *workload, const char *name,
+		     struct ethosu_mon_error *error)
+{
+	void *file = NULL;
+	size_t size = 0;
+	int ret = npu_build_demo(workload->npu, name, &file, &size, error);
+
+	if (!ret)
+		ret = load(workload, file, size, error);
+	free(file);
+	return ret;
+}
+
+/* As TensorFlow Lite does, with open() and mmap(). */
+static int load_file(struct npu_workload *workload, const char *path,
+		     struct ethosu_mon_error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	void *file = MAP_FAILED;
+	struct stat status;
 	int ret;
 
+	if (fd < 0)
+		return fail_errno(error, "cannot open %s", path);
+	if (!fstat(fd, &status))
+		file = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (file == MAP_FAILED) {
+		ret = fail_errno(error, "cannot read %s", path);
+	} else {
+		ret = load(workload, file, status.st_size, error);
+		munmap(file, status.st_size);
+	}
+	close(fd);
+	return ret;
+}
+
+int npu_workload_open_as(const struct npu_application *application, unsigned int npu,
+			 const char *name, struct npu_workload **workload,
+			 struct ethosu_mon_error *error)
+{
+	struct npu_workload *new;
+	int ret;
+
+	if (!npu_is_emulated(npu))
+		return fail(error, ENODEV, "this board has no emulated NPU %u", npu);
+	new = calloc(1, sizeof(*new));
 	if (!new)
-		return fail_errno(error, "cannot load the model");
+		return fail_memory(error);
 	new->npu = npu;
-	new->num_streams = num_streams;
-	if (npu_truth(npu, "stand_in"))
-		ret = load_stand_in(new, model, error);
-	else
-		ret = load_mainline(new, model, error);
+	new->application = *application;
+	ret = choose_owner(new, error);
+	if (!ret)
+		ret = look_up_events(new, error);
+	if (!ret)
+		ret = is_demo(name) ? load_demo(new, name, error) : load_file(new, name, error);
 	if (ret)
 		npu_workload_close(new);
 	else
@@ -145,34 +174,16 @@ static int load(unsigned int npu, const struct ethosu_mon_model *model,
 int npu_workload_open(unsigned int npu, const char *name, struct npu_workload **workload,
 		      struct ethosu_mon_error *error)
 {
-	struct ethosu_mon_model *model = NULL;
-	void *demo = NULL;
-	size_t size = 0;
-	int ret;
-
-	if (!npu_is_emulated(npu))
-		return fail(error, ENODEV, "this board has no emulated NPU %u", npu);
-	if (is_demo(name)) {
-		ret = npu_build_demo(npu, name, &demo, &size, error);
-		if (!ret)
-			ret = ethosu_mon_model_open_memory(demo, size, &model, error);
-	} else {
-		ret = ethosu_mon_model_open(name, &model, error);
-	}
-	if (!ret)
-		ret = load(npu, model, workload, error);
-	ethosu_mon_model_close(model);
-	free(demo);
-	return ret;
+	return npu_workload_open_as(&(struct npu_application){ 0 }, npu, name, workload, error);
 }
 
 void npu_workload_close(struct npu_workload *workload)
 {
 	if (!workload)
 		return;
-	ethosu_mon_job_free(workload->job);
-	for (size_t i = 0; i < workload->num_fds; i++)
-		close(workload->stream_fds[i]);
+	if (workload->state)
+		workload->owner->close(workload);
+	free(workload->state);
 	free(workload);
 }
 
@@ -184,18 +195,7 @@ size_t npu_workload_streams(const struct npu_workload *workload)
 int npu_workload_run_stream(struct npu_workload *workload, size_t stream,
 			    struct ethosu_mon_error *error)
 {
-	struct ethosu_pmu_use pmu = workload->pmu;
-
-	if (workload->job)
-		return ethosu_mon_job_run_stream(workload->job, stream, TIMEOUT_MS, error);
-
-	if (ioctl(workload->stream_fds[stream], NPU_BOARD_INFER, &pmu))
-		return fail_errno(error, errno == ENODEV ? "the stand-in owner is not bound" :
-							   "the inference failed");
-	for (size_t i = 0; i < pmu.event_count; i++)
-		workload->totals[i] += pmu.counts[i];
-	workload->totals[pmu.event_count] += pmu.cycles;
-	return 0;
+	return workload->owner->run_stream(workload, stream, error);
 }
 
 int npu_workload_run(struct npu_workload *workload, struct ethosu_mon_error *error)
@@ -207,55 +207,13 @@ int npu_workload_run(struct npu_workload *workload, struct ethosu_mon_error *err
 	return ret;
 }
 
-static int start_mainline_perfmon(struct npu_workload *workload, bool global,
-				  struct ethosu_mon_error *error)
+int npu_workload_read_totals(struct npu_workload *workload, uint64_t *totals,
+			     struct ethosu_mon_error *error)
 {
-	struct perfmon_create create = { .count = workload->pmu.event_count };
-	struct perfmon_global choice = { 0 };
+	int ret = workload->owner->read_totals ? workload->owner->read_totals(workload, error) : 0;
 
-	for (size_t i = 0; i < create.count; i++)
-		create.events[i] = workload->pmu.events[i];
-	if (ioctl(workload->job->fd, PERFMON_CREATE, &create))
-		return fail_errno(error, "cannot create a perfmon");
-	workload->perfmon_id = create.id;
-	choice.id = create.id;
-	if (!global)
-		workload->job->perfmon_id = create.id;
-	else if (ioctl(workload->job->fd, PERFMON_SET_GLOBAL, &choice))
-		return fail_errno(error, "cannot make the perfmon global");
-	return 0;
-}
-
-int npu_workload_start_perfmon(struct npu_workload *workload, const char *const *events,
-			       size_t count, bool global, struct ethosu_mon_error *error)
-{
-	if (count > npu_truth(workload->npu, "counters"))
-		return fail(error, EINVAL, "more events than the NPU has counters");
-	if (global && !workload->job)
-		return fail(error, EINVAL, "only the mainline owner has a global perfmon");
-	for (size_t i = 0; i < count; i++) {
-		int code = npu_event_code(workload->npu, events[i]);
-
-		if (code < 0)
-			return fail(error, ENOENT, "this NPU has no event '%s'", events[i]);
-		workload->pmu.events[i] = code;
-	}
-	workload->pmu.event_count = count;
-	workload->pmu.count_cycles = true;
-	memset(workload->totals, 0, sizeof(workload->totals));
-	return workload->job ? start_mainline_perfmon(workload, global, error) : 0;
-}
-
-int npu_workload_read_perfmon(struct npu_workload *workload, uint64_t *totals,
-			      struct ethosu_mon_error *error)
-{
-	struct perfmon_values request = { .id = workload->perfmon_id,
-					  .values = (uintptr_t)workload->totals };
-
-	if (workload->job && ioctl(workload->job->fd, PERFMON_GET_VALUES, &request))
-		return fail_errno(error, "cannot read the perfmon");
-	memcpy(totals, workload->totals, (workload->pmu.event_count + 1) * sizeof(*totals));
-	return 0;
+	memcpy(totals, workload->totals, (workload->application.num_events + 1) * sizeof(*totals));
+	return ret;
 }
 
 int npu_run(unsigned int npu, const char *model, unsigned int count)
