@@ -11,3 +11,4 @@ LIB=$(realpath "${BASH_SOURCE[0]%/*}")
 . "$LIB/kernels.sh"
 . "$LIB/guest.sh"
 . "$LIB/boards.sh"
+. "$LIB/renesas.sh"
