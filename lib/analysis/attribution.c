@@ -66,8 +66,6 @@ static double cycles_per_ns(const struct profile *profile)
 {
 	const struct fold *fold = &profile->fold;
 
-	if (profile->recording.source.flags & SOURCE_QREAD_LOG)
-		return 1;
 	if (profile->clock_hz)
 		return (double)profile->clock_hz / 1e9;
 	return fold->inference_ns > 0 ? fold->inference_cycles / fold->inference_ns : 0;
@@ -96,11 +94,50 @@ static void split_dwell(struct profile *profile, size_t index)
 	}
 }
 
+/* Returns the sum for one run. An operation that no trace saw to its end stays unresolved. */
+static double split_trace(struct profile *profile, size_t index, int event,
+			  const struct moments *by_op)
+{
+	const struct profile_stream *stream = &profile->streams[index];
+	double weight = stream->runs_per_inference, sum = 0;
+
+	for (size_t i = 0; i < profile->network->streams[index].num_ops && by_op[i].count; i++) {
+		struct profile_op *op = &profile->ops[stream->first_op + i];
+		double mean = moments_mean(&by_op[i]);
+		double variance = moments_variance_of_mean(&by_op[i]) * weight * weight;
+
+		accumulate(figure(&op->cost, event), mean * weight, variance);
+		accumulate(figure(layer_cost(profile, op), event), mean * weight, variance);
+		accumulate(figure(&profile->total, event), mean * weight, variance);
+		sum += mean;
+	}
+	return sum;
+}
+
+static void attribute_trace(struct profile *profile, size_t index)
+{
+	const struct folded_stream *folded = &profile->fold.streams[index];
+	struct profile_stream *stream = &profile->streams[index];
+	int active = profile->fold.active_event;
+	const struct moments *time = active < 0 ? NULL : folded->traced[active];
+
+	stream->cycles = split_trace(profile, index, CYCLES, time ?: folded->dwell);
+	profile->median_cycles += stream->runs_per_inference *
+				  (folded->durations ? series_quantile(folded->durations, 0.5) :
+						       stream->cycles);
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		if (folded->traced[event])
+			split_trace(profile, index, (int)event, folded->traced[event]);
+}
+
 /* Exact runs are far the better source, unless they are too few to stand for the rest. */
 static struct series *time_series(const struct fold *fold, const struct folded_stream *folded)
 {
-	struct series *series = fold->active_event < 0 ? NULL : folded->events[fold->active_event];
+	struct series *series;
 
+	if (fold->active_event < 0 || !folded->runs)
+		return NULL;
+	series = folded->events[fold->active_event];
 	return series && series->totals.count * 10 >= (double)folded->active_runs ? series : NULL;
 }
 
@@ -109,9 +146,12 @@ static int attribute_stream(struct profile *profile, size_t index, struct ethosu
 	const struct folded_stream *folded = &profile->fold.streams[index];
 	struct series *time = time_series(&profile->fold, folded);
 	struct profile_stream *stream = &profile->streams[index];
-	bool is_log = profile->recording.source.flags & SOURCE_QREAD_LOG;
 
 	stream->cycles = NAN;
+	if (profile->fold.exact_trace && folded->dwell_runs) {
+		attribute_trace(profile, index);
+		return 0;
+	}
 	if (time) {
 		stream->cycles = moments_mean(&time->totals);
 		if (split_series(profile, index, CYCLES, time))
@@ -123,11 +163,11 @@ static int attribute_stream(struct profile *profile, size_t index, struct ethosu
 				    profile->recording.path);
 		split_dwell(profile, index);
 	} else {
-		profile->unseen_streams += !!profile->network->model_name;
+		profile->unseen_streams++;
 		return 0;
 	}
 
-	if (time || is_log)
+	if (time)
 		profile->median_cycles += series_quantile(folded->durations, 0.5) *
 					  stream->runs_per_inference;
 	else
@@ -140,31 +180,24 @@ static int attribute_stream(struct profile *profile, size_t index, struct ethosu
 	return 0;
 }
 
-/* An inference is one run of the stream that takes most work, with the others in proportion. */
+/* A frame runs each stream once, unless the runtime's edges show a loop or a branch. */
 static void weigh_streams(struct profile *profile)
 {
-	const struct network *network = profile->network;
-	const struct fold *fold = &profile->fold;
-	/* Polling misses short streams, so their number of runs means little. */
-	bool once_each = network->model_name &&
-			 !(profile->recording.source.flags & SOURCE_EXACT_BOUNDARIES);
-	double slack = 1 + (double)(fold->failed + profile->recording.lost_inferences), most = 0;
+	const struct section *section = profile->section;
+	double frames = (double)section->frames;
+	double slack = 1 + (double)(section->partial_frames + section->failed_frames);
+	bool may_vary = section->source == FRAMES_FROM_RUNTIME && !section->approximate &&
+			frames > 0;
 
-	for (size_t i = 0; i < network->num_streams; i++) {
-		double work = (double)fold->streams[i].runs * network->streams[i].size;
-
-		if (work > most) {
-			most = work;
-			profile->inferences = fold->streams[i].runs;
-		}
-	}
-	for (size_t i = 0; i < network->num_streams; i++) {
-		double runs = (double)fold->streams[i].runs,
-		       inferences = (double)profile->inferences;
+	for (size_t i = 0; i < profile->network->num_streams; i++) {
+		double runs = (double)profile->fold.streams[i].runs;
 
 		profile->streams[i].runs_per_inference =
-			once_each || fabs(runs - inferences) <= slack ? 1 : runs / inferences;
+			may_vary && runs > 0 && fabs(runs - frames) > slack ? runs / frames : 1;
 	}
+	for (size_t i = 0; i < section->num_tracks; i++)
+		if (section->tracks[i]->place != NO_PLACE)
+			profile->streams[section->tracks[i]->place].track = section->tracks[i];
 }
 
 static void init_cost(struct cost *cost, struct estimate **counts, size_t num_events)
@@ -176,7 +209,6 @@ static void init_cost(struct cost *cost, struct estimate **counts, size_t num_ev
 	*counts += num_events;
 }
 
-/* Lists the operations and layers, but for those of captured streams that never ran. */
 static int list_parts(struct profile *profile)
 {
 	const struct network *network = profile->network;
@@ -192,8 +224,6 @@ static int list_parts(struct profile *profile)
 		const struct network_stream *stream = &network->streams[index];
 
 		profile->streams[index].first_op = profile->num_ops;
-		if (!network->model_name && !profile->fold.streams[index].runs)
-			continue;
 		for (size_t i = 0; i < stream->num_ops; i++) {
 			uint32_t layer = stream->layer_of[i];
 
@@ -281,40 +311,74 @@ static void drop_partial_estimate(struct profile *profile)
 		profile->estimate_cycles = NAN;
 }
 
-int profile_attribute(struct profile *profile, struct ethosu_mon_error *error)
+static int attribute_layers(struct profile *profile, struct ethosu_mon_error *error)
 {
-	const struct fold *fold = &profile->fold;
-	double span_cycles = (double)(fold->last_ns - fold->first_ns) * cycles_per_ns(profile);
-	int ret = 0;
-
-	profile->streams = array_new(profile->network->num_streams, sizeof(*profile->streams));
-	if (!profile->streams)
-		return fail_memory(error);
-	weigh_streams(profile);
 	if (list_parts(profile) || init_parts(profile))
 		return fail_memory(error);
 
 	profile->counted_cycles = true;
-	for (size_t i = 0; i < profile->network->num_streams && !ret; i++)
-		ret = attribute_stream(profile, i, error);
-	if (ret)
-		return ret;
+	for (size_t i = 0; i < profile->network->num_streams; i++) {
+		int ret = attribute_stream(profile, i, error);
+
+		if (ret)
+			return ret;
+	}
 	if (!(profile->total.cycles.value > 0))
-		return fail(
-			error, ENODATA,
-			"no sample in %s fell inside an inference: record for longer, or with a "
-			"shorter -I",
-			profile->recording.path);
+		return fail(error, ENODATA,
+			    "no sample in %s fell inside a job: record for longer, or with a "
+			    "shorter -I",
+			    profile->recording.path);
 	if (!profile->counted_cycles)
 		profile->median_cycles = NAN;
 	drop_partial_totals(profile);
 	drop_partial_estimate(profile);
-
-	profile->npu_load = NAN;
-	if (fold->inferences > 1 && span_cycles > 0 && !profile->recording.lost_inferences &&
-	    !(profile->recording.source.flags & (SOURCE_OWN_WORKLOAD | SOURCE_QREAD_LOG)))
-		profile->npu_load = fmin(fold->busy_cycles / span_cycles, 1);
 	return 0;
+}
+
+/* With no layers to split them among, the jobs' own counts still give a frame's totals. */
+static int attribute_totals(struct profile *profile, struct ethosu_mon_error *error)
+{
+	const struct fold *fold = &profile->fold;
+
+	if (init_parts(profile))
+		return fail_memory(error);
+	profile->total.macs = NAN;
+	profile->median_cycles = NAN;
+	if (section_is_mixed(profile->section))
+		return 0;
+
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		profile->total.counts[event] = fold->frame_counts[event];
+	if (fold->active_event >= 0)
+		profile->total.cycles = fold->frame_counts[fold->active_event];
+	profile->median_cycles = distribution_summarize(&profile->section->npu_cycles, 1).median;
+	profile->counted_cycles = !isnan(profile->median_cycles);
+	return 0;
+}
+
+static double find_load(const struct profile *profile)
+{
+	const struct fold *fold = &profile->fold;
+	const struct recording *recording = &profile->recording;
+	double span_cycles = (double)(fold->last_ns - fold->first_ns) * cycles_per_ns(profile);
+
+	if (fold->jobs < 2 || !(span_cycles > 0) || recording->lost_inferences ||
+	    recording->damaged_chunks || profile->section->workload != WORKLOAD_APPLICATION)
+		return NAN;
+	return fmin(fold->busy_cycles / span_cycles, 1);
+}
+
+int profile_attribute(struct profile *profile, struct ethosu_mon_error *error)
+{
+	profile->streams = array_new(profile->network->num_streams, sizeof(*profile->streams));
+	if (!profile->streams)
+		return fail_memory(error);
+	weigh_streams(profile);
+	profile->npu_load = find_load(profile);
+
+	if (profile->fold.samples && !section_is_mixed(profile->section))
+		return attribute_layers(profile, error);
+	return attribute_totals(profile, error);
 }
 
 void profile_free_attribution(struct profile *profile)

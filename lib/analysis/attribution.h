@@ -7,6 +7,7 @@
 #include "model/network.h"
 
 struct profile;
+struct track;
 
 struct profile_op {
 	const struct ethosu_mon_operation *decoded;
@@ -27,6 +28,7 @@ struct profile_stream {
 	double runs_per_inference;
 	double cycles; /* of one run */
 	size_t first_op;
+	const struct track *track; /* its place in a frame's timeline, or NULL if it never ran */
 };
 
 int profile_attribute(struct profile *profile, struct ethosu_mon_error *error);

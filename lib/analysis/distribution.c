@@ -7,6 +7,10 @@
 
 #include "array.h"
 
+#define WIDE_RANGE 20
+/* So that no edge of a bar overflows. */
+#define MAX_HISTOGRAM_VALUE (1ULL << 56)
+
 /* The low bits that the values in one bin differ in. */
 static uint64_t bin_mask(const struct distribution *distribution, uint64_t value)
 {
@@ -91,17 +95,88 @@ int distribution_add(struct distribution *distribution, uint64_t value, size_t m
 	return add_to_bin(distribution, value, max_bins);
 }
 
+static double bin_value(const struct distribution *distribution, const struct bin *bin)
+{
+	double middle = (double)bin->lowest + (double)bin_mask(distribution, bin->lowest) / 2;
+
+	return fmin(fmax(middle, (double)distribution->min), (double)distribution->max);
+}
+
 /* The @rank'th smallest value, from 1. */
 static double value_of_rank(const struct distribution *distribution, uint64_t rank)
 {
 	const struct bin *bin = distribution->bins;
-	double middle;
 
 	for (; rank > bin->count; bin++)
 		rank -= bin->count;
+	return bin_value(distribution, bin);
+}
 
-	middle = (double)bin->lowest + (double)bin_mask(distribution, bin->lowest) / 2;
-	return fmin(fmax(middle, (double)distribution->min), (double)distribution->max);
+double distribution_quantile(const struct distribution *distribution, double share)
+{
+	uint64_t count = distribution->count, rank = (uint64_t)ceil(share * (double)count);
+
+	return count ? value_of_rank(distribution, MIN(rank, count)) : NAN;
+}
+
+/* 1, 2, 5, 10, 20 and so on. */
+static uint64_t next_round_number(uint64_t number)
+{
+	uint64_t digit = number;
+
+	while (digit >= 10)
+		digit /= 10;
+	return digit == 2 ? number / 2 * 5 : MAX(number * 2, 1);
+}
+
+static size_t lay_out_evenly(uint64_t min, uint64_t max, struct histogram_bar *bars, size_t room)
+{
+	uint64_t width = 1;
+	size_t count = 0;
+
+	/* Bars finer than this would differ only in digits that are not shown. */
+	while (max / width - min / width >= room || width * 100 < max)
+		width = next_round_number(width);
+	for (uint64_t low = min / width * width; low <= max; low += width)
+		bars[count++] = (struct histogram_bar){ low, low + width, 0 };
+	return count;
+}
+
+/* The last bar takes all that is left when there is no more room. */
+static size_t lay_out_widely(uint64_t min, uint64_t max, struct histogram_bar *bars, size_t room)
+{
+	uint64_t low = 0;
+	size_t count = 0;
+
+	while (next_round_number(low) <= min)
+		low = next_round_number(low);
+	for (; low <= max; low = next_round_number(low)) {
+		if (count < room)
+			bars[count++] = (struct histogram_bar){ .low = low };
+		bars[count - 1].high = next_round_number(low);
+	}
+	return count;
+}
+
+size_t distribution_histogram(const struct distribution *distribution, struct histogram_bar *bars,
+			      size_t max)
+{
+	uint64_t highest = MIN(distribution->max, MAX_HISTOGRAM_VALUE);
+	uint64_t lowest = MIN(distribution->min, highest);
+	size_t count, bar = 0;
+
+	if (!distribution->count)
+		return 0;
+	count = highest / WIDE_RANGE > lowest ? lay_out_widely(lowest, highest, bars, max) :
+						lay_out_evenly(lowest, highest, bars, max);
+	for (size_t i = 0; i < distribution->num_bins; i++) {
+		const struct bin *bin = &distribution->bins[i];
+
+		while (bar + 1 < count && bin_value(distribution, bin) >= (double)bars[bar].high)
+			bar++;
+		bars[bar].count += bin->count;
+	}
+	return count;
 }
 
 double distribution_quantile_error(const struct distribution *distribution)
@@ -115,7 +190,7 @@ struct summary distribution_summarize(const struct distribution *distribution, d
 	double low_middle, high_middle;
 
 	if (!count)
-		return (struct summary){ 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN };
+		return (struct summary){ 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN };
 
 	low_middle = value_of_rank(distribution, (count + 1) / 2);
 	high_middle = value_of_rank(distribution, count / 2 + 1);
@@ -127,6 +202,7 @@ struct summary distribution_summarize(const struct distribution *distribution, d
 		.min = (double)distribution->min / divisor,
 		.median = (low_middle + high_middle) / 2 / divisor,
 		.p99 = value_of_rank(distribution, count - count / 100) / divisor,
+		.p999 = value_of_rank(distribution, count - count / 1000) / divisor,
 		.max = (double)distribution->max / divisor,
 		.quantile_error = distribution_quantile_error(distribution),
 	};

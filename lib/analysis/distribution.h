@@ -33,15 +33,29 @@ struct distribution {
 /* All but @count are NAN if there are no values; @stddev, if there is one. */
 struct summary {
 	uint64_t count;
-	double mean, stddev, min, median, p99, max;
-	double quantile_error; /* a bound on that of @median and @p99, as a share of them */
+	double mean, stddev, min, median, p99, p999, max;
+	double quantile_error; /* a bound on that of the quantiles, as a share of them */
+};
+
+/* The values from @low up to, but not with, @high. */
+struct histogram_bar {
+	uint64_t low, high;
+	uint64_t count;
 };
 
 /* @max_bins is a power of two from MIN_BINS, and the same at each call. Returns 0 or -ENOMEM. */
 int distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins);
 /* Each value is divided by @divisor. */
 struct summary distribution_summarize(const struct distribution *distribution, double divisor);
-/* Bounds the relative error of the median and the 99th percentile. */
+/* The smallest value with at least this @share of all at or below it, or NAN. */
+double distribution_quantile(const struct distribution *distribution, double share);
+/*
+ * Fills at most @max bars, at least 4, with round edges: evenly spaced, or at steps of
+ * 1, 2 and 5 where the values span a wide range. Returns their number.
+ */
+size_t distribution_histogram(const struct distribution *distribution, struct histogram_bar *bars,
+			      size_t max);
+/* Bounds the relative error of the quantiles. */
 double distribution_quantile_error(const struct distribution *distribution);
 void distribution_clear(struct distribution *distribution);
 

@@ -1,345 +1,404 @@
 // SPDX-License-Identifier: MIT
 #include "fold.h"
 
+#include <math.h>
+
 #include "array.h"
 #include "error.h"
+#include "fold_run.h"
 
-/* Samples wait here until the END says which stream they are of. A long run is thinned. */
-#define MAX_PENDING 32768
 /* Bounds the tables of operations by events. */
 #define MAX_CELLS (4 << 20)
 
 #define INEXACT (ETHOSU_MON_INFERENCE_GAP | ETHOSU_MON_INFERENCE_UNSEPARATED)
 
-struct pending_sample {
-	uint32_t position; /* QREAD, and later the operation */
-	double weight; /* the time that it stands for */
-};
-
-struct run {
-	bool open;
-	bool lost_samples;
-	int active_slot; /* in @events, or -1 */
-	uint64_t seen, stride;
-	uint64_t last_cycles;
-	bool last_running;
+struct folded_track {
+	struct folded_stream stream;
+	struct moments *totals; /* by event */
 	size_t num_events;
-	uint16_t events[RECORDING_MAX_COUNTING];
-	uint64_t begin_values[RECORDING_MAX_COUNTING];
-	size_t count;
-	struct pending_sample samples[MAX_PENDING];
-	float values[]; /* @num_events for each sample, counted from the BEGIN */
+	uint64_t inexact, samples;
+	uint32_t regioncfg;
+	uint64_t first_ns, last_ns;
+	double elapsed_ns, elapsed_cycles, busy_cycles;
+	double timed_cycles, timed_s; /* of the jobs whose clock rate is known */
+	uint64_t clock_hz;
+	bool clock_varies;
 };
 
-static void begin_run(struct run *run, const struct recording *recording, int active_event)
+static const struct network_stream *commands_of(const struct track *track)
 {
-	run->open = true;
-	run->active_slot = -1;
-	run->lost_samples = false;
-	run->last_running = false;
-	run->seen = 0;
-	run->stride = 1;
-	run->count = 0;
-	run->num_events = recording->num_counting;
-	for (size_t i = 0; i < run->num_events; i++) {
-		run->events[i] = recording->counting[i];
-		run->begin_values[i] = recording->values[run->events[i]];
-		if (run->events[i] == active_event)
-			run->active_slot = (int)i;
+	return track->network ? &track->network->streams[track->stream] : NULL;
+}
+
+static int add_track(struct folding *folding, const struct track *track, size_t num_events)
+{
+	size_t num_ops = track->network ? commands_of(track)->num_ops : 0;
+	struct folded_track *folded;
+
+	folding->cells += MAX(num_ops, 1) * MAX(num_events, 1);
+	if (folding->cells > MAX_CELLS)
+		return -EFBIG;
+	folded = array_new(1, sizeof(*folded));
+	folding->tracks[track->index] = folded;
+	if (!folded)
+		return -ENOMEM;
+
+	folded->num_events = num_events;
+	folded->totals = array_new(num_events, sizeof(*folded->totals));
+	folded->stream.dwell = array_new(num_ops, sizeof(*folded->stream.dwell));
+	folded->stream.events = array_new(num_events, sizeof(void *));
+	folded->stream.traced = array_new(num_events, sizeof(void *));
+	if (!folded->totals || !folded->stream.dwell || !folded->stream.events ||
+	    !folded->stream.traced)
+		return -ENOMEM;
+	return 0;
+}
+
+static int reserve_track(struct folding *folding, const struct track *track, size_t num_events)
+{
+	for (; folding->num_tracks <= track->index; folding->num_tracks++) {
+		if (!array_make_room(folding->tracks, folding->num_tracks))
+			return -ENOMEM;
+		folding->tracks[folding->num_tracks] = NULL;
+	}
+	return folding->tracks[track->index] ? 0 : add_track(folding, track, num_events);
+}
+
+static void count_job(struct folded_track *folded, const struct job_reader *reader)
+{
+	const struct recording *recording = reader->recording;
+	const struct job *job = &reader->job;
+	double elapsed_cycles = (double)(recording->cycles - recording->inference.begin_cycles);
+	double cycles = job->active_cycles ? (double)job->active_cycles : elapsed_cycles;
+
+	if (!folded->stream.runs++)
+		folded->first_ns = job->begin_ns;
+	folded->last_ns = job->end_ns;
+	folded->stream.ended_runs += job->length == job->track->length;
+	folded->regioncfg = recording->inference.regioncfg;
+	folded->busy_cycles += cycles;
+	if (!(job->flags & ETHOSU_MON_INFERENCE_GAP)) {
+		folded->elapsed_ns += (double)(job->end_ns - job->begin_ns);
+		folded->elapsed_cycles += elapsed_cycles;
+	}
+	if (job->clock_hz) {
+		folded->clock_varies |= folded->clock_hz && folded->clock_hz != job->clock_hz;
+		folded->clock_hz = job->clock_hz;
+		folded->timed_cycles += cycles;
+		folded->timed_s += cycles / (double)job->clock_hz;
+	}
+
+	for (size_t slot = 0; slot < reader->num_events; slot++) {
+		double count = job_reader_count(reader, slot);
+
+		folded->stream.active_runs += reader->events[slot] == reader->active_event;
+		if (count >= 0 && !(job->flags & INEXACT))
+			moments_add(&folded->totals[reader->events[slot]], count);
 	}
 }
 
-static void thin_run(struct run *run)
+static int add_duration(struct folding *folding, struct folded_stream *folded, double cycles)
 {
-	run->count /= 2;
-	run->stride *= 2;
-	for (size_t i = 0; i < run->count; i++) {
-		double weight = run->samples[2 * i].weight + run->samples[2 * i + 1].weight;
-
-		run->samples[i] = (struct pending_sample){ run->samples[2 * i].position, weight };
-		memmove(&run->values[i * run->num_events], &run->values[2 * i * run->num_events],
-			run->num_events * sizeof(*run->values));
-	}
+	if (!folded->durations)
+		folded->durations = series_new(&folding->pool);
+	if (!folded->durations)
+		return -ENOMEM;
+	return series_add(&folding->pool, folded->durations, (float)cycles, 0);
 }
 
-/* Samples from before the NPU started, or after it stopped, are no part of any layer. */
-static void add_sample(struct run *run, const struct recording *recording)
+static void fold_dwell(struct folded_stream *folded, const struct run *run)
 {
-	bool is_log = recording->source.flags & SOURCE_QREAD_LOG;
-	bool running = recording->status & STATUS_RUNNING &&
-		       !(recording->flags & ETHOSU_MON_RECORD_UNREADABLE);
-
-	if (is_log && run->last_running)
-		run->samples[run->count - 1].weight +=
-			(double)(recording->cycles - run->last_cycles);
-	run->last_cycles = recording->cycles;
-	run->last_running = running;
-	run->lost_samples |= recording->flags & ETHOSU_MON_RECORD_UNREADABLE;
-	if (!running)
-		return;
-
-	if (!(run->seen++ & (run->stride - 1))) {
-		if (run->count == MAX_PENDING)
-			thin_run(run);
-		for (size_t i = 0; i < run->num_events; i++)
-			run->values[run->count * run->num_events + i] =
-				(float)(recording->values[run->events[i]] - run->begin_values[i]);
-		run->samples[run->count++] = (struct pending_sample){ recording->qread, 0 };
-	}
-	run->samples[run->count - 1].weight += (double)recording->interval_ns;
-}
-
-/* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
-static bool locate_samples(struct run *run, const struct network_stream *stream)
-{
-	uint32_t last_qread = 0, op = 0;
-	bool rising = true;
-
-	for (size_t i = 0; i < run->count; i++) {
-		uint32_t qread = run->samples[i].position;
-
-		rising &= qread >= last_qread && qread <= stream->size;
-		if (qread != last_qread)
-			op = network_op_at(stream, qread);
-		last_qread = qread;
-		run->samples[i].position = op;
-	}
-	return rising;
-}
-
-/* Returns the time that the NPU was seen running. */
-static double fold_dwell(struct folded_stream *folded, const struct run *run)
-{
-	double total = 0, time = 0;
+	double time = 0;
 
 	for (size_t i = 0; i < run->count; i++) {
 		time += run->samples[i].weight;
 		if (i + 1 == run->count ||
 		    run->samples[i + 1].position != run->samples[i].position) {
 			moments_add(&folded->dwell[run->samples[i].position], time);
-			total += time;
 			time = 0;
 		}
+	}
+	folded->dwell_runs++;
+}
+
+static int fold_sampled_event(struct folding *folding, struct folded_stream *folded,
+			      const struct job_reader *reader, size_t slot)
+{
+	struct series **series = &folded->events[reader->events[slot]];
+	double total = job_reader_count(reader, slot);
+	float scale = total > 0 ? (float)(1 / total) : 0;
+	const struct run *run = folding->run;
+
+	if (total < 0)
+		return 0;
+	if (!*series)
+		*series = series_new(&folding->pool);
+	if (!*series)
+		return -ENOMEM;
+
+	moments_add(&(*series)->totals, total);
+	for (size_t i = 0; i < run->count && total > 0; i++)
+		if (series_add(&folding->pool, *series,
+			       MIN(run->values[i * reader->num_events + slot] * scale, 1.0F),
+			       run->samples[i].position))
+			return -ENOMEM;
+	return reader->events[slot] == reader->active_event ? add_duration(folding, folded, total) :
+							      0;
+}
+
+static int fold_samples(struct folding *folding, struct folded_track *folded,
+			const struct job_reader *reader, bool rising)
+{
+	if (!folding->run->lost_samples) {
+		fold_dwell(&folded->stream, folding->run);
+		folded->stream.dwell_step = (double)reader->recording->interval_ns;
+	}
+	if (!rising || reader->job.flags & INEXACT) {
+		folded->inexact++;
+		return 0;
+	}
+	for (size_t slot = 0; slot < reader->num_events; slot++)
+		if (fold_sampled_event(folding, &folded->stream, reader, slot))
+			return -ENOMEM;
+	return 0;
+}
+
+/* Returns the cycles of the first @num_ops operations. */
+static double fold_traced_cycles(struct folded_stream *folded, const struct run *run,
+				 size_t num_ops)
+{
+	double total = 0;
+
+	for (size_t op = 0, i = 0; op < num_ops; op++) {
+		double cycles = 0;
+
+		for (; i < run->count && run->samples[i].position == op; i++)
+			cycles += run->samples[i].weight;
+		moments_add(&folded->dwell[op], cycles);
+		total += cycles;
 	}
 	folded->dwell_runs++;
 	return total;
 }
 
-static int add_duration(struct fold *fold, struct folded_stream *folded, double cycles)
+/* An operation's count runs up to the first sample in a later one. */
+static void fold_traced_event(struct moments *by_op, const struct run *run, size_t num_ops,
+			      const struct job_reader *reader, size_t slot)
 {
-	if (!folded->durations)
-		folded->durations = series_new(&fold->pool);
-	if (!folded->durations)
-		return -ENOMEM;
-	return series_add(&fold->pool, folded->durations, (float)cycles, 0);
-}
+	double total = job_reader_count(reader, slot), done = 0;
 
-static int fold_event(struct fold *fold, struct folded_stream *folded, const struct run *run,
-		      size_t slot, double total)
-{
-	struct series **series = &folded->events[run->events[slot]];
-	float scale = total > 0 ? (float)(1 / total) : 0;
+	for (size_t op = 0, i = 0; op < num_ops; op++) {
+		double reached = total;
 
-	if (!*series)
-		*series = series_new(&fold->pool);
-	if (!*series)
-		return -ENOMEM;
-	moments_add(&(*series)->totals, total);
-	for (size_t i = 0; i < run->count && total > 0; i++)
-		if (series_add(&fold->pool, *series,
-			       MIN(run->values[i * run->num_events + slot] * scale, 1.0F),
-			       run->samples[i].position))
-			return -ENOMEM;
-	return run->events[slot] == fold->active_event ? add_duration(fold, folded, total) : 0;
-}
-
-/* The count of the run's event @slot, or -1 if it is not exact. */
-static double whole_count(const struct run *run, const struct recording *recording, size_t slot)
-{
-	uint16_t event = run->events[slot];
-
-	for (size_t i = 0; i < recording->num_counting; i++)
-		if (recording->counting[i] == event && recording->inference.whole >> i & 1)
-			return (double)(recording->values[event] - run->begin_values[slot]);
-	return -1;
-}
-
-/* Keeps up with the network, which gains streams as the recording is read. */
-static int add_new_streams(struct fold *fold)
-{
-	while (fold->num_streams < fold->network->num_streams) {
-		size_t index = fold->num_streams;
-		struct folded_stream *folded;
-
-		if (!array_make_room(fold->streams, index))
-			return -ENOMEM;
-		folded = &fold->streams[fold->num_streams++];
-		*folded = (struct folded_stream){
-			.dwell = array_new(fold->network->streams[index].num_ops,
-					   sizeof(*folded->dwell)),
-			.events = array_new(ETHOSU_MON_MAX_EVENTS, sizeof(void *)),
-		};
-		if (!folded->dwell || !folded->events)
-			return -ENOMEM;
-	}
-	return stream_matcher_learn(&fold->matcher, fold->network);
-}
-
-static void count_run(struct fold *fold, const struct run *run, const struct recording *recording)
-{
-	const struct recorded_inference *inference = &recording->inference;
-	double cycles = (double)(recording->cycles - inference->begin_cycles);
-	double active = run->active_slot < 0 ? -1 : whole_count(run, recording, run->active_slot);
-
-	if (!fold->inferences++)
-		fold->first_ns = inference->begin_ns;
-	fold->last_ns = recording->time_ns;
-	fold->regioncfg = inference->regioncfg;
-	fold->busy_cycles += active < 0 ? cycles : active;
-	if (!(inference->flags & ETHOSU_MON_INFERENCE_GAP)) {
-		fold->inference_ns += (double)(recording->time_ns - inference->begin_ns);
-		fold->inference_cycles += cycles;
+		while (i < run->count && run->samples[i].position <= op)
+			i++;
+		if (i < run->count)
+			reached = fmin(run->values[i * reader->num_events + slot], total);
+		moments_add(&by_op[op], reached - done);
+		done = reached;
 	}
 }
 
-/* In a log whose inferences all reach their end, one that does not has lost its last lines. */
-static bool is_cut_off(const struct fold *fold, size_t index, const struct recording *recording)
+static int fold_trace(struct folding *folding, struct folded_stream *folded,
+		      const struct job_reader *reader)
 {
-	const struct folded_stream *folded = &fold->streams[index];
+	const struct run *run = folding->run;
+	const struct job *job = &reader->job;
+	size_t all_ops = commands_of(job->track)->num_ops, num_ops = all_ops;
+	double cycles;
 
-	return recording->source.flags & SOURCE_QREAD_LOG && folded->runs &&
-	       folded->ended_runs == folded->runs &&
-	       recording->inference.length != fold->network->streams[index].size;
+	/* It is not known when the operation of the last sample ended. */
+	if (run->last_running && job->flags & ETHOSU_MON_INFERENCE_UNSEPARATED)
+		num_ops = run->samples[run->count - 1].position;
+	cycles = fold_traced_cycles(folded, run, num_ops);
+
+	for (size_t slot = 0; slot < reader->num_events; slot++) {
+		struct moments **by_op = &folded->traced[reader->events[slot]];
+
+		if (job_reader_count(reader, slot) < 0)
+			continue;
+		if (!*by_op)
+			*by_op = array_new(all_ops, sizeof(**by_op));
+		if (!*by_op)
+			return -ENOMEM;
+		fold_traced_event(*by_op, run, num_ops, reader, slot);
+	}
+
+	if (reader->active_event < 0)
+		return add_duration(folding, folded, cycles);
+	return job->active_cycles ? add_duration(folding, folded, (double)job->active_cycles) : 0;
 }
 
-static void count_unmatched(struct fold *fold, const struct recorded_inference *inference)
+static int fold_job(struct folding *folding, const struct job_reader *reader)
 {
-	bool foreign = !(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED) &&
-		       !stream_matcher_has_length(&fold->matcher, inference->length);
-
-	fold->unmatched++;
-	fold->foreign += foreign;
-	if (foreign || !fold->foreign)
-		fold->unmatched_length = inference->length;
-}
-
-static int end_run(struct fold *fold, struct run *run, const struct recording *recording)
-{
-	struct folded_stream *folded;
-	size_t index;
+	const struct job *job = &reader->job;
+	struct run *run = folding->run;
+	struct folded_track *folded;
 	bool rising;
+	int ret;
 
-	count_run(fold, run, recording);
-	if (recording->inference.flags & ETHOSU_MON_INFERENCE_FAILED) {
-		fold->failed++;
+	folding->left_out += job->left_out;
+	if (!job->track || job->left_out)
 		return 0;
-	}
-	if (add_new_streams(fold))
-		return -ENOMEM;
-	index = stream_matcher_find(&fold->matcher, fold->network, recording);
-	if (index == NO_STREAM || is_cut_off(fold, index, recording)) {
-		count_unmatched(fold, &recording->inference);
-		return 0;
-	}
-
-	folded = &fold->streams[index];
-	folded->runs++;
-	folded->ended_runs += recording->inference.length == fold->network->streams[index].size;
-	folded->active_runs += run->active_slot >= 0;
-	fold->samples += run->seen;
-	rising = locate_samples(run, &fold->network->streams[index]);
-	if (recording->source.flags & SOURCE_QREAD_LOG)
-		return add_duration(fold, folded, fold_dwell(folded, run));
-	if (!run->lost_samples) {
-		fold_dwell(folded, run);
-		folded->dwell_step = (double)recording->interval_ns;
-	}
-	if (!rising || recording->inference.flags & INEXACT) {
-		fold->inexact++;
-		return 0;
-	}
-	for (size_t slot = 0; slot < run->num_events; slot++) {
-		double total = whole_count(run, recording, slot);
-
-		if (total >= 0 && fold_event(fold, folded, run, slot, total))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-static int fold_record(struct fold *fold, struct run *run, const struct recording *recording,
-		       int tag, struct ethosu_mon_error *error)
-{
-	switch (tag) {
-	case TAG_SAMPLE:
-		if (run->open)
-			add_sample(run, recording);
-		break;
-	case TAG_BEGIN:
-		begin_run(run, recording, fold->active_event);
-		break;
-	case TAG_END:
-		if (run->open && end_run(fold, run, recording))
-			return fail_memory(error);
-		run->open = false;
-		break;
-	case TAG_DAMAGE:
-		run->open = false;
-		break;
-	case TAG_LOST:
-		run->lost_samples = true;
-		break;
-	case TAG_EVENT:
-		if (fold->active_event < 0 &&
-		    !strcmp(recording->event_names[recording->num_events - 1], "npu_active"))
-			fold->active_event = (int)recording->num_events - 1;
-		break;
-	case TAG_MODEL:
-		if (fold->inferences)
-			return fail(error, EBADMSG, "%s is corrupt: its model follows an inference",
-				    recording->path);
-		if (fold->network == &recording->captured)
-			fold->network = recording->models.unfinished;
-		break;
-	default:
-		break;
-	}
-	return 0;
-}
-
-int fold_recording(struct fold *fold, struct recording *recording, const struct network *given,
-		   struct ethosu_mon_error *error)
-{
-	struct run *run =
-		array_new(1, sizeof(*run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
-	int tag = 0, ret = 0;
-
-	*fold = (struct fold){ .network = given ?: &recording->captured, .active_event = -1 };
-	if (!run)
-		return fail_memory(error);
-	while (!ret && (tag = recording_next(recording, error)) > 0)
-		ret = fold_record(fold, run, recording, tag, error);
-	free(run);
-
+	ret = reserve_track(folding, job->track, reader->recording->num_events);
 	if (ret)
 		return ret;
-	if (tag < 0)
-		return tag;
+	folded = folding->tracks[job->track->index];
+	count_job(folded, reader);
+	if (!job->track->network)
+		return 0;
 
-	if (fold->network->num_ops * recording->num_events > MAX_CELLS)
-		return fail(error, EFBIG,
-			    "%zu operations by %zu events is over the limit of %d figures",
-			    fold->network->num_ops, recording->num_events, MAX_CELLS);
-	return add_new_streams(fold) ? fail_memory(error) : 0;
+	folded->samples += run->seen;
+	rising = run_locate_samples(run, commands_of(job->track));
+	if (!job->traced)
+		return fold_samples(folding, folded, reader, rising);
+	if (!rising || run->lost_samples || job->flags & ETHOSU_MON_INFERENCE_GAP) {
+		folded->inexact++;
+		return 0;
+	}
+	/* A stream with no compute operation may be over before the trace's first sample. */
+	if (run->count || commands_of(job->track)->num_ops == 1)
+		return fold_trace(folding, &folded->stream, reader);
+	return 0;
+}
+
+int fold_recording(struct folding *folding, struct job_reader *reader,
+		   struct ethosu_mon_error *error)
+{
+	int tag = 0, ret = 0;
+
+	folding->run = run_new();
+	if (!folding->run)
+		return fail_memory(error);
+
+	while (!ret && (tag = job_reader_next(reader, error)) > 0) {
+		if (tag == TAG_SAMPLE && reader->in_job)
+			run_add_sample(folding->run, reader);
+		else if (tag == TAG_BEGIN)
+			run_begin(folding->run);
+		else if (tag == TAG_END)
+			ret = fold_job(folding, reader);
+		else if (tag == TAG_LOST)
+			folding->run->lost_samples = true;
+	}
+	free(folding->run);
+	folding->run = NULL;
+
+	if (ret == -EFBIG)
+		return fail(error, EFBIG, "%s is over the limit of %d operations times events",
+			    reader->recording->path, MAX_CELLS);
+	return ret ? fail_memory(error) : tag;
+}
+
+void folding_free(struct folding *folding)
+{
+	for (size_t i = 0; i < folding->num_tracks; i++) {
+		struct folded_track *folded = folding->tracks[i];
+
+		if (!folded)
+			continue;
+		for (size_t event = 0; folded->stream.traced && event < folded->num_events; event++)
+			free(folded->stream.traced[event]);
+		free(folded->stream.traced);
+		free(folded->stream.events);
+		free(folded->stream.dwell);
+		free(folded->totals);
+		free(folded);
+	}
+	free(folding->tracks);
+	series_pool_free(&folding->pool);
+}
+
+static const struct folded_track *find_folded(const struct folding *folding,
+					      const struct track *track)
+{
+	return track->index < folding->num_tracks ? folding->tracks[track->index] : NULL;
+}
+
+bool folding_saw_end(const struct folding *folding, const struct track *track)
+{
+	const struct folded_track *folded = find_folded(folding, track);
+
+	return folded && folded->stream.ended_runs;
+}
+
+/* An event that one job of the frame never counted has no total. */
+static void add_frame_counts(struct fold *fold, const struct folded_track *folded,
+			     size_t num_events)
+{
+	for (size_t event = 0; event < num_events; event++) {
+		struct estimate *sum = &fold->frame_counts[event];
+
+		sum->value += folded ? moments_mean(&folded->totals[event]) : NAN;
+		sum->variance += folded ? moments_variance_of_mean(&folded->totals[event]) : 0;
+	}
+}
+
+static void add_jobs(struct fold *fold, const struct folded_track *folded, size_t place)
+{
+	fold->first_ns = fold->jobs ? MIN(fold->first_ns, folded->first_ns) : folded->first_ns;
+	fold->last_ns = MAX(fold->last_ns, folded->last_ns);
+	fold->jobs += folded->stream.runs;
+	fold->inexact += folded->inexact;
+	fold->regioncfg = folded->regioncfg ?: fold->regioncfg;
+	fold->inference_ns += folded->elapsed_ns;
+	fold->inference_cycles += folded->elapsed_cycles;
+	fold->busy_cycles += folded->busy_cycles;
+	fold->clock_varies |= folded->clock_varies || (fold->clock_hz && folded->clock_hz &&
+						       fold->clock_hz != folded->clock_hz);
+	fold->clock_hz = folded->clock_hz ?: fold->clock_hz;
+	if (place == NO_PLACE)
+		return;
+	fold->streams[place] = folded->stream;
+	fold->samples += folded->samples;
+}
+
+static bool came_before(const struct section *section, size_t position)
+{
+	for (size_t i = 0; section->source == FRAMES_FROM_REPETITION && i < position; i++)
+		if (section->tracks[i] == section->tracks[position])
+			return true;
+	return false;
+}
+
+int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
+		 const struct section *section)
+{
+	const struct recording *recording = reader->recording;
+	double timed_cycles = 0, timed_s = 0;
+
+	*fold = (struct fold){
+		.num_streams = section->network ? section->network->num_streams : 0,
+		.active_event = reader->active_event,
+		.exact_trace = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
+		.inferences = reader->jobs - folding->left_out,
+		.failed = frames_totals(reader->frames)->failed_jobs,
+	};
+	fold->streams = array_new(fold->num_streams, sizeof(*fold->streams));
+	fold->frame_counts = array_new(recording->num_events, sizeof(*fold->frame_counts));
+	if (!fold->streams || !fold->frame_counts)
+		return -ENOMEM;
+
+	if (!section->num_tracks)
+		add_frame_counts(fold, NULL, recording->num_events);
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		const struct folded_track *folded = find_folded(folding, section->tracks[i]);
+
+		add_frame_counts(fold, folded, recording->num_events);
+		if (!folded || came_before(section, i))
+			continue;
+		add_jobs(fold, folded, section->tracks[i]->place);
+		timed_cycles += folded->timed_cycles;
+		timed_s += folded->timed_s;
+	}
+	if (fold->clock_varies && timed_s > 0)
+		fold->clock_hz = (uint64_t)(timed_cycles / timed_s + 0.5);
+	fold->unmatched = fold->inferences - fold->failed - fold->jobs;
+	return 0;
 }
 
 void fold_free(struct fold *fold)
 {
-	for (size_t i = 0; i < fold->num_streams; i++) {
-		free(fold->streams[i].events);
-		free(fold->streams[i].dwell);
-	}
 	free(fold->streams);
-	stream_matcher_free(&fold->matcher);
-	series_pool_free(&fold->pool);
+	free(fold->frame_counts);
 }

@@ -12,6 +12,7 @@
 #include "recording/app_event.h"
 
 #define SLOWEST_FRAMES 10
+#define NO_PLACE SIZE_MAX
 
 struct process_name {
 	uint32_t pid; /* 0 if it is not known */
@@ -26,10 +27,12 @@ struct track {
 	uint64_t address; /* 0 if it is not known */
 	const struct network *network; /* where its commands are, or NULL */
 	size_t stream; /* in @network */
+	bool confirmed; /* the process was seen to use these commands */
 	bool guessed; /* other commands of the same length may be the ones that ran */
 	uint64_t jobs; /* so far, with those of the warm-up */
 
 	struct section *section; /* NULL until that is known */
+	size_t place; /* its stream in the section's network, or NO_PLACE */
 	/* From whole frames. The first is the CPU's time since the job before, or the frame's start. */
 	struct distribution cpu_before_ns, queued_ns, npu_ns;
 };
@@ -43,10 +46,12 @@ struct job {
 	uint64_t begin_ns, end_ns;
 	uint64_t active_cycles; /* its exact npu_active, or 0 */
 	uint64_t clock_hz; /* while it ran, or 0 */
+	bool traced; /* its samples follow every change of QREAD */
 
 	/* Set by frames_add_job(). */
 	struct track *track; /* NULL if its stream cannot be told */
-	bool warmup;
+	bool left_out; /* it is of the warm-up, or not of the process that was asked for */
+	bool interleaved; /* unnamed processes seem to be running its model in turns */
 	struct process_name behind; /* the other process that it waited for longest */
 	uint64_t behind_ns;
 };
@@ -82,12 +87,20 @@ enum frame_source {
 	FRAMES_FROM_REPETITION,
 };
 
+enum workload {
+	WORKLOAD_APPLICATION,
+	WORKLOAD_PROFILER, /* it runs no CPU operator, and may leave streams out */
+	WORKLOAD_LOG, /* only the NPU's cycles are known */
+};
+
 struct section {
 	size_t index; /* in the order in which they were found */
 	struct process_name process;
 	bool shared; /* by the processes that came after the limit; the pid is 0 */
 	const struct network *model; /* or NULL */
+	const struct network *network; /* the commands of its jobs, or NULL; often the model */
 	enum frame_source source;
+	enum workload workload;
 	struct track **tracks; /* in the order in which they run */
 	size_t num_tracks;
 	size_t jobs_per_frame;
@@ -96,6 +109,7 @@ struct section {
 	uint64_t frames;
 	uint64_t partial_frames; /* a job of theirs was lost or not seen */
 	uint64_t failed_frames;
+	uint64_t failed_jobs;
 	uint64_t warmup_frames;
 	uint64_t missed_deadlines;
 	uint64_t first_start_ns, last_start_ns, last_end_ns;
@@ -122,7 +136,13 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 				 double unit_ns);
 /* The share of all its frames' latency that went to @time, or NAN. */
 double section_share(const struct section *section, enum frame_time time);
+/* The median time of the CPU after this many of the network's streams, or NAN. */
+double section_cpu_run_ns(const struct section *section, size_t jobs_before);
 /* Frames a second from its first frame to its last, or NAN. */
 double section_frame_rate(const struct section *section);
+/* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
+enum frame_time frame_main_delay(const struct frame *frame);
+/* Divides the range of latencies among at most @max bars, and returns their number. */
+size_t section_histogram(const struct section *section, struct histogram_bar *bars, size_t max);
 
 #endif /* LIB_ANALYSIS_FRAME_H */

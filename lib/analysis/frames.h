@@ -12,11 +12,13 @@
 
 struct frames;
 
-/* All are optional. */
+/* All but the first are optional. */
 struct frame_options {
+	const char *product;
 	uint32_t pid; /* keep only this process */
 	uint64_t deadline_ns;
 	uint64_t warmup; /* leave out this many frames at the start of each section */
+	enum workload workload;
 	bool saw_start; /* the application began after the measurement */
 	/* For each whole frame. Frames of different sections may come out of order. */
 	void (*on_frame)(const struct frame *frame, void *data);
@@ -28,8 +30,9 @@ struct frame_totals {
 	size_t num_sections;
 	uint64_t deadline_ns;
 	uint64_t start_ns; /* of the measurement */
+	uint64_t failed_jobs;
 	uint64_t stray_jobs; /* in no frame, as their stream or their place cannot be told */
-	uint64_t interleaved_jobs; /* those of them that unnamed processes ran in turns */
+	uint64_t interleaved_jobs; /* of a model that unnamed processes ran in turns */
 	bool used_order; /* streams of equal length were told apart by their order */
 	bool full; /* a limit on processes, streams or sections was reached */
 };
@@ -50,8 +53,8 @@ int frames_add_loss(struct frames *frames);
 
 /* Counts the frames that are known to have ended by @now_ns. */
 int frames_advance(struct frames *frames, uint64_t now_ns);
-/* The same at the end of the measurement. */
-int frames_finish(struct frames *frames);
+/* The same at the end. A frame that ends after @end_ns may lack jobs, and is not whole. */
+int frames_finish(struct frames *frames, uint64_t end_ns);
 /* Clears the figures for a new period, and keeps what was learnt about the models. */
 void frames_restart(struct frames *frames);
 

@@ -20,8 +20,6 @@ static int note_recording(struct profile *profile)
 
 	if (recording->hit_max_size)
 		note("The recording ended at --max-size.");
-	if (recording->clock_changed)
-		note("The NPU's clock rate changed during the recording; times use the last rate.");
 	if (recording->gaps)
 		note("Gaps, in which counts were lost and are not estimated: %" PRIu64 ".",
 		     recording->gaps);
@@ -53,17 +51,11 @@ static int note_runs(struct profile *profile)
 		note("Time comes from the number of samples, as too few runs had an exact npu_active.");
 	if (fold->failed)
 		note("Runs that failed, and are left out: %" PRIu64 ".", fold->failed);
-	if (fold->unmatched)
-		note("%" PRIu64 " of %" PRIu64
-		     " runs were of other or unidentified streams, and are left out.",
-		     fold->unmatched, fold->inferences);
 	if (fold->inexact)
 		note("The counts of %" PRIu64 " of %" PRIu64
 		     " runs are left out: they overlap a gap, or "
 		     "could not be told from the next.",
-		     fold->inexact, fold->inferences);
-	if (fold->matcher.used_order)
-		note("Streams of equal length were told apart by the order in which they ran.");
+		     fold->inexact, fold->jobs);
 
 	if (profile->unseen_streams)
 		note("%zu of the model's %zu streams were never seen whole, and count for no time.",
@@ -108,9 +100,6 @@ static int note_network(struct profile *profile)
 	if (network->num_cpu_operators)
 		note("The model also has %zu CPU operators, whose time is not in this profile.",
 		     network->num_cpu_operators);
-	if (!network->model_name && profile->network->num_streams > 1)
-		note("With no model, an inference is one run of the main stream, and the others count in "
-		     "proportion.");
 	if (!network->named)
 		note("Each row is one NPU operation. For layers, names and estimates, run Vela with " VELA_FLAGS
 		     " and keep its files beside the model%s.",

@@ -1,204 +1,233 @@
 // SPDX-License-Identifier: MIT
-/* From a file to a profile, refusing a model that is not what ran. */
+/* From a file to a profile for each of its sections. */
 #include "profile.h"
-
-#include <errno.h>
-#include <math.h>
 
 #include "analysis.h"
 #include "array.h"
 #include "error.h"
-#include "recording/nxp_log.h"
+#include "model_check.h"
+#include "recording_notes.h"
 
-static int convert_log(struct profile *profile, const char *path,
-		       const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
+struct ranked_section {
+	const struct section *section;
+	bool is_named;
+	struct fold fold;
+};
+
+static int compare_sections(const void *left, const void *right)
 {
-	FILE *converted = tmpfile();
-	int ret;
+	const struct ranked_section *a = left, *b = right;
 
-	if (!converted)
-		return fail_errno(error, "cannot create a temporary file");
-	ret = nxp_log_convert(profile->file, path, model, fileno(converted), error);
-	fclose(profile->file);
-	profile->file = converted;
-	if (!ret && fseek(converted, 0, SEEK_SET))
-		return fail_errno(error, "cannot read a temporary file");
-	return ret;
+	if (a->is_named != b->is_named)
+		return a->is_named ? -1 : 1;
+	if (a->fold.busy_cycles != b->fold.busy_cycles)
+		return a->fold.busy_cycles > b->fold.busy_cycles ? -1 : 1;
+	return a->section->index < b->section->index ? -1 : 1;
 }
 
-static int open_recording(struct profile *profile, const char *path, const char *model_path,
-			  const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
+/* The recording's copy of the given model may have the layers that the file lacks. */
+static const struct network *choose_network(struct profile_source *source,
+					    const struct section *section)
 {
-	struct recording_source *source = &profile->recording.source;
-	int first = getc(profile->file), ret;
+	const struct recorded_models *models = &source->recording.models;
+	const struct network *network = section->network ?: section->model;
 
-	if (first == EOF)
-		return ferror(profile->file) ? fail_errno(error, "%s", path) :
-					       fail(error, EBADMSG, "%s is empty", path);
-	ungetc(first, profile->file);
-	if (first != (uint8_t)RECORDING_MAGIC[0]) {
-		ret = convert_log(profile, path, model, error);
+	if (!network || (!section->network && section->num_tracks))
+		return &source->no_network;
+	for (size_t i = 0; network == &source->given && !network->named && i < models->count; i++)
+		if (models->items[i]->named && is_same_model(network, models->items[i]))
+			return models->items[i];
+	return network;
+}
+
+static int name_layers(struct profile *profile, bool is_first, const struct profile_inputs *inputs,
+		       struct ethosu_mon_error *error)
+{
+	/* The source owns every network. */
+	struct network *network = (struct network *)profile->network;
+
+	if (is_first && !inputs->model && network->num_streams) {
+		int ret = vela_read_files(network, NULL, &inputs->files, error);
+
 		if (ret)
 			return ret;
 	}
-	ret = recording_open(&profile->recording, profile->file, path, error);
-	if (ret || !model)
-		return ret;
-
-	if (!source->macs_per_cycle)
-		source->macs_per_cycle = ethosu_mon_model_get_macs_per_cycle(model);
-	return vela_check_target(model, model_path, source->product, source->macs_per_cycle, error);
+	if (inputs->files.ignore && network->named)
+		network_clear_layers(network);
+	return network_label_rest(network) ? fail_memory(error) : 0;
 }
 
-static bool same_streams(const struct network *a, const struct network *b)
+/* Where no frame was seen whole, the layers still come from the runs of the streams. */
+static uint64_t count_frames(const struct profile *profile)
 {
-	bool same = a->num_streams == b->num_streams;
+	uint64_t most_runs = 0;
 
-	for (size_t i = 0; i < a->num_streams && same; i++)
-		same = network_streams_equal(&a->streams[i], &b->streams[i]);
-	return same;
+	for (size_t i = 0; i < profile->fold.num_streams; i++)
+		most_runs = MAX(most_runs, profile->fold.streams[i].runs);
+	return profile->section->frames ?: most_runs;
 }
 
-static size_t longest_stream(const struct network *network)
+static int analyse_section(struct profile *profile, bool is_first,
+			   const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
-	size_t longest = 0;
-
-	for (size_t i = 0; i < network->num_streams; i++)
-		if (network->streams[i].size > network->streams[longest].size)
-			longest = i;
-	return longest;
-}
-
-static int check_model_ran(const struct profile *profile, struct ethosu_mon_error *error)
-{
-	const struct recording *recording = &profile->recording;
-	const struct network *network = profile->network, *ran = &recording->captured;
-	const char *name = network->model_name;
-	size_t longest = longest_stream(network);
-	const struct folded_stream *folded = &profile->fold.streams[longest];
-
-	if (recording->source.flags & SOURCE_OWN_WORKLOAD)
-		ran = recording->models.count ? recording->models.items[0] : ran;
-	for (size_t i = 0; i < network->num_streams && ran->num_streams; i++)
-		if (!network_has_stream(ran, &network->streams[i]))
-			return fail(error, EBADMSG,
-				    "%s is not the model that ran: %s has other commands", name,
-				    recording->path);
-	/* A run whose end was not seen fits any longer stream, so those that ended outweigh it. */
-	if (!folded->runs || (!folded->ended_runs && profile->fold.foreign))
-		return fail(error, EBADMSG,
-			    "%s is not the model that ran: no inference in %s has its %u bytes of "
-			    "commands, and the last other one had %u",
-			    name, recording->path, network->streams[longest].size,
-			    profile->fold.unmatched_length);
-	return 0;
-}
-
-static int check_inferences(const struct profile *profile, struct ethosu_mon_error *error)
-{
-	const struct fold *fold = &profile->fold;
-	const char *path = profile->recording.path;
-
-	if (!fold->inferences)
-		return fail(error, EBADMSG, "%s has no inference: did the application use the NPU?",
-			    path);
-	if (fold->inferences == fold->failed)
-		return fail(error, EBADMSG, "every inference in %s failed: see dmesg on the board",
-			    path);
-	if (profile->network->model_name && profile->network->num_streams)
-		return check_model_ran(profile, error);
-	if (fold->inferences == fold->failed + fold->unmatched && profile->recording.hit_max_size)
-		return fail(
-			error, EBADMSG,
-			"%s reached --max-size before it held the commands that ran: give --model",
-			path);
-	if (fold->inferences == fold->failed + fold->unmatched)
-		return fail(
-			error, EBADMSG,
-			"%s lacks the commands that ran: give --model. They are captured only from a "
-			"dynamically linked COMMAND that uses accel/ethosu",
-			path);
-	return 0;
-}
-
-static int choose_network(struct profile *profile, const struct profile_inputs *inputs,
-			  struct ethosu_mon_error *error)
-{
-	struct recording *recording = &profile->recording;
-	struct network *model = recording->models.count ? recording->models.items[0] : NULL;
+	struct profile_source *source = profile->source;
 	int ret;
 
-	if (!inputs->model) {
-		profile->network = model ?: &recording->captured;
-	} else if (!profile->given.named && model && same_streams(&profile->given, model)) {
-		profile->network = model;
-	} else {
-		profile->network = &profile->given;
-	}
+	profile->frames = frames_totals(source->reader.frames);
+	profile->recording = source->recording;
+	profile->recording.gaps -= MIN(source->reader.warmup_gaps, source->recording.gaps);
+	profile->network = choose_network(source, profile->section);
+	profile->clock_hz = profile->fold.clock_hz   ?:
+				    inputs->clock_hz ?:
+						       source->recording.clock_hz;
+	profile->inferences = count_frames(profile);
 
-	ret = check_inferences(profile, error);
-	if (!ret && !inputs->model)
-		ret = vela_name_layers(profile->network, NULL, &inputs->files, &profile->warnings,
-				       error);
+	ret = name_layers(profile, is_first, inputs, error);
 	if (ret)
 		return ret;
-	if (inputs->files.ignore)
-		network_clear_layers(profile->network);
-	return network_label_rest(profile->network) ? fail_memory(error) : 0;
+	ret = profile_analyse(profile, error);
+	if (ret)
+		return ret;
+	return profile_add_recording_notes(profile) ? fail_memory(error) : 0;
+}
+
+/* A model with no streams may have left no trace in the recording. */
+static bool needs_stand_in(struct profile_source *source)
+{
+	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct network *named = named_model(source);
+	bool is_on_cpu = named && !named->num_streams &&
+			 (named->facts.kind != MODEL_PLAIN || !source->reader.jobs);
+
+	for (size_t i = 0; i < totals->num_sections; i++)
+		is_on_cpu &= !section_is_of(totals->sections[i], named);
+	source->no_section = (struct section){ .index = totals->num_sections,
+					       .source = FRAMES_FROM_MODEL,
+					       .model = is_on_cpu ? named : NULL };
+	return is_on_cpu || !totals->num_sections;
+}
+
+/* Makes the list, with each profile's section and fold. */
+static int list_sections(struct profile *profile)
+{
+	struct profile_source *source = profile->source;
+	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	size_t count = totals->num_sections + needs_stand_in(source), moved = 0;
+	struct ranked_section *ranked = array_new(count, sizeof(*ranked));
+	int ret = ranked ? 0 : -ENOMEM;
+
+	for (size_t i = 0; i < count && !ret; i++) {
+		ranked[i].section = i < totals->num_sections ? totals->sections[i] :
+							       &source->no_section;
+		ranked[i].is_named = section_is_of(ranked[i].section, named_model(source));
+		ret = fold_section(&ranked[i].fold, &source->folding, &source->reader,
+				   ranked[i].section);
+	}
+	if (!ret)
+		qsort(ranked, count, sizeof(*ranked), compare_sections);
+
+	for (; !ret && moved < count; profile = profile->next) {
+		profile->source = source;
+		profile->section = ranked[moved].section;
+		profile->fold = ranked[moved++].fold;
+		profile->next = moved < count ? array_new(1, sizeof(*profile)) : NULL;
+		ret = moved < count && !profile->next ? -ENOMEM : 0;
+	}
+	for (; ranked && moved < count; moved++)
+		fold_free(&ranked[moved].fold);
+	free(ranked);
+	return ret;
+}
+
+static int add_warnings(struct profile *profile)
+{
+	const struct recording *recording = &profile->source->recording;
+
+	if (recording->at_end && !recording->stopped &&
+	    text_list_add(&profile->warnings,
+			  "%s was cut short, and is read up to its last whole record",
+			  recording->path))
+		return -ENOMEM;
+	return recording->source.product ? add_damage_note(recording, &profile->warnings) : 0;
 }
 
 int profile_read(struct profile *profile, FILE *file, const char *path,
 		 const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
-	struct ethosu_mon_model *model = NULL;
-	int ret = 0;
+	int ret;
 
-	profile->file = file;
-	if (inputs->model)
-		ret = vela_load(inputs->model, &inputs->files, &model, &profile->given,
-				&profile->warnings, error);
-	if (!ret)
-		ret = open_recording(profile, path, inputs->model, model, error);
-	ethosu_mon_model_close(model);
+	profile->source = array_new(1, sizeof(*profile->source));
+	if (!profile->source) {
+		fclose(file);
+		return fail_memory(error);
+	}
+	profile->source->file = file;
+
+	ret = profile_source_read(profile->source, path, inputs, error);
+	if (add_warnings(profile))
+		return fail_memory(error);
 	if (ret)
 		return ret;
-
-	ret = fold_recording(&profile->fold, &profile->recording,
-			     inputs->model ? &profile->given : NULL, error);
-	profile->clock_hz = inputs->clock_hz ?: profile->recording.clock_hz;
-	if (ret || (inputs->allow_empty && profile->fold.inferences == profile->fold.failed))
-		return ret;
-
-	ret = choose_network(profile, inputs, error);
+	ret = check_what_ran(profile->source, inputs, error);
 	if (ret)
 		return ret;
-	return profile_analyse(profile, error);
+	if (list_sections(profile))
+		return fail_memory(error);
+
+	for (struct profile *each = profile; each && !ret; each = each->next)
+		ret = analyse_section(each, each == profile, inputs, error);
+	return ret;
 }
 
 int profile_open(struct profile *profile, const char *path, const struct profile_inputs *inputs,
 		 struct ethosu_mon_error *error)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
-	int ret;
 
 	if (!file)
 		return fail_errno(error, "%s", path);
-	ret = profile_read(profile, file, path, inputs, error);
-	if (profile->recording.at_end && !profile->recording.stopped &&
-	    text_list_add(&profile->warnings,
-			  "%s was cut short, and is read up to its last whole record", path))
+	return profile_read(profile, file, path, inputs, error);
+}
+
+int profile_walk_frames(const struct profile *profile,
+			void (*on_frame)(const struct frame *frame, void *data), void *data,
+			struct ethosu_mon_error *error)
+{
+	struct replay *replay = array_new(1, sizeof(*replay));
+	int ret;
+
+	if (!replay)
 		return fail_memory(error);
+	ret = replay_open(replay, profile->source, on_frame, data, error);
+	if (!ret) {
+		do
+			ret = job_reader_next(&replay->reader, error);
+		while (ret > 0);
+	}
+	replay_close(replay);
+	free(replay);
 	return ret;
 }
 
-void profile_free(struct profile *profile)
+static void free_section(struct profile *profile)
 {
 	profile_free_analysis(profile);
 	text_list_free(&profile->warnings);
 	fold_free(&profile->fold);
-	network_free(&profile->given);
-	recording_close(&profile->recording);
-	if (profile->file)
-		fclose(profile->file);
+}
+
+void profile_free(struct profile *profile)
+{
+	while (profile->next) {
+		struct profile *next = profile->next;
+
+		profile->next = next->next;
+		free_section(next);
+		free(next);
+	}
+	free_section(profile);
+	if (profile->source)
+		profile_source_free(profile->source);
+	free(profile->source);
 	*profile = (struct profile){ 0 };
 }

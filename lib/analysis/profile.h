@@ -9,20 +9,23 @@
 #include "memory_map.h"
 #include "model/vela.h"
 #include "operator_totals.h"
+#include "profile_source.h"
 #include "text_list.h"
 #include "verdict.h"
 
-/* It starts as zeroes. */
+/* Of one section: one model in one process. It starts as zeroes. */
 struct profile {
-	FILE *file;
-	struct recording recording;
-	struct network given; /* by --model */
-	struct network *network;
+	struct profile *next; /* the named model's come first, and then those with most NPU time */
+	const struct section *section;
+	const struct frame_totals *frames; /* of the whole recording */
+	struct profile_source *source; /* what the sections share */
+	struct recording recording; /* a copy, as of its end; its gaps leave out the warm-up */
+	const struct network *network; /* it may have no streams */
 	struct fold fold;
 
 	uint64_t clock_hz; /* or 0 */
 	int role_events[NUM_ROLES]; /* positions in the recording's events, or -1 */
-	uint64_t inferences; /* of the whole network */
+	uint64_t inferences; /* its frames */
 	bool counted_cycles; /* its time is from a counter, not from the number of samples */
 	size_t unseen_streams; /* those of a model that have no time */
 	double median_cycles;
@@ -47,13 +50,6 @@ struct profile {
 	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };
 
-struct profile_inputs {
-	const char *model; /* a path, or NULL */
-	struct vela_files files;
-	uint64_t clock_hz;
-	bool allow_empty; /* no inference gives a profile with no layers, not an error */
-};
-
 /*
  * Both read a recording or NXP's log. The second takes over @file.
  * Free the profile in either case.
@@ -62,11 +58,23 @@ int profile_open(struct profile *profile, const char *path, const struct profile
 		 struct ethosu_mon_error *error);
 int profile_read(struct profile *profile, FILE *file, const char *path,
 		 const struct profile_inputs *inputs, struct ethosu_mon_error *error);
+/* Takes the first section, and frees all. */
 void profile_free(struct profile *profile);
+
+/* Reads the recording again, for the frames of every section. Their sections have the same index. */
+int profile_walk_frames(const struct profile *profile,
+			void (*on_frame)(const struct frame *frame, void *data), void *data,
+			struct ethosu_mon_error *error);
 
 static inline double profile_ns(const struct profile *profile, double cycles)
 {
 	return profile->clock_hz ? cycles * 1e9 / (double)profile->clock_hz : NAN;
+}
+
+/* The median time of the CPU operators that run after this many streams, or NAN. */
+static inline double profile_cpu_run_ns(const struct profile *profile, size_t jobs_before)
+{
+	return section_cpu_run_ns(profile->section, jobs_before);
 }
 
 #endif /* LIB_ANALYSIS_PROFILE_H */

@@ -53,6 +53,8 @@ enum record_tag {
 #define SOURCE_QREAD_LOG 0x4
 /* From NXP's firmware: a sample marks a change of QREAD, and has the counts at that moment. */
 #define SOURCE_QREAD_TRACE 0x8
+/* The recorder started COMMAND, so its first job is that of a frame's start. */
+#define SOURCE_HAS_COMMAND 0x10
 
 #define STATUS_RUNNING 0x1
 

@@ -110,8 +110,10 @@ int recorded_models_read(struct recorded_models *models, int tag, struct field_r
 
 	if (tag == TAG_MODEL_STREAM)
 		return network_add_stream(model, product, fields->cursor, size, error);
-	if (tag == TAG_MODEL_FACTS)
-		return 0;
+	if (tag == TAG_MODEL_FACTS) {
+		facts_free(&model->facts);
+		return facts_decode(&model->facts, fields->cursor, size, error);
+	}
 	if (tag == TAG_LAYER)
 		get_layer(model, fields);
 	else

@@ -312,6 +312,20 @@ static void put_layer_spans(struct recording_writer *writer, const struct networ
 	}
 }
 
+static void put_facts(struct recording_writer *writer, const struct model_facts *facts)
+{
+	uint8_t *bytes;
+	size_t size;
+	int ret = facts_encode(facts, &bytes, &size, NULL);
+
+	if (ret) {
+		writer->error = -ret;
+		return;
+	}
+	put_bytes(writer, TAG_MODEL_FACTS, bytes, size);
+	free(bytes);
+}
+
 int recording_put_model(struct recording_writer *writer, const struct network *network)
 {
 	struct field_writer *fields = &writer->described.fields;
@@ -327,6 +341,7 @@ int recording_put_model(struct recording_writer *writer, const struct network *n
 	field_put_number(fields, network->num_streams);
 	close_description(writer, start);
 
+	put_facts(writer, &network->facts);
 	for (size_t i = 0; i < network->num_streams; i++)
 		put_bytes(writer, TAG_MODEL_STREAM,
 			  ethosu_mon_stream_get_commands(network->streams[i].decoded),

@@ -128,7 +128,7 @@ TEST_F(demo, thinning_bounds_memory_and_keeps_the_answer)
 	self->simulation.inferences = 25;
 	ASSERT_STREQ("", run(self));
 	EXPECT_GT(self->profile.fold.samples, 1000000U);
-	EXPECT_LE(self->profile.fold.pool.num_points, 1U << 20);
+	EXPECT_LE(self->profile.source->folding.pool.num_points, 1U << 20);
 	EXPECT_LT(worst_share_error(self), 50);
 }
 

@@ -128,7 +128,7 @@ TEST(a_sample_of_four_events_takes_under_32_bytes_with_everything)
 	ASSERT_STREQ("",
 		     profile_simulation(&profile, &(struct simulation){ .network = &network,
 									.events = FOUR_EVENTS }));
-	EXPECT_LT((uint64_t)ftell(profile.file), 32 * profile.fold.samples);
+	EXPECT_LT((uint64_t)ftell(profile.source->file), 32 * profile.fold.samples);
 	profile_free(&profile);
 	network_free(&network);
 }

@@ -113,6 +113,6 @@ check_equal "the trace has every inference, on the NPU and on its process" \
 	"$(jq -c '[.traceEvents[] | select(.name == "stream 0")] | group_by(.pid) | map(length)' trace.json)" '[200,200]'
 check_equal "and counters" "$(jq 'any(.traceEvents[]; .ph == "C" and .args.value > 0)' trace.json)" true
 check_equal "no slices of a track overlap, which Perfetto would drop" "$(jq '
-	[.traceEvents[] | select(.ph == "X")] | group_by(.tid)
+	[.traceEvents[] | select(.ph == "X")] | group_by([.tid, .name == "frame"])
 	| all([.[:-1], .[1:]] | transpose | all(.[0].ts + .[0].dur <= .[1].ts + 0.0001))' trace.json)" true
 tap_done

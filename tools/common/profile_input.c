@@ -17,8 +17,9 @@ int check_strict(const struct profile *profile, bool strict)
 	const struct recording *recording = &profile->recording;
 
 	if (!strict || (recording->stopped && !recording->gaps && !recording->lost_samples &&
-			!recording->lost_inferences))
+			!recording->lost_inferences && !recording->damaged_chunks))
 		return 0;
-	print_error("--strict: %s has a gap or lost records, or was cut short", recording->path);
+	print_error("--strict: %s has a gap or lost records, or is damaged or cut short",
+		    recording->path);
 	return EXIT_GATE;
 }

@@ -7,7 +7,7 @@
 
 /* As profile_open(), and it prints the warnings. */
 int load_profile(struct profile *profile, const char *path, const struct profile_inputs *inputs);
-/* With @strict, EXIT_GATE for a gap, a lost record or a recording that was cut short. */
+/* With @strict, EXIT_GATE for a gap, a lost record or a damaged or short recording. */
 int check_strict(const struct profile *profile, bool strict);
 
 #endif /* TOOLS_COMMON_PROFILE_INPUT_H */

@@ -1,104 +1,97 @@
 // SPDX-License-Identifier: MIT
 /*
- * A timeline in the Trace Event JSON that Perfetto opens, from a second pass over
- * the recording. Inferences and counters are as measured. One inference has too
- * few samples to place its layers, so they are drawn at their folded positions.
+ * A timeline for Perfetto, from a second pass over the recording. Frames, jobs and
+ * counters are as measured. One job has too few samples to place its layers, so they
+ * are drawn at their average positions.
  */
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/alloc.h"
+#include "analysis/frame_notes.h"
+#include "analysis/frame_times.h"
+#include "analysis/tracks.h"
 #include "cells.h"
+#include "common/alloc.h"
 #include "common/text.h"
+#include "trace_events.h"
 #include "view.h"
 
 /* Above any Linux process id. */
 #define NPU_PID (1 << 30)
+#define NPU_ROW(offset) ((struct trace_row){ NPU_PID, NPU_PID + (offset) })
 enum {
-	TRACK_INFERENCES = NPU_PID + 1,
-	TRACK_LAYERS
+	ROW_COUNTERS,
+	ROW_JOBS,
+	ROW_LAYERS,
+	ROW_FIRST_SECTION
 };
 
-/* Perfetto slows down on more, so layers and counters end here and inferences go on. */
+/* Perfetto slows down on more, so the details end here, and frames and jobs go on. */
 #define MAX_DETAIL_EVENTS 500000
+
+struct placed_track {
+	const struct profile *profile;
+	size_t stream;
+};
 
 struct tracer {
 	FILE *out;
-	const struct profile *profile;
-	struct recording recording;
-	struct stream_matcher matcher;
+	struct replay replay;
+	struct placed_track tracks[MAX_TRACKS]; /* from the first pass */
 	double ns_per_tick;
 	uint64_t detail_events;
-	bool open;
+	bool in_job;
+	uint32_t named_pid;
 	uint64_t last_ns, last_cycles;
 	uint64_t last_values[ETHOSU_MON_MAX_EVENTS];
 };
 
 static uint64_t elapsed_ns(const struct tracer *tracer, uint64_t time)
 {
-	double ticks = (double)(time - MIN(time, tracer->recording.source.start_ns));
+	double ticks = (double)(time - MIN(time, tracer->replay.recording.source.start_ns));
 
 	return (uint64_t)fmin(ticks * tracer->ns_per_tick, 1e18);
 }
 
-/* Whole nanoseconds, so that a slice that ends where the next starts never overlaps it. */
-static void put_us(FILE *out, const char *key, uint64_t ns)
+static bool wants_detail(const struct tracer *tracer)
 {
-	fprintf(out, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (unsigned int)(ns % 1000));
+	return tracer->detail_events < MAX_DETAIL_EVENTS;
 }
 
-static void open_event(const struct tracer *tracer, char phase, const char *name, uint32_t pid,
-		       uint32_t tid)
+static void open_slice(const struct tracer *tracer, const char *name, struct trace_row row,
+		       uint64_t start, uint64_t end)
 {
-	fprintf(tracer->out, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"name\":", phase, pid, tid);
-	put_json_text(tracer->out, name);
-}
-
-static void open_slice(const struct tracer *tracer, const char *name, uint32_t pid, uint32_t tid,
-		       uint64_t start_ns, uint64_t end_ns)
-{
-	open_event(tracer, 'X', name, pid, tid);
-	put_us(tracer->out, "ts", start_ns);
-	put_us(tracer->out, "dur", end_ns - MIN(start_ns, end_ns));
-}
-
-static void put_name(const struct tracer *tracer, const char *what, uint32_t pid, uint32_t tid,
-		     const char *name)
-{
-	open_event(tracer, 'M', what, pid, tid);
-	fputs(",\"args\":{\"name\":", tracer->out);
-	put_json_text(tracer->out, name);
-	fputs("}}", tracer->out);
+	trace_open_slice(tracer->out, name, row, elapsed_ns(tracer, start),
+			 elapsed_ns(tracer, end));
 }
 
 static void put_counter(struct tracer *tracer, size_t event, uint64_t time, double count)
 {
-	const struct recording *recording = &tracer->recording;
+	const struct recording *recording = &tracer->replay.recording;
 	const char *name = recording->event_names[event];
 	bool beats = strstr(name, "_beat_received") || strstr(name, "_beat_written");
 	double ns = (double)(recording->time_ns - tracer->last_ns);
 	double cycles = (double)(recording->cycles - tracer->last_cycles);
-	char *track = text_printf("%s, %s", name, beats ? "MB/s" : "per 100 cycles");
+	char *row = text_printf("%s, %s", name, beats ? "MB/s" : "per 100 cycles");
 
-	open_event(tracer, 'C', track, NPU_PID, NPU_PID);
-	put_us(tracer->out, "ts", elapsed_ns(tracer, time));
+	trace_open_event(tracer->out, 'C', row, NPU_ROW(ROW_COUNTERS));
+	trace_put_time(tracer->out, "ts", elapsed_ns(tracer, time));
 	fprintf(tracer->out, ",\"args\":{\"value\":%.1f}}",
 		beats ? count * recording->source.bytes_per_beat * 1000 / fmax(ns, 1) :
 			count * 100 / fmax(cycles, 1));
 	tracer->detail_events++;
-	free(track);
+	free(row);
 }
 
 /* A rate holds from the point before this one. */
 static void put_counters(struct tracer *tracer, int tag)
 {
-	const struct recording *recording = &tracer->recording;
+	const struct recording *recording = &tracer->replay.recording;
 
 	for (size_t i = 0; i < recording->num_counting; i++) {
 		size_t event = recording->counting[i];
 
-		if (tracer->open && tag != TAG_SETUP && tracer->detail_events < MAX_DETAIL_EVENTS) {
+		if (tracer->in_job && tag != TAG_SETUP && wants_detail(tracer)) {
 			put_counter(tracer, event, tracer->last_ns,
 				    (double)(recording->values[event] -
 					     tracer->last_values[event]));
@@ -116,7 +109,7 @@ static void put_layer(struct tracer *tracer, const struct profile_layer *row, ui
 {
 	char *name = text_printf("#%zu %s", row->index, row->layer->operator_name);
 
-	open_slice(tracer, name, NPU_PID, TRACK_LAYERS, start_ns, end_ns);
+	trace_open_slice(tracer->out, name, NPU_ROW(ROW_LAYERS), start_ns, end_ns);
 	fputs(",\"args\":{\"name\":", tracer->out);
 	put_json_text(tracer->out, row->layer->name ?: "");
 	fprintf(tracer->out, ",\"shape\":\"%s\"}}", format_shape(row->layer->shape).text);
@@ -124,23 +117,24 @@ static void put_layer(struct tracer *tracer, const struct profile_layer *row, ui
 	free(name);
 }
 
-/* Centred in the inference, since the NPU starts after its BEGIN and stops before its END. */
-static void put_layers(struct tracer *tracer, size_t index, uint64_t begin_ns, uint64_t end_ns)
+/* Centred in the job, since the NPU starts after its BEGIN and stops before its END. */
+static void put_layers(struct tracer *tracer, const struct placed_track *track, uint64_t begin_ns,
+		       uint64_t end_ns)
 {
-	const struct profile *profile = tracer->profile;
-	const struct profile_stream *stream = &profile->streams[index];
+	const struct profile *profile = track->profile;
+	const struct profile_stream *stream = &profile->streams[track->stream];
 	const struct profile_op *ops = &profile->ops[stream->first_op];
-	size_t num_ops = profile->network->streams[index].num_ops;
-	double room = (double)(end_ns - begin_ns),
-	       span = fmin(profile_ns(profile, stream->cycles), room);
+	size_t num_ops = profile->network->streams[track->stream].num_ops;
+	double room = (double)(end_ns - begin_ns);
+	double span = fmin(profile_ns(profile, stream->cycles), room);
 	double position = (room - span) / 2;
 	uint64_t start_ns = begin_ns + (uint64_t)position;
 
 	for (size_t i = 0; i < num_ops && stream->cycles > 0; i++) {
 		uint64_t now_ns;
 
-		position += ops[i].cost.cycles.value / stream->runs_per_inference / stream->cycles *
-			    span;
+		position += fmax(ops[i].cost.cycles.value, 0) / stream->runs_per_inference /
+			    stream->cycles * span;
 		if (i + 1 < num_ops && ops[i + 1].layer == ops[i].layer)
 			continue;
 		now_ns = MIN(begin_ns + (uint64_t)fmax(position, 0), end_ns);
@@ -150,110 +144,209 @@ static void put_layers(struct tracer *tracer, size_t index, uint64_t begin_ns, u
 	}
 }
 
-static void put_inference(struct tracer *tracer)
+static void put_job(struct tracer *tracer, const struct job *job)
 {
-	const struct recording *recording = &tracer->recording;
-	const struct recorded_inference *inference = &recording->inference;
-	uint64_t begin_ns = elapsed_ns(tracer, inference->begin_ns);
-	uint64_t end_ns = MAX(elapsed_ns(tracer, recording->time_ns), begin_ns);
-	bool failed = inference->flags & ETHOSU_MON_INFERENCE_FAILED;
-	size_t index = NO_STREAM;
-	char name[32];
+	const struct placed_track *track = job->track ? &tracer->tracks[job->track->index] : NULL;
+	uint32_t pid = job->process.pid;
+	char name[32] = "other stream";
 
-	must_succeed(stream_matcher_learn(&tracer->matcher, tracer->profile->network));
-	if (!failed)
-		index = stream_matcher_find(&tracer->matcher, tracer->profile->network, recording);
-	if (index == NO_STREAM)
-		snprintf(name, sizeof(name), "%s", failed ? "failed" : "other stream");
-	else
-		snprintf(name, sizeof(name), "stream %zu", index);
+	if (job->flags & ETHOSU_MON_INFERENCE_FAILED)
+		strcpy(name, "failed");
+	else if (track && track->profile)
+		snprintf(name, sizeof(name), "stream %zu", track->stream);
 
-	open_slice(tracer, name, NPU_PID, TRACK_INFERENCES, begin_ns, end_ns);
-	fprintf(tracer->out, ",\"args\":{\"pid\":%u,\"approximate\":%s,\"gap\":%s", recording->pid,
-		inference->flags & ETHOSU_MON_INFERENCE_APPROXIMATE ? "true" : "false",
-		inference->flags & ETHOSU_MON_INFERENCE_GAP ? "true" : "false");
-	if (inference->queued_ns)
-		put_us(tracer->out, "queued_us", inference->queued_ns - 1);
+	open_slice(tracer, name, NPU_ROW(ROW_JOBS), job->begin_ns, job->end_ns);
+	fprintf(tracer->out, ",\"args\":{\"pid\":%u,\"approximate\":%s,\"gap\":%s", pid,
+		job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE ? "true" : "false",
+		job->flags & ETHOSU_MON_INFERENCE_GAP ? "true" : "false");
+	if (job->submit_ns)
+		trace_put_time(tracer->out, "queued_us", job->begin_ns - job->submit_ns);
 	fputs("}}", tracer->out);
-	if (recording->pid) {
-		open_slice(tracer, name, recording->pid, recording->pid, begin_ns, end_ns);
+
+	if (pid) {
+		struct trace_row row = { pid, pid };
+
+		if (pid != tracer->named_pid && wants_detail(tracer)) {
+			trace_put_name(tracer->out, "process_name", row, job->process.comm);
+			trace_put_name(tracer->out, "thread_name", row, "NPU jobs");
+			tracer->named_pid = pid;
+		}
+		open_slice(tracer, name, row, job->begin_ns, job->end_ns);
 		putc('}', tracer->out);
 	}
-	if (index != NO_STREAM && tracer->detail_events < MAX_DETAIL_EVENTS)
-		put_layers(tracer, index, begin_ns, end_ns);
+	if (track && track->profile && track->profile->num_layers && wants_detail(tracer))
+		put_layers(tracer, track, elapsed_ns(tracer, job->begin_ns),
+			   elapsed_ns(tracer, MAX(job->end_ns, job->begin_ns)));
+}
+
+static struct trace_row section_row(const struct section *section)
+{
+	return (struct trace_row){ section->process.pid ?: NPU_PID,
+				   NPU_PID + ROW_FIRST_SECTION + section->index };
+}
+
+static void put_stretch(struct tracer *tracer, const struct frame *frame, const char *name,
+			uint64_t start_ns, uint64_t end_ns, const struct process_name *behind)
+{
+	if (end_ns <= start_ns)
+		return;
+	open_slice(tracer, name, section_row(frame->section), start_ns, end_ns);
+	if (behind && behind->pid) {
+		fprintf(tracer->out, ",\"args\":{\"behind_pid\":%u,\"behind\":", behind->pid);
+		put_json_text(tracer->out, behind->comm);
+		putc('}', tracer->out);
+	}
+	putc('}', tracer->out);
+	tracer->detail_events++;
+}
+
+static void put_frame(const struct frame *frame, void *data)
+{
+	uint64_t now_ns = frame->start_ns, end_ns = now_ns + frame->times_ns[FRAME_LATENCY];
+	struct tracer *tracer = data;
+
+	open_slice(tracer, "frame", section_row(frame->section), now_ns, end_ns);
+	fprintf(tracer->out, ",\"args\":{\"number\":%" PRIu64 ",\"jobs\":%zu}}", frame->number,
+		frame->num_jobs);
+	if (!wants_detail(tracer))
+		return;
+
+	for (size_t i = 0; i < frame->num_jobs; i++) {
+		const struct job *job = &frame->jobs[i];
+		struct job_span span = job_span(job, now_ns, end_ns);
+
+		if (section_knows(frame->section, FRAME_CPU))
+			put_stretch(tracer, frame, "CPU", now_ns, span.submit_ns, NULL);
+		put_stretch(tracer, frame, "queued", span.submit_ns, span.begin_ns, &job->behind);
+		put_stretch(tracer, frame, "NPU", span.begin_ns, span.end_ns, NULL);
+		now_ns = span.end_ns;
+	}
+	put_stretch(tracer, frame, "CPU", now_ns, end_ns, NULL);
+}
+
+static void put_mark(const struct tracer *tracer, const char *name, const char *cause)
+{
+	trace_open_event(tracer->out, 'i', name, NPU_ROW(ROW_COUNTERS));
+	trace_put_time(tracer->out, "ts", elapsed_ns(tracer, tracer->replay.recording.time_ns));
+	fprintf(tracer->out, ",\"s\":\"p\",\"args\":{\"cause\":\"%s\"}}", cause);
 }
 
 static void put_record(struct tracer *tracer, int tag)
 {
-	const struct recording *recording = &tracer->recording;
+	const struct job_reader *reader = &tracer->replay.reader;
+	uint32_t wanted_pid = reader->options.pid;
 
 	if (tag == TAG_SAMPLE || tag == TAG_BEGIN || tag == TAG_END || tag == TAG_SETUP)
 		put_counters(tracer, tag);
-	if (tag == TAG_END && tracer->open)
-		put_inference(tracer);
-	if (tag == TAG_BEGIN || tag == TAG_END)
-		tracer->open = tag == TAG_BEGIN;
-	if (tag == TAG_PROCESS && recording->pid) {
-		put_name(tracer, "process_name", recording->pid, recording->pid, recording->comm);
-		put_name(tracer, "thread_name", recording->pid, recording->pid, "NPU jobs");
+	tracer->in_job = reader->in_job;
+	if (tag == TAG_END && (!wanted_pid || reader->job.process.pid == wanted_pid))
+		put_job(tracer, &reader->job);
+	else if (tag == TAG_GAP)
+		put_mark(tracer, "gap", ethosu_mon_gap_get_name(reader->recording->gap_cause));
+	else if (tag == TAG_LOST || tag == TAG_DAMAGE)
+		put_mark(tracer, "lost records", tag == TAG_LOST ? "overrun" : "damaged file");
+}
+
+static void put_findings(FILE *out, const struct profile *first)
+{
+	const char *comma = "";
+
+	fputs("\"metadata\":{\"findings\":[", out);
+	for (const struct profile *profile = first; profile; profile = profile->next) {
+		char *title = must(section_title(profile->section));
+
+		fprintf(out, "%s\n{\"model\":", comma);
+		put_json_text(out, title);
+		fputs(",\"verdict\":", out);
+		put_json_text(out, profile->verdict.text);
+		fputs(",\"advice\":[", out);
+		for (size_t i = 0; i < profile->advice.count; i++) {
+			fputs(i ? "," : "", out);
+			put_json_text(out, profile->advice.items[i].text);
+		}
+		fputs("]}", out);
+		comma = ",";
+		free(title);
 	}
-	if (tag == TAG_GAP || tag == TAG_LOST) {
-		open_event(tracer, 'i', tag == TAG_GAP ? "gap" : "lost records", NPU_PID, NPU_PID);
-		put_us(tracer->out, "ts", elapsed_ns(tracer, recording->time_ns));
-		fprintf(tracer->out, ",\"s\":\"p\",\"args\":{\"cause\":\"%s\"}}",
-			tag == TAG_GAP ? ethosu_mon_gap_get_name(recording->gap_cause) : "overrun");
+	fputs("]},", out);
+}
+
+static void put_rows(struct tracer *tracer, const struct profile *first)
+{
+	char *name = describe_target(first);
+
+	fprintf(tracer->out,
+		"\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_sort_index\","
+		"\"args\":{\"sort_index\":-1}}",
+		NPU_PID);
+	trace_put_name(tracer->out, "process_name", NPU_ROW(ROW_COUNTERS), name);
+	trace_put_name(tracer->out, "thread_name", NPU_ROW(ROW_JOBS), "Inferences");
+	trace_put_name(tracer->out, "thread_name", NPU_ROW(ROW_LAYERS),
+		       "Layers (average positions)");
+	free(name);
+
+	for (const struct profile *profile = first; profile; profile = profile->next) {
+		const struct section *section = profile->section;
+
+		name = text_printf("Frames of %s", section_name(section) ?: "a model");
+		trace_put_name(tracer->out, "thread_name", section_row(section), name);
+		if (section->process.pid)
+			trace_put_name(tracer->out, "process_name", section_row(section),
+				       section->process.comm);
+		free(name);
+		for (size_t i = 0; i < section->num_tracks; i++) {
+			const struct track *track = section->tracks[i];
+
+			if (track->place != NO_PLACE || !section->network)
+				tracer->tracks[track->index] = (struct placed_track){
+					profile, section->network ? track->place : i
+				};
+		}
 	}
 }
 
-static int put_events(struct tracer *tracer)
+static int put_events(struct tracer *tracer, const struct profile *profile,
+		      struct ethosu_mon_error *error)
 {
-	char *target = describe_target(tracer->profile);
-	struct ethosu_mon_error error;
 	int tag;
 
-	fprintf(tracer->out,
-		"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%u,"
-		"\"name\":\"process_sort_index\",\"args\":{\"sort_index\":-1}}",
-		NPU_PID);
-	put_name(tracer, "process_name", NPU_PID, NPU_PID, target);
-	put_name(tracer, "thread_name", NPU_PID, TRACK_INFERENCES, "Inferences");
-	put_name(tracer, "thread_name", NPU_PID, TRACK_LAYERS, "Layers (average positions)");
-	free(target);
-
-	while ((tag = recording_next(&tracer->recording, &error)) > 0 && !ferror(tracer->out))
+	fputs("{\"displayTimeUnit\":\"ns\",", tracer->out);
+	put_findings(tracer->out, profile);
+	put_rows(tracer, profile);
+	while ((tag = job_reader_next(&tracer->replay.reader, error)) > 0 && !ferror(tracer->out))
 		put_record(tracer, tag);
 	fputs("\n]}\n", tracer->out);
-	if (tracer->detail_events >= MAX_DETAIL_EVENTS)
-		print_warning(
-			"layers and counters end after %d events; later inferences are drawn without",
-			MAX_DETAIL_EVENTS);
-	return library_status(tag, &error);
+
+	if (!wants_detail(tracer))
+		print_warning("the details end after %d events: later frames and jobs are drawn "
+			      "without layers, counters and CPU time",
+			      MAX_DETAIL_EVENTS);
+	return MIN(tag, 0);
 }
 
 int prepare_trace(const struct profile *profile)
 {
-	if (profile->recording.source.flags & SOURCE_QREAD_LOG && !profile->clock_hz)
+	struct ethosu_mon_error error;
+
+	if (profile->section->workload == WORKLOAD_LOG && !profile->clock_hz)
 		return usage_error("a QREAD log has cycles but no times, so a trace needs --clock");
-	if (fseek(profile->file, 0, SEEK_SET))
-		return failure("%s: a trace needs a file that can be read twice: %s",
-			       profile->recording.path, strerror(errno));
-	return 0;
+	return profile_source_rewind(profile->source, &error) ? failure("%s", error.message) : 0;
 }
 
 int write_trace(FILE *out, const struct view *view)
 {
 	const struct profile *profile = view->profile;
-	const char *path = profile->recording.path;
-	struct tracer tracer = { .out = out, .profile = profile, .ns_per_tick = 1 };
+	struct tracer *tracer = must_new(1, sizeof(*tracer));
 	struct ethosu_mon_error error;
 	int ret;
 
-	if (profile->recording.source.flags & SOURCE_QREAD_LOG)
-		tracer.ns_per_tick = profile_ns(profile, 1);
-
-	ret = recording_open(&tracer.recording, profile->file, path, &error);
-	ret = ret ? library_status(ret, &error) : put_events(&tracer);
-	stream_matcher_free(&tracer.matcher);
-	recording_close(&tracer.recording);
-	return ret;
+	tracer->out = out;
+	tracer->ns_per_tick = profile->section->workload == WORKLOAD_LOG ? profile_ns(profile, 1) :
+									   1;
+	ret = replay_open(&tracer->replay, profile->source, put_frame, tracer, &error);
+	if (!ret)
+		ret = put_events(tracer, profile, &error);
+	replay_close(&tracer->replay);
+	free(tracer);
+	return library_status(ret, &error);
 }

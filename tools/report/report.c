@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
+#include "common/frame_options.h"
 #include "common/message.h"
 #include "common/profile_input.h"
 #include "common/vela_options.h"
@@ -16,6 +17,8 @@ int cmd_report(int argc, char **argv)
 	const char *path = NULL;
 	const struct option_spec own[] = {
 		{ "input", 'i', "FILE", "the same as FILE", option_text, &path },
+		PID_OPTION(&inputs.pid),
+		DEADLINE_OPTION(&inputs.deadline_ns),
 		VIEW_OPTIONS(&view),
 		VELA_OPTIONS(&inputs.files),
 		{ 0 },
@@ -23,11 +26,12 @@ int cmd_report(int argc, char **argv)
 	const struct syntax syntax = {
 		.usage = "report [OPTIONS] [FILE]",
 		.about =
-			"Shows where the time of a recording goes, layer by layer. FILE is a recording (by\n"
-			"default " DEFAULT_RECORDING
-			"), or the QREAD log of NXP's delegate. Needs no NPU.\n",
+			"Shows where the time of a recording goes, for each model and process: its frames,\n"
+			"and then its layers. FILE is a recording (by default " DEFAULT_RECORDING
+			"), or the\nQREAD log of NXP's delegate. Needs no NPU.\n",
 		.examples = "  ethosu-mon report --model net_vela.tflite --sort time\n"
 			    "  ethosu-mon report --layer 12\n"
+			    "  ethosu-mon report --deadline 33ms -f frames -o frames.csv\n"
 			    "  ethosu-mon report -f html -o profile.html\n",
 		.takes = TAKES_OUTPUT | TAKES_MODEL | TAKES_CLOCK | TAKES_STRICT,
 		.formats = view_formats,
@@ -43,11 +47,13 @@ int cmd_report(int argc, char **argv)
 	inputs.model = options.model;
 	inputs.clock_hz = options.clock_hz;
 
-	ret = refuse_overwrite(options.output, path) ?:
-		      protect_model_files(options.output, options.model, &inputs.files);
-	ret = ret ?: output_open(&output, options.output) ?: load_profile(&profile, path, &inputs);
-	ret = ret ?: view_show(&view, &profile, options.format, &output);
-	ret = ret ?: check_strict(&profile, options.strict);
+	ret = output_open(&output, options.output);
+	if (!ret)
+		ret = load_profile(&profile, path, &inputs);
+	if (!ret)
+		ret = view_show(&view, &profile, options.format, &output);
+	if (!ret)
+		ret = check_strict(&profile, options.strict);
 	profile_free(&profile);
-	return output_close(&output) ?: ret;
+	return output_finish(&output, ret);
 }

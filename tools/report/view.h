@@ -60,5 +60,6 @@ int write_html(FILE *out, const struct view *view);
 /* The first comes before the output is emptied, and rewinds the recording for the second. */
 int prepare_trace(const struct profile *profile);
 int write_trace(FILE *out, const struct view *view);
+int write_frames(FILE *out, const struct view *view);
 
 #endif /* TOOLS_REPORT_VIEW_H */

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+#include "frame.h"
+
+#include <math.h>
+
+#include "units.h"
+
+/* One model's cycles vary with the memory's load, but hardly by this much. */
+#define MIXED_RATIO 1.8
+#define MIXED_TAIL 0.05
+
+const char *section_name(const struct section *section)
+{
+	return section->model ? section->model->model_name : NULL;
+}
+
+bool section_knows(const struct section *section, enum frame_time time)
+{
+	if (section->workload == WORKLOAD_LOG)
+		return time == FRAME_NPU && !section->npu_from_edges;
+
+	switch (time) {
+	case FRAME_QUEUED:
+		return section->has_queue_times;
+	case FRAME_DRIVER:
+		return !section->npu_from_edges;
+	case FRAME_CPU_BEFORE:
+	case FRAME_CPU_AFTER:
+		return section->source == FRAMES_FROM_RUNTIME;
+	case FRAME_CPU:
+		return section->workload == WORKLOAD_APPLICATION &&
+		       (section->source == FRAMES_FROM_RUNTIME || section->jobs_per_frame > 1);
+	default:
+		return true;
+	}
+}
+
+bool section_is_mixed(const struct section *section)
+{
+	const struct distribution *cycles = &section->npu_cycles;
+	bool has_addresses = true;
+
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		if (section->tracks[i]->guessed && !section->tracks[i]->network &&
+		    !section->tracks[i]->address)
+			return true;
+		has_addresses &= section->tracks[i]->address != 0;
+	}
+	return !has_addresses && section->source != FRAMES_FROM_RUNTIME &&
+	       distribution_quantile(cycles, 1 - MIXED_TAIL) >
+		       MIXED_RATIO * distribution_quantile(cycles, MIXED_TAIL);
+}
+
+struct summary section_summarize(const struct section *section, enum frame_time time,
+				 double unit_ns)
+{
+	const struct distribution none = { 0 };
+	struct summary summary = distribution_summarize(
+		section_knows(section, time) ? &section->times_ns[time] : &none, unit_ns);
+
+	if (section_is_mixed(section)) {
+		summary.mean = NAN;
+		summary.stddev = NAN;
+		summary.median = NAN;
+		summary.p99 = NAN;
+		summary.p999 = NAN;
+	}
+	return summary;
+}
+
+double section_share(const struct section *section, enum frame_time time)
+{
+	double latency_ns = section->times_ns[FRAME_LATENCY].mean;
+
+	if (!section_knows(section, time) || !section_knows(section, FRAME_LATENCY) ||
+	    !(latency_ns > 0) || section_is_mixed(section))
+		return NAN;
+	return section->times_ns[time].mean / latency_ns;
+}
+
+double section_cpu_run_ns(const struct section *section, size_t jobs_before)
+{
+	size_t num_streams = section->network ? section->network->num_streams : 0;
+	bool has_edges = section->source == FRAMES_FROM_RUNTIME;
+
+	if (!section->jobs_per_frame)
+		return section_summarize(section, FRAME_CPU, 1).median;
+	if (!num_streams || !section_knows(section, FRAME_CPU) || section_is_mixed(section) ||
+	    (!jobs_before && !has_edges))
+		return NAN;
+	if (jobs_before == num_streams)
+		return section_summarize(section, FRAME_CPU_AFTER, 1).median;
+
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		const struct track *track = section->tracks[i];
+
+		/* After a stream that never ran, the time is that of two runs of operators. */
+		if (track->place == jobs_before &&
+		    (i ? section->tracks[i - 1]->place + 1 : 0) == jobs_before)
+			return distribution_summarize(&track->cpu_before_ns, 1).median;
+	}
+	return NAN;
+}
+
+double section_frame_rate(const struct section *section)
+{
+	if (section->frames < 2 || section->last_start_ns <= section->first_start_ns ||
+	    section->workload != WORKLOAD_APPLICATION)
+		return NAN;
+	return (double)(section->frames - 1) * NS_PER_S /
+	       (double)(section->last_start_ns - section->first_start_ns);
+}
+
+enum frame_time frame_main_delay(const struct frame *frame)
+{
+	enum frame_time worst = FRAME_NPU;
+	double most_ns = -INFINITY;
+
+	for (enum frame_time time = FRAME_NPU; time <= FRAME_CPU; time++) {
+		double excess_ns = (double)frame->times_ns[time] -
+				   distribution_quantile(&frame->section->times_ns[time], 0.5);
+
+		if (section_knows(frame->section, time) && excess_ns > most_ns) {
+			most_ns = excess_ns;
+			worst = time;
+		}
+	}
+	return worst;
+}
+
+size_t section_histogram(const struct section *section, struct histogram_bar *bars, size_t max)
+{
+	if (!section_knows(section, FRAME_LATENCY))
+		return 0;
+	return distribution_histogram(&section->times_ns[FRAME_LATENCY], bars, max);
+}

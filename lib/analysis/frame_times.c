@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include "frame_times.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "array.h"
+#include "units.h"
+
+#define LATENCY_BINS 4096
+#define PART_BINS 512
+
+static uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
+{
+	return MIN(MAX(value, low), high);
+}
+
+struct job_span job_span(const struct job *job, uint64_t from_ns, uint64_t frame_end_ns)
+{
+	struct job_span span;
+
+	span.submit_ns = clamp(job->submit_ns ?: job->begin_ns, from_ns, frame_end_ns);
+	span.begin_ns = clamp(job->begin_ns, span.submit_ns, frame_end_ns);
+	span.end_ns = clamp(job->end_ns, span.begin_ns, frame_end_ns);
+	return span;
+}
+
+static bool has_active_time(const struct job *job)
+{
+	return job->active_cycles && job->clock_hz;
+}
+
+static uint64_t npu_ns(const struct job *job, struct job_span span)
+{
+	double ns;
+
+	if (!has_active_time(job))
+		return span.end_ns - span.begin_ns;
+	ns = (double)job->active_cycles * NS_PER_S / (double)job->clock_hz;
+	return (uint64_t)fmin(ns + 0.5, 1e18);
+}
+
+static int add_to_track(struct track *track, uint64_t cpu_ns, uint64_t queued_ns, uint64_t npu_ns)
+{
+	if (distribution_add(&track->cpu_before_ns, cpu_ns, MIN_BINS) ||
+	    distribution_add(&track->queued_ns, queued_ns, MIN_BINS))
+		return -ENOMEM;
+	return distribution_add(&track->npu_ns, npu_ns, MIN_BINS);
+}
+
+static int split_latency(struct section *section, struct frame *frame)
+{
+	uint64_t *times = frame->times_ns, now_ns = frame->start_ns;
+	uint64_t end_ns = frame->start_ns + times[FRAME_LATENCY];
+
+	for (size_t i = 0; i < frame->num_jobs; i++) {
+		const struct job *job = &frame->jobs[i];
+		struct job_span span = job_span(job, now_ns, end_ns);
+		uint64_t elapsed_ns = span.end_ns - span.begin_ns, active_ns = npu_ns(job, span);
+		uint64_t cpu_ns = span.submit_ns - now_ns,
+			 queued_ns = span.begin_ns - span.submit_ns;
+
+		times[i ? FRAME_CPU_BETWEEN : FRAME_CPU_BEFORE] += cpu_ns;
+		times[FRAME_QUEUED] += queued_ns;
+		times[FRAME_NPU] += active_ns;
+		times[FRAME_DRIVER] += elapsed_ns - MIN(active_ns, elapsed_ns);
+		now_ns = span.end_ns;
+
+		section->approximate |= job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
+		section->has_queue_times |= job->submit_ns != 0;
+		section->npu_from_edges |= !has_active_time(job);
+		if (frame->num_jobs == section->jobs_per_frame && job->track &&
+		    job->track->section == section &&
+		    add_to_track(job->track, cpu_ns, queued_ns, active_ns))
+			return -ENOMEM;
+	}
+
+	times[frame->num_jobs ? FRAME_CPU_AFTER : FRAME_CPU_BEFORE] = end_ns - now_ns;
+	times[FRAME_CPU] = times[FRAME_CPU_BEFORE] + times[FRAME_CPU_BETWEEN] +
+			   times[FRAME_CPU_AFTER];
+	return 0;
+}
+
+static void find_cause_of_wait(struct frame *frame)
+{
+	uint64_t longest_ns = 0;
+
+	for (size_t i = 0; i < frame->num_jobs; i++) {
+		if (frame->jobs[i].behind_ns > longest_ns) {
+			longest_ns = frame->jobs[i].behind_ns;
+			frame->behind = frame->jobs[i].behind;
+		}
+	}
+}
+
+static int add_cycles(struct section *section, const struct frame *frame)
+{
+	uint64_t cycles = 0;
+
+	if (!frame->num_jobs || frame->num_jobs != section->jobs_per_frame)
+		return 0;
+	for (size_t i = 0; i < frame->num_jobs; i++) {
+		const struct job *job = &frame->jobs[i];
+
+		if (!job->active_cycles || job->flags & ETHOSU_MON_INFERENCE_UNSEPARATED)
+			return 0;
+		cycles += job->active_cycles;
+	}
+	return distribution_add(&section->npu_cycles, cycles, PART_BINS);
+}
+
+static void keep_if_slow(struct section *section, const struct frame *frame)
+{
+	struct frame *slowest = section->slowest;
+	size_t place = section->num_slowest;
+
+	while (place && slowest[place - 1].times_ns[FRAME_LATENCY] < frame->times_ns[FRAME_LATENCY])
+		place--;
+	if (place == SLOWEST_FRAMES)
+		return;
+
+	section->num_slowest = MIN(section->num_slowest + 1, SLOWEST_FRAMES);
+	memmove(&slowest[place + 1], &slowest[place],
+		(section->num_slowest - place - 1) * sizeof(*slowest));
+	slowest[place] = *frame;
+	slowest[place].jobs = NULL;
+}
+
+int section_add_frame(struct section *section, struct frame *frame, uint64_t deadline_ns)
+{
+	uint64_t latency_ns = frame->times_ns[FRAME_LATENCY];
+
+	if (split_latency(section, frame) || add_cycles(section, frame))
+		return -ENOMEM;
+	find_cause_of_wait(frame);
+	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
+		if (distribution_add(&section->times_ns[time], frame->times_ns[time],
+				     time <= FRAME_NPU ? LATENCY_BINS : PART_BINS))
+			return -ENOMEM;
+
+	if (!section->frames++)
+		section->first_start_ns = frame->start_ns;
+	section->last_start_ns = frame->start_ns;
+	section->last_end_ns = frame->start_ns + latency_ns;
+	if (!section_knows(section, FRAME_LATENCY))
+		return 0;
+	section->missed_deadlines += deadline_ns && latency_ns > deadline_ns;
+	keep_if_slow(section, frame);
+	return 0;
+}
+
+void section_clear(struct section *section)
+{
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		distribution_clear(&section->tracks[i]->cpu_before_ns);
+		distribution_clear(&section->tracks[i]->queued_ns);
+		distribution_clear(&section->tracks[i]->npu_ns);
+	}
+	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
+		distribution_clear(&section->times_ns[time]);
+	distribution_clear(&section->npu_cycles);
+
+	*section = (struct section){
+		.index = section->index,
+		.process = section->process,
+		.shared = section->shared,
+		.model = section->model,
+		.network = section->network,
+		.source = section->source,
+		.workload = section->workload,
+		.tracks = section->tracks,
+		.num_tracks = section->num_tracks,
+		.jobs_per_frame = section->jobs_per_frame,
+	};
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+#include "known_streams.h"
+
+#include <errno.h>
+
+#include "array.h"
+#include "recording/app_event.h"
+
+size_t known_streams_from(const struct known_streams *known, uint64_t length)
+{
+	size_t low = 0, high = known->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (known->items[middle].length < length)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
+		      size_t model)
+{
+	for (size_t i = first; i < network->num_streams; i++) {
+		const struct network_stream *stream = &network->streams[i];
+		const void *commands = ethosu_mon_stream_get_commands(stream->decoded);
+		size_t place = known_streams_from(known, stream->size + 1ULL);
+
+		if (!array_make_room(known->items, known->count))
+			return -ENOMEM;
+		memmove(&known->items[place + 1], &known->items[place],
+			(known->count - place) * sizeof(*known->items));
+		known->items[place] = (struct known_stream){
+			.length = stream->size,
+			.id = stream_id(commands, stream->size),
+			.network = network,
+			.stream = i,
+			.model = model,
+			.serial = known->count++,
+		};
+	}
+	return 0;
+}
+
+void known_streams_free(struct known_streams *known)
+{
+	free(known->items);
+}

@@ -1,0 +1,650 @@
+// SPDX-License-Identifier: MIT
+#include "tracks.h"
+
+#include <errno.h>
+
+#include "array.h"
+#include "known_streams.h"
+
+/* Several addresses may lead to one track. The table is never more than half full. */
+#define MAX_KEYS (2 * MAX_TRACKS)
+#define NUM_SLOTS (2 * MAX_KEYS)
+#define MAX_USES NETWORK_MAX_STREAMS
+
+struct stream_use {
+	uint64_t id;
+	uint32_t pid;
+	bool paired; /* with an address */
+};
+
+/* What a process has to do with a known stream. */
+struct relation {
+	bool may_run;
+	uint32_t user; /* who was seen to submit it: a pid, 0, or SHARED_PID for several */
+	struct track *track;
+};
+
+struct process {
+	uint32_t pid;
+	struct stream_use *uses;
+	size_t num_uses;
+	size_t *models;
+	size_t num_models;
+
+	struct relation *relations; /* by serial number */
+	size_t num_relations;
+	uint64_t related_at; /* the knowledge that those reflect */
+	bool has_unique_length;
+
+	const struct network *network; /* of its latest job */
+	size_t next_stream;
+	bool anchored; /* it has run a stream that is certain */
+	size_t disorder; /* for how many more jobs the order is not to be trusted */
+};
+
+struct model_entry {
+	const struct network *network;
+	bool has_users;
+};
+
+struct key {
+	uint32_t pid, length;
+	uint64_t address;
+	struct track *track;
+};
+
+struct tracks {
+	struct tracks_summary summary;
+	bool saw_start;
+
+	struct known_streams known;
+	struct model_entry *models;
+	size_t num_models;
+	size_t num_captured;
+	uint64_t knowledge; /* rises whenever something is learnt */
+
+	/* The first is for jobs with no pid, and knows of all uses. The second is the shared one. */
+	struct process processes[2 + MAX_PROCESSES];
+	size_t num_processes;
+	struct process *latest;
+
+	struct track **all;
+	struct key *slots;
+	size_t num_keys;
+};
+
+/* The known streams of one length. */
+struct equals {
+	const struct known_stream *first, *end;
+};
+
+struct tracks *tracks_new(bool saw_start)
+{
+	struct tracks *tracks = array_new(1, sizeof(*tracks));
+
+	if (!tracks)
+		return NULL;
+	tracks->slots = array_new(NUM_SLOTS, sizeof(*tracks->slots));
+	if (!tracks->slots) {
+		free(tracks);
+		return NULL;
+	}
+	tracks->saw_start = saw_start;
+	tracks->processes[1].pid = SHARED_PID;
+	tracks->num_processes = 2;
+	tracks->latest = tracks->processes;
+	return tracks;
+}
+
+void tracks_free(struct tracks *tracks)
+{
+	if (!tracks)
+		return;
+	for (size_t i = 0; i < tracks->summary.count; i++) {
+		distribution_clear(&tracks->all[i]->cpu_before_ns);
+		distribution_clear(&tracks->all[i]->queued_ns);
+		distribution_clear(&tracks->all[i]->npu_ns);
+		free(tracks->all[i]);
+	}
+	for (size_t i = 0; i < tracks->num_processes; i++) {
+		free(tracks->processes[i].uses);
+		free(tracks->processes[i].models);
+		free(tracks->processes[i].relations);
+	}
+	known_streams_free(&tracks->known);
+	free(tracks->models);
+	free(tracks->all);
+	free(tracks->slots);
+	free(tracks);
+}
+
+const struct tracks_summary *tracks_summary(const struct tracks *tracks)
+{
+	return &tracks->summary;
+}
+
+static struct process *find_process(struct tracks *tracks, uint32_t pid)
+{
+	struct process *process = tracks->processes;
+
+	if (tracks->latest->pid == pid)
+		return tracks->latest;
+	while (process < tracks->processes + tracks->num_processes && process->pid != pid)
+		process++;
+
+	if (process == tracks->processes + ARRAY_SIZE(tracks->processes)) {
+		tracks->summary.full = true;
+		return &tracks->processes[1];
+	}
+	if (process == tracks->processes + tracks->num_processes)
+		tracks->processes[tracks->num_processes++].pid = pid;
+	tracks->latest = process;
+	return process;
+}
+
+uint32_t tracks_process_key(struct tracks *tracks, uint32_t pid)
+{
+	return find_process(tracks, pid)->pid;
+}
+
+static bool is_one_process(const struct process *process)
+{
+	return process->pid && process->pid != SHARED_PID;
+}
+
+int tracks_add_model(struct tracks *tracks, const struct network *model)
+{
+	if (!array_make_room(tracks->models, tracks->num_models))
+		return -ENOMEM;
+	tracks->models[tracks->num_models] = (struct model_entry){ .network = model };
+	tracks->knowledge++;
+	return known_streams_add(&tracks->known, model, 0, tracks->num_models++);
+}
+
+int tracks_set_captured(struct tracks *tracks, const struct network *captured)
+{
+	size_t first = tracks->num_captured;
+
+	tracks->num_captured = captured->num_streams;
+	tracks->knowledge++;
+	return known_streams_add(&tracks->known, captured, first, NO_MODEL);
+}
+
+static struct stream_use *find_use(const struct process *process, uint64_t id)
+{
+	for (size_t i = 0; i < process->num_uses; i++)
+		if (process->uses[i].id == id)
+			return &process->uses[i];
+	return NULL;
+}
+
+static bool uses_model(const struct process *process, size_t model)
+{
+	for (size_t i = 0; i < process->num_models; i++)
+		if (process->models[i] == model)
+			return true;
+	return false;
+}
+
+static int add_stream_use(struct tracks *tracks, struct process *process,
+			  const struct app_event *event)
+{
+	struct stream_use *earlier = find_use(process, event->id);
+
+	if (earlier && !is_one_process(process)) {
+		if (earlier->pid != event->pid && earlier->pid != SHARED_PID) {
+			earlier->pid = SHARED_PID;
+			tracks->knowledge++;
+		}
+		return 0;
+	}
+	if (process->num_uses == MAX_USES)
+		return 0;
+	if (!array_make_room(process->uses, process->num_uses))
+		return -ENOMEM;
+	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->pid, false };
+	tracks->knowledge += !earlier;
+	return 0;
+}
+
+static int add_model_use(struct tracks *tracks, struct process *process, uint64_t model)
+{
+	if (model >= tracks->num_models || uses_model(process, model))
+		return 0;
+	if (!array_make_room(process->models, process->num_models))
+		return -ENOMEM;
+	process->models[process->num_models++] = model;
+	tracks->models[model].has_users = true;
+	tracks->knowledge++;
+	return 0;
+}
+
+int tracks_add_use(struct tracks *tracks, const struct app_event *use)
+{
+	struct process *const told[] = { tracks->processes, find_process(tracks, use->pid) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(told); i++) {
+		int ret = use->type == APP_STREAM_USE ? add_stream_use(tracks, told[i], use) :
+							add_model_use(tracks, told[i], use->id);
+
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static bool may_run_model(const struct tracks *tracks, const struct process *process, size_t model)
+{
+	return !tracks->models[model].has_users || uses_model(process, model);
+}
+
+const struct network *tracks_next_model(struct tracks *tracks, uint32_t pid, size_t *position)
+{
+	const struct process *process = find_process(tracks, pid);
+
+	while (*position < tracks->num_models) {
+		size_t model = (*position)++;
+
+		if (tracks->models[model].network->model_name &&
+		    may_run_model(tracks, process, model))
+			return tracks->models[model].network;
+	}
+	return NULL;
+}
+
+static struct equals find_equals(const struct tracks *tracks, uint32_t length)
+{
+	const struct known_streams *known = &tracks->known;
+
+	if (!known->count)
+		return (struct equals){ 0 };
+	return (struct equals){ known->items + known_streams_from(known, length),
+				known->items + known_streams_from(known, length + 1ULL) };
+}
+
+#define for_each_candidate(stream, equals, process)                                                \
+	for (const struct known_stream *stream = (equals).first; stream != (equals).end; stream++) \
+		if ((process)->relations[stream->serial].may_run)
+
+/* Whether some model has the same commands, and if @process is not NULL, one that it opened. */
+static bool is_in_model(const struct tracks *tracks, const struct known_stream *stream,
+			const struct process *process)
+{
+	struct equals equals = find_equals(tracks, stream->length);
+
+	for (const struct known_stream *other = equals.first; other != equals.end; other++)
+		if (other->id == stream->id && other->model != NO_MODEL &&
+		    (!process || uses_model(process, other->model)))
+			return true;
+	return false;
+}
+
+static bool decide_may_run(const struct tracks *tracks, const struct process *process,
+			   const struct known_stream *stream)
+{
+	bool was_seen = find_use(tracks->processes, stream->id);
+
+	if (process->num_uses && !find_use(process, stream->id))
+		return false;
+	/* Version 1 of the recordings does not say who made a captured stream. */
+	if (stream->model == NO_MODEL)
+		return (process->num_uses || !was_seen) && !is_in_model(tracks, stream, NULL);
+	if (uses_model(process, stream->model))
+		return true;
+	if (process->num_uses)
+		return !is_in_model(tracks, stream, process);
+	return !was_seen && may_run_model(tracks, process, stream->model);
+}
+
+/* Works out which known streams the process may run, if anything has been learnt since. */
+static int relate(struct tracks *tracks, struct process *process)
+{
+	const struct known_streams *known = &tracks->known;
+	struct relation *relations;
+
+	if (process->related_at == tracks->knowledge)
+		return 0;
+	relations = reallocarray(process->relations, known->count + 1, sizeof(*relations));
+	if (!relations)
+		return -ENOMEM;
+	memset(relations + process->num_relations, 0,
+	       (known->count - process->num_relations) * sizeof(*relations));
+	process->relations = relations;
+	process->num_relations = known->count;
+	process->related_at = tracks->knowledge;
+	process->has_unique_length = false;
+
+	for (size_t i = 0, candidates = 0; i < known->count; i++) {
+		const struct known_stream *stream = &known->items[i];
+		const struct stream_use *use = find_use(process, stream->id);
+
+		relations[stream->serial].may_run = decide_may_run(tracks, process, stream);
+		relations[stream->serial].user = use ? use->pid : 0;
+		candidates += relations[stream->serial].may_run;
+		if (i + 1 == known->count || stream[1].length != stream->length) {
+			process->has_unique_length |= candidates == 1;
+			candidates = 0;
+		}
+	}
+	return 0;
+}
+
+bool tracks_may_run(struct tracks *tracks, uint32_t pid, uint32_t length)
+{
+	const struct process *process = find_process(tracks, pid);
+	struct equals equals = find_equals(tracks, length);
+
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++)
+		if (find_use(process, stream->id))
+			return true;
+	return !process->num_uses;
+}
+
+static struct key *find_key(struct tracks *tracks, uint32_t pid, uint64_t address, uint32_t length)
+{
+	uint64_t hash = (address ^ ((uint64_t)pid << 32 | length)) * 0x9e3779b97f4a7c15;
+	struct key *key;
+
+	for (size_t slot = hash >> 40;; slot++) {
+		key = &tracks->slots[slot % NUM_SLOTS];
+		if (!key->track)
+			break;
+		if (key->pid == pid && key->address == address && key->length == length)
+			return key;
+	}
+	*key = (struct key){ pid, length, address, NULL };
+	return key;
+}
+
+static void fill_key(struct tracks *tracks, struct key *key, struct track *track)
+{
+	if (!track || tracks->num_keys == MAX_KEYS)
+		return;
+	key->track = track;
+	tracks->num_keys++;
+}
+
+/* Leaves the job with no track at the limit. @stream may be NULL. */
+static int add_track(struct tracks *tracks, struct process *process,
+		     const struct known_stream *stream, struct job *job)
+{
+	size_t index = tracks->summary.count;
+
+	if (index == MAX_TRACKS || tracks->num_keys == MAX_KEYS) {
+		tracks->summary.full = true;
+		return 0;
+	}
+	if (!array_make_room(tracks->all, index))
+		return -ENOMEM;
+	job->track = array_new(1, sizeof(*job->track));
+	if (!job->track)
+		return -ENOMEM;
+
+	tracks->all[tracks->summary.count++] = job->track;
+	*job->track = (struct track){
+		.index = index,
+		.pid = process->pid,
+		.length = stream ? stream->length : job->length,
+		.address = process->pid == SHARED_PID ? 0 : job->address,
+		.network = stream ? stream->network : NULL,
+		.stream = stream ? stream->stream : 0,
+		.confirmed = stream && (process->num_uses || uses_model(process, stream->model)),
+		.place = NO_PLACE,
+	};
+	if (stream)
+		process->relations[stream->serial].track = job->track;
+	return 0;
+}
+
+static int use_known_track(struct tracks *tracks, struct process *process,
+			   const struct known_stream *stream, struct job *job)
+{
+	job->track = process->relations[stream->serial].track;
+	return job->track ? 0 : add_track(tracks, process, stream, job);
+}
+
+static int use_unknown_track(struct tracks *tracks, struct process *process, uint64_t address,
+			     struct job *job)
+{
+	struct key *key = find_key(tracks, process->pid, address, job->length);
+	int ret = 0;
+
+	job->track = key->track;
+	if (!job->track) {
+		ret = add_track(tracks, process, NULL, job);
+		fill_key(tracks, key, job->track);
+	}
+	return ret;
+}
+
+struct choice {
+	const struct known_stream *stream;
+	size_t count; /* of candidates */
+	bool of_several; /* models or processes, with different commands */
+};
+
+/*
+ * A model runs its streams in order, so this takes the first candidate after the
+ * process's latest job. Candidates must have the commands @id, unless that is 0.
+ */
+static struct choice choose_by_order(const struct process *process, struct equals equals,
+				     uint64_t id, bool only_unused)
+{
+	const struct known_stream *first = NULL, *following = NULL;
+	struct choice choice = { 0 };
+
+	for_each_candidate(stream, equals, process)
+	{
+		const struct relation *relation = &process->relations[stream->serial];
+
+		if ((id && stream->id != id) || (only_unused && relation->track))
+			continue;
+		choice.count++;
+		first = first ?: stream;
+		if (!following && stream->network == process->network &&
+		    stream->stream >= process->next_stream)
+			following = stream;
+		choice.of_several |= stream->id != first->id &&
+				     (stream->network != first->network ||
+				      relation->user != process->relations[first->serial].user);
+	}
+	choice.stream = following ?: first;
+	return choice;
+}
+
+/* The measurement may have begun in the middle of a frame: wait for a stream that is certain. */
+static bool must_wait(const struct tracks *tracks, const struct process *process, size_t count)
+{
+	return count > 1 && !tracks->saw_start && !tracks->num_captured && !process->num_uses &&
+	       !process->anchored && process->has_unique_length;
+}
+
+/* The commands of the process's earliest use of this length that has no address yet, or 0. */
+static uint64_t pair_next_use(struct process *process, struct equals equals)
+{
+	for (struct stream_use *use = process->uses; use != process->uses + process->num_uses;
+	     use++) {
+		if (use->paired)
+			continue;
+		for_each_candidate(stream, equals, process)
+		{
+			if (stream->id == use->id) {
+				use->paired = true;
+				return use->id;
+			}
+		}
+	}
+	return 0;
+}
+
+/* Nothing says which of the two addresses holds the known commands. */
+static void doubt_equals(struct process *process, struct equals equals)
+{
+	for_each_candidate(stream, equals, process) if (process->relations[stream->serial].track)
+		process->relations[stream->serial]
+			.track->guessed = true;
+}
+
+static int identify_new_address(struct tracks *tracks, struct process *process,
+				struct equals equals, struct job *job)
+{
+	uint64_t id = process->num_uses ? pair_next_use(process, equals) : 0;
+	struct choice any = choose_by_order(process, equals, id, false);
+	struct choice unused = choose_by_order(process, equals, id, true);
+	int ret;
+
+	if (must_wait(tracks, process, any.count))
+		return 0;
+	process->anchored |= any.count == 1;
+	tracks->summary.used_order |= any.count > 1 && !id;
+
+	/* The application has made a stream again, at another address. */
+	if (!unused.stream && any.stream && process->num_uses && !any.of_several)
+		return use_known_track(tracks, process, any.stream, job);
+	if (!unused.stream)
+		doubt_equals(process, equals);
+	ret = add_track(tracks, process, unused.stream, job);
+	if (job->track)
+		job->track->guessed = any.of_several;
+	return ret;
+}
+
+/*
+ * Polling misses a short job now and then. But when two processes run one model in
+ * turns, every other step skips half of it or more.
+ */
+static void watch_order(struct process *process, const struct known_stream *stream)
+{
+	size_t count = stream->network->num_streams;
+	size_t skipped = (stream->stream + count - process->next_stream % count) % count;
+
+	if (stream->model != NO_MODEL && stream->network == process->network && process->anchored &&
+	    skipped && 2 * skipped + 1 >= count && (skipped > 1 || count == 2))
+		process->disorder = 2 * count;
+}
+
+static int identify_by_order(struct tracks *tracks, struct process *process, struct equals equals,
+			     uint64_t id, struct job *job)
+{
+	struct choice choice = choose_by_order(process, equals, id, false);
+	int ret;
+
+	if (!choice.stream || choice.of_several) {
+		ret = use_unknown_track(tracks, process, 0, job);
+		if (job->track)
+			job->track->guessed |= choice.of_several;
+		return ret;
+	}
+	if (must_wait(tracks, process, choice.count))
+		return 0;
+
+	if (choice.count == 1 && !is_one_process(process))
+		watch_order(process, choice.stream);
+	process->anchored |= choice.count == 1;
+	job->interleaved = process->disorder;
+	if (job->interleaved && choice.count > 1)
+		return 0;
+	tracks->summary.used_order |= choice.count > 1 && !id;
+	return use_known_track(tracks, process, choice.stream, job);
+}
+
+/* The only track of unknown commands that QREAD could have got so far in, or NULL. */
+static struct track *find_by_reach(const struct tracks *tracks, const struct process *process,
+				   uint32_t reach)
+{
+	struct track *found = NULL;
+
+	for (size_t i = 0; i < tracks->summary.count; i++) {
+		struct track *track = tracks->all[i];
+
+		if (track->pid != process->pid || track->length < reach)
+			continue;
+		if (track->length == reach)
+			return track;
+		if (found)
+			return NULL;
+		found = track;
+	}
+	return found && !found->network ? found : NULL;
+}
+
+/* The job's end was not seen, so its length is only how far QREAD got. */
+static int identify_unfinished(struct tracks *tracks, struct process *process, struct job *job)
+{
+	const struct known_streams *known = &tracks->known;
+	const struct known_stream *shortest = NULL;
+	size_t count = 0;
+
+	for (size_t i = known_streams_from(known, job->length); i < known->count; i++) {
+		if (process->relations[known->items[i].serial].may_run && !count++)
+			shortest = &known->items[i];
+	}
+	if (shortest && job->traced) {
+		/* A trace follows QREAD closely, so it must have come near the end. */
+		const struct network_stream *stream = &shortest->network->streams[shortest->stream];
+
+		count = network_op_at(stream, job->length) + 2 + stream->num_ops / 10 >=
+			stream->num_ops;
+	}
+
+	if (count == 1)
+		return identify_by_order(tracks, process, find_equals(tracks, shortest->length), 0,
+					 job);
+	if (!shortest)
+		job->track = find_by_reach(tracks, process, job->length);
+	return 0;
+}
+
+/* Where a job's address is a stream_id(), it names the commands outright. */
+static uint64_t named_commands(struct equals equals, const struct job *job)
+{
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++)
+		if (stream->id == job->address)
+			return stream->id;
+	return 0;
+}
+
+static int identify(struct tracks *tracks, struct process *process, struct job *job)
+{
+	struct equals equals;
+	struct key *key = NULL;
+	uint64_t id;
+	int ret;
+
+	if (job->address && process->pid != SHARED_PID) {
+		key = find_key(tracks, process->pid, job->address, job->length);
+		job->track = key->track;
+		if (job->track)
+			return 0;
+	}
+
+	ret = relate(tracks, process);
+	if (ret)
+		return ret;
+	equals = find_equals(tracks, job->length);
+	id = named_commands(equals, job);
+	if (key && !id) {
+		ret = identify_new_address(tracks, process, equals, job);
+		fill_key(tracks, key, job->track);
+		return ret;
+	}
+	if (job->flags & ETHOSU_MON_INFERENCE_UNSEPARATED && equals.first == equals.end)
+		return identify_unfinished(tracks, process, job);
+	return identify_by_order(tracks, process, equals, id, job);
+}
+
+int tracks_identify(struct tracks *tracks, struct job *job)
+{
+	struct process *process = find_process(tracks, job->process.pid);
+	int ret = identify(tracks, process, job);
+
+	process->disorder -= !!process->disorder;
+	if (!job->track)
+		return ret;
+	job->track->jobs++;
+	if (job->track->network) {
+		process->network = job->track->network;
+		process->next_stream = job->track->stream + 1;
+	}
+	return ret;
+}

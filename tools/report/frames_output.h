@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Frames as text, JSON and CSV, for both `stat` and `report`. */
+#ifndef TOOLS_REPORT_FRAMES_OUTPUT_H
+#define TOOLS_REPORT_FRAMES_OUTPUT_H
+
+#include "analysis/frames.h"
+#include "common/json.h"
+
+/* Its title, its latency and where that goes, a histogram, and its slowest frames. */
+void frames_put_section(FILE *out, const struct section *section,
+			const struct frame_totals *totals);
+
+/* The members "models" and "slowest". A section's index is its place in the first. */
+void frames_put_json(struct json *json, const struct frame_totals *totals);
+
+/* "latency_ms", "npu_ms" and so on: keys in JSON, and columns in CSV. */
+extern const char *const frame_time_keys[NUM_FRAME_TIMES];
+/* "runtime", "model" or "repetition" */
+extern const char *const frame_source_names[];
+
+void frames_put_csv_header(FILE *out);
+void frames_put_csv_row(FILE *out, const struct frame *frame, const struct frame_totals *totals);
+
+#endif /* TOOLS_REPORT_FRAMES_OUTPUT_H */
