@@ -193,7 +193,7 @@ int network_adopt_streams(struct network *network, const struct network *capture
 			  struct ethosu_mon_error *error)
 {
 	struct model_facts *facts = &network->facts;
-	size_t chosen[NETWORK_MAX_STREAMS];
+	size_t chosen[NETWORK_MAX_STREAMS] = { 0 };
 	int ret;
 
 	if (facts->kind != MODEL_PLAIN || network->num_streams || !captured->num_streams)

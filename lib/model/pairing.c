@@ -93,34 +93,32 @@ static void pair(struct pairing *pairing, const struct entry *a, const struct en
 	pairing->partner[1][b->index] = a->index;
 }
 
-static bool same_name_proves(const struct entry *a, const struct entry *b, size_t count)
+/* With no names to compare, bare operations go by their order, and operators must be one of a kind. */
+static bool is_certain(const struct entry *a, const struct entry *b, size_t count, bool by_name)
 {
-	(void)b;
-	return a->layer->name && count;
-}
+	bool named = a->layer->name && b->layer->name;
 
-/* Bare operations are in the order in which they run. Operators must be one of a kind. */
-static bool same_looks_prove(const struct entry *a, const struct entry *b, size_t count)
-{
-	if (a->layer->name && b->layer->name)
-		return false;
+	if (by_name || named)
+		return by_name && named;
 	return count == 1 || (a->layer->source_index < 0 && b->layer->source_index < 0);
 }
 
-/* Among sorted entries, pairs in order each class that both sides have equally often. */
-static void pair_classes(struct pairing *pairing,
-			 int (*compare)(const struct entry *, const struct entry *),
-			 bool (*proves)(const struct entry *, const struct entry *, size_t))
+/* Pairs in order each class that both sides have equally often. */
+static void pair_classes(struct pairing *pairing, bool by_name)
 {
+	int (*compare)(const struct entry *, const struct entry *) = by_name ? compare_names :
+									       compare_looks;
 	const struct entry *entries = pairing->entries;
 
+	qsort(pairing->entries, pairing->count, sizeof(*entries),
+	      by_name ? order_by_name : order_by_looks);
 	for (size_t first = 0, end = 0; first < pairing->count; first = end) {
 		size_t in_a = 0;
 
 		while (end < pairing->count && !compare(&entries[end], &entries[first]))
 			in_a += !entries[end++].side;
 		for (size_t i = first; i < first + in_a && end - first == 2 * in_a; i++)
-			if (proves(&entries[i], &entries[i + in_a], in_a))
+			if (is_certain(&entries[i], &entries[i + in_a], in_a, by_name))
 				pair(pairing, &entries[i], &entries[i + in_a]);
 	}
 }
@@ -161,6 +159,7 @@ static void pair_by_index(struct pairing *pairing, size_t in_a)
 	size_t most = 0;
 	int best = 0;
 
+	qsort(pairing->entries, pairing->count, sizeof(*pairing->entries), order_by_index);
 	for (size_t i = 0; i < ARRAY_SIZE(shifts); i++) {
 		size_t pairs = walk_indexes(pairing, in_a, shifts[i], false);
 
@@ -197,12 +196,9 @@ int network_pair_layers(const struct network *a, const struct network *b, uint32
 	if (!ret) {
 		add_entries(&pairing, a, 0);
 		add_entries(&pairing, b, 1);
-		qsort(pairing.entries, pairing.count, sizeof(*pairing.entries), order_by_name);
-		pair_classes(&pairing, compare_names, same_name_proves);
-		qsort(pairing.entries, pairing.count, sizeof(*pairing.entries), order_by_index);
+		pair_classes(&pairing, true);
 		pair_by_index(&pairing, a->num_layers);
-		qsort(pairing.entries, pairing.count, sizeof(*pairing.entries), order_by_looks);
-		pair_classes(&pairing, compare_looks, same_looks_prove);
+		pair_classes(&pairing, false);
 	}
 	free(pairing.entries);
 	free(pairing.partner[1]);

@@ -70,12 +70,15 @@ static int find_summaries(struct text_list *found, const char *path, int length)
 		ret = -ENOMEM;
 
 	while (listing && !ret && found->count < MAX_SUMMARIES && (entry = readdir(listing))) {
-		struct stat status;
+		char *summary;
 
-		if (!strncmp(entry->d_name, prefix, strlen(prefix)) &&
-		    stem_length(entry->d_name, ".csv") &&
-		    !fstatat(dirfd(listing), entry->d_name, &status, 0) && S_ISREG(status.st_mode))
-			ret = text_list_add(found, "%.*s%s", folder_length, path, entry->d_name);
+		if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
+		    !stem_length(entry->d_name, ".csv"))
+			continue;
+		summary = text_format("%.*s%s", folder_length, path, entry->d_name);
+		if (!summary || (is_type(summary, S_IFREG) && text_list_add(found, "%s", summary)))
+			ret = -ENOMEM;
+		free(summary);
 	}
 	if (listing)
 		closedir(listing);
