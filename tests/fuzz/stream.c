@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
+#include "model/refusal.h"
 
 static void decode(const uint8_t *data, size_t size, const char *product)
 {
 	const struct ethosu_mon_operation *op;
 	struct ethosu_mon_stream *stream;
+	struct stream_refusal refusal;
 	struct ethosu_mon_error error;
 	size_t next = 0;
 
@@ -18,6 +20,7 @@ static void decode(const uint8_t *data, size_t size, const char *product)
 			abort();
 		next = op->offset + 4;
 	}
+	ethosu_stream_explain_refusal(stream, &refusal);
 	ethosu_mon_stream_free(stream);
 }
 

@@ -7,6 +7,11 @@
 #include "common/demo_network.h"
 #include "common/profile_helpers.h"
 #include "common/alloc.h"
+#include "common/model_files.h"
+#include "model/file_kind.h"
+#include "model/load.h"
+#include "model/operation.h"
+#include "model/refusal.h"
 #include "model/stream_commands.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
@@ -52,8 +57,12 @@ static void check_real_model(struct __test_metadata *_metadata, const struct rea
 	size_t operations = 0, longest = 0;
 
 	TH_LOG("%s", expected->path);
-	ASSERT_EQ(0, vela_load(path, &(struct vela_files){ 0 }, &model, &network, NULL, NULL));
+	ASSERT_EQ(0, network_load(&network, path, &(struct vela_files){ 0 }, &model, NULL));
 	for (size_t i = 0; i < network.num_streams; i++) {
+		struct stream_refusal refusal;
+
+		ethosu_stream_explain_refusal(network.streams[i].decoded, &refusal);
+		EXPECT_EQ(NULL, refusal.operation);
 		operations += ethosu_mon_stream_get_num_operations(network.streams[i].decoded);
 		longest = MAX(longest, network.streams[i].size);
 	}
@@ -206,6 +215,102 @@ TEST(corrupt_streams_are_refused)
 	EXPECT_EQ(-EBADMSG, ethosu_mon_stream_decode(corrupt, 7, "u55", &stream, NULL));
 	EXPECT_EQ(-EFBIG, ethosu_mon_stream_decode(corrupt, 17 << 20, "u55", &stream, NULL));
 	EXPECT_EQ(-EINVAL, ethosu_mon_stream_decode(corrupt, 8, "u95", &stream, NULL));
+}
+
+TEST(a_wrong_file_is_named_for_what_it_is)
+{
+	static const struct {
+		char start[128];
+		const char *kind;
+	} files[] = {
+		{ "\x1f\x8b\x08", "compressed with gzip" },
+		{ "PK\3\4 twenty-six other bytes   cmd_data.npy", "Vela's raw output (.npz)" },
+		{ "unsigned char model[] = {\n 0x1c, 0x00, 0x00, 0x00, 0x54, 0x46, 0x4c, 0x33, 0x14,",
+		  "a C array" },
+		{ "version https://git-lfs.github.com/spec/v1", "a Git LFS pointer" },
+	};
+	struct ethosu_mon_error error;
+	struct ethosu_mon_model *model;
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		EXPECT_EQ(-EBADMSG,
+			  ethosu_mon_model_open_memory(files[i].start, strlen(files[i].start),
+						       &model, &error));
+		EXPECT_NE(NULL, strstr(error.message, files[i].kind)) TH_LOG("%s", error.message);
+	}
+	EXPECT_EQ(NULL, ethosu_file_kind("index:1,qread:0x10,status:0x1,cycle count:5", 43));
+}
+
+TEST(copies_are_tied_to_the_operations_whose_weights_they_fetch)
+{
+	const struct operation *ops[4];
+	struct ethosu_mon_model *model;
+	uint64_t fetched = 0;
+	const struct ethosu_mon_stream *stream;
+	const struct ethosu_mon_operation *op;
+
+	if (!getenv("MODELS_DIR"))
+		SKIP(return, "MODELS_DIR is not set");
+	ASSERT_EQ(0, ethosu_mon_model_open(real_path("vela3/u65-256/kws_ref_model_vela.tflite"),
+					   &model, NULL));
+	stream = ethosu_mon_model_get_stream(model, 0);
+	for (size_t i = 0; (op = ethosu_mon_stream_get_operation(stream, i)); i++) {
+		const struct operation *detail = operation_of(op);
+
+		if (!detail->consumer || detail->feeds != OPERAND_WEIGHTS)
+			continue;
+		EXPECT_EQ(detail->consumer->public.bytes, op->bytes);
+		fetched += op->bytes;
+	}
+	/* Vela's summary has this figure as sram_weight_write_bytes. */
+	EXPECT_EQ(28704U, fetched);
+
+	/* The first convolution runs in two parts, of 16 and 48 channels, each after its copy. */
+	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
+		ops[i] = operation_of(ethosu_mon_stream_get_operation(stream, i));
+	EXPECT_EQ(ops[1], ops[0]->consumer);
+	EXPECT_EQ(ops[3], ops[2]->consumer);
+	EXPECT_EQ(25U * 5 * 16, ops[1]->operands[OPERAND_OUTPUT].bytes);
+	EXPECT_EQ(49U * 10, ops[1]->operands[OPERAND_INPUT].bytes);
+	EXPECT_EQ(1, ops[1]->operands[OPERAND_INPUT].region);
+	EXPECT_EQ(2, ops[1]->operands[OPERAND_WEIGHTS].region);
+	ethosu_mon_model_close(model);
+}
+
+static const char *explain(const uint32_t *words, size_t size)
+{
+	static struct stream_refusal refusal;
+	struct ethosu_mon_stream *stream;
+
+	if (ethosu_mon_stream_decode(words, size, "u85", &stream, NULL))
+		return "not decoded";
+	ethosu_stream_explain_refusal(stream, &refusal);
+	ethosu_mon_stream_free(stream);
+	return refusal.text;
+}
+
+TEST(a_refusal_names_the_operation_and_the_cause)
+{
+	const uint32_t resize[] = { SET(SET_OFM_HEIGHT_M1, 11), OP_RESIZE, STOP },
+		       stops[] = { STOP, STOP };
+	struct ethosu_mon_model *model;
+	struct stream_refusal refusal;
+
+	EXPECT_STREQ(
+		"the resize with output 12x1x1 at offset 4 is of a kind that the driver does not support",
+		explain(resize, sizeof(resize)));
+	EXPECT_STREQ("the STOP at offset 0 is not the last command", explain(stops, sizeof(stops)));
+	if (!getenv("MODELS_DIR"))
+		return;
+
+	ASSERT_EQ(0, ethosu_mon_model_open(real_path("cases/refused-stream-u55-64.tflite"), &model,
+					   NULL));
+	ethosu_stream_explain_refusal(ethosu_mon_model_get_stream(model, 0), &refusal);
+	EXPECT_NE(
+		NULL,
+		strstr(refusal.text,
+		       "max_pool with output 99x1x1 at offset 380 comes before any address of scales"));
+	ethosu_mon_model_close(model);
 }
 
 TEST_HARNESS_MAIN
