@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # doctor names what is wrong with a board, and the cure.
 # board: --npu u65 --icount
-# board: --owner firmware --icount
+# board: --board imx93-nxp --kernel stock --icount
 
 # shellcheck source=tap.sh
 . "$(dirname "$0")/tap.sh"
@@ -30,26 +30,26 @@ on_board() {
 	unshare -m sh -c "mount --bind tree $DEVICE_TREE && ethosu-mon doctor"
 }
 
+npu-run demo:300us --save model.tflite
+
 if [ "$BOARD_OWNER" = firmware ]; then
-	processor=$(echo /sys/class/remoteproc/remoteproc*)
+	finds "NXP's BSP after a plain modprobe" 0 '0 warned, 0 failed' ethosu-mon doctor
+	finds "a program that counts for itself" 0 'Events: .* wd_active - ' \
+		ethosu-mon doctor -- npu-run demo:300us -n 20 --pmu npu_active,mac_active,ao_active,cycle
+
 	rmmod ethosu_pmu
+	finds "no module is only a warning" 0 "WARN module .*'profile MODEL', .* work without it" \
+		ethosu-mon doctor
+	finds "an image with no headers is not told to install them" 0 'next: this image .*Yocto' \
+		unshare -m sh -c 'mount -t tmpfs none /lib/modules && ethosu-mon doctor'
+	finds "a user needs the device, not CAP_PERFMON" 1 'FAIL models .*/dev/ethosu0.* next: use sudo' \
+		su user -c 'ethosu-mon doctor'
+	check_equal "and is told nothing else" "$(grep -c -e setcap -e 'the group' report)" 0
+	finds "the self-check runs with no module" 0 'ok counts repeat' ethosu-mon doctor model.tflite
 	modprobe ethosu_pmu
-	finds "NXP's BSP without the opt-in" 1 'modprobe ethosu_pmu firmware_owner=1' ethosu-mon doctor
-	rmmod ethosu_pmu
-	modprobe ethosu_pmu firmware_owner=1
-	[ "$(cat "$processor/state")" = offline ] || echo stop >"$processor/state"
-	finds "firmware that has not started" 0 'is offline next: run one inference' ethosu-mon doctor
-	npu-run demo >/dev/null
-	finds "firmware that runs" 0 'ok firmware remoteproc.* is running' ethosu-mon doctor
-	finds "a program that counts for itself" 1 "FAIL inferences 0 .*own PMU options off" \
-		ethosu-mon doctor -- npu-run demo -n 20 --gap 1ms --perfmon mac_active
-	# Leave the next test an NPU whose counters nobody has.
-	echo stop >"$processor/state"
-	npu-run demo >/dev/null
 	tap_done
 fi
 
-npu-run demo:300us --save model.tflite
 finds "a healthy board" 0 '0 warned, 0 failed' ethosu-mon doctor
 finds "no privilege" 1 'FAIL privilege .*setcap cap_perfmon' su user -c 'ethosu-mon doctor'
 finds "an NPU that is not there" 1 "no NPU is called 'ethosu_7'" ethosu-mon doctor -d 7
@@ -78,13 +78,19 @@ finds "packed kernel options" 0 "ok options /proc/config.gz has all" \
 	unshare -m sh -c 'mount --bind proc /proc && ethosu-mon doctor'
 
 finds "no NPU in the device tree" 1 'describes no Ethos-U' on_board some,soc
-finds "a disabled NPU" '[01]' '/soc/npu .* is disabled' on_board some,soc arm,ethos-u85 disabled
+finds "a disabled NPU" 1 '/soc/npu .* is disabled' on_board some,soc arm,ethos-u85 disabled
 finds "RZ/G3E with no NPU node" 1 "Renesas' older BSPs" on_board renesas,r9a09g047
-finds "RZ/G3E under firmware" 1 "Renesas' older BSPs" on_board renesas,r9a09g047 arm,ethosu
+finds "RZ/G3E under firmware" 1 "Renesas' older BSPs" on_board renesas,r9a09g047 arm,ethosu-rproc
+finds "RZ/G3E with no driver" 1 "next: use the kernel of Renesas' BSP" \
+	on_board renesas,r9a09g047 arm,ethos-u55
 
 rmmod ethosu_pmu
 finds "the module is not loaded" 1 'not loaded next: modprobe ethosu_pmu .*is driven by ethosu' \
 	ethosu-mon doctor
+for node in arm,ethosu arm,ethosu-rproc; do
+	finds "Arm's rpmsg stack: $node" 1 'FAIL stack .*cannot measure this stack' on_board some,soc "$node"
+	check_equal "and no advice that cannot help" "$(grep -c next: report)" 1
+done
 finds "the module is not installed" 1 'not installed for Linux' \
 	unshare -m sh -c 'mount -t tmpfs none /lib/modules && ethosu-mon doctor'
 rmmod ethosu

@@ -41,7 +41,7 @@ static void describe_registers(struct doctor *doctor, const struct trial *trial)
 		   doctor_read(trial->info->path, "caps/id").text,
 		   doctor_read(trial->info->path, "caps/config").text, trial->end_status,
 		   trial->length, trial->regioncfg);
-	if (!strcmp(trial->info->owner, "firmware"))
+	if (trial->beside_firmware && trial->running_samples)
 		doctor_say(doctor, VERDICT_INFO, "access",
 			   "Linux can read the NPU beside the firmware");
 }

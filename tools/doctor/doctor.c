@@ -34,7 +34,8 @@ static void parse(int argc, char **argv, struct options *options)
 }
 
 /* Returns true if the NPU that a self-check would use can count. */
-static bool check_npus(struct doctor *doctor, const struct options *options)
+static bool check_npus(struct doctor *doctor, const struct board *board,
+		       const struct options *options)
 {
 	struct ethosu_mon_error error;
 	struct ethosu_mon_npu *npu;
@@ -51,14 +52,14 @@ static bool check_npus(struct doctor *doctor, const struct options *options)
 				doctor_say(doctor, VERDICT_FAIL, "PMU", "%s", error.message);
 			break;
 		}
-		if (doctor_check_npu(doctor, npu, options) && !i)
+		if (doctor_check_npu(doctor, board, npu, options) && !i)
 			first_works = true;
 		ethosu_mon_npu_close(npu);
 	}
 	return first_works;
 }
 
-static void conclude(struct doctor *doctor, bool self_checked)
+static void conclude(struct doctor *doctor, const char *when_ready)
 {
 	unsigned int failures = doctor->verdicts[VERDICT_FAIL];
 
@@ -66,19 +67,45 @@ static void conclude(struct doctor *doctor, bool self_checked)
 		doctor->verdicts[VERDICT_WARN], failures);
 	if (failures)
 		fputs("Start with the first FAIL, then run this again.\n", doctor->out);
-	else if (self_checked)
-		fputs("Ready to measure: ethosu-mon stat -- COMMAND\n", doctor->out);
 	else
-		fputs("Ready to measure. To test the counters: ethosu-mon doctor MODEL, or -- COMMAND\n",
-		      doctor->out);
+		fprintf(doctor->out, "Ready to measure%s\n", when_ready);
+}
+
+/* Returns the exit code of the self-check. */
+static int examine(struct doctor *doctor, const struct board *board, const struct options *options)
+{
+	bool without_module = board->stack == STACK_NXP && !doctor_module_is_loaded();
+	bool has_workload = options->model || options->command, can_count = false;
+	int ret = 0;
+
+	fprintf(doctor->out, "ethosu-mon %s\n", ethosu_mon_get_version());
+	doctor_check_system(doctor, board);
+	doctor_check_nodes(doctor, board);
+	if (without_module && !options->device) {
+		doctor_check_device_node(doctor, NXP_NODE, VERDICT_FAIL);
+		can_count = !doctor->verdicts[VERDICT_FAIL];
+	} else {
+		can_count = check_npus(doctor, board, options);
+	}
+
+	if (has_workload && can_count)
+		ret = doctor_self_check(doctor, board, options);
+	else if (has_workload)
+		doctor_say(doctor, VERDICT_INFO, "self-check", "not run: nothing can be counted");
+	conclude(doctor, has_workload ?
+				 ": ethosu-mon stat -- COMMAND" :
+			 board->stack == STACK_DIRECT ?
+				 ". To test the counters: ethosu-mon doctor -- COMMAND" :
+				 ". To test the counters: ethosu-mon doctor MODEL, or -- COMMAND");
+	return ret;
 }
 
 int cmd_doctor(int argc, char **argv)
 {
 	struct options options = {};
 	struct doctor doctor = {};
-	struct output output = {};
-	bool can_count, has_workload;
+	struct output output;
+	struct board board;
 	char *report;
 	size_t size;
 	int ret;
@@ -88,7 +115,6 @@ int cmd_doctor(int argc, char **argv)
 		return usage_error("give one MODEL or one COMMAND");
 	if (options.num_operands)
 		options.model = options.operands[0];
-	has_workload = options.model || options.command;
 
 	ret = output_open(&output, options.output);
 	if (ret)
@@ -96,22 +122,16 @@ int cmd_doctor(int argc, char **argv)
 
 	/* Held back, so that a COMMAND's output cannot break up the report. */
 	doctor.out = must(open_memstream(&report, &size));
-	fprintf(doctor.out, "ethosu-mon %s\n", ethosu_mon_get_version());
-	doctor_check_nodes(&doctor, doctor_check_system(&doctor));
-	can_count = check_npus(&doctor, &options);
-	if (has_workload && can_count)
-		ret = doctor_self_check(&doctor, &options);
-	else if (has_workload)
-		doctor_say(&doctor, VERDICT_INFO, "self-check", "not run: nothing can be counted");
-	conclude(&doctor, has_workload);
-	fclose(doctor.out);
+	board_find(&board);
+	ret = examine(&doctor, &board, &options);
+	board_free(&board);
+	must_succeed(fclose(doctor.out));
 
+	/* The report matters most when a check has failed. */
 	if (!output_begin(&output))
 		fwrite(report, 1, size, output.file);
-	else
-		ret = EXIT_FAILURE;
 	free(report);
-	if (output_close(&output) || doctor.verdicts[VERDICT_FAIL])
-		return ret ?: EXIT_FAILURE;
+	if ((output_close(&output) || doctor.verdicts[VERDICT_FAIL]) && !ret)
+		return EXIT_FAILURE;
 	return ret;
 }

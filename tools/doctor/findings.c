@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Writes doctor's findings, in lines that fit a serial console and a bug report. */
+#include "findings.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 
-#include "doctor.h"
 #include "common/text.h"
 
 #define LINE_WIDTH 79

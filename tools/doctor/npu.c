@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Checks an NPU that the module monitors: what its owner allows, and whether it counts. */
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "doctor.h"
@@ -17,14 +19,10 @@ static const struct owner {
 } owners[] = {
 	{ "mainline", VERDICT_OK, "Linux's accel/ethosu: every event and subcommand works", NULL },
 	{ "direct", VERDICT_WARN,
-	  "Arm's direct driver, which programs the counters at every job: only npu_active and "
-	  "time profiles work, and models cannot be run from here",
-	  "measure your own program with 'stat' or 'record'. For all events, use accel/ethosu" },
-	{ "firmware", VERDICT_WARN,
-	  "Cortex-M firmware, which zeroes the counters at every job: events count if the "
-	  "application asks for none and pauses between inferences. Time profiles work, and models "
-	  "cannot be run from here",
-	  "measure your own program with 'stat' or 'record', with its own PMU options off" },
+	  "Arm's direct driver, through which ethosu-mon cannot run a model",
+	  "in place of 'profile', measure your own program:\nethosu-mon record --model MODEL -- COMMAND" },
+	{ "firmware", VERDICT_OK,
+	  "NXP's firmware, which counts for us. An application's own PMU options go first", NULL },
 	{ "none", VERDICT_FAIL, "none: its inference driver has let go of it",
 	  "load or bind that driver again" },
 };
@@ -42,20 +40,53 @@ static void check_owner(struct doctor *doctor, const struct ethosu_mon_npu_info 
 	doctor_say(doctor, VERDICT_INFO, "owner", "%s", info->owner);
 }
 
-static void check_boundaries(struct doctor *doctor, const struct ethosu_mon_npu_info *info)
+static void check_boundaries(struct doctor *doctor, const struct board *board,
+			     const struct ethosu_mon_npu_info *info)
 {
 	if (info->exact_boundaries) {
-		doctor_say(doctor, VERDICT_OK, "boundaries",
-			   "exact, with each inference's process");
+		doctor_say(doctor, VERDICT_OK, "boundaries", "exact%s",
+			   info->processes ? ", with each job's process" : "");
 		return;
 	}
+
 	doctor_say(doctor, VERDICT_WARN, "boundaries",
-		   "approximate: inferences are found by polling, and their processes are unknown");
-	doctor_advise(doctor, "%s",
-		      strcmp(info->owner, "mainline") ?
-			      "leave 1 ms between inferences, so that each is seen alone" :
+		   "approximate: jobs are found by polling, and their processes are unknown");
+	if (board->stack == STACK_MAINLINE)
+		doctor_advise(doctor,
 			      "for exact ones, build the kernel with CONFIG_FTRACE=y and "
 			      "CONFIG_ENABLE_DEFAULT_TRACERS=y, which bring in tracepoints");
+	else if (board->stack == STACK_NXP)
+		doctor_advise(
+			doctor,
+			"this module is too old to have NXP's firmware count: install the one that belongs to this ethosu-mon");
+	else
+		doctor_advise(doctor, "leave 1 ms between jobs, so that each is seen alone");
+}
+
+static void check_abilities(struct doctor *doctor, const struct ethosu_mon_npu_info *info)
+{
+	if (!info->sampler_version) {
+		doctor_say(
+			doctor, VERDICT_FAIL, "sampler",
+			"the module was built without it, so only perf and region counters work");
+		doctor_advise(doctor, "build it with CONFIG_ARM_ETHOSU_PMU_SAMPLER=y");
+	} else if (!info->samples_in_jobs) {
+		doctor_say(
+			doctor, VERDICT_INFO, "samples",
+			"counts arrive at the end of each job. For the layers, use 'profile MODEL' or 'record -- COMMAND'");
+	}
+
+	if (!info->num_counters) {
+		doctor_say(doctor, VERDICT_WARN, "events", "only npu_active can be counted");
+		doctor_advise(doctor, "install the module that belongs to this ethosu-mon");
+	} else if (!info->idle_cycles) {
+		doctor_say(doctor, VERDICT_INFO, "events",
+			   "counted only during jobs%s: 'ethosu-mon list' shows those that work",
+			   info->channel_filters ? "" : ", and with no channel filter");
+	}
+	if (info->sram_bytes)
+		doctor_say(doctor, VERDICT_INFO, "SRAM", "%" PRIu64 " bytes for models",
+			   info->sram_bytes);
 }
 
 static void check_clock(struct doctor *doctor, const struct ethosu_mon_npu_info *info,
@@ -71,18 +102,21 @@ static void check_clock(struct doctor *doctor, const struct ethosu_mon_npu_info 
 	doctor_advise(doctor, "give each command --clock RATE. The self-check measures the rate");
 }
 
-static void check_device_node(struct doctor *doctor, const char *path)
+void doctor_check_device_node(struct doctor *doctor, const char *path, enum verdict without)
 {
 	int code = access(path, R_OK | W_OK) ? errno : 0;
+	struct stat node;
 
 	if (!code) {
 		doctor_say(doctor, VERDICT_OK, "models", "can be run through %s", path);
 		return;
 	}
-	doctor_say(doctor, VERDICT_WARN, "models", "cannot be run: %s: %s", path, strerror(code));
-	doctor_advise(doctor, "%s",
-		      code == ENOENT ? "mount devtmpfs, or pass it to this container" :
-				       "use sudo, or join the group that owns it");
+	doctor_say(doctor, without, "models", "cannot be run: %s: %s", path, strerror(code));
+	if (stat(path, &node))
+		doctor_advise(doctor, "mount devtmpfs, or pass it to this container");
+	else
+		doctor_advise(doctor, "use sudo%s",
+			      node.st_mode & S_IWGRP ? ", or join the group that owns it" : "");
 }
 
 /* Waking a suspended NPU resets it, so what follows shows an NPU before its first job. */
@@ -102,12 +136,15 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 	struct file_text power = doctor_read(info->path, "device/power/runtime_status");
 	struct ethosu_mon_counters *counters = NULL;
 	struct ethosu_mon_error error;
-	uint64_t values[2], elapsed_ns = 0;
+	uint64_t values[2] = { 0 }, elapsed_ns = 0;
 	struct file_text state = {};
 	int ret;
 
-	ret = ethosu_mon_counters_configure(npu, "cycle,npu_active", &counters, &error);
-	ret = ret ?: ethosu_mon_counters_start(counters, &error);
+	ret = ethosu_mon_counters_configure(npu,
+					    info->idle_cycles ? "npu_active,cycle" : "npu_active",
+					    &counters, &error);
+	if (!ret)
+		ret = ethosu_mon_counters_start(counters, &error);
 	if (!ret) {
 		uint64_t start_ns = monotonic_ns();
 
@@ -129,16 +166,17 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 		doctor_say(doctor, VERDICT_WARN, "counters", "the NPU is off, or may power down");
 		doctor_advise(doctor, "run one inference: counting starts with it");
 	} else if (strcmp(state.text, "absent") != 0) {
-		doctor_say(doctor, VERDICT_OK, "counters",
-			   "%u can be used, beside the cycle counter", info->num_counters);
+		doctor_say(doctor, VERDICT_OK, "counters", "%u can be used, beside %s",
+			   info->num_counters,
+			   info->free_active ? "npu_active" : "the cycle counter");
 	}
-	if (!ret && !values[1])
-		report_idle(doctor, !strcmp(power.text, "suspended"), values[0], elapsed_ns);
+	if (!ret && info->idle_cycles && !values[0])
+		report_idle(doctor, !strcmp(power.text, "suspended"), values[1], elapsed_ns);
 	return strcmp(state.text, "absent") != 0;
 }
 
-bool doctor_check_npu(struct doctor *doctor, const struct ethosu_mon_npu *npu,
-		      const struct options *options)
+bool doctor_check_npu(struct doctor *doctor, const struct board *board,
+		      const struct ethosu_mon_npu *npu, const struct options *options)
 {
 	const struct ethosu_mon_npu_info *info = ethosu_mon_npu_get_info(npu);
 
@@ -149,9 +187,12 @@ bool doctor_check_npu(struct doctor *doctor, const struct ethosu_mon_npu *npu,
 		doctor_say(doctor, VERDICT_INFO, "registers", "ID 0x%08x, CONFIG 0x%08x", info->id,
 			   info->config);
 	check_owner(doctor, info);
-	check_boundaries(doctor, info);
+	check_boundaries(doctor, board, info);
+	check_abilities(doctor, info);
 	check_clock(doctor, info, options->clock_hz);
 	if (*info->accel_path)
-		check_device_node(doctor, info->accel_path);
-	return check_counters(doctor, npu);
+		doctor_check_device_node(doctor, info->accel_path, VERDICT_WARN);
+	else if (board->stack == STACK_NXP)
+		doctor_check_device_node(doctor, NXP_NODE, VERDICT_WARN);
+	return check_counters(doctor, npu) && info->sampler_version;
 }

@@ -26,8 +26,6 @@ static const struct kernel_option {
 	{ "CONFIG_OF", VERDICT_FAIL, "the module finds NPUs in the device tree" },
 	{ "CONFIG_PM", VERDICT_FAIL, "the module needs it to know when an NPU is powered" },
 	{ "CONFIG_HIGH_RES_TIMERS", VERDICT_WARN, "samples cannot be closer than a kernel tick" },
-	{ "CONFIG_TRACEPOINTS", VERDICT_INFO,
-	  "inferences are found by polling, and their processes are unknown" },
 };
 
 /* Reads to the end, since no text holds a NUL, and closes @file. NULL if there is nothing. */
@@ -77,7 +75,8 @@ static bool option_is_on(const char *config, const char *name)
 	return strstr(config, line);
 }
 
-static void check_config(struct doctor *doctor, const char *config, const char *path)
+static void check_config(struct doctor *doctor, enum stack stack, const char *config,
+			 const char *path)
 {
 	bool enough = true;
 
@@ -88,16 +87,22 @@ static void check_config(struct doctor *doctor, const char *config, const char *
 			continue;
 		doctor_say(doctor, option->without, "options", "%s is off: %s", option->name,
 			   option->purpose);
-		if (option->without != VERDICT_INFO) {
-			doctor_advise(doctor, "rebuild the kernel with %s=y", option->name);
-			enough = false;
-		}
+		doctor_advise(doctor, "rebuild the kernel with %s=y", option->name);
+		enough = false;
+	}
+	if (stack == STACK_NXP && option_is_on(config, "CONFIG_RANDSTRUCT")) {
+		doctor_say(doctor, VERDICT_FAIL, "options",
+			   "CONFIG_RANDSTRUCT is on, so the module cannot reach NXP's firmware");
+		doctor_advise(
+			doctor,
+			"rebuild the kernel with CONFIG_RANDSTRUCT_NONE=y, or unload the module: profile, record and stat work without it");
+		enough = false;
 	}
 	if (enough)
 		doctor_say(doctor, VERDICT_OK, "options", "%s has all that is needed", path);
 }
 
-static void check_options(struct doctor *doctor, const char *release)
+static void check_options(struct doctor *doctor, enum stack stack, const char *release)
 {
 	char path[PATH_MAX] = PACKED_CONFIG;
 	char *config = read_packed_config();
@@ -107,7 +112,7 @@ static void check_options(struct doctor *doctor, const char *release)
 		config = read_all(fopen(path, "re"));
 	}
 	if (config)
-		check_config(doctor, config, path);
+		check_config(doctor, stack, config, path);
 	else
 		doctor_say(doctor, VERDICT_INFO, "options",
 			   "neither " PACKED_CONFIG " nor %s can be read", path);
@@ -139,31 +144,58 @@ static void check_features(struct doctor *doctor)
 	doctor_advise(doctor, "use a kernel with CONFIG_HIGH_RES_TIMERS=y, without highres=off");
 }
 
-static bool check_module(struct doctor *doctor, const char *release)
+bool doctor_module_is_loaded(void)
 {
-	char path[PATH_MAX], *installed;
+	return !access(MODULE_FOLDER, F_OK);
+}
 
-	if (!access(MODULE_FOLDER, F_OK)) {
-		doctor_say(doctor, VERDICT_OK, "module", "ethosu_pmu is %s",
-			   access(MODULE_FOLDER "/initstate", F_OK) ? "built in" : "loaded");
-		return true;
-	}
+static bool module_is_installed(const char *release)
+{
+	char path[PATH_MAX], *modules;
+	bool installed;
 
 	snprintf(path, sizeof(path), "/lib/modules/%s/modules.dep", release);
-	installed = read_all(fopen(path, "re"));
-	if (installed && strstr(installed, "/ethosu_pmu.ko")) {
-		doctor_say(doctor, VERDICT_FAIL, "module",
-			   "ethosu_pmu is installed, but not loaded");
-		doctor_advise(doctor, "modprobe ethosu_pmu");
-	} else {
-		doctor_say(doctor, VERDICT_FAIL, "module",
-			   "ethosu_pmu is not installed for Linux %s", release);
-		doctor_advise(doctor,
-			      "install this kernel's headers, then ethosu-pmu-dkms or, from "
-			      "the source:\nmake module && sudo make install-module");
+	modules = read_all(fopen(path, "re"));
+	installed = modules && strstr(modules, "/ethosu_pmu.ko");
+	free(modules);
+	return installed;
+}
+
+/* A vendor's image rarely has the kernel's headers, or a way to install them. */
+static const char *how_to_get_module(const char *release)
+{
+	char headers[PATH_MAX];
+
+	snprintf(headers, sizeof(headers), "/lib/modules/%s/build/Makefile", release);
+	if (module_is_installed(release))
+		return "modprobe ethosu_pmu";
+	if (!access(headers, F_OK))
+		return "build it from the source:\nmake module && sudo make install-module";
+	if (!access("/etc/debian_version", F_OK))
+		return "install this kernel's headers, and then the package ethosu-pmu-dkms";
+	return "this image has no kernel headers, so build it with your BSP: add the Yocto layer in packaging/yocto, or use the BSP's SDK (see install.rst)";
+}
+
+static void check_module(struct doctor *doctor, const char *release, bool optional)
+{
+	enum verdict verdict = optional ? VERDICT_WARN : VERDICT_FAIL;
+
+	if (doctor_module_is_loaded()) {
+		doctor_say(doctor, VERDICT_OK, "module", "ethosu_pmu is %s",
+			   access(MODULE_FOLDER "/initstate", F_OK) ? "built in" : "loaded");
+		return;
 	}
-	free(installed);
-	return false;
+
+	if (module_is_installed(release))
+		doctor_say(doctor, verdict, "module", "ethosu_pmu is installed, but not loaded");
+	else
+		doctor_say(doctor, verdict, "module", "ethosu_pmu is not installed for Linux %s",
+			   release);
+	if (optional)
+		doctor_say(
+			doctor, VERDICT_INFO, "",
+			"On NXP's BSP, 'profile MODEL', 'record -- COMMAND' and 'stat -- COMMAND' work without it. It is needed for top, sampling, perf, and programs that are already running");
+	doctor_advise(doctor, "%s", how_to_get_module(release));
 }
 
 static void check_privilege(struct doctor *doctor)
@@ -183,18 +215,26 @@ static void check_privilege(struct doctor *doctor)
 			      "sudo setcap cap_perfmon+ep \"$(command -v ethosu-mon)\"");
 }
 
-bool doctor_check_system(struct doctor *doctor)
+void doctor_check_system(struct doctor *doctor, const struct board *board)
 {
+	bool without_module = board->stack == STACK_NXP && !doctor_module_is_loaded();
 	struct utsname system;
-	bool loaded;
 
 	uname(&system);
 	doctor_heading(doctor, "System");
 	doctor_say(doctor, VERDICT_INFO, "kernel", "Linux %s on %s", system.release,
 		   system.machine);
-	check_options(doctor, system.release);
+
+	/* Nothing that could be installed or changed here would help. */
+	if (board->stack == STACK_ARM_RPMSG)
+		return;
+	if (without_module) {
+		check_module(doctor, system.release, true);
+		return;
+	}
+
+	check_options(doctor, board->stack, system.release);
 	check_features(doctor);
-	loaded = check_module(doctor, system.release);
+	check_module(doctor, system.release, false);
 	check_privilege(doctor);
-	return loaded;
 }

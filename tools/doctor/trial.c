@@ -216,15 +216,14 @@ static void choose_longest_stream(struct run *run, const struct ethosu_mon_model
 	}
 }
 
-static int load_model(struct doctor *doctor, struct run *run, const char *path,
+static int load_model(struct doctor *doctor, struct run *run, const char *node, const char *path,
 		      struct ethosu_mon_model **model)
 {
-	const char *node = run->m.info->accel_path;
 	struct ethosu_mon_error error;
 
 	if (!*node) {
 		doctor_say(doctor, VERDICT_FAIL, "model",
-			   "only accel/ethosu can run one from here");
+			   "ethosu-mon cannot run one through this inference driver");
 		doctor_advise(doctor, "name a program that repeats an inference:\n"
 				      "ethosu-mon doctor -- COMMAND");
 		return EXIT_FAILURE;
@@ -245,15 +244,14 @@ static int load_model(struct doctor *doctor, struct run *run, const char *path,
 
 static int measure(struct run *run)
 {
-	bool only_active = !strcmp(run->m.info->owner, "direct");
-	int ret;
-
-	ret = measure_set(&run->m, ETHOSU_MON_OPTION_SKIP_IDLE, 1);
-	ret = ret ?: measure_set(&run->m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN);
-	return ret ?: measure_run(&run->m, only_active ? "npu_active" : "all");
+	if (measure_set(&run->m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ||
+	    measure_set(&run->m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN))
+		return EXIT_FAILURE;
+	return measure_run(&run->m, "all");
 }
 
-int doctor_self_check(struct doctor *doctor, const struct options *options)
+int doctor_self_check(struct doctor *doctor, const struct board *board,
+		      const struct options *options)
 {
 	struct run *run = must(calloc(1, sizeof(*run)));
 	struct ethosu_mon_model *model = NULL;
@@ -276,10 +274,14 @@ int doctor_self_check(struct doctor *doctor, const struct options *options)
 	doctor_heading(doctor, "Self-check");
 	ret = measure_open(&run->m);
 	if (!ret && options->model)
-		ret = load_model(doctor, run, options->model, &model);
-	ret = ret ?: measure(run);
+		ret = load_model(doctor, run,
+				 board->stack == STACK_NXP ? NXP_NODE : run->m.info->accel_path,
+				 options->model, &model);
+	if (!ret)
+		ret = measure(run);
 	if (run->m.measured) {
 		run->trial.info = run->m.info;
+		run->trial.beside_firmware = board->stack == STACK_NXP;
 		run->trial.clock_hz = measure_clock_hz(&run->m);
 		trial_judge(doctor, &run->trial);
 		if (run->trial.inferences)

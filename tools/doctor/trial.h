@@ -34,6 +34,7 @@ struct trial {
 	const struct ethosu_mon_events *events;
 	const struct ethosu_mon_stream *stream; /* NULL under a COMMAND */
 	uint64_t clock_hz;
+	bool beside_firmware;
 
 	/* Inferences of other lengths than the first, or not counted exactly, are left out. */
 	uint32_t length;
