@@ -61,7 +61,9 @@ static int write_start(const struct ethosu_writer *writer)
 {
 	int ret = write_record(writer, writer->start_ns, ID_INITIALIZE, 1, TICKS_PER_SECOND);
 
-	return ret ?: write_record(writer, writer->start_ns, ID_START, 0, 0);
+	if (ret)
+		return ret;
+	return write_record(writer, writer->start_ns, ID_START, 0, 0);
 }
 
 static int write_sample(const struct ethosu_writer *writer, const struct ethosu_mon_record *record)
@@ -124,7 +126,7 @@ int ethosu_write_scvd(const struct ethosu_writer *writer, FILE *output,
 	}
 	fputs("    </group>\n", output);
 
-	/* The count is in hexadecimal too, as eventlist misprints %u from 2^31. */
+	/* Without the mask, eventlist takes a count from 2^31 for a negative one. */
 	for (size_t i = 0; i < count; i++) {
 		const struct ethosu_mon_event *event = &writer->events->items[i].public;
 		bool shared = count_alike(writer, count, i, 0xffff) > 1;
@@ -132,7 +134,8 @@ int ethosu_write_scvd(const struct ethosu_writer *writer, FILE *output,
 		if (!count_alike(writer, i, i, 0xffff))
 			fprintf(output,
 				"    <event id=\"0x%04X\" level=\"Detail\" property=\"%s\" "
-				"value=\"event=%%u[val1] count=%%u[val2] hex=%%x[val2]\" "
+				"value=\"event=%%u[val1] count=%%u[val2 &amp; 0xFFFFFFFF] "
+				"hex=%%x[val2 &amp; 0xFFFFFFFF]\" "
 				"info=\"%s\"/>\n",
 				id_of(writer, i), shared ? "Counter" : event->name,
 				shared ? "One of several events" : event->description);

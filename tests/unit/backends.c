@@ -140,6 +140,7 @@ TEST_F(backend, record_ids_are_checked_and_named)
 		  strstr(self->written, "id=\"0x0100\" level=\"Detail\" property=\"Counter\""));
 	EXPECT_NE(NULL, strstr(self->written, "property=\"npu_active\""));
 	EXPECT_NE(NULL, strstr(self->written, "no=\"0x02\""));
+	EXPECT_NE(NULL, strstr(self->written, "count=%u[val2 &amp; 0xFFFFFFFF]"));
 
 	ids[2] = 0xff00;
 	EXPECT_EQ(-EINVAL, ethosu_backend_eventrecorder.check(&self->writer, NULL));

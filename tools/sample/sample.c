@@ -116,7 +116,7 @@ static bool is_foreign_scvd(const char *path)
 		return false;
 	size = fread(start, 1, sizeof(start) - 1, file);
 	fclose(file);
-	return size && !strstr(start, "brief=\"EthosU\" no=");
+	return size && !strstr(start, "info=\"NPU counters\"");
 }
 
 /* Before COMMAND starts and the log is replaced, so that a bad path costs nothing. */
