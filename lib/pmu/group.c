@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "error.h"
+#include "holders.h"
 
 int ethosu_perf_open(const struct ethosu_pmu *pmu, struct perf_event_attr *attr, int leader,
 		     const char *name, struct ethosu_mon_error *error)
@@ -148,6 +149,17 @@ int ethosu_group_switch(const struct ethosu_group *group, bool on, struct ethosu
 	return 0;
 }
 
+static int fail_busy(struct ethosu_mon_error *error)
+{
+	char users[256];
+
+	ethosu_list_perf_users(users, sizeof(users));
+	return fail(
+		error, EBUSY,
+		"another program holds the NPU's counters or its channel filter: stop it, or count fewer events, or the same ones as it does%s%s",
+		*users ? ". These use perf events now: " : "", users);
+}
+
 int ethosu_group_read(const struct ethosu_group *group, uint64_t values[ETHOSU_GROUP_SIZE],
 		      struct ethosu_mon_error *error)
 {
@@ -160,9 +172,7 @@ int ethosu_group_read(const struct ethosu_group *group, uint64_t values[ETHOSU_G
 	if (size < 0)
 		return fail_errno(error, "cannot read the counters");
 	if (!size)
-		return fail(error, EBUSY,
-			    "another program holds the NPU's counters or its channel filter: stop "
-			    "it, or count fewer events, or the same ones as it does");
+		return error ? fail_busy(error) : -EBUSY;
 
 	memcpy(values, reply.values, sizeof(reply.values));
 	return 0;

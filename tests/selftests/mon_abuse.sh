@@ -78,7 +78,8 @@ check_equal "two samplers work at once" "$(last_sample 1) $(sed -n '$s/.* //p' i
 	"$(truth) $(truth)"
 
 mon -e 'ao_stalled_by_o*,ao_active' -- ethosu-mon -e mac_active -n 1
-check_exit "counters that are in use are refused" 1 "another program holds the NPU's counters"
+check_exit "counters that are in use are refused, and their holder is named" 1 \
+	"another program holds the NPU's counters.* now: ethosu-mon \(pid [0-9]+\)$"
 
 # shellcheck disable=SC2016 # for the inner shell
 mon -- sh -c 'kill -KILL $PPID'
