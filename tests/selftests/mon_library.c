@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <ethosu-mon.h>
 #include <kselftest_harness.h>
+#include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/npu.h"
@@ -189,6 +191,46 @@ TEST_F(library, a_monitor_outlives_an_older_group_that_does_not_fit)
 	ASSERT_EQ(0, ethosu_mon_monitor_release(self->monitor, NULL));
 	EXPECT_EQ(expected, self->seen.value);
 	EXPECT_EQ(1U, status->gaps);
+}
+
+TEST_F(library, release_frees_the_counters_though_a_child_has_the_descriptors)
+{
+	int ret;
+	pid_t child;
+
+	ASSERT_EQ(0, ethosu_mon_monitor_configure(self->monitor, "ao_active*,wd_active", NULL));
+	child = fork();
+	if (!child)
+		_exit(pause());
+
+	ethosu_mon_monitor_release(self->monitor, NULL);
+	ret = ethosu_mon_counters_start(self->counters, NULL);
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	EXPECT_EQ(0, ret);
+}
+
+TEST_F(library, a_child_can_free_its_copies_and_disturbs_nothing)
+{
+	uint64_t expected, value;
+	int status;
+
+	ASSERT_EQ(0, ethosu_mon_counters_start(self->counters, NULL));
+	ASSERT_EQ(0, ethosu_mon_monitor_configure(self->monitor, "npu_active", NULL));
+	if (!fork()) {
+		bool refused = ethosu_mon_monitor_process(self->monitor, NULL) == -ECHILD;
+
+		ethosu_mon_counters_free(self->counters);
+		_exit(!refused || ethosu_mon_monitor_release(self->monitor, NULL));
+	}
+	wait(&status);
+	EXPECT_EQ(0, status);
+
+	expected = run_inference();
+	ASSERT_EQ(0, ethosu_mon_monitor_release(self->monitor, NULL));
+	ASSERT_EQ(0, ethosu_mon_counters_read(self->counters, 1, &value, NULL));
+	EXPECT_EQ(expected, self->seen.value);
+	EXPECT_EQ(expected, value);
 }
 
 TEST_HARNESS_MAIN

@@ -92,6 +92,8 @@ static int choose_old_name(struct output *output)
 	output->kept_as = text_printf("%s.old", target);
 	if (!access(output->kept_as, F_OK) && !is_good_recording(target) &&
 	    is_good_recording(output->kept_as)) {
+		print_note("%s stays as it is, since the run in %s failed", output->kept_as,
+			   output->name);
 		free(output->kept_as);
 		output->kept_as = NULL;
 		return 0;

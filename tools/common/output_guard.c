@@ -101,6 +101,14 @@ int output_check_replaceable(const char *path, bool by_recording)
 	return 0;
 }
 
+static bool ended_well(const struct recording *recording)
+{
+	const struct recording_ending *ending = &recording->ending;
+
+	return recording->stopped && !recording->damaged_chunks &&
+	       ending->how != ENDING_SIGNALLED && (ending->how != ENDING_EXITED || !ending->code);
+}
+
 bool is_good_recording(const char *path)
 {
 	struct recording *recording;
@@ -115,7 +123,7 @@ bool is_good_recording(const char *path)
 	tag = recording_open(recording, file, path, NULL);
 	while (tag >= 0 && (tag = recording_next(recording, NULL)) > 0)
 		has_job |= tag == TAG_END;
-	good = !tag && has_job && recording->stopped;
+	good = !tag && has_job && ended_well(recording);
 	recording_close(recording);
 	free(recording);
 	fclose(file);
