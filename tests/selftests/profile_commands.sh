@@ -67,7 +67,7 @@ check_equal "a failed inference is left out" "$(field ethosu.data '[.inferences,
 check_status "and fails the gate" 3 ethosu-mon diff --fail-above 50% ethosu.data ethosu.data
 
 profile normal.data
-check_match "profile opens with its verdict" "$(head -n 1 table)" '^Bound by compute'
+check_match "profile gives its verdict" "$(cat table)" 'bound by the MAC array'
 profile again.data
 check "the gate passes the same model" ethosu-mon diff --fail-above 1% normal.data again.data
 check_equal "and all that differs is noise" \

@@ -3,6 +3,7 @@
  * The loop that every measuring subcommand shares. It applies the common options,
  * runs COMMAND, stops on -t, -n, --inferences or a signal, and warns of gaps,
  * losses and throttling. Functions return an exit code, having printed any error.
+ * Records come from the module or, where that cannot give them, from NXP's firmware.
  *
  *	struct measurement m = { .options = &options, .on[ETHOSU_MON_RECORD_END] = ... };
  *
@@ -20,10 +21,10 @@
 #include <ethosu-mon.h>
 #include <sys/types.h>
 
+#include "capture/capture.h"
 #include "options.h"
 #include "output.h"
-
-#define NUM_RECORD_TYPES (ETHOSU_MON_RECORD_CHANGE + 1)
+#include "source/source.h"
 
 struct measurement {
 	/* Set by the caller. All but @options are optional. */
@@ -38,15 +39,25 @@ struct measurement {
 	int (*started)(void *data); /* COMMAND runs, @output may be written, no record yet */
 	int (*woken)(void *data); /* after each batch, a signal, or input on stdin */
 	int (*workload)(void *data); /* runs in a forked process, in place of COMMAND */
+
+	/* With @watch_command, the shim is preloaded into COMMAND. app_hooks.h explains these. */
+	void (*on_app_event)(const struct app_event *event, void *data);
+	void (*on_stream)(const struct network *captured, void *data);
+	void (*on_model)(const struct network *model, void *data); /* --model is number 0 */
+	void (*on_note)(const char *id, const char *text, void *data);
+	const struct vela_files *vela_files;
+	bool watch_command;
+
+	bool wants_layers; /* samples are for what happens inside jobs */
 	bool watch_stdin;
 	bool quiet; /* no warnings: the caller shows them its own way */
 	bool own_output; /* do not open @output */
 	bool stop; /* a hook sets it to end the measurement */
 
 	/* Set by measure_open(). */
-	struct ethosu_mon_npu *npu;
 	const struct ethosu_mon_npu_info *info;
-	struct ethosu_mon_monitor *monitor;
+	struct ethosu_mon_monitor *monitor; /* NULL if the records come from @firmware */
+	struct source *firmware; /* or NULL. With @wants_layers, its samples are a trace */
 	const struct ethosu_mon_status *status;
 	struct output output; /* flushed after each batch */
 
@@ -58,6 +69,9 @@ struct measurement {
 	uint64_t own_cpu_ns;
 
 	/* Private. */
+	struct ethosu_mon_npu *npu;
+	struct source *source;
+	struct capture capture;
 	struct {
 		uint32_t cause;
 		uint64_t count;
@@ -71,8 +85,13 @@ struct measurement {
 
 int measure_open(struct measurement *m);
 int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t value);
-/* @events may hold presets and metrics. Returns after the last sample and COMMAND's end. */
+/*
+ * @events may hold presets and metrics. Returns after the last sample and COMMAND's end.
+ * If the measurement fails once COMMAND runs, as on a full disk, COMMAND is left to finish.
+ */
 int measure_run(struct measurement *m, const char *events);
+/* Prints a warning about the results, and gives it to @on_note. */
+#define measure_warn(m, id, ...) app_warn(&(m)->capture.hooks, id, __VA_ARGS__)
 /* The results start after @record, so --strict ignores the gaps and losses that are over. */
 void measure_excuse(struct measurement *m, const struct ethosu_mon_record *record);
 /* --clock if it was given, else the driver's rate now, else 0. */

@@ -2,71 +2,55 @@
 #include "recorder.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "common/alloc.h"
-#include "pmu/metrics.h"
 #include "analysis/roles.h"
+#include "common/alloc.h"
+#include "common/child.h"
+#include "model/load.h"
+#include "pmu/event_list.h"
 #include "units.h"
-#include "report/view.h"
 
 /* With no turns to take, this is as much as a crash can lose. */
 #define LATENCY_NS (500 * NS_PER_MS)
 
-static int fail_write(const struct recorder *recorder, int code)
-{
-	return failure("cannot write to %s: %s", recorder->path ?: "a temporary file",
-		       strerror(code));
-}
-
-/* A new file takes the old one's place only once the measurement has started. */
 static int open_file(struct recorder *recorder)
 {
-	const char *path = recorder->path;
-	struct stat status;
+	struct output *output = &recorder->output;
+	int ret = 0;
 
-	if (!path) {
-		recorder->file = tmpfile();
-	} else if (!strcmp(path, "-")) {
-		if (isatty(STDOUT_FILENO))
-			return usage_error("a recording is binary: send it to a file or a pipe");
-		recorder->file = stdout;
-	} else if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
-		recorder->file = fopen(path, "we");
-	} else {
-		recorder->new_path = text_printf("%s.%d.new", path, getpid());
-		recorder->file = fopen(recorder->new_path, "wxe");
-	}
-	if (!recorder->file)
-		return fail_write(recorder, errno);
-	recorder->writer.fd = fileno(recorder->file);
+	if (recorder->path)
+		ret = output_open_as(output, recorder->path, OUTPUT_RECORDING);
+	else
+		*output = (struct output){ .file = tmpfile(), .name = "a temporary file" };
+	if (ret)
+		return ret;
+	if (!output->file)
+		return output_fail(output, errno);
+	recorder->writer.fd = fileno(output->file);
+	if (isatty(recorder->writer.fd))
+		return usage_error("a recording is binary: send it to a file or a pipe");
 	return 0;
 }
 
-static int on_started(void *data)
+/* A recording that is cut short is of little use, so a closed pipe is an error too. */
+static int check_writes(struct recorder *recorder)
 {
-	struct recorder *recorder = data;
-	char *old_path;
-	int ret = 0;
+	int code = recorder->writer.error;
+	bool known = recorder->output.failed;
 
-	if (!recorder->new_path)
+	if (!code)
 		return 0;
-	old_path = text_printf("%s.old", recorder->path);
-	if (rename(recorder->path, old_path) && errno != ENOENT)
-		ret = failure("cannot keep the previous recording as %s: %s", old_path,
-			      strerror(errno));
-	else if (rename(recorder->new_path, recorder->path))
-		ret = fail_write(recorder, errno);
-	free(old_path);
-	return ret;
+	if (!output_fail(&recorder->output, code) && !known)
+		print_error("cannot write to %s: %s", recorder->output.name, strerror(code));
+	return EXIT_FAILURE;
 }
 
-static int on_configured(void *data)
+static struct recording_source describe_source(const struct recorder *recorder)
 {
-	struct recorder *recorder = data;
-	const struct ethosu_mon_npu_info *info = recorder->measurement.info;
+	const struct measurement *m = &recorder->measurement;
+	const struct ethosu_mon_npu_info *info = m->info;
 	struct recording_source source = {
 		.npu = info->name,
 		.product = info->product,
@@ -76,22 +60,43 @@ static int on_configured(void *data)
 		.id = info->id,
 		.config = info->config,
 		.flags = (info->exact_boundaries ? SOURCE_EXACT_BOUNDARIES : 0) |
-			 (recorder->measurement.workload ? SOURCE_OWN_WORKLOAD : 0),
+			 (recorder->own_workload ? SOURCE_OWN_WORKLOAD : 0) |
+			 (recorder->options.command ? SOURCE_HAS_COMMAND : 0) |
+			 (m->firmware ? SOURCE_QREAD_TRACE : 0),
 		.start_ns = recorder->before_ns,
 		.date_s = time(NULL),
+		.sram_bytes = info->sram_bytes ?: recorder->sram_bytes,
+		.warmup = recorder->warmup,
 	};
 
 	if (!source.macs_per_cycle && recorder->model)
 		source.macs_per_cycle = ethosu_mon_model_get_macs_per_cycle(recorder->model);
+	return source;
+}
+
+static int write_header(void *data)
+{
+	struct recorder *recorder = data;
+	struct recording_source source = describe_source(recorder);
+
 	if (!recording_start(&recorder->writer, &source, recorder->measurement.events) &&
-	    recorder->model)
+	    recorder->options.model)
 		recording_put_model(&recorder->writer, &recorder->network);
-	if (recorder->writer.error)
-		return fail_write(recorder, recorder->writer.error);
+	recording_flush(&recorder->writer);
+	if (check_writes(recorder))
+		return EXIT_FAILURE;
 	if (recorder->writer.full)
 		return usage_error(
 			"--max-size leaves no room for samples after the recording's header");
-	return 0;
+	return recorder->after_header ? recorder->after_header(recorder) : 0;
+}
+
+/* The new file takes the old one's place only now that the measurement has started. */
+static int on_started(void *data)
+{
+	struct recorder *recorder = data;
+
+	return output_begin(&recorder->output);
 }
 
 static struct ethosu_mon_status status_so_far(const struct recorder *recorder)
@@ -124,59 +129,86 @@ static int on_woken(void *data)
 
 	recorder->measurement.stop |= recording_flush(&recorder->writer);
 	if (recorder->measurement.stop || !recorder->after_batch)
-		return 0;
+		return check_writes(recorder);
 	return recorder->after_batch(recorder);
 }
 
-/* A stream exists before it runs, so this puts it ahead of its inferences. */
-static void collect_streams(void *data)
+/* The writer remembers that these failed, and the end of the batch acts on it. */
+
+static void on_app_event(const struct app_event *event, void *writer)
+{
+	recording_put_app_event(writer, event);
+}
+
+static void on_stream(const struct network *captured, void *data)
+{
+	const struct network_stream *stream = &captured->streams[captured->num_streams - 1];
+	struct recorder *recorder = data;
+
+	recorder->has_streams = true;
+	recording_put_captured(&recorder->writer, ethosu_mon_stream_get_commands(stream->decoded),
+			       stream->size);
+}
+
+static void on_model(const struct network *model, void *data)
 {
 	struct recorder *recorder = data;
 
-	capture_collect(&recorder->capture, recorder->measurement.info->product, &recorder->writer);
+	recorder->has_streams |= model->num_streams != 0;
+	recording_put_model(&recorder->writer, model);
+}
+
+static void on_note(const char *id, const char *text, void *writer)
+{
+	recording_put_note(writer, id, text);
 }
 
 static int load_model(struct recorder *recorder)
 {
-	struct text_list warnings = { 0 };
+	const struct vela_files *files = &recorder->files;
 	struct ethosu_mon_error error;
-	int ret = vela_load(recorder->options.model, &recorder->files, &recorder->model,
-			    &recorder->network, &warnings, &error);
+	int ret;
 
-	print_warnings(&warnings);
+	if (!recorder->options.model && (files->database || files->per_layer))
+		return usage_error(
+			"Vela's files need --model here, or can be given to `report` later");
+	if (!recorder->options.model)
+		return 0;
+	ret = network_load(&recorder->network, recorder->options.model, files, &recorder->model,
+			   &error);
+	recorder->has_streams = recorder->network.num_streams;
 	return library_status(ret, &error);
 }
 
 int recorder_open(struct recorder *recorder)
 {
 	struct measurement *m = &recorder->measurement;
-	const char *model = recorder->options.model;
 	struct ethosu_mon_error error;
-	int ret = protect_model_files(recorder->path, model, &recorder->files);
-
-	if (ret)
-		return ret;
+	int ret;
 
 	m->options = &recorder->options;
 	m->data = recorder;
 	m->own_output = true;
+	m->wants_layers = true;
+	m->watch_command = true;
+	m->vela_files = &recorder->files;
 	for (size_t type = 0; type < NUM_RECORD_TYPES; type++)
 		m->on[type] = type == ETHOSU_MON_RECORD_SAMPLE ? recording_put_sample : on_record;
-	m->configured = on_configured;
+	m->configured = write_header;
 	m->started = on_started;
 	m->woken = on_woken;
+	m->on_app_event = on_app_event;
+	m->on_stream = on_stream;
+	m->on_model = on_model;
+	m->on_note = on_note;
 
-	if (model)
-		ret = load_model(recorder);
-	else if (recorder->files.database || recorder->files.per_layer)
-		ret = usage_error(
-			"Vela's files need --model here, or can be given to `report` later");
+	ret = load_model(recorder);
 	if (!ret)
 		ret = measure_open(m);
-	if (ret || !model)
+	if (ret || !recorder->model)
 		return ret;
-	ret = vela_check_target(recorder->model, model, m->info->product, m->info->macs_per_cycle,
-				&error);
+	ret = vela_check_target(recorder->model, recorder->options.model, m->info->product,
+				m->info->macs_per_cycle, &error);
 	return library_status(ret, &error);
 }
 
@@ -184,32 +216,31 @@ int recorder_open(struct recorder *recorder)
 static int plan_turns(struct recorder *recorder, const char *list)
 {
 	struct measurement *m = &recorder->measurement;
-	const struct ethosu_mon_event *event;
 	struct ethosu_mon_events *events;
-	size_t counters = 0, filtered = 0;
 	struct ethosu_mon_error error;
-	int ret = resolve_events(m->info->product, list, &events, &error);
+	int ret = event_list_resolve(m->info, list, &events, &error);
+	bool fits;
 
 	if (ret)
 		return library_status(ret, &error);
-	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++) {
-		counters += !(event->flags & ETHOSU_MON_EVENT_FREE);
-		filtered += !!(event->flags & ETHOSU_MON_EVENT_FILTERED);
-	}
+	fits = event_list_fits(m->info, events);
 	ethosu_mon_events_free(events);
 
-	return measure_set(m, ETHOSU_MON_OPTION_ROTATE, recorder->inferences_per_turn) ?:
-		       measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS,
-				   counters > m->info->num_counters || filtered > 1 ?
-					   recorder->turn_latency_ns :
-					   LATENCY_NS);
+	ret = measure_set(m, ETHOSU_MON_OPTION_ROTATE, recorder->inferences_per_turn);
+	if (ret)
+		return ret;
+	return measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS,
+			   fits ? LATENCY_NS : recorder->turn_latency_ns);
 }
 
 static int run(struct recorder *recorder, const char *events)
 {
 	struct measurement *m = &recorder->measurement;
-	int ret = plan_turns(recorder, events) ?: measure_run(m, events);
+	int ret = plan_turns(recorder, events);
 
+	if (ret)
+		return ret;
+	ret = measure_run(m, events);
 	if (m->measured) {
 		recorder->earlier = status_so_far(recorder);
 		recording_flush(&recorder->writer);
@@ -217,27 +248,28 @@ static int run(struct recorder *recorder, const char *events)
 	return ret;
 }
 
-static char *default_events(const struct ethosu_mon_npu_info *info)
+char *recorder_default_events(const struct recorder *recorder)
 {
-	/* Arm's direct-drive owner leaves no counter for any other event. */
-	if (!strcmp(info->owner, "direct"))
-		return must(strdup(role_event(ROLE_ACTIVE, info->product)));
-	return must(role_event_list(info->product, NUM_ROLES));
+	const struct ethosu_mon_npu_info *info = recorder->measurement.info;
+	char *wishes = must(role_event_list(info->product, NUM_ROLES));
+	char *events = must(event_list_choose(info, wishes, CHOOSE_COUNTABLE));
+
+	free(wishes);
+	return events;
 }
 
 int recorder_run(struct recorder *recorder)
 {
-	struct measurement *m = &recorder->measurement;
-	char *defaults = default_events(m->info);
-	int ret = measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?: open_file(recorder);
+	char *defaults;
+	int ret = measure_set(&recorder->measurement, ETHOSU_MON_OPTION_SKIP_IDLE, 1);
 
-	if (!ret && recorder->options.command && *m->info->accel_path) {
-		capture_start(&recorder->capture);
-		recorder->writer.before_flush = collect_streams;
-		recorder->writer.data = recorder;
-	}
+	if (!ret)
+		ret = open_file(recorder);
+	if (ret)
+		return ret;
 	recorder->before_ns = monotonic_ns();
-	ret = ret ?: run(recorder, recorder->options.events ?: defaults);
+	defaults = recorder_default_events(recorder);
+	ret = run(recorder, recorder->options.events ?: defaults);
 	free(defaults);
 	return ret;
 }
@@ -254,21 +286,32 @@ int recorder_run_again(struct recorder *recorder, const char *events)
 	return run(recorder, events);
 }
 
+static struct recording_ending find_ending(const struct recorder *recorder)
+{
+	struct child_end end = child_get_end();
+
+	if (!end.ran || (recorder->own_workload && end.stopped_by_us))
+		return (struct recording_ending){ ENDING_NO_COMMAND, 0 };
+	if (end.stopped_by_us)
+		return (struct recording_ending){ ENDING_STOPPED, 0 };
+	if (end.signal)
+		return (struct recording_ending){ ENDING_SIGNALLED, end.signal };
+	return (struct recording_ending){ ENDING_EXITED, end.exit_code };
+}
+
 int recorder_finish(struct recorder *recorder, int ret)
 {
-	int error;
-
 	if (!recorder->measurement.measured)
 		return ret;
-	error = recording_finish(&recorder->writer, &recorder->earlier);
-	if (error)
-		return fail_write(recorder, error);
+	recorder->writer.ending = find_ending(recorder);
+	recording_finish(&recorder->writer, &recorder->earlier);
+	if (check_writes(recorder))
+		return EXIT_FAILURE;
 	if (recorder->writer.full)
 		print_warning("the recording ended at --max-size");
 	if (recorder->path)
-		print_note("Recorded %s runs in %s (%s)",
-			   format_count(recorder->earlier.inferences).text,
-			   recorder->file == stdout ? "stdout" : recorder->path,
+		print_note("Recorded %s jobs in %s (%s)",
+			   format_count(recorder->earlier.inferences).text, recorder->output.name,
 			   format_bytes((double)recorder->writer.size).text);
 	measure_print_cost(&recorder->measurement);
 	return ret;
@@ -276,13 +319,9 @@ int recorder_finish(struct recorder *recorder, int ret)
 
 int recorder_close(struct recorder *recorder, int ret)
 {
-	capture_stop(&recorder->capture);
-	if (recorder->file && recorder->new_path)
-		unlink(recorder->new_path);
-	if (recorder->file && fclose(recorder->file) && !ret)
-		ret = fail_write(recorder, errno);
-	free(recorder->new_path);
+	int closed = output_close(&recorder->output);
+
 	network_free(&recorder->network);
 	ethosu_mon_model_close(recorder->model);
-	return measure_close(&recorder->measurement, ret);
+	return measure_close(&recorder->measurement, ret ?: closed);
 }

@@ -3,9 +3,9 @@
 #ifndef TOOLS_RECORD_RECORDER_H
 #define TOOLS_RECORD_RECORDER_H
 
-#include "capture.h"
 #include "common/measure.h"
 #include "model/vela.h"
+#include "recording/writer.h"
 
 #define DEFAULT_RECORDING "ethosu.data"
 #define DEFAULT_RECORDING_INTERVAL_NS 100000
@@ -18,15 +18,18 @@ struct recorder {
 
 	const char *path; /* "-" for stdout, or NULL for a temporary file */
 	struct vela_files files;
+	uint64_t warmup; /* frames */
 	uint64_t inferences_per_turn; /* if the events must take turns */
 	uint64_t turn_latency_ns;
+	uint64_t sram_bytes; /* if the NPU's information lacks it */
+	bool own_workload;
+	int (*after_header)(struct recorder *recorder);
 	int (*after_batch)(struct recorder *recorder);
 
-	struct ethosu_mon_model *model; /* if the options name one */
+	struct ethosu_mon_model *model; /* if the options name one that has streams */
 	struct network network;
-	struct capture capture;
-	char *new_path; /* the file's name until the measurement has started */
-	FILE *file;
+	struct output output;
+	bool has_streams;
 	struct ethosu_mon_status earlier; /* the totals of the runs that are over */
 	uint64_t before_ns; /* no record is older */
 };
@@ -35,6 +38,8 @@ struct recorder {
 
 /* Opens the model and the NPU, and checks that they suit each other. */
 int recorder_open(struct recorder *recorder);
+/* The events that are recorded unless the options name some. Free it. */
+char *recorder_default_events(const struct recorder *recorder);
 /* Records until the measurement ends. */
 int recorder_run(struct recorder *recorder);
 /* Runs the workload again into the same recording, with the start of the first list of events. */

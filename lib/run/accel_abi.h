@@ -1,22 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* The part of accel/ethosu's interface that jobs use. Kernel headers before 6.19 lack it. */
-#ifndef LIB_RUN_JOB_ABI_H
-#define LIB_RUN_JOB_ABI_H
+#ifndef LIB_RUN_ACCEL_ABI_H
+#define LIB_RUN_ACCEL_ABI_H
 
 #include <stdint.h>
 #include <sys/ioctl.h>
 
 #include <ethosu-mon/model.h>
-
-struct accel_version {
-	int numbers[3];
-	size_t name_size;
-	char *name;
-	size_t date_size;
-	char *date;
-	size_t description_size;
-	char *description;
-};
 
 struct accel_export {
 	uint32_t handle;
@@ -47,6 +37,12 @@ struct accel_buffer {
 	uint32_t handle;
 };
 
+struct accel_wait {
+	uint32_t handle;
+	uint32_t pad;
+	int64_t deadline_ns; /* CLOCK_MONOTONIC */
+};
+
 struct accel_map {
 	uint32_t handle;
 	uint32_t pad;
@@ -73,10 +69,10 @@ struct accel_submit {
 	uint32_t perfmon_id;
 };
 
-#define ACCEL_VERSION _IOWR('d', 0x00, struct accel_version)
 #define ACCEL_EXPORT _IOWR('d', 0x2d, struct accel_export)
 #define ACCEL_QUERY _IOWR('d', 0x40, struct accel_query)
 #define ACCEL_CREATE_BUFFER _IOWR('d', 0x41, struct accel_buffer)
+#define ACCEL_WAIT _IOWR('d', 0x42, struct accel_wait)
 #define ACCEL_MAP _IOWR('d', 0x43, struct accel_map)
 #define ACCEL_CREATE_COMMANDS _IOWR('d', 0x44, struct accel_commands)
 #define ACCEL_SUBMIT _IOWR('d', 0x45, struct accel_submit)
@@ -85,4 +81,4 @@ struct accel_submit {
 #define ACCEL_EXPORT_FENCE _IOWR('b', 2, struct accel_export_fence)
 #define ACCEL_FENCE_FOR_READING 1
 
-#endif /* LIB_RUN_JOB_ABI_H */
+#endif /* LIB_RUN_ACCEL_ABI_H */

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include "accel.h"
+
+#include <pthread.h>
+
+#include "channel.h"
+#include "run/node.h"
+
+#define MAX_UNUSED 4096
+
+/* The streams that have not been submitted yet. */
+static struct unused_stream {
+	int fd;
+	uint32_t handle;
+	uint64_t id;
+} unused[MAX_UNUSED];
+static _Atomic size_t num_unused;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_unused(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void unlock_unused(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static __attribute__((constructor)) void prepare_for_fork(void)
+{
+	channel_at_fork(lock_unused, unlock_unused, unlock_unused);
+}
+
+/* Returns its id, or 0. */
+static uint64_t take_unused(int fd, uint32_t handle)
+{
+	for (size_t i = 0; i < num_unused; i++) {
+		uint64_t id = unused[i].id;
+
+		if (unused[i].fd == fd && unused[i].handle == handle) {
+			unused[i] = unused[--num_unused];
+			return id;
+		}
+	}
+	return 0;
+}
+
+static const void *user_pointer(uint64_t address)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's interface */
+	return (const void *)(uintptr_t)address;
+}
+
+void accel_commands_created(int fd, const struct accel_commands *commands)
+{
+	struct stat node;
+	uint64_t id;
+
+	if (fstat(fd, &node) || !node_is_accel(&node))
+		return;
+	id = channel_send_content(SHIM_NOTICE_COMMANDS, user_pointer(commands->data),
+				  commands->size);
+
+	lock_unused();
+	take_unused(fd, commands->handle);
+	if (id && num_unused < MAX_UNUSED)
+		unused[num_unused++] = (struct unused_stream){ fd, commands->handle, id };
+	unlock_unused();
+}
+
+static bool has_unused(int fd)
+{
+	for (size_t i = 0; i < num_unused; i++)
+		if (unused[i].fd == fd)
+			return true;
+	return false;
+}
+
+void accel_submitting(int fd, const struct accel_submit *submit)
+{
+	struct stat node;
+
+	if (!num_unused)
+		return;
+	lock_unused();
+	/* The number may by now belong to another driver, whose request holds something else. */
+	if (has_unused(fd) && !fstat(fd, &node) && major(node.st_rdev) == ACCEL_MAJOR) {
+		const struct accel_job *jobs = user_pointer(submit->jobs);
+
+		for (uint32_t i = 0; i < submit->num_jobs; i++) {
+			uint64_t id = take_unused(fd, jobs[i].commands);
+
+			if (id)
+				channel_put_event(APP_STREAM_USE, id);
+		}
+	}
+	unlock_unused();
+}

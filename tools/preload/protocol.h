@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How the shim in COMMAND talks to ethosu-mon. No file is involved, so nothing
+ * depends on COMMAND's privileges or on free disk space, and nothing is left behind.
+ *
+ * What is rare goes as a notice to an abstract datagram socket. What happens at
+ * each frame goes into a ring in shared memory, one for each process, which costs
+ * no system call. The shim never waits for room in the ring.
+ */
+#ifndef PRELOAD_PROTOCOL_H
+#define PRELOAD_PROTOCOL_H
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "recording/app_event.h"
+#include "run/nxp_turns.h"
+
+#define SHIM_FILE_NAME "libethosu-mon-preload.so"
+
+/* Holds a struct shim_config, as two letters from 'a' to 'p' for each byte. */
+#define SHIM_VARIABLE "ETHOSU_MON_SHIM_1"
+
+enum shim_nxp_mode {
+	SHIM_NXP_NONE, /* the board does not have NXP's driver */
+	SHIM_NXP_WATCH, /* report networks, and change no request */
+	SHIM_NXP_COUNT, /* have the firmware count, and report jobs */
+	SHIM_NXP_TRACE, /* have it write its trace too */
+};
+
+struct shim_config {
+	uint64_t address; /* of the socket, which any user can see */
+	uint64_t key; /* which only COMMAND knows */
+	uint32_t nxp_mode;
+	struct nxp_wanted wanted;
+};
+
+static inline socklen_t shim_address(const struct shim_config *config, struct sockaddr_un *address)
+{
+	static const char prefix[] = "\0ethosu-mon-";
+	char *end;
+
+	address->sun_family = AF_UNIX;
+	end = mempcpy(address->sun_path, prefix, sizeof(prefix) - 1);
+	for (unsigned int shift = 0; shift < 64; shift += 4)
+		*end++ = (char)('a' + (config->address >> shift & 15));
+	return end - (char *)address;
+}
+
+enum shim_notice_type {
+	SHIM_NOTICE_RING, /* with the process's ring. @id is a process whose models it inherited */
+	SHIM_NOTICE_COMMANDS, /* with a command stream, whose stream_id() is @id */
+	SHIM_NOTICE_NETWORK, /* likewise with NXP's network: a payload, or a whole model */
+	SHIM_NOTICE_MODEL, /* the path of a model that it has opened follows. @id is the time */
+	SHIM_NOTICE_WAKE, /* its ring is filling up */
+	SHIM_NOTICE_FAILURE, /* it cannot report. @id is the errno */
+};
+
+/* "With" means a sealed memfd. */
+struct shim_notice {
+	uint64_t key;
+	uint64_t id;
+	uint64_t type;
+};
+
+#define SHIM_MAX_CONTENT (1 << 30)
+
+/* The data follows, and its size is a power of two. */
+struct shim_ring {
+	_Atomic uint32_t head, tail; /* bytes written and read */
+	_Atomic uint32_t lost_jobs, lost_events;
+	_Atomic uint32_t closed; /* the measurement is over */
+	char comm[PROCESS_NAME_SIZE];
+	uint8_t data[];
+};
+
+static inline uint32_t shim_ring_size(const struct shim_config *config)
+{
+	return config->nxp_mode == SHIM_NXP_TRACE ? 4 << 20 : 512 << 10;
+}
+
+/* Beside the app_event_types for frames, and APP_STREAM_USE with the @id of a notice. */
+#define SHIM_MESSAGE_JOB 256
+
+struct shim_message {
+	uint32_t type;
+	uint32_t size; /* of what follows */
+	uint64_t time_ns;
+	uint64_t id;
+};
+
+/* A job on NXP's firmware. The message has its network and when it was submitted. */
+struct shim_job {
+	uint64_t waited_ns; /* when the application began to wait for it */
+	uint64_t seen_ns; /* when it learnt of its end */
+	struct nxp_status status;
+	uint32_t num_turns; /* how many sets of events its stream goes through */
+	uint16_t whole_model;
+	uint16_t trace_length;
+	/* The slots of the trace follow. */
+};
+
+#endif /* PRELOAD_PROTOCOL_H */

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+#include "profiler.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "common/alloc.h"
+#include "model/model.h"
+#include "model/refusal.h"
+#include "run/job.h"
+#include "run/regions.h"
+#include "units.h"
+
+static void warn_refused(struct profiler *profiler, size_t index)
+{
+	struct recorder *recorder = &profiler->recorder;
+	struct stream_refusal refusal;
+
+	ethosu_stream_explain_refusal(ethosu_mon_model_get_stream(recorder->model, index),
+				      &refusal);
+	measure_warn(&recorder->measurement, "refused_stream",
+		     "the driver refused command stream %zu, so its layers have no time here: %s",
+		     index, refusal.text);
+}
+
+static int put_warnings(struct recorder *recorder)
+{
+	uint64_t fast_scratch = region_shared_size(recorder->model, 0, REGION_FAST_SCRATCH);
+	struct profiler *profiler = (struct profiler *)recorder;
+	const struct ethosu_mon_job *job = profiler->job;
+
+	for (size_t i = 0; i < job->num_streams; i++)
+		if (job->refused[i])
+			warn_refused(profiler, i);
+	if (fast_scratch && !job->sram_size)
+		measure_warn(
+			&recorder->measurement, "fast_scratch",
+			"the model's %s of fast scratch do not fit in the board's %s of SRAM, and "
+			"are in main memory: see Vela's --arena-cache-size",
+			format_bytes((double)fast_scratch).text,
+			format_bytes(job->board_sram_size).text);
+	if (recorder->measurement.firmware)
+		profiler_name_process(profiler, getpid());
+	return 0;
+}
+
+int profiler_load(struct profiler *profiler, const char *device)
+{
+	struct recorder *recorder = &profiler->recorder;
+	struct ethosu_mon_error error;
+
+	if (ethosu_job_create_partial(recorder->model, device, &profiler->job, &error))
+		return failure("%s", error.message);
+	for (size_t i = 0; i < profiler->job->num_streams; i++)
+		profiler->jobs_per_frame += !profiler->job->refused[i];
+	recorder->sram_bytes = profiler->job->board_sram_size;
+	recorder->after_header = put_warnings;
+
+	/* The option counts frames, and the measurement counts jobs. */
+	recorder->options.inferences = MIN(recorder->options.inferences,
+					   UINT64_MAX / profiler->jobs_per_frame) *
+				       profiler->jobs_per_frame;
+	recorder->inferences_per_turn = profiler->jobs_per_frame;
+	return 0;
+}
+
+void profiler_name_process(struct profiler *profiler, pid_t pid)
+{
+	const struct app_event use = { .type = APP_MODEL_USE,
+				       .pid = pid,
+				       .time_ns = monotonic_ns() };
+
+	recording_put_app_event(&profiler->recorder.writer, &use);
+}
+
+int profiler_read_back(const struct profiler *profiler, struct profile *profile)
+{
+	const struct recorder *recorder = &profiler->recorder;
+	/* Opened anew, so that reading does not move the writer's position. */
+	char *link = text_printf("/proc/self/fd/%d", recorder->writer.fd);
+	const char *name = recorder->path ?: "the recording";
+	FILE *file = fopen(link, "rbe");
+	struct ethosu_mon_error error;
+	int ret;
+
+	free(link);
+	if (!file)
+		return failure("cannot read %s back: %s", name, strerror(errno));
+	ret = profile_read(profile, file, name, &(struct profile_inputs){ 0 }, &error);
+	return library_status(ret, &error);
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+#include "sampled.h"
+
+#include <math.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#include "common/alloc.h"
+#include "run/job.h"
+#include "units.h"
+
+#define RUN_TIMEOUT_MS 30000
+
+/* The first stage ends once every share is known to this. */
+#define SHARE_MARGIN 0.004
+/* The second ends once the bytes of each layer above this share are known to that. */
+#define MAIN_LAYER_SHARE 0.018
+#define BYTES_MARGIN 0.03
+/* Margins are not trusted on less. */
+#define MIN_INFERENCES 8
+#define MIN_SAMPLES 1500
+/* Past this many in a stage, what still has a wide margin is not short of samples. */
+#define MAX_SAMPLES 20000
+
+/* Polling separates two runs only if it sees the NPU idle.  */
+static void pause_for_poll(uint64_t poll_ns)
+{
+	uint64_t ns = poll_ns + poll_ns / 4;
+
+	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
+}
+
+int sampled_run_model(void *data)
+{
+	const struct profiler *profiler = data;
+	const struct recorder *recorder = &profiler->recorder;
+	struct ethosu_mon_error error;
+
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (size_t stream = 0;; stream = (stream + 1) % recorder->network.num_streams) {
+		if (profiler->job->refused[stream])
+			continue;
+		if (!recorder->measurement.info->exact_boundaries)
+			pause_for_poll(recorder->options.poll_ns ?: 100 * NS_PER_US);
+		if (ethosu_mon_job_run_stream(profiler->job, stream, RUN_TIMEOUT_MS, &error))
+			return failure("%s", error.message);
+	}
+}
+
+static bool has_every_event(const struct profile *profile)
+{
+	for (size_t event = 0; event < profile->recording.num_events; event++)
+		if (isnan(profile->total.counts[event].value))
+			return false;
+	return true;
+}
+
+static bool shares_are_precise(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->num_layers; i++)
+		if (profile->layers[i].cost.share_margin > SHARE_MARGIN)
+			return false;
+	return true;
+}
+
+static bool bytes_are_precise(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		const struct cost *cost = &profile->layers[i].cost;
+		double margin = hypot(cost->bytes_margin[0], cost->bytes_margin[1]);
+
+		if (cost->share > MAIN_LAYER_SHARE &&
+		    margin > BYTES_MARGIN * (cost->bytes[0] + cost->bytes[1]))
+			return false;
+	}
+	return true;
+}
+
+/* At growing intervals, so that all the checks together cost a few times one report. */
+static int check_precision(struct recorder *recorder)
+{
+	struct profiler *profiler = (struct profiler *)recorder;
+	const struct ethosu_mon_status *status = recorder->measurement.status;
+	struct profile profile = { 0 };
+	int ret;
+
+	if (status->inferences < profiler->next_check || status->samples < MIN_SAMPLES)
+		return 0;
+	profiler->next_check = status->inferences + status->inferences / 3;
+	ret = profiler_read_back(profiler, &profile);
+	profiler->reached_goal = !ret && has_every_event(&profile) &&
+				 (profiler->is_precise(&profile) || status->samples >= MAX_SAMPLES);
+	recorder->measurement.stop |= profiler->reached_goal;
+	profile_free(&profile);
+	return ret;
+}
+
+static void start_stage(struct profiler *profiler,
+			bool (*is_precise)(const struct profile *profile), const char *what)
+{
+	struct recorder *recorder = &profiler->recorder;
+
+	profiler->is_precise = is_precise;
+	profiler->next_check = MIN_INFERENCES * profiler->jobs_per_frame;
+	profiler->reached_goal = false;
+	recorder->after_batch = check_precision;
+	recorder->options.duration_ns = STAGE_LIMIT_NS;
+	print_note("Measuring %s, for at most %s; Ctrl-C reports now", what,
+		   format_time(STAGE_LIMIT_NS).text);
+}
+
+/* Bytes need several times the samples that time does, so they get the counters to themselves. */
+static int measure_bytes(struct profiler *profiler)
+{
+	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
+	char *events =
+		must(role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1)));
+	int ret;
+
+	start_stage(profiler, bytes_are_precise, "memory traffic");
+	ret = recorder_run_again(&profiler->recorder, events);
+	free(events);
+	return ret;
+}
+
+static int name_workload(pid_t pid, void *profiler)
+{
+	profiler_name_process(profiler, pid);
+	return 0;
+}
+
+int sampled_measure(struct profiler *profiler)
+{
+	struct recorder *recorder = &profiler->recorder;
+	struct measurement *m = &recorder->measurement;
+	int ret = profiler_load(profiler, m->info->accel_path);
+
+	if (ret)
+		return ret;
+	m->before_exec = name_workload;
+	if (!options_set_length(&recorder->options))
+		start_stage(profiler, shares_are_precise, "time and stalls");
+
+	ret = recorder_run(recorder);
+	if (!ret && !m->command_status && profiler->reached_goal && !recorder->options.events)
+		ret = measure_bytes(profiler);
+	return ret;
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT
+#include "traced.h"
+
+#include "common/alloc.h"
+#include "source/firmware.h"
+#include "units.h"
+
+/* Each round counts every event once. More than one shows how much runs differ. */
+#define ROUNDS 12
+#define MAX_FRAMES 96
+#define WARM_UP_TIMEOUT_MS 30000
+
+/* A slow model gets fewer rounds, but always a whole one. */
+static int stop_when_enough(struct recorder *recorder)
+{
+	const struct profiler *profiler = (struct profiler *)recorder;
+	const struct ethosu_mon_status *status = recorder->measurement.status;
+	uint64_t frames = status->inferences / profiler->jobs_per_frame;
+
+	if (frames % status->num_groups == 0)
+		recorder->measurement.stop |= frames / status->num_groups >= ROUNDS ||
+					      frames + status->num_groups > MAX_FRAMES ||
+					      monotonic_ns() - status->start_ns > STAGE_LIMIT_NS;
+	return 0;
+}
+
+int traced_measure(struct profiler *profiler)
+{
+	struct recorder *recorder = &profiler->recorder;
+	struct measurement *m = &recorder->measurement;
+	struct ethosu_mon_error error;
+	int ret = profiler_load(profiler, NXP_DEVICE);
+
+	if (ret)
+		return ret;
+	/* The firmware resets the NPU before the first job after it has booted or resumed. */
+	if (ethosu_mon_job_run(profiler->job, WARM_UP_TIMEOUT_MS, &error))
+		return failure("%s", error.message);
+
+	m->workload = NULL;
+	firmware_run_model(m->firmware, recorder->model, profiler->job);
+	if (!options_set_length(&recorder->options))
+		recorder->after_batch = stop_when_enough;
+	return recorder_run(recorder);
+}
