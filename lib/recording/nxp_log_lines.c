@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: MIT
+#include "nxp_log_lines.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_CYCLES (1ULL << 48)
+
+static bool parse_field(const char **text, const char *label, int base, uint64_t limit,
+			uint64_t *value)
+{
+	const char *start = *text + strspn(*text, ", \t");
+	char *end;
+
+	if (strncasecmp(start, label, strlen(label)) != 0)
+		return false;
+	start += strlen(label);
+	*value = strtoull(start, &end, base);
+	*text = end;
+	return end != start && *value <= limit;
+}
+
+static bool parse_record(const char *text, struct log_line *line)
+{
+	return parse_field(&text, "index:", 10, UINT32_MAX, &line->index) &&
+	       parse_field(&text, "qread:", 16, UINT32_MAX, &line->qread) &&
+	       parse_field(&text, "status:", 16, UINT32_MAX, &line->status) &&
+	       parse_field(&text, "cycle count:", 10, MAX_CYCLES, &line->cycles);
+}
+
+struct log_line log_line_parse(const char *text)
+{
+	static const char cycles_label[] = "Ethos-u cycle counter:";
+	const char *record = strcasestr(text, "index:"), *cycles;
+	struct log_line line = { LOG_OTHER };
+
+	if (record && strcasestr(record, "qread:"))
+		line.kind = parse_record(record, &line) ? LOG_RECORD : LOG_BROKEN_RECORD;
+	else if (strcasestr(text, "qread profiling data"))
+		line.kind = LOG_HEADING;
+	else if (strcasestr(text, "profiling_buffer_size is too small"))
+		line.kind = LOG_OVERFLOW;
+	else if ((cycles = strcasestr(text, cycles_label)) &&
+		 parse_field(&cycles, cycles_label, 10, MAX_CYCLES, &line.cycles))
+		line.kind = LOG_CYCLES;
+	else if (strcasestr(text, "PMUs : [") || strcasestr(text, "cycle counter:"))
+		line.kind = LOG_COUNTS;
+	return line;
+}
