@@ -90,6 +90,21 @@ static int pass_on_app_event(struct job_reader *reader)
 	return frames_add_app_event(reader->frames, &event);
 }
 
+/* `profile` runs each stage in a new process, and they all count as the first. */
+static void join_stages(struct job_reader *reader, struct process_name *process)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(reader->first_of_name); i++) {
+		struct process_name *first = &reader->first_of_name[i];
+
+		if (!first->pid)
+			*first = *process;
+		if (!strcmp(first->comm, process->comm)) {
+			*process = *first;
+			return;
+		}
+	}
+}
+
 static void begin_job(struct job_reader *reader)
 {
 	const struct recording *recording = reader->recording;
@@ -109,6 +124,8 @@ static void begin_job(struct job_reader *reader)
 		.traced = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
 	};
 	memcpy(reader->job.process.comm, recording->comm, sizeof(recording->comm));
+	if (recording->source.flags & SOURCE_OWN_WORKLOAD && recording->pid)
+		join_stages(reader, &reader->job.process);
 }
 
 double job_reader_count(const struct job_reader *reader, size_t slot)

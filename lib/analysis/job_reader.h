@@ -37,6 +37,7 @@ struct job_reader {
 	size_t num_models, num_captured;
 	uint64_t lost_jobs;
 	bool past_warmup;
+	struct process_name first_of_name[8];
 };
 
 /* @recording has just been opened. Always close the reader. */

@@ -262,9 +262,10 @@ static struct equals find_equals(const struct tracks *tracks, uint32_t length)
 				known->items + known_streams_from(known, length + 1ULL) };
 }
 
-#define for_each_candidate(stream, equals, process)                                                \
-	for (const struct known_stream *stream = (equals).first; stream != (equals).end; stream++) \
-		if ((process)->relations[stream->serial].may_run)
+static bool may_run(const struct process *process, const struct known_stream *stream)
+{
+	return process->relations[stream->serial].may_run;
+}
 
 /* Whether some model has the same commands, and if @process is not NULL, one that it opened. */
 static bool is_in_model(const struct tracks *tracks, const struct known_stream *stream,
@@ -433,11 +434,10 @@ static struct choice choose_by_order(const struct process *process, struct equal
 	const struct known_stream *first = NULL, *following = NULL;
 	struct choice choice = { 0 };
 
-	for_each_candidate(stream, equals, process)
-	{
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
 		const struct relation *relation = &process->relations[stream->serial];
 
-		if ((id && stream->id != id) || (only_unused && relation->track))
+		if (!relation->may_run || (id && stream->id != id) || (only_unused && relation->track))
 			continue;
 		choice.count++;
 		first = first ?: stream;
@@ -466,9 +466,8 @@ static uint64_t pair_next_use(struct process *process, struct equals equals)
 	     use++) {
 		if (use->paired)
 			continue;
-		for_each_candidate(stream, equals, process)
-		{
-			if (stream->id == use->id) {
+		for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
+			if (stream->id == use->id && may_run(process, stream)) {
 				use->paired = true;
 				return use->id;
 			}
@@ -480,7 +479,7 @@ static uint64_t pair_next_use(struct process *process, struct equals equals)
 /* Nothing says which of the two addresses holds the known commands. */
 static void doubt_equals(struct process *process, struct equals equals)
 {
-	for_each_candidate(stream, equals, process) if (process->relations[stream->serial].track)
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) if (process->relations[stream->serial].track)
 		process->relations[stream->serial]
 			.track->guessed = true;
 }
@@ -576,7 +575,7 @@ static int identify_unfinished(struct tracks *tracks, struct process *process, s
 	size_t count = 0;
 
 	for (size_t i = known_streams_from(known, job->length); i < known->count; i++) {
-		if (process->relations[known->items[i].serial].may_run && !count++)
+		if (may_run(process, &known->items[i]) && !count++)
 			shortest = &known->items[i];
 	}
 	if (shortest && job->traced) {
