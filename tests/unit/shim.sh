@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The shim loads on an older board, and finds a runtime that only a plug-in can see.
+# The shim loads on an older board, stays loaded, and finds a runtime that only a plug-in can see.
 
 top=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=../selftests/tap.sh
@@ -14,6 +14,32 @@ check "the shim builds" cc -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -D_FI
 	-I"$top/lib" -I"$top/lib/include" -o shim.so "$top"/tools/preload/*.c -ldl -pthread
 check_equal "it needs nothing newer than glibc 2.34, as NXP's oldest BSP has 2.35" \
 	"$(readelf -W --dyn-syms shim.so | grep -E 'GLIBC_2\.(3[5-9]|[4-9][0-9])')" ""
+
+# Settings of all zeroes, with a socket that nobody listens on.
+cat >settings.c <<'END'
+#include <stdio.h>
+
+#include "preload/protocol.h"
+
+int main(void)
+{
+	printf(SHIM_VARIABLE "=");
+	for (size_t i = 0; i < sizeof(struct shim_config); i++)
+		printf("aa");
+}
+END
+cc -D_GNU_SOURCE -I"$top/lib" -I"$top/tools" -o settings settings.c
+variable=$(./settings)
+
+# seen_by COMMAND...: the part of its environment that loads the shim.
+seen_by() {
+	env "$variable" LD_PRELOAD="$work/shim.so" "$@" | grep -E '^(LD_PRELOAD|ETHOSU_MON_SHIM)' | sort
+}
+
+check_equal "it survives a cleared environment" "$(seen_by env -i /usr/bin/env)" \
+	"$variable"$'\n'"LD_PRELOAD=$work/shim.so"
+check_equal "and another LD_PRELOAD" "$(seen_by bash -c 'LD_PRELOAD=libm.so.6 env')" \
+	"$variable"$'\n'"LD_PRELOAD=libm.so.6:$work/shim.so"
 
 cat >host.c <<'END'
 #include <dlfcn.h>
