@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 
 # The build's own shim may have sanitizers, which cannot be preloaded.
-check "the shim builds" cc -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+check "the shim builds" gcc -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-I"$top/lib" -I"$top/lib/include" -o shim.so "$top"/tools/preload/*.c -ldl -pthread
 check_equal "it needs nothing newer than glibc 2.34, as NXP's oldest BSP has 2.35" \
 	"$(readelf -W --dyn-syms shim.so | grep -E 'GLIBC_2\.(3[5-9]|[4-9][0-9])')" ""
@@ -28,7 +28,7 @@ int main(void)
 		printf("aa");
 }
 END
-cc -D_GNU_SOURCE -I"$top/lib" -I"$top/tools" -o settings settings.c
+gcc -D_GNU_SOURCE -I"$top/lib" -I"$top/tools" -o settings settings.c
 variable=$(./settings)
 
 # seen_by COMMAND...: the part of its environment that loads the shim.
@@ -55,14 +55,14 @@ int main(int argc, char **argv)
 	return 0;
 }
 END
-cc -o host host.c -ldl
+gcc -o host host.c -ldl
 for n in 1 2; do
 	echo "int TfLiteInterpreterInvoke(void *interpreter) { return ${n}0; }" >runtime.c
-	cc -shared -fPIC -o "libruntime$n.so" runtime.c
+	gcc -shared -fPIC -o "libruntime$n.so" runtime.c
 	echo 'int TfLiteInterpreterInvoke(void *); int run(void) { return TfLiteInterpreterInvoke(0); }' >plugin.c
-	cc -shared -fPIC -O0 -o "plugin$n.so" plugin.c -L. "-lruntime$n" -Wl,-rpath,"$work"
+	gcc -shared -fPIC -O0 -o "plugin$n.so" plugin.c -L. "-lruntime$n" -Wl,-rpath,"$work"
 done
-cc -shared -fPIC -O2 -o tail_call.so plugin.c -L. -lruntime2 -Wl,-rpath,"$work"
+gcc -shared -fPIC -O2 -o tail_call.so plugin.c -L. -lruntime2 -Wl,-rpath,"$work"
 
 check_equal "each plug-in gets its own runtime" \
 	"$(LD_PRELOAD=$work/shim.so ./host ./plugin1.so ./plugin2.so ./plugin1.so)" "10 20 10 "
