@@ -4,7 +4,7 @@
  * all that we know of their use of the PMU comes from its registers.
  */
 
-#include "hot_path.h"
+#include "../hot_path.h"
 
 /* accel/ethosu switches perfmons by disabling the PMU and enabling it again. */
 #define MAINLINE_GRACE_NS	(5 * NSEC_PER_MSEC)

@@ -4,7 +4,7 @@
 #include <linux/delay.h>
 #include <linux/of.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 /* Nothing says when it has reset the NPU into a mode that Linux may read. Give it time. */
 #define STARTUP_NS	(10 * NSEC_PER_MSEC)

@@ -4,7 +4,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 #define LATE_POLLS	4
 

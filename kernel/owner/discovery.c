@@ -15,7 +15,7 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 static bool firmware_owner;
 module_param(firmware_owner, bool, 0444);

@@ -5,7 +5,7 @@
 #include <linux/math64.h>
 #include <linux/slab.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 static_assert(offsetof(struct ethosu_snapshot, counts) == sizeof(struct ethosu_pmu_record));
 

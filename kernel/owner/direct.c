@@ -8,7 +8,7 @@
 #include <linux/interrupt.h>
 #include <linux/platform_device.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 /* In a thread of its own, the handler could be held up for a whole job. */
 #define IRQ_FLAGS	(IRQF_SHARED | IRQF_PROBE_SHARED | IRQF_COND_ONESHOT | IRQF_NO_THREAD)

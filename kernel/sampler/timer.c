@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The NPU's one timer, which serves its samplers, polling and folding, and its throttle. */
 
-#include "hot_path.h"
+#include "../hot_path.h"
 
 /* U85 sums four ports into one 32-bit counter, which wraps in 1.07 s at 1 GHz. */
 #define FOLD_NS			(250 * NSEC_PER_MSEC)

@@ -7,7 +7,7 @@
 
 #include <linux/slab.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 struct ethosu_pages {
 	unsigned long size;

@@ -5,7 +5,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 static void job_queued(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {

@@ -8,7 +8,7 @@
 #include <linux/pm_runtime.h>
 #include <linux/suspend.h>
 
-#include "ethosu_pmu.h"
+#include "../ethosu_pmu.h"
 
 static int domain_changed(struct notifier_block *nb, unsigned long action, void *data)
 {
