@@ -13,6 +13,10 @@
 #define IRQF_COND_ONESHOT		0
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifndef kzalloc_obj
 #define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)
 #define kzalloc_objs(object, count)	kcalloc(count, sizeof(object), GFP_KERNEL)

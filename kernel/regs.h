@@ -53,5 +53,10 @@
 
 #define EVENT_CYCLE			0x011
 #define EVENT_NPU_ACTIVE		0x023
+/* On U85 these are the sums of the SRAM ports, and of the EXT ports. */
+#define EVENT_AXI0_READ_BEATS		0x082
+#define EVENT_AXI0_WRITE_BEATS		0x087
+#define EVENT_AXI1_READ_BEATS		0x182
+#define EVENT_AXI1_WRITE_BEATS		0x187
 
 #endif /* ETHOSU_PMU_REGS_H */

@@ -2,16 +2,45 @@
 /* The PMU's files in sysfs: see Documentation/ABI. */
 
 #include <linux/device.h>
-#include <linux/slab.h>
+#include <linux/math64.h>
 
-#include "ethosu_pmu.h"
+#include "compat.h"
+#include "lock.h"
+#include "owner/owner.h"
+#include "owner/power.h"
+#include "pmu.h"
+#include "products.h"
+#include "state.h"
+#include "sysfs.h"
 
-static struct ethosu_npu *npu_of(struct device *dev)
+#define HAS_SAMPLER	IS_ENABLED(CONFIG_ARM_ETHOSU_PMU_SAMPLER)
+
+/* Other names for events, with which perf prints a quantity in place of a count. */
+static const struct ethosu_quantity {
+	const char *name, *scale_name, *unit_name;
+	u16 code;
+} quantities[] = {
+#define QUANTITY(_name, _code) { _name, _name ".scale", _name ".unit", _code }
+	QUANTITY("npu_active_time", EVENT_NPU_ACTIVE),
+	QUANTITY("axi0_read_bytes", EVENT_AXI0_READ_BEATS),
+	QUANTITY("axi0_write_bytes", EVENT_AXI0_WRITE_BEATS),
+	QUANTITY("axi1_read_bytes", EVENT_AXI1_READ_BEATS),
+	QUANTITY("axi1_write_bytes", EVENT_AXI1_WRITE_BEATS),
+};
+
+struct ethosu_sysfs {
+	const struct attribute_group *groups[5];
+	struct attribute_group event_group;
+	unsigned int nr_event_files;
+	struct perf_pmu_events_attr event_files[];
+};
+
+static struct ethosu_npu *ethosu_npu_of(struct device *dev)
 {
-	return to_ethosu_npu(dev_get_drvdata(dev));
+	return to_ethosu_pmu(dev_get_drvdata(dev))->npu;
 }
 
-static const char *state_name(struct ethosu_npu *npu)
+static const char *ethosu_use_name(struct ethosu_npu *npu)
 {
 	static const char * const names[] = {
 		[ETHOSU_UNUSED] = "unused",
@@ -21,18 +50,18 @@ static const char *state_name(struct ethosu_npu *npu)
 		[ETHOSU_ABSENT] = "absent",
 	};
 
-	return names[READ_ONCE(npu->attached) ? READ_ONCE(npu->state) : ETHOSU_ABSENT];
+	return names[ethosu_power_is_attached(npu) ? READ_ONCE(npu->state->use) : ETHOSU_ABSENT];
 }
 
-static const char *boundaries_name(struct ethosu_npu *npu)
+static bool ethosu_reports_jobs(struct ethosu_npu *npu)
 {
-	return npu->owner->schedules_with_drm && ethosu_trace_available() ? "exact" : "approximate";
+	return npu->owner->reports_jobs && npu->owner->reports_jobs();
 }
 
-static u64 clock_hz(struct ethosu_npu *npu)
+static u64 ethosu_clock_hz(struct ethosu_npu *npu)
 {
 	unsigned long flags = ethosu_lock(npu);
-	u64 hz = npu->clock_hz;
+	u64 hz = npu->state->clock_hz;
 
 	ethosu_unlock(npu, flags);
 	return hz;
@@ -41,17 +70,17 @@ static u64 clock_hz(struct ethosu_npu *npu)
 #define NPU_ATTR(_name, _format, _value)						\
 static ssize_t _name##_show(struct device *dev, struct device_attribute *attr, char *buf) \
 {											\
-	struct ethosu_npu *npu = npu_of(dev);						\
+	struct ethosu_npu *npu __maybe_unused = ethosu_npu_of(dev);			\
 											\
 	return sysfs_emit(buf, _format "\n", _value);					\
 }											\
 static DEVICE_ATTR_RO(_name)
 
-NPU_ATTR(cpumask, "%d", READ_ONCE(npu->cpu));
-NPU_ATTR(identifier, "ethos-%s", npu->product->name);
-NPU_ATTR(owner, "%s", READ_ONCE(npu->attached) ? npu->owner->name : "none");
-NPU_ATTR(state, "%s", state_name(npu));
-NPU_ATTR(boundaries, "%s", boundaries_name(npu));
+NPU_ATTR(cpumask, "%d", READ_ONCE(to_ethosu_pmu(dev_get_drvdata(dev))->cpu));
+NPU_ATTR(identifier, "ethos-%s", npu->board.product->name);
+NPU_ATTR(owner, "%s", ethosu_power_is_attached(npu) ? npu->owner->name : "none");
+NPU_ATTR(state, "%s", ethosu_use_name(npu));
+NPU_ATTR(boundaries, "%s", ethosu_reports_jobs(npu) ? "exact" : "approximate");
 
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
@@ -66,13 +95,19 @@ static const struct attribute_group top_group = {
 	.attrs = top_attrs,
 };
 
-NPU_ATTR(product, "%s", npu->product->name);
-NPU_ATTR(macs_per_cycle, "%u", npu->macs_per_cycle);
-NPU_ATTR(counters, "%u", npu->usable_counters);
-NPU_ATTR(clock_hz, "%llu", clock_hz(npu));
-NPU_ATTR(bytes_per_beat, "%u", npu->product->bytes_per_beat);
-NPU_ATTR(id, "0x%08x", READ_ONCE(npu->id));
-NPU_ATTR(config, "0x%08x", READ_ONCE(npu->config));
+NPU_ATTR(product, "%s", npu->board.product->name);
+NPU_ATTR(macs_per_cycle, "%u", npu->board.macs_per_cycle);
+NPU_ATTR(counters, "%u", hweight32(npu->board.slots));
+NPU_ATTR(clock_hz, "%llu", ethosu_clock_hz(npu));
+NPU_ATTR(bytes_per_beat, "%u", npu->board.product->bytes_per_beat);
+NPU_ATTR(id, "0x%08x", READ_ONCE(npu->board.id));
+NPU_ATTR(config, "0x%08x", READ_ONCE(npu->board.config));
+NPU_ATTR(sram_bytes, "%u", npu->board.sram_bytes);
+NPU_ATTR(idle_cycles, "%d", npu->board.idle_cycles);
+NPU_ATTR(channel_filter, "%d", npu->board.channel_filter);
+NPU_ATTR(samples_in_jobs, "%d", HAS_SAMPLER && npu->board.samples_in_jobs);
+NPU_ATTR(processes, "%d", HAS_SAMPLER && ethosu_reports_jobs(npu));
+NPU_ATTR(sampler_version, "%d", HAS_SAMPLER ? ETHOSU_PMU_SAMPLER_VERSION : 0);
 
 static struct attribute *caps_attrs[] = {
 	&dev_attr_product.attr,
@@ -82,6 +117,12 @@ static struct attribute *caps_attrs[] = {
 	&dev_attr_bytes_per_beat.attr,
 	&dev_attr_id.attr,
 	&dev_attr_config.attr,
+	&dev_attr_sram_bytes.attr,
+	&dev_attr_idle_cycles.attr,
+	&dev_attr_channel_filter.attr,
+	&dev_attr_samples_in_jobs.attr,
+	&dev_attr_processes.attr,
+	&dev_attr_sampler_version.attr,
 	NULL
 };
 
@@ -90,95 +131,159 @@ static const struct attribute_group caps_group = {
 	.attrs = caps_attrs,
 };
 
-struct format_attr {
+struct ethosu_format_attr {
 	struct device_attribute attr;
-	u32 mask;
+	const char *sampler_field;	/* NULL for a term in config */
+	u64 mask;
 };
 
-/* The part of the term that this product has. */
-static u32 format_mask(struct device *dev, struct attribute *attr)
+static struct ethosu_format_attr *to_ethosu_format(struct attribute *attr)
 {
-	struct format_attr *format = container_of(attr, struct format_attr, attr.attr);
-
-	return format->mask & npu_of(dev)->product->terms;
+	return container_of(attr, struct ethosu_format_attr, attr.attr);
 }
 
-static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
+/* The part of the term that this NPU has. */
+static u64 ethosu_format_mask(struct device *dev, const struct ethosu_format_attr *format)
 {
-	unsigned long mask = format_mask(dev, &attr->attr);
-
-	return sysfs_emit(buf, "config:%*pbl\n", 32, &mask);
+	if (format->sampler_field)
+		return HAS_SAMPLER ? format->mask : 0;
+	return format->mask & ethosu_npu_of(dev)->board.product->terms;
 }
 
-static umode_t format_visible(struct kobject *kobj, struct attribute *attr, int index)
+static ssize_t ethosu_format_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return format_mask(kobj_to_dev(kobj), attr) ? attr->mode : 0;
+	struct ethosu_format_attr *format = to_ethosu_format(&attr->attr);
+	DECLARE_BITMAP(bits, 64);
+
+	bitmap_from_u64(bits, ethosu_format_mask(dev, format));
+	return sysfs_emit(buf, "%s:%*pbl\n", format->sampler_field ?: "config", 64, bits);
 }
 
-#define FORMAT_ATTR(_name, _mask) \
-	(&(&(struct format_attr) { __ATTR(_name, 0444, format_show, NULL), _mask })->attr.attr)
+static umode_t ethosu_format_is_visible(struct kobject *kobj, struct attribute *attr, int index)
+{
+	return ethosu_format_mask(kobj_to_dev(kobj), to_ethosu_format(attr)) ? attr->mode : 0;
+}
+
+#define FORMAT_ATTR(_name, _sampler_field, _mask)					\
+	(&(&(struct ethosu_format_attr) {						\
+		__ATTR(_name, 0444, ethosu_format_show, NULL), _sampler_field, _mask	\
+	})->attr.attr)
 
 static struct attribute *format_attrs[] = {
-	FORMAT_ATTR(event, ETHOSU_PMU_CONFIG_EVENT),
-	FORMAT_ATTR(exclude_ports, ETHOSU_PMU_CONFIG_EXCLUDE_PORTS),
-	FORMAT_ATTR(axi_channel, ETHOSU_PMU_CONFIG_AXI_CHANNEL),
-	FORMAT_ATTR(axi_port, ETHOSU_PMU_CONFIG_AXI_PORT),
-	FORMAT_ATTR(axi_filter, ETHOSU_PMU_CONFIG_AXI_FILTER),
+	FORMAT_ATTR(event, NULL, ETHOSU_PMU_CONFIG_EVENT),
+	FORMAT_ATTR(exclude_ports, NULL, ETHOSU_PMU_CONFIG_EXCLUDE_PORTS),
+	FORMAT_ATTR(axi_channel, NULL, ETHOSU_PMU_CONFIG_AXI_CHANNEL),
+	FORMAT_ATTR(axi_port, NULL, ETHOSU_PMU_CONFIG_AXI_PORT),
+	FORMAT_ATTR(axi_filter, NULL, ETHOSU_PMU_CONFIG_AXI_FILTER),
+	FORMAT_ATTR(sampler_interval_ns, "config1", U64_MAX),
+	FORMAT_ATTR(sampler_inferences, "config2", ETHOSU_PMU_SAMPLER_INFERENCES),
+	FORMAT_ATTR(sampler_skip_idle, "config2", ETHOSU_PMU_SAMPLER_SKIP_IDLE),
+	FORMAT_ATTR(sampler_turn_jobs, "config2", ETHOSU_PMU_SAMPLER_TURN_JOBS),
+	FORMAT_ATTR(sampler_poll_us, "config2", ETHOSU_PMU_SAMPLER_POLL_US),
+	FORMAT_ATTR(sampler_latency_us, "config2", ETHOSU_PMU_SAMPLER_LATENCY_US),
 	NULL
 };
 
 static const struct attribute_group format_group = {
 	.name = "format",
 	.attrs = format_attrs,
-	.is_visible = format_visible,
+	.is_visible = ethosu_format_is_visible,
 };
 
-static ssize_t event_show(struct device *dev, struct device_attribute *attr, char *buf)
+static u64 ethosu_event_code_of(struct device_attribute *attr)
 {
-	return sysfs_emit(buf, "event=0x%llx\n",
-			  container_of(attr, struct perf_pmu_events_attr, attr)->id);
+	return container_of(attr, struct perf_pmu_events_attr, attr)->id;
 }
 
-static void add_event(struct ethosu_npu *npu, unsigned int index, const char *name, u32 code)
+static ssize_t ethosu_event_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	struct perf_pmu_events_attr *event = &npu->event_attrs[index];
-
-	sysfs_attr_init(&event->attr.attr);
-	event->attr.attr.name = name;
-	event->attr.attr.mode = 0444;
-	event->attr.show = event_show;
-	event->id = code;
-	npu->event_list[index] = &event->attr.attr;
+	return sysfs_emit(buf, "event=0x%llx\n", ethosu_event_code_of(attr));
 }
 
-int ethosu_sysfs_create(struct ethosu_npu *npu)
+static ssize_t ethosu_scale_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	unsigned int count = 0;
+	struct ethosu_npu *npu = ethosu_npu_of(dev);
 
-	/* With room for "gaps", and for the list's end. */
-	npu->event_attrs = kzalloc_objs(*npu->event_attrs, ethosu_nr_events + 1);
-	npu->event_list = kzalloc_objs(*npu->event_list, ethosu_nr_events + 2);
-	if (!npu->event_attrs || !npu->event_list) {
-		ethosu_sysfs_free(npu);
+	if (ethosu_event_code_of(attr) != EVENT_NPU_ACTIVE)
+		return sysfs_emit(buf, "%u\n", npu->board.product->bytes_per_beat);
+
+	/* The milliseconds in a cycle. perf reads this once, as it starts. */
+	return sysfs_emit(buf, "%llue-15\n",
+			  div64_u64(NSEC_PER_SEC * 1000000000ULL, ethosu_clock_hz(npu) ?: 1));
+}
+
+static ssize_t ethosu_unit_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n",
+			  ethosu_event_code_of(attr) == EVENT_NPU_ACTIVE ? "msec" : "Bytes");
+}
+
+static void ethosu_sysfs_add_file(struct ethosu_sysfs *sysfs, const char *name, u32 code,
+				  ssize_t (*show)(struct device *, struct device_attribute *,
+						  char *))
+{
+	struct perf_pmu_events_attr *file = &sysfs->event_files[sysfs->nr_event_files];
+
+	sysfs_attr_init(&file->attr.attr);
+	file->attr.attr.name = name;
+	file->attr.attr.mode = 0444;
+	file->attr.show = show;
+	file->id = code;
+	sysfs->event_group.attrs[sysfs->nr_event_files++] = &file->attr.attr;
+}
+
+static void ethosu_sysfs_add_events(struct ethosu_sysfs *sysfs, struct ethosu_npu *npu)
+{
+	for (unsigned int i = 0; i < ethosu_event_table_size; i++) {
+		const struct ethosu_event *event = &ethosu_event_table[i];
+
+		if ((event->families & npu->board.product->family) &&
+		    !ethosu_board_check_config(&npu->board, event->code))
+			ethosu_sysfs_add_file(sysfs, event->name, event->code, ethosu_event_show);
+	}
+	ethosu_sysfs_add_file(sysfs, "gaps", ETHOSU_PMU_EVENT_GAPS, ethosu_event_show);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(quantities); i++) {
+		const struct ethosu_quantity *quantity = &quantities[i];
+		u32 code = quantity->code;
+
+		if (code == EVENT_NPU_ACTIVE && !ethosu_clock_hz(npu))
+			continue;
+		ethosu_sysfs_add_file(sysfs, quantity->name, code, ethosu_event_show);
+		ethosu_sysfs_add_file(sysfs, quantity->scale_name, code, ethosu_scale_show);
+		ethosu_sysfs_add_file(sysfs, quantity->unit_name, code, ethosu_unit_show);
+	}
+}
+
+int ethosu_sysfs_create(struct ethosu_pmu *pmu)
+{
+	/* The one more is "gaps". */
+	unsigned int most_files = ethosu_event_table_size + 1 + 3 * ARRAY_SIZE(quantities);
+	struct ethosu_sysfs *sysfs;
+
+	sysfs = kzalloc(struct_size(sysfs, event_files, most_files), GFP_KERNEL);
+	if (!sysfs)
+		return -ENOMEM;
+
+	sysfs->event_group.name = "events";
+	sysfs->event_group.attrs = kzalloc_objs(*sysfs->event_group.attrs, most_files + 1);
+	if (!sysfs->event_group.attrs) {
+		kfree(sysfs);
 		return -ENOMEM;
 	}
+	ethosu_sysfs_add_events(sysfs, pmu->npu);
 
-	for (unsigned int i = 0; i < ethosu_nr_events; i++)
-		if (ethosu_events[i].families & npu->product->family)
-			add_event(npu, count++, ethosu_events[i].name, ethosu_events[i].code);
-	add_event(npu, count, "gaps", ETHOSU_PMU_EVENT_GAPS);
-
-	npu->event_group.name = "events";
-	npu->event_group.attrs = npu->event_list;
-	npu->groups[0] = &top_group;
-	npu->groups[1] = &caps_group;
-	npu->groups[2] = &format_group;
-	npu->groups[3] = &npu->event_group;
+	sysfs->groups[0] = &top_group;
+	sysfs->groups[1] = &caps_group;
+	sysfs->groups[2] = &format_group;
+	sysfs->groups[3] = &sysfs->event_group;
+	pmu->pmu.attr_groups = sysfs->groups;
+	pmu->sysfs = sysfs;
 	return 0;
 }
 
-void ethosu_sysfs_free(struct ethosu_npu *npu)
+void ethosu_sysfs_free(struct ethosu_pmu *pmu)
 {
-	kfree(npu->event_list);
-	kfree(npu->event_attrs);
+	kfree(pmu->sysfs->event_group.attrs);
+	kfree(pmu->sysfs);
 }

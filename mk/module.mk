@@ -9,7 +9,7 @@ INSTALLED_MODULES = $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)
 # Kbuild takes O= for the kernel's own output, and an SDK's CC and flags are for user
 # space. ARCH, CROSS_COMPILE, LLVM and KCFLAGS still reach it through the environment.
 KBUILD = env -u O -u CFLAGS -u LDFLAGS $(MAKE) -C $(KDIR) M=$(MODULE_DIR) CONFIG_ARM_ETHOSU_PMU=m
-module install-module: MAKEOVERRIDES := $(filter V=% W=% C=%,$(MAKEOVERRIDES))
+module install-module: MAKEOVERRIDES := $(filter V=% W=% C=% CONFIG_%,$(MAKEOVERRIDES))
 
 # Kbuild skips depmod where the headers have no System.map. A staged tree needs none.
 UPDATE_MODULE_INDEX = $(if $(DESTDIR),,PATH="$$PATH:/sbin" depmod $(KERNEL_RELEASE))

@@ -1,297 +1,217 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counting beside each kind of owner. No lock is shared with any of them, so
- * all that we know of their use of the PMU comes from its registers.
+ * Counting beside accel/ethosu, and Renesas' backport of it. It leaves the PMU to us
+ * unless an application uses its perfmon ioctls. No lock is shared with it, so all
+ * that we know of that comes from the registers.
  */
 
-#include "../hot_path.h"
+#include "../compat.h"
+#include "../counters.h"
+#include "../state.h"
+#include "drm_trace.h"
+#include "identify.h"
+#include "owner.h"
+#include "power.h"
 
-/* accel/ethosu switches perfmons by disabling the PMU and enabling it again. */
-#define MAINLINE_GRACE_NS	(5 * NSEC_PER_MSEC)
+/* It switches perfmons by disabling the PMU and enabling it again. */
+#define GRACE_NS	(5 * NSEC_PER_MSEC)
 
-/* The firmware never disables the PMU: only an idle NPU suggests that it is done. */
-#define FIRMWARE_GRACE_NS	(250 * NSEC_PER_MSEC)
+struct ethosu_mainline {
+	struct ethosu_counters counters;
+	/* That of npu_active, if it has one and all others stand still between jobs too. */
+	const struct ethosu_counter *sentinel;
+	u64 free_ns;		/* since when another user has seemed to be done */
+	struct ethosu_drm_trace *trace;
+};
 
-/* In a longer wait between reads, a whole job could run and be zeroed unseen. */
-#define MAX_UNSEEN_NS		(5 * ETHOSU_POLL_NS / 2)
-
-/* Kept in the last counter, which counts nothing, to show when all are zeroed. */
-#define CANARY			0x5a5a5a5a
-
-static bool pmu_enabled(struct ethosu_npu *npu)
+static u32 ethosu_mainline_yield(struct ethosu_npu *npu)
 {
-	return ethosu_pmu_read(npu, PMCR) & PMCR_ENABLE;
-}
+	struct ethosu_mainline *mainline = npu->owner_data;
+	u32 channel = mainline->counters.channel;
 
-static u32 yield_pmu(struct ethosu_npu *npu)
-{
-	u32 channel = npu->counters.channel;
-
-	/* No owner sets the channel filter, so ours would narrow its counts until a reset. */
-	if (npu->state == ETHOSU_OURS && channel && pmu_enabled(npu) &&
+	/* The owner never sets the channel filter, so ours would narrow its counts. */
+	if (npu->state->use == ETHOSU_OURS && channel && ethosu_pmu_is_enabled(npu) &&
 	    ethosu_pmu_read(npu, PMCAXI_CHAN) == channel) {
 		ethosu_pmu_write(npu, PMCAXI_CHAN, 0);
 		ethosu_pmu_flush(npu);
 	}
-	npu->state = ETHOSU_FOREIGN;
-	npu->free_ns = ETHOSU_NEVER;
+	npu->state->use = ETHOSU_FOREIGN;
+	mainline->free_ns = ETHOSU_NEVER;
 	return ETHOSU_PMU_GAP_FOREIGN;
 }
 
-static bool free_for(struct ethosu_npu *npu, u64 grace_ns)
+/* Takes the PMU if it is free. @lost is why it was not ours, or 0 if that is known already. */
+static u32 ethosu_mainline_claim(struct ethosu_npu *npu, enum ethosu_check check, u32 lost)
 {
-	npu->free_ns = min(npu->free_ns, npu->now.time_ns);
-	return npu->now.time_ns - npu->free_ns >= grace_ns;
-}
+	struct ethosu_mainline *mainline = npu->owner_data;
+	struct ethosu_state *state = npu->state;
 
-static u32 mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
-{
-	u32 lost = 0;
+	/* A perfmon that has come and gone leaves its trace here; a reset does not. */
+	if (lost && ethosu_pmu_read(npu, PMCCNTR_CFG) != PMCCNTR_CFG_FREE_RUNNING)
+		lost = ethosu_mainline_yield(npu);
 
-	if (likely(npu->state == ETHOSU_OURS)) {
-		lost = ethosu_counters_fetch(npu, check != ETHOSU_CHECK_QUICK);
-		if (likely(!lost)) {
-			ethosu_counters_fold(npu);
-			return 0;
-		}
-		/* A perfmon that has come and gone leaves its trace here; a reset does not. */
-		if (ethosu_pmu_read(npu, PMCCNTR_CFG) != PMCCNTR_CFG_FREE_RUNNING)
-			lost = yield_pmu(npu);
+	if (ethosu_pmu_is_enabled(npu) &&
+	    (state->use == ETHOSU_FOREIGN || !ethosu_counters_are_intact(npu, &mainline->counters)))
+		return ethosu_mainline_yield(npu);
+
+	if (state->use == ETHOSU_FOREIGN && check != ETHOSU_CHECK_JOB_START) {
+		mainline->free_ns = min(mainline->free_ns, state->now.time_ns);
+		if (state->now.time_ns - mainline->free_ns < GRACE_NS)
+			return ETHOSU_PMU_GAP_FOREIGN;
 	}
 
-	if (pmu_enabled(npu) && (npu->state == ETHOSU_FOREIGN || !ethosu_counters_intact(npu)))
-		return yield_pmu(npu);
-	if (npu->state == ETHOSU_FOREIGN && check != ETHOSU_CHECK_JOB_START &&
-	    !free_for(npu, MAINLINE_GRACE_NS))
-		return ETHOSU_PMU_GAP_FOREIGN;
-
-	ethosu_counters_arm(npu);
-	npu->state = ETHOSU_OURS;
+	ethosu_counters_arm(npu, &mainline->counters);
+	state->use = ETHOSU_OURS;
 	return lost;
 }
 
-static u32 canary_register(struct ethosu_npu *npu)
+/* What follows a fetch that is in doubt, or is due for a full check; or none, if not ours. */
+static noinline u32 ethosu_mainline_check(struct ethosu_npu *npu, enum ethosu_check check)
 {
-	return PMEVCNTR(npu->product->counters - 1);
-}
-
-static bool canary_alive(struct ethosu_npu *npu)
-{
-	return ethosu_pmu_read(npu, canary_register(npu)) == CANARY;
-}
-
-static void plant_canary(struct ethosu_npu *npu)
-{
-	ethosu_pmu_write(npu, canary_register(npu), CANARY);
-	ethosu_pmu_flush(npu);
-}
-
-/*
- * A zeroing destroys what was counted since the read before. That is nothing if
- * the NPU was idle then and the job that the zeroing was for is the first since.
- * Zeroings in successive reads mean that jobs come too fast to be sure of that.
- */
-static bool zeroing_lost_counts(struct ethosu_npu *npu)
-{
-	return npu->was_running || npu->was_zeroed ||
-	       npu->counters.used != npu->counters.job_only ||
-	       npu->now.time_ns - npu->read_ns > MAX_UNSEEN_NS;
-}
-
-/* While these bits are set the NPU powers down when idle, and forgets what it was told. */
-static bool may_power_down(struct ethosu_npu *npu)
-{
-	if (!(ethosu_read(npu, NPU_CMD) & CMD_MAY_POWER_DOWN))
-		return false;
-	npu->state = ETHOSU_GATED;
-	return true;
-}
-
-/* Somebody else's cycle counter still gives a time axis, though not an exact count. */
-static u32 follow_cycles(struct ethosu_npu *npu)
-{
-	u64 last = npu->counters.last_cycles & PMCCNTR_BITS;
-	u64 cycles = ethosu_counters_read_cycles(npu);
-
-	if (npu->state == ETHOSU_FOREIGN)
-		npu->now.cycles += cycles < last ? cycles : cycles - last;
-	npu->counters.last_cycles = cycles;
-	return ETHOSU_PMU_GAP_FOREIGN;
-}
-
-static u32 firmware_count(struct ethosu_npu *npu)
-{
-	u32 lost = ethosu_counters_fetch(npu, true);
-
-	if (!lost && !canary_alive(npu)) {
-		/* Owners program before they zero, so this shows if the counter is now theirs. */
-		if (!ethosu_counters_intact(npu))
-			return ETHOSU_PMU_GAP_RESET;
-		npu->zeroed = true;
-		for (int i = 0; i < npu->usable_counters; i++)
-			npu->counters.counter[i].folded = 0;
-		plant_canary(npu);
-		lost = ethosu_counters_fetch(npu, true);
-	}
-	if (lost)
-		return lost;
-
-	ethosu_counters_fold(npu);
-	return npu->zeroed && zeroing_lost_counts(npu) ? ETHOSU_PMU_GAP_ZEROED : 0;
-}
-
-/* The firmware zeroes the event counters at every job, and programs those it was asked for. */
-static u32 firmware_read(struct ethosu_npu *npu, enum ethosu_check check)
-{
-	bool running = npu->now.status & STATUS_RUNNING;
+	struct ethosu_mainline *mainline = npu->owner_data;
+	struct ethosu_state *state = npu->state;
 	u32 lost = 0;
 
-	if (!npu->config) {
-		npu->id = ethosu_read(npu, NPU_ID);
-		npu->config = ethosu_read(npu, NPU_CONFIG);
-	}
-	if (may_power_down(npu))
-		return ETHOSU_PMU_GAP_GATED;
-
-	if (npu->state == ETHOSU_OURS) {
-		lost = firmware_count(npu);
-		if (!lost || lost == ETHOSU_PMU_GAP_ZEROED)
-			return lost;
-	}
-
-	if (npu->state == ETHOSU_FOREIGN) {
-		if (running)
-			yield_pmu(npu);
-		if (running || !free_for(npu, FIRMWARE_GRACE_NS))
-			return follow_cycles(npu);
-	} else if (lost != ETHOSU_PMU_GAP_LATE && ethosu_pmu_read(npu, PMCNTENSET) &&
-		   (running || npu->state != ETHOSU_UNUSED)) {
-		/* On an idle NPU, what we find at the start is left over from an earlier job. */
-		follow_cycles(npu);
-		return yield_pmu(npu);
+	if (state->use != ETHOSU_OURS) {
+		state->now.qread = ethosu_read(npu, NPU_QREAD);
+		lost = ethosu_mainline_claim(npu, check, 0);
+	} else {
+		lost = ethosu_counters_check(npu, &mainline->counters,
+					     state->now.time_ns - state->read_ns,
+					     check != ETHOSU_CHECK_QUICK);
+		if (lost)
+			lost = ethosu_mainline_claim(npu, check, lost);
+		else
+			ethosu_counters_fold(&mainline->counters, &state->now);
 	}
 
-	ethosu_counters_arm(npu);
-	plant_canary(npu);
-	npu->state = ETHOSU_OURS;
+	state->now.flags = state->use == ETHOSU_OURS ? 0 : ETHOSU_PMU_RECORD_IN_GAP;
+	ethosu_state_confirm_idle(npu, state);
 	return lost;
 }
 
-static bool canary_counter_taken(struct ethosu_npu *npu)
+static u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
-	return ethosu_pmu_read(npu, PMEVTYPER(npu->product->counters - 1));
+	struct ethosu_mainline *mainline = npu->owner_data;
+	struct ethosu_state *state = npu->state;
+	struct ethosu_snapshot *now = &state->now;
+
+	if (unlikely(!ethosu_runtime_pm_is_active(npu)))
+		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_GATED);
+
+	/* STATUS first: if it says idle, the counts include all of the last job. */
+	now->status = ethosu_read(npu, NPU_STATUS);
+	if (unlikely(now->status & STATUS_RESETTING))
+		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_RESET);
+
+	if (state->use != ETHOSU_OURS ||
+	    !ethosu_counters_fetch(npu, &mainline->counters, &now->qread,
+				   now->time_ns - state->read_ns) ||
+	    check != ETHOSU_CHECK_QUICK)
+		return ethosu_mainline_check(npu, check);
+
+	ethosu_counters_fold(&mainline->counters, now);
+	ethosu_state_confirm_idle(npu, state);
+	return 0;
 }
 
-/*
- * The direct owner disables the PMU once it has a job's counts, and a disabled
- * PMU may not be readable. Returns false if that happened meanwhile.
- */
-static bool read_job_timer(struct ethosu_npu *npu, u64 *cycles)
+/* STATUS could not show a job that came and went between two polls. */
+static bool ethosu_mainline_is_still_idle(struct ethosu_npu *npu)
 {
-	if (!pmu_enabled(npu))
-		ethosu_pmu_write(npu, PMCR, PMCR_ENABLE);
+	struct ethosu_mainline *mainline = npu->owner_data;
+	const struct ethosu_counter *sentinel = mainline->sentinel;
 
-	*cycles = ethosu_counters_read_cycles(npu);
-	/* In this order, since owners program before they zero. */
-	if (!canary_alive(npu) && !canary_counter_taken(npu) && pmu_enabled(npu)) {
-		npu->zeroed = true;
-		plant_canary(npu);
-		*cycles = ethosu_counters_read_cycles(npu);
-	}
-	return pmu_enabled(npu);
+	return sentinel && ethosu_runtime_pm_is_active(npu) &&
+	       readl_relaxed(sentinel->reg) == sentinel->folded;
 }
 
-/*
- * The owner enables the job timer only on request, and never disables a counter.
- * So these two bits last until a reset. Returns whether they had to be set.
- */
-static bool enable_job_timer(struct ethosu_npu *npu)
+static void ethosu_mainline_assign(struct ethosu_npu *npu, const struct ethosu_slots *slots,
+				   u32 changed)
 {
-	u32 wanted = PMCNTEN_CYCLES | BIT(npu->product->counters - 1);
-	u32 enabled = ethosu_pmu_read(npu, PMCNTENSET);
+	struct ethosu_mainline *mainline = npu->owner_data;
+	int active = ethosu_slots_find(slots, EVENT_NPU_ACTIVE);
+	struct ethosu_counters *counters = &mainline->counters;
+	struct ethosu_state *state = npu->state;
 
-	/* If the PMU has just been disabled, the next reading will tell. */
-	if ((enabled & wanted) == wanted || !pmu_enabled(npu))
-		return false;
+	ethosu_counters_assign(npu, counters, slots, changed, &state->now);
+	if (state->use == ETHOSU_OURS)
+		ethosu_counters_reprogram(npu, counters, changed);
+	memcpy(state->counted, slots->config, sizeof(state->counted));
 
-	if (!(enabled & PMCNTEN_CYCLES))
-		ethosu_pmu_write(npu, PMCCNTR_CFG, PMCCNTR_CFG_JOB_TIMER);
-	ethosu_pmu_write(npu, PMCNTENSET, wanted);
-	ethosu_pmu_flush(npu);
-	return true;
+	mainline->sentinel = NULL;
+	if (active >= 0 && state->job_only == slots->used)
+		mainline->sentinel = &counters->counter[hweight8(slots->used & (BIT(active) - 1))];
 }
 
-/* At the owner's interrupt: on another CPU, it may have got to the next job first. */
-static bool job_still_there(struct ethosu_npu *npu)
+static void ethosu_mainline_leave(struct ethosu_npu *npu)
 {
-	u32 status = ethosu_read(npu, NPU_STATUS) & npu->now.status;
+	struct ethosu_mainline *mainline = npu->owner_data;
 
-	return (status & STATUS_END_REACHED) && npu->counters.last_cycles;
+	ethosu_counters_disarm(npu, &mainline->counters);
 }
 
-/*
- * Arm's direct driver programs every counter as a job starts, too late for us
- * to put our events back. But it times each job on the cycle counter, and that
- * is npu_active.
- */
-static u32 direct_read(struct ethosu_npu *npu, enum ethosu_check check)
+static struct ethosu_drm_trace *ethosu_mainline_trace(struct ethosu_npu *npu)
 {
-	struct ethosu_counters *counters = &npu->counters;
-	u64 cycles, active;
-	bool wiped;
+	struct ethosu_mainline *mainline = npu->owner_data;
 
-	if (may_power_down(npu))
-		return ETHOSU_PMU_GAP_GATED;
-	if (!read_job_timer(npu, &cycles) && !read_job_timer(npu, &cycles)) {
-		npu->state = ETHOSU_GATED;
-		return ETHOSU_PMU_GAP_RESET;
-	}
-	if (canary_counter_taken(npu)) {
-		follow_cycles(npu);
-		return yield_pmu(npu);
-	}
+	return mainline->trace;
+}
 
-	wiped = enable_job_timer(npu);
-	active = cycles - (npu->zeroed ? 0 : counters->last_cycles);
-	counters->last_cycles = cycles;
-	if (npu->state != ETHOSU_OURS) {
-		/* The canary was not ours to lose. */
-		npu->zeroed = false;
-		npu->state = ETHOSU_OURS;
-		return 0;
-	}
-	if (wiped || (s64)active < 0)
-		return ETHOSU_PMU_GAP_RESET;
-	if (active && ethosu_pmu_read(npu, PMCCNTR_CFG) != PMCCNTR_CFG_JOB_TIMER)
-		return yield_pmu(npu);
+static void ethosu_mainline_hold(struct ethosu_npu *npu)
+{
+	ethosu_drm_trace_listen(ethosu_mainline_trace(npu), true);
+}
 
-	npu->now.cycles += active;
-	if (counters->used)
-		npu->now.counts[__ffs(counters->used)] += active;
-	if (check == ETHOSU_CHECK_JOB_END && !job_still_there(npu))
-		return ETHOSU_PMU_GAP_ZEROED;
-	/* The interrupt makes sure of a reading between any two jobs. */
-	return npu->zeroed && (npu->was_running || !npu->irq) ? ETHOSU_PMU_GAP_ZEROED : 0;
+static void ethosu_mainline_release(struct ethosu_npu *npu)
+{
+	ethosu_drm_trace_listen(ethosu_mainline_trace(npu), false);
+}
+
+static void ethosu_mainline_settle(struct ethosu_npu *npu)
+{
+	ethosu_drm_trace_settle(ethosu_mainline_trace(npu));
+}
+
+static int ethosu_mainline_identify(struct ethosu_npu *npu)
+{
+	npu->board.idle_cycles = true;
+	npu->board.channel_filter = true;
+	return ethosu_identify_by_node(npu, ethosu_runtime_pm_is_active);
+}
+
+static int ethosu_mainline_create(struct ethosu_npu *npu)
+{
+	struct ethosu_mainline *mainline = kzalloc_obj(*mainline);
+
+	if (!mainline)
+		return -ENOMEM;
+
+	mainline->trace = ethosu_drm_trace_create(npu);
+	if (IS_ERR(mainline->trace)) {
+		kfree(mainline);
+		return -ENOMEM;
+	}
+	npu->owner_data = mainline;
+	return 0;
+}
+
+static void ethosu_mainline_destroy(struct ethosu_npu *npu)
+{
+	ethosu_drm_trace_destroy(ethosu_mainline_trace(npu));
+	kfree(npu->owner_data);
 }
 
 const struct ethosu_owner ethosu_mainline_owner = {
 	.name = "mainline",
-	.read = mainline_read,
-	.schedules_with_drm = true,
-	.gates_by_runtime_pm = true,
-};
-
-const struct ethosu_owner ethosu_direct_owner = {
-	.name = "direct",
-	.read = direct_read,
-	.zeroes_every_job = true,
-	.leaves_only_job_timer = true,
-	.shares_interrupt = true,
-};
-
-const struct ethosu_owner ethosu_firmware_owner = {
-	.name = "firmware",
-	.read = firmware_read,
-	.zeroes_every_job = true,
-	.runs_on_firmware = true,
+	.create = ethosu_mainline_create,
+	.destroy = ethosu_mainline_destroy,
+	.identify = ethosu_mainline_identify,
+	.reports_jobs = ethosu_drm_trace_is_available,
+	.hold = ethosu_mainline_hold,
+	.release = ethosu_mainline_release,
+	.settle = ethosu_mainline_settle,
+	.read = ethosu_mainline_read,
+	.is_still_idle = ethosu_mainline_is_still_idle,
+	.assign = ethosu_mainline_assign,
+	.leave = ethosu_mainline_leave,
 };

@@ -4,159 +4,189 @@
  * learning when it is not. Touching a gated NPU may hang the bus.
  */
 
+#include <linux/clk.h>
 #include <linux/pm_domain.h>
-#include <linux/pm_runtime.h>
 #include <linux/suspend.h>
 
-#include "../ethosu_pmu.h"
+#include "../compat.h"
+#include "../sampler/timer.h"
+#include "../update.h"
+#include "../watchdog.h"
+#include "power.h"
 
-static int domain_changed(struct notifier_block *nb, unsigned long action, void *data)
+/* What the mainline binding, and Renesas', call the NPU's own clock. A rate is never guessed. */
+static const char * const core_clock_names[] = { "core", "mclk" };
+
+struct ethosu_power {
+	struct ethosu_npu *npu;
+	/* Guards the rest. Never held across a hotplug lock. */
+	struct mutex mutex;
+	unsigned int users;
+	bool attached;
+	bool held;
+	bool watching_domain;
+	struct clk_bulk_data *clocks;
+	int nr_clocks;
+	struct clk *core_clock;
+	struct notifier_block clock_notifier;
+	struct notifier_block domain_notifier;
+	struct notifier_block sleep_notifier;
+};
+
+static void ethosu_power_set_blocked(struct ethosu_npu *npu, u32 reason, bool blocked)
 {
-	struct ethosu_npu *npu = container_of(nb, struct ethosu_npu, domain_notifier);
+	unsigned long flags = ethosu_lock(npu);
+	bool resumes = !blocked && npu->state->active;
 
-	if (action == GENPD_NOTIFY_PRE_OFF)
-		ethosu_block(npu, ETHOSU_BLOCK_DOMAIN);
-	else if (action == GENPD_NOTIFY_ON)
-		ethosu_unblock(npu, ETHOSU_BLOCK_DOMAIN, 0);
-	return NOTIFY_OK;
-}
-
-static int sleep_changed(struct notifier_block *nb, unsigned long action, void *data)
-{
-	struct ethosu_npu *npu = container_of(nb, struct ethosu_npu, sleep_notifier);
-
-	if (action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
-	    action == PM_RESTORE_PREPARE)
-		ethosu_block(npu, ETHOSU_BLOCK_SLEEP);
+	if (blocked)
+		ethosu_block(npu, reason);
 	else
-		ethosu_unblock(npu, ETHOSU_BLOCK_SLEEP, 0);
+		ethosu_unblock(npu, reason);
+	ethosu_unlock_and_kick(npu, flags);
+
+	if (resumes)
+		ethosu_watchdog_start(npu);
+}
+
+static int ethosu_power_domain_changed(struct notifier_block *nb, unsigned long action, void *data)
+{
+	struct ethosu_npu *npu = container_of(nb, struct ethosu_power, domain_notifier)->npu;
+
+	if (action == GENPD_NOTIFY_PRE_OFF || action == GENPD_NOTIFY_ON)
+		ethosu_power_set_blocked(npu, ETHOSU_BLOCK_DOMAIN, action == GENPD_NOTIFY_PRE_OFF);
 	return NOTIFY_OK;
 }
 
-static int clock_changed(struct notifier_block *nb, unsigned long action, void *data)
+static int ethosu_power_sleep_changed(struct notifier_block *nb, unsigned long action, void *data)
 {
-	struct ethosu_npu *npu = container_of(nb, struct ethosu_npu, clock_notifier);
+	struct ethosu_npu *npu = container_of(nb, struct ethosu_power, sleep_notifier)->npu;
+
+	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_SLEEP,
+				 action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
+				 action == PM_RESTORE_PREPARE);
+	return NOTIFY_OK;
+}
+
+static void ethosu_power_set_clock(struct ethosu_npu *npu, u64 hz)
+{
+	unsigned long flags = ethosu_lock(npu);
+
+	ethosu_update_if_active(npu);
+	npu->state->clock_hz = hz;
+	ethosu_update_setup(npu);
+	ethosu_unlock_and_kick(npu, flags);
+}
+
+static int ethosu_power_clock_changed(struct notifier_block *nb, unsigned long action, void *data)
+{
+	struct ethosu_npu *npu = container_of(nb, struct ethosu_power, clock_notifier)->npu;
 	struct clk_notifier_data *change = data;
 
 	if (action == POST_RATE_CHANGE)
-		ethosu_set_clock(npu, change->new_rate);
+		ethosu_power_set_clock(npu, change->new_rate);
 	return NOTIFY_OK;
 }
 
-static void put_runtime_pm(struct ethosu_npu *npu)
+static void ethosu_power_put_runtime_pm(struct device *dev)
 {
-	pm_runtime_mark_last_busy(npu->dev);
-	pm_runtime_put_autosuspend(npu->dev);
+	pm_runtime_mark_last_busy(dev);
+	pm_runtime_put_autosuspend(dev);
 }
 
-static int hold(struct ethosu_npu *npu)
+static int ethosu_power_hold(struct ethosu_power *power)
 {
+	struct ethosu_npu *npu = power->npu;
 	int ret;
 
 	/* Fails while runtime PM is disabled, which is tested for at each access. */
 	pm_runtime_get_sync(npu->dev);
 
-	ret = clk_bulk_prepare_enable(npu->nr_clocks, npu->clocks);
+	ret = clk_bulk_prepare_enable(power->nr_clocks, power->clocks);
 	if (ret)
 		goto put;
 
 	/* The domain may have been off when we last heard from it. */
-	ethosu_unblock(npu, ETHOSU_BLOCK_DOMAIN, 0);
-	ret = dev_pm_genpd_add_notifier(npu->dev, &npu->domain_notifier);
-	npu->watching_domain = !ret;
+	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_DOMAIN, false);
+	ret = dev_pm_genpd_add_notifier(npu->dev, &power->domain_notifier);
+	power->watching_domain = !ret;
 	if (ret && ret != -ENODEV && ret != -EOPNOTSUPP)
 		goto disable_clocks;
 
-	if (npu->owner->shares_interrupt)
-		ethosu_interrupt_share(npu);
-	npu->held = true;
-	ethosu_unblock(npu, ETHOSU_BLOCK_UNHELD, 0);
+	if (npu->owner->hold)
+		npu->owner->hold(npu);
+	power->held = true;
+	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_UNHELD, false);
 	return 0;
 
 disable_clocks:
-	clk_bulk_disable_unprepare(npu->nr_clocks, npu->clocks);
+	clk_bulk_disable_unprepare(power->nr_clocks, power->clocks);
 put:
-	put_runtime_pm(npu);
+	ethosu_power_put_runtime_pm(npu->dev);
 	dev_err(npu->dev, "ethosu_pmu: cannot keep the NPU accessible: %d\n", ret);
 	return ret;
 }
 
-static void release(struct ethosu_npu *npu)
+static void ethosu_power_release(struct ethosu_power *power)
 {
-	ethosu_block(npu, ETHOSU_BLOCK_UNHELD);
-	ethosu_interrupt_unshare(npu);
-	if (npu->watching_domain)
+	struct ethosu_npu *npu = power->npu;
+
+	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_UNHELD, true);
+	if (npu->owner->release)
+		npu->owner->release(npu);
+	if (power->watching_domain)
 		dev_pm_genpd_remove_notifier(npu->dev);
-	clk_bulk_disable_unprepare(npu->nr_clocks, npu->clocks);
-	put_runtime_pm(npu);
-	npu->held = false;
+	clk_bulk_disable_unprepare(power->nr_clocks, power->clocks);
+	ethosu_power_put_runtime_pm(npu->dev);
+	power->held = false;
 }
 
-static int reconcile(struct ethosu_npu *npu)
+static int ethosu_power_reconcile(struct ethosu_power *power)
 {
-	bool wanted = npu->attached && npu->users;
-	int ret = 0;
+	bool wanted = power->attached && power->users;
 
-	lockdep_assert_held(&npu->power_mutex);
-	if (wanted == npu->held)
-		return 0;
-
-	if (wanted)
-		ret = hold(npu);
-	else
-		release(npu);
-	schedule_work(&npu->listen_work);
-	return ret;
-}
-
-/* Apart from hold(), since tracepoints and remoteproc take locks that event_init may not. */
-static void listen(struct work_struct *work)
-{
-	struct ethosu_npu *npu = container_of(work, struct ethosu_npu, listen_work);
-	bool held;
-
-	mutex_lock(&npu->power_mutex);
-	held = npu->held;
-	mutex_unlock(&npu->power_mutex);
-
-	if (npu->owner->schedules_with_drm)
-		ethosu_trace_listen(npu, held);
-	if (npu->owner->runs_on_firmware)
-		ethosu_firmware_listen(npu, held);
+	lockdep_assert_held(&power->mutex);
+	if (wanted && !power->held)
+		return ethosu_power_hold(power);
+	if (!wanted && power->held)
+		ethosu_power_release(power);
+	return 0;
 }
 
 int ethosu_power_get(struct ethosu_npu *npu)
 {
+	struct ethosu_power *power = npu->power;
 	int ret;
 
-	mutex_lock(&npu->power_mutex);
-	npu->users++;
-	ret = reconcile(npu);
+	mutex_lock(&power->mutex);
+	power->users++;
+	ret = ethosu_power_reconcile(power);
 	if (ret)
-		npu->users--;
-	mutex_unlock(&npu->power_mutex);
+		power->users--;
+	mutex_unlock(&power->mutex);
 	return ret;
 }
 
 void ethosu_power_put(struct ethosu_npu *npu)
 {
-	mutex_lock(&npu->power_mutex);
-	npu->users--;
-	reconcile(npu);
-	mutex_unlock(&npu->power_mutex);
+	struct ethosu_power *power = npu->power;
+
+	mutex_lock(&power->mutex);
+	power->users--;
+	ethosu_power_reconcile(power);
+	mutex_unlock(&power->mutex);
 }
 
-/* Only the mainline binding says which clock is the NPU's own, and a rate is never guessed. */
-static void watch_core_clock(struct ethosu_npu *npu)
+static void ethosu_power_watch_core_clock(struct ethosu_power *power)
 {
-	for (int i = 0; i < npu->nr_clocks; i++) {
-		struct clk_bulk_data *clock = &npu->clocks[i];
+	for (int i = 0; i < power->nr_clocks; i++) {
+		struct clk_bulk_data *clock = &power->clocks[i];
 
-		if (!clock->id || strcmp(clock->id, "core") ||
-		    clk_notifier_register(clock->clk, &npu->clock_notifier))
+		if (!clock->id ||
+		    match_string(core_clock_names, ARRAY_SIZE(core_clock_names), clock->id) < 0 ||
+		    clk_notifier_register(clock->clk, &power->clock_notifier))
 			continue;
-		npu->core_clock = clock->clk;
-		ethosu_set_clock(npu, clk_get_rate(clock->clk));
+		power->core_clock = clock->clk;
+		ethosu_power_set_clock(power->npu, clk_get_rate(clock->clk));
 		return;
 	}
 }
@@ -164,53 +194,68 @@ static void watch_core_clock(struct ethosu_npu *npu)
 /* The owner's probe has finished. This and detach run under the device's lock. */
 int ethosu_power_attach(struct ethosu_npu *npu)
 {
-	int ret = clk_bulk_get_all(npu->dev, &npu->clocks);
+	struct ethosu_power *power = npu->power;
+	int ret = clk_bulk_get_all(npu->dev, &power->clocks);
 
 	if (ret < 0)
 		return ret;
 
-	mutex_lock(&npu->power_mutex);
-	npu->nr_clocks = ret;
-	watch_core_clock(npu);
-	WRITE_ONCE(npu->attached, true);
-	ret = reconcile(npu);
-	mutex_unlock(&npu->power_mutex);
+	mutex_lock(&power->mutex);
+	power->nr_clocks = ret;
+	ethosu_power_watch_core_clock(power);
+	WRITE_ONCE(power->attached, true);
+	ret = ethosu_power_reconcile(power);
+	mutex_unlock(&power->mutex);
 	return ret;
 }
 
 void ethosu_power_detach(struct ethosu_npu *npu)
 {
-	if (!npu->attached)
+	struct ethosu_power *power = npu->power;
+
+	if (!power->attached)
 		return;
 
-	mutex_lock(&npu->power_mutex);
-	WRITE_ONCE(npu->attached, false);
-	reconcile(npu);
-	if (npu->core_clock)
-		clk_notifier_unregister(npu->core_clock, &npu->clock_notifier);
-	clk_bulk_put_all(npu->nr_clocks, npu->clocks);
-	npu->core_clock = NULL;
-	npu->clocks = NULL;
-	npu->nr_clocks = 0;
-	mutex_unlock(&npu->power_mutex);
+	mutex_lock(&power->mutex);
+	WRITE_ONCE(power->attached, false);
+	ethosu_power_reconcile(power);
+	if (power->core_clock)
+		clk_notifier_unregister(power->core_clock, &power->clock_notifier);
+	clk_bulk_put_all(power->nr_clocks, power->clocks);
+	power->core_clock = NULL;
+	power->clocks = NULL;
+	power->nr_clocks = 0;
+	mutex_unlock(&power->mutex);
 }
 
-void ethosu_power_init(struct ethosu_npu *npu)
+bool ethosu_power_is_attached(struct ethosu_npu *npu)
 {
-	mutex_init(&npu->power_mutex);
-	INIT_WORK(&npu->listen_work, listen);
-	npu->blocked = ETHOSU_BLOCK_UNHELD;
-	if (npu->owner->runs_on_firmware)
-		npu->blocked |= ETHOSU_BLOCK_FIRMWARE;
-	npu->clock_notifier.notifier_call = clock_changed;
-	npu->domain_notifier.notifier_call = domain_changed;
-	npu->sleep_notifier.notifier_call = sleep_changed;
-	register_pm_notifier(&npu->sleep_notifier);
+	return READ_ONCE(npu->power->attached);
 }
 
-void ethosu_power_exit(struct ethosu_npu *npu)
+int ethosu_power_create(struct ethosu_npu *npu)
 {
-	unregister_pm_notifier(&npu->sleep_notifier);
-	flush_work(&npu->listen_work);
-	mutex_destroy(&npu->power_mutex);
+	struct ethosu_power *power = kzalloc_obj(*power);
+
+	if (!power)
+		return -ENOMEM;
+
+	mutex_init(&power->mutex);
+	power->npu = npu;
+	power->clock_notifier.notifier_call = ethosu_power_clock_changed;
+	power->domain_notifier.notifier_call = ethosu_power_domain_changed;
+	power->sleep_notifier.notifier_call = ethosu_power_sleep_changed;
+	npu->power = power;
+	register_pm_notifier(&power->sleep_notifier);
+	return 0;
+}
+
+void ethosu_power_destroy(struct ethosu_npu *npu)
+{
+	if (!npu->power)
+		return;
+
+	unregister_pm_notifier(&npu->power->sleep_notifier);
+	mutex_destroy(&npu->power->mutex);
+	kfree(npu->power);
 }

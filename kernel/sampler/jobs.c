@@ -1,168 +1,158 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where inferences begin and end: exactly, from the owner's scheduler, or by polling. */
+/* Where jobs begin and end: exactly, as the owner reports it, or by polling. */
 
-#include <linux/sched.h>
-#include <linux/string.h>
+#include "../compat.h"
+#include "jobs.h"
+#include "schedule.h"
 
-#include "../ethosu_pmu.h"
+struct ethosu_jobs {
+	struct ethosu_pmu_inference job;	/* the one that is open, or else the last */
+	bool open;
+};
 
-#define LATE_POLLS	4
-
-static void begin(struct ethosu_npu *npu, const struct ethosu_job *job, struct ethosu_snapshot *at)
+int ethosu_jobs_create(struct ethosu_npu *npu)
 {
-	u64 sequence = npu->job.info.sequence + 1;
+	npu->jobs = kzalloc_obj(*npu->jobs);
+	return npu->jobs ? 0 : -ENOMEM;
+}
 
-	npu->job = *job;
-	npu->job.info.sequence = sequence;
-	npu->in_job = true;
-	ethosu_samplers_begin(npu, at);
+static void ethosu_job_begin_at(struct ethosu_npu *npu, const struct ethosu_pmu_inference *job,
+				struct ethosu_snapshot *at)
+{
+	struct ethosu_jobs *jobs = npu->jobs;
+	u64 sequence = jobs->job.sequence + 1;
+
+	jobs->job = *job;
+	jobs->job.sequence = sequence;
+	jobs->open = true;
+	ethosu_samplers_begin(npu, at, &jobs->job);
 	if (at->flags & ETHOSU_PMU_RECORD_IN_GAP)
-		npu->job.info.flags |= ETHOSU_PMU_INFERENCE_GAP;
+		jobs->job.flags |= ETHOSU_PMU_INFERENCE_GAP;
 }
 
-static void end(struct ethosu_npu *npu, struct ethosu_snapshot *at, u32 flags)
+static void ethosu_job_end_at(struct ethosu_npu *npu, u32 flags, struct ethosu_snapshot *at)
 {
-	if (!(npu->now.flags & ETHOSU_PMU_RECORD_UNREADABLE))
-		npu->job.info.regioncfg = ethosu_read(npu, NPU_REGIONCFG);
+	const struct ethosu_state *state = npu->state;
+	struct ethosu_jobs *jobs = npu->jobs;
+
+	if (!(state->now.flags & ETHOSU_PMU_RECORD_UNREADABLE))
+		jobs->job.regioncfg = ethosu_read(npu, NPU_REGIONCFG);
 	/* These hide the NPU from us, and do nothing to the job. */
-	if (npu->gap == ETHOSU_PMU_GAP_SLEEP || npu->gap == ETHOSU_PMU_GAP_ABSENT)
+	if (state->gap == ETHOSU_PMU_GAP_SLEEP || state->gap == ETHOSU_PMU_GAP_ABSENT)
 		flags &= ~ETHOSU_PMU_INFERENCE_FAILED;
-	npu->job.info.flags |= flags;
-	npu->in_job = false;
-	ethosu_samplers_end(npu, at);
+	jobs->job.flags |= flags;
+	jobs->open = false;
+	ethosu_samplers_end(npu, at, &jobs->job);
 }
 
-/* Runs in the process that submits the job. */
-void ethosu_inference_queued(struct ethosu_npu *npu, u64 context, u64 seqno)
+void ethosu_job_begin(struct ethosu_npu *npu, const struct ethosu_pmu_inference *job)
 {
-	unsigned long flags = ethosu_lock(npu);
-	struct ethosu_job *job = &npu->queued[npu->nr_queued++ % ETHOSU_QUEUED_JOBS];
-
-	job->context = context;
-	job->seqno = seqno;
-	job->info.queued_ns = ktime_get_ns();
-	job->info.pid = task_tgid_nr(current);
-	strscpy_pad(job->info.comm, current->group_leader->comm, sizeof(job->info.comm));
-	ethosu_unlock(npu, flags);
+	ethosu_job_begin_at(npu, job, &npu->state->now);
 }
 
-/* If it has been pushed out of the table, a later job of its queue still names the process. */
-static void find_queued(struct ethosu_npu *npu, struct ethosu_job *job)
+void ethosu_job_end(struct ethosu_npu *npu, u32 flags, u64 qbase)
 {
-	for (unsigned int age = 1; age <= ETHOSU_QUEUED_JOBS; age++) {
-		const struct ethosu_job *queued =
-			&npu->queued[(npu->nr_queued - age) % ETHOSU_QUEUED_JOBS];
-
-		if (queued->context != job->context || queued->seqno < job->seqno)
-			continue;
-		job->info = queued->info;
-		if (queued->seqno == job->seqno)
-			return;
-		job->info.queued_ns = 0;
-	}
+	npu->jobs->job.qbase = qbase;
+	ethosu_job_end_at(npu, flags, &npu->state->now);
 }
 
-static void end_scheduled_job(struct ethosu_npu *npu)
+void ethosu_job_add_flags(struct ethosu_npu *npu, u32 flags)
 {
-	u32 status = npu->now.status & (STATUS_RUNNING | STATUS_END_REACHED | STATUS_FAULTS);
-
-	if (status != STATUS_END_REACHED) {
-		end(npu, &npu->now, ETHOSU_PMU_INFERENCE_FAILED);
-		return;
-	}
-
-	/* Perhaps unsafe during a job; the next cannot start until its probe has had our lock. */
-	npu->job.info.qbase = ethosu_read(npu, NPU_QBASE_LO) |
-			      (u64)ethosu_read(npu, NPU_QBASE_HI) << 32;
-	end(npu, &npu->now, 0);
+	npu->jobs->job.flags |= flags;
 }
 
-/* Runs before the owner writes any register for the job. */
-void ethosu_inference_run(struct ethosu_npu *npu, u64 context, u64 seqno, bool cancelled)
+bool ethosu_job_is_open(struct ethosu_npu *npu)
 {
-	struct ethosu_job job = { .context = context, .seqno = seqno };
-	unsigned long flags = ethosu_lock(npu);
-
-	if (npu->active && npu->traced) {
-		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_JOB_START);
-		/* This can overtake the last job's "done". */
-		if (npu->in_job)
-			end_scheduled_job(npu);
-		find_queued(npu, &job);
-		begin(npu, &job, &npu->now);
-		if (cancelled)
-			end(npu, &npu->now, ETHOSU_PMU_INFERENCE_FAILED);
-	}
-	ethosu_unlock_and_kick(npu, flags);
+	return npu->jobs->open;
 }
 
-void ethosu_inference_done(struct ethosu_npu *npu, u64 context, u64 seqno)
+/* Whether a job ran from start to end between two readings that found the NPU idle. */
+static bool ethosu_job_came_and_went(const struct ethosu_state *state,
+				     const struct ethosu_snapshot *before)
 {
-	unsigned long flags = ethosu_lock(npu);
+	const struct ethosu_snapshot *now = &state->now;
 
-	if (npu->traced && npu->in_job && npu->job.context == context && npu->job.seqno == seqno) {
-		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
-		end_scheduled_job(npu);
-	}
-	ethosu_unlock_and_kick(npu, flags);
-}
-
-/* Whether a job ran from start to end between two reads that found the NPU idle. */
-static bool job_came_and_went(struct ethosu_npu *npu, const struct ethosu_snapshot *before)
-{
-	for (unsigned long left = npu->counters.job_only; left; left &= left - 1)
-		if (npu->now.counts[__ffs(left)] != before->counts[__ffs(left)])
+	for (u32 left = state->job_only; left; left &= left - 1)
+		if (now->counts[__ffs(left)] != before->counts[__ffs(left)])
 			return true;
 
 	return !(before->flags & ETHOSU_PMU_RECORD_UNREADABLE) &&
-	       (npu->now.status & STATUS_END_REACHED) && npu->now.qread != before->qread;
+	       (now->status & STATUS_END_REACHED) && now->qread != before->qread;
 }
 
-/* A job begins at the last read before it, so that all its counts are inside. */
-void ethosu_inference_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before,
-				 bool lost)
+/*
+ * Moves a reading of an idle NPU up to the last poll that found it still idle. Only
+ * the cycles have changed by then, and they are placed between the two readings.
+ */
+static void ethosu_catch_up_with_idle_polls(struct ethosu_npu *npu, struct ethosu_snapshot *before)
 {
-	struct ethosu_job job = { .info.flags = ETHOSU_PMU_INFERENCE_APPROXIMATE };
-	bool running = npu->now.status & STATUS_RUNNING;
+	const struct ethosu_state *state = npu->state;
 
-	if (!npu->was_running) {
-		if (!running && !job_came_and_went(npu, before))
+	if (state->idle_ns <= before->time_ns)
+		return;
+
+	if (npu->board.idle_cycles)
+		before->cycles += mul_u64_u64_div_u64(state->now.cycles - before->cycles,
+						      state->idle_ns - before->time_ns,
+						      state->now.time_ns - before->time_ns);
+	before->time_ns = state->idle_ns;
+}
+
+/* A job begins at the last poll before it, so that all its counts are inside. */
+void ethosu_jobs_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before, bool lost)
+{
+	struct ethosu_pmu_inference job = { .flags = ETHOSU_PMU_INFERENCE_APPROXIMATE };
+	struct ethosu_state *state = npu->state;
+	bool running = state->now.status & STATUS_RUNNING;
+
+	if (!(before->status & STATUS_RUNNING)) {
+		if (!running && !ethosu_job_came_and_went(state, before))
 			return;
-	} else if (running && (npu->now.qread < before->qread || npu->zeroed)) {
-		job.info.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
+		ethosu_catch_up_with_idle_polls(npu, before);
+	} else if (running && (state->now.qread < before->qread || state->job_started)) {
+		job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	} else {
 		return;
 	}
 
-	if (npu->in_job)
-		end(npu, before, ETHOSU_PMU_INFERENCE_UNSEPARATED |
-				 (lost ? ETHOSU_PMU_INFERENCE_GAP : 0));
-	begin(npu, &job, before);
+	if (npu->jobs->open) {
+		ethosu_job_end_at(npu, ETHOSU_PMU_INFERENCE_UNSEPARATED |
+				       (lost ? ETHOSU_PMU_INFERENCE_GAP : 0), before);
+		state->job_ended = true;
+	}
+	ethosu_job_begin_at(npu, &job, before);
 }
 
 /* If the timer was held up, one job may have ended and another begun unseen. */
-static bool poll_was_late(struct ethosu_npu *npu)
+static bool ethosu_poll_was_late(struct ethosu_npu *npu)
 {
-	u64 poll_ns = max_t(u64, npu->poll_ns, npu->timer.floor_ns);
+	const struct ethosu_state *state = npu->state;
+	u64 poll_ns = max_t(u64, state->poll_ns, npu->samplers->floor_ns);
 
-	return !npu->irq && npu->now.time_ns - npu->read_ns > LATE_POLLS * poll_ns;
+	return !state->hears_job_ends &&
+	       state->now.time_ns - max(state->read_ns, state->idle_ns) >
+	       ETHOSU_LATE_POLLS * poll_ns;
 }
 
-void ethosu_inference_find_end(struct ethosu_npu *npu)
+void ethosu_jobs_find_end(struct ethosu_npu *npu)
 {
-	u32 status = npu->now.status;
-	u32 flags = 0;
+	struct ethosu_state *state = npu->state;
+	struct ethosu_jobs *jobs = npu->jobs;
+	u32 status = state->now.status, flags = 0;
 
-	if (npu->in_job && poll_was_late(npu))
-		npu->job.info.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
-	if (!npu->in_job || (status & STATUS_RUNNING))
+	if (!jobs->open)
+		return;
+	if (ethosu_poll_was_late(npu))
+		jobs->job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
+	if (status & STATUS_RUNNING)
 		return;
 
 	/* The mark of a stream's end is cleared by a reset, and by setting up the next job. */
 	if (!(status & STATUS_END_REACHED))
-		flags = npu->job.info.flags & ETHOSU_PMU_INFERENCE_GAP ?
+		flags = jobs->job.flags & ETHOSU_PMU_INFERENCE_GAP ?
 			ETHOSU_PMU_INFERENCE_FAILED : ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	if (status & STATUS_FAULTS)
 		flags = ETHOSU_PMU_INFERENCE_FAILED;
-	end(npu, &npu->now, flags);
+	ethosu_job_end_at(npu, flags, &state->now);
+	state->job_ended = true;
 }

@@ -7,7 +7,8 @@
 
 #include <linux/slab.h>
 
-#include "../ethosu_pmu.h"
+#include "../uapi/ethosu_pmu.h"
+#include "ring.h"
 
 struct ethosu_pages {
 	unsigned long size;

@@ -45,6 +45,12 @@
  */
 #define ETHOSU_PMU_EVENT_SAMPLER		0x801
 
+/*
+ * In caps/sampler_version. It changes only if a reader of this header could no
+ * longer read the records. A sampler has the options that format/ lists.
+ */
+#define ETHOSU_PMU_SAMPLER_VERSION		1
+
 #define ETHOSU_PMU_MIN_INTERVAL_NS		10000ULL
 #define ETHOSU_PMU_MAX_INTERVAL_NS		(365ULL * 86400 * 1000000000)
 
@@ -52,6 +58,12 @@
 #define ETHOSU_PMU_SAMPLER_INFERENCES		0x1ULL
 /* With INFERENCES, sample only between a BEGIN and its END, at varying phases: */
 #define ETHOSU_PMU_SAMPLER_SKIP_IDLE		0x2ULL
+/*
+ * With INFERENCES: the other events in the sampler's group take turns of this many
+ * jobs, on the counters that no ordinary event needs. Any number of them may be in
+ * the group. Their counts are only in the records: read(2) gives 0 for them.
+ */
+#define ETHOSU_PMU_SAMPLER_TURN_JOBS		0x000000000000ff00ULL
 /* How often to look for approximate boundaries: 10 or more, or 0 for 100: */
 #define ETHOSU_PMU_SAMPLER_POLL_US		0x00000000ffff0000ULL
 /*
@@ -73,7 +85,7 @@ enum ethosu_pmu_record_type {
 
 /* A gap is open, so counts stand still. Cycles may advance, but not exactly. */
 #define ETHOSU_PMU_RECORD_IN_GAP		0x1
-/* The NPU could not be read: qread and status are 0. */
+/* The NPU's registers were not read: qread and status are 0. Counts may still be exact. */
 #define ETHOSU_PMU_RECORD_UNREADABLE		0x2
 
 /**
@@ -110,7 +122,7 @@ struct ethosu_pmu_record {
 
 #define ETHOSU_PMU_MAX_COUNTERS			8
 
-/* Boundaries come from the owner's job scheduler, not from polling. */
+/* Boundaries come from the owner, not from polling. */
 #define ETHOSU_PMU_SETUP_EXACT_BOUNDARIES	0x1
 /* @cycles advances only while an inference runs. */
 #define ETHOSU_PMU_SETUP_NO_IDLE_CYCLES		0x2
@@ -146,7 +158,7 @@ struct ethosu_pmu_setup {
  * struct ethosu_pmu_inference - one run of one command stream
  * @sequence: the same in a BEGIN and its END, and one more for the next pair
  * @queued_ns: when it was submitted, or 0 if not known
- * @qbase: END only: the stream's bus address, or 0 if not known
+ * @qbase: END only: the bus address of the stream or of its network, or 0 if not known
  * @pid: the submitting process in the initial PID namespace, or 0 if not known
  * @flags: ETHOSU_PMU_INFERENCE_* flags
  * @regioncfg: END only: the REGIONCFG register, unless the record is UNREADABLE
@@ -154,8 +166,9 @@ struct ethosu_pmu_setup {
  * @comm: the name of that process, padded with NULs
  *
  * Its counts are END's totals less BEGIN's, and END's qread is the length of
- * the stream. Inferences never overlap. One that is under way when the sampler
- * is enabled has neither record; one under way when it is disabled has no END.
+ * the stream unless the record is UNREADABLE. Inferences never overlap. One that
+ * is under way when the sampler is enabled has neither record; one under way when
+ * it is disabled has no END.
  */
 struct ethosu_pmu_inference {
 	__u64 sequence;
@@ -177,7 +190,7 @@ enum ethosu_pmu_gap_cause {
 	ETHOSU_PMU_GAP_HOTPLUG = 6,	/* the events moved to another CPU */
 	ETHOSU_PMU_GAP_ZEROED = 7,	/* the owner zeroed counts not yet read */
 	ETHOSU_PMU_GAP_LATE = 8,	/* a counter may have wrapped unseen */
-	ETHOSU_PMU_GAP_OWNER = 9,	/* this owner leaves no counter for an event */
+	ETHOSU_PMU_GAP_OWNER = 9,	/* no counter is left for an event */
 };
 
 /**

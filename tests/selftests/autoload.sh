@@ -12,13 +12,8 @@ need_emulator
 
 PMU=/sys/bus/event_source/devices/ethosu_0
 alias=$(sed -n 's/^MODALIAS=//p' "$PMU/device/uevent")
-if [ "$BOARD_OWNER" = firmware ]; then
-	mkdir -p /etc/modprobe.d
-	echo 'options ethosu_pmu firmware_owner=1' >/etc/modprobe.d/autoload.conf
-fi
 
 check "the module unloads" rmmod ethosu_pmu
 check "the node's alias is known" modprobe "$alias"
 check "and brings the PMU back" test -d "$PMU"
-rm -f /etc/modprobe.d/autoload.conf
 tap_done

@@ -3,15 +3,17 @@
 // board: --npu u65 --icount
 // board: --npu u85 --icount
 // board: --kernel notrace --icount
-// board: --kernel 6.12 --owner firmware --icount
-// board: --kernel 6.1 --owner firmware --icount
+// board: --owner firmware --icount
+// board: --owner direct --icount
+// board: --board imx93-nxp-old --icount
 /* Counting events: what is refused, and that the rest is exact. */
 
 #include <sys/ioctl.h>
 
-#include "common/pmu.h"
+#include "common/sampler.h"
 #include "kselftest_harness.h"
 
+#define NPU_IDLE 0x20
 #define CHANNEL(n) ((uint64_t)(n) << 16)
 #define PORT(n) ((uint64_t)(n) << 20)
 #define FILTERED(n) (ETHOSU_PMU_CONFIG_AXI_FILTER | CHANNEL(n))
@@ -27,8 +29,8 @@ FIXTURE(counting)
 FIXTURE_SETUP(counting)
 {
 	REQUIRE_PMU();
-	REQUIRE(!pmu_says("owner", "direct"), "this owner leaves no event counter");
-	self->counters = pmu_number("caps/counters");
+	/* The direct owner times each job itself, so npu_active needs no counter there. */
+	self->counters = pmu_number("caps/counters") + pmu_says("owner", "direct");
 	self->u85 = pmu_says("caps/product", "u85");
 }
 
@@ -39,7 +41,7 @@ FIXTURE_TEARDOWN(counting)
 TEST_F(counting, exactly_the_listed_codes_open)
 {
 	int keeper = pmu_open_named("cycle");
-	unsigned int opened = 0;
+	unsigned int opened = 0, refused = 0;
 
 	ASSERT_GE(keeper, 0);
 	for (uint64_t code = 0; code < 0x400; code++) {
@@ -50,17 +52,45 @@ TEST_F(counting, exactly_the_listed_codes_open)
 		fd = pmu_open_attr(&attr, -1);
 		if (fd >= 0)
 			opened += !close(fd);
+		else if (fd == -EOPNOTSUPP)
+			refused++;
 		else
 			EXPECT_EQ(fd, -EINVAL);
 	}
-	EXPECT_EQ(opened, self->u85 ? 170 : 73);
-	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -cvx gaps) = %u", opened), 0);
+	EXPECT_EQ(opened + refused, self->u85 ? 170 : 73);
+	EXPECT_EQ(refused > 0, !pmu_number("caps/idle_cycles"));
+	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -Ecv 'gaps|_bytes|_time') = %u",
+			opened),
+		  0);
+}
+
+TEST_F(counting, what_this_board_can_never_count_is_refused)
+{
+	uint64_t beats = pmu_event(pmu_read_beats_event());
+
+	REQUIRE(!pmu_number("caps/idle_cycles"), "this board can count everything");
+	EXPECT_EQ(pmu_event("npu_idle"), 0);
+	EXPECT_EQ(pmu_open(NPU_IDLE, -1), -EOPNOTSUPP);
+	EXPECT_EQ(pmu_open(beats | FILTERED(1), -1), -EOPNOTSUPP);
+}
+
+TEST_F(counting, cycle_has_a_gap_where_it_counts_only_inside_jobs)
+{
+	int gaps = pmu_open_named("gaps"), cycle = pmu_open_named("cycle");
+	uint64_t active;
+
+	REQUIRE_EMULATOR();
+	active = board_truth("npu_active");
+	ASSERT_EQ(npu_run(0, "demo", 1), 0);
+	EXPECT_GE(pmu_count(cycle), board_truth("npu_active") - active);
+	EXPECT_EQ(pmu_count(gaps) > 0, !pmu_number("caps/idle_cycles"));
 }
 
 TEST_F(counting, terms_that_would_be_ignored_are_refused)
 {
 	uint64_t beats = pmu_event(pmu_read_beats_event());
 
+	REQUIRE_CAP("channel_filter");
 	EXPECT_EQ(pmu_open(pmu_event("npu_active") | FILTERED(1), -1), -EINVAL);
 	EXPECT_EQ(pmu_open(beats | CHANNEL(2), -1), -EINVAL);
 	EXPECT_EQ(pmu_open(beats | FILTERED(7), -1), -EINVAL);
@@ -98,6 +128,7 @@ TEST_F(counting, a_group_has_one_channel_filter)
 	uint64_t beats = pmu_event(pmu_read_beats_event()), latency = pmu_event("axi_latency_any");
 	int leader = pmu_open(beats | FILTERED(2), -1);
 
+	REQUIRE_CAP("channel_filter");
 	ASSERT_GE(leader, 0);
 	EXPECT_EQ(pmu_open(beats | FILTERED(1), leader), -EINVAL);
 	EXPECT_EQ(pmu_open(beats, leader), -EINVAL);
@@ -172,6 +203,7 @@ TEST_F(counting, the_channels_of_a_port_add_up_to_all_of_it)
 	uint64_t filtered = 0, busy_channels = 0, all = 0;
 
 	REQUIRE_EMULATOR();
+	REQUIRE_CAP("channel_filter");
 	for (int channel = 0; channel <= (self->u85 ? 6 : 4); channel++) {
 		int fd = pmu_open(pmu_event(beats) | FILTERED(channel), -1);
 		uint64_t before = board_truth(beats);

@@ -2,8 +2,9 @@
 // board: --npu u65 --icount
 // board: --npu u85 --icount
 // board: --kernel notrace --icount
-// board: --kernel 6.12 --owner firmware --icount
-// board: --kernel 6.1 --owner firmware --icount
+// board: --owner firmware --icount
+// board: --owner direct --icount
+// board: --board imx93-nxp-old --icount
 /* The sampler's stream of records. */
 
 #include <poll.h>
@@ -40,6 +41,7 @@ TEST_F(sampling, bad_options_are_refused)
 	EXPECT_EQ(sampler_open(sampler, ETHOSU_PMU_MIN_INTERVAL_NS - 1, 0, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, ETHOSU_PMU_MAX_INTERVAL_NS + 1, 0, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, ETHOSU_PMU_SAMPLER_SKIP_IDLE, 1), -EINVAL);
+	EXPECT_EQ(sampler_open(sampler, MS, SAMPLER_TURNS(1), 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, 1 << 2, 1), -EINVAL);
 	EXPECT_EQ(pmu_open(ETHOSU_PMU_EVENT_SAMPLER, -1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, JOBS | 9 << 16, 1), -EINVAL);
@@ -178,7 +180,7 @@ TEST_F(sampling, inferences_hold_every_active_cycle)
 
 	EXPECT_EQ(sampler->clean_jobs, 50);
 	EXPECT_EQ(sampler->clean_total, board_truth("npu_active") - before);
-	EXPECT_GT(SAMPLES(sampler), 50);
+	EXPECT_EQ(SAMPLES(sampler) > 50, pmu_number("caps/samples_in_jobs"));
 	EXPECT_EQ(sampler->samples_between_jobs, 0);
 	EXPECT_EQ(sampler_gaps(sampler), 0);
 	EXPECT_EQ(!!(sampler->setup.flags & ETHOSU_PMU_SETUP_EXACT_BOUNDARIES),
@@ -205,7 +207,7 @@ TEST_F(sampling, an_exact_inference_names_its_process_and_stream)
 	pid_t command;
 
 	REQUIRE_EMULATOR();
-	REQUIRE(pmu_says("boundaries", "exact"), "needs the scheduler's tracepoints");
+	REQUIRE(pmu_says("boundaries", "exact"), "needs exact boundaries");
 	ASSERT_EQ(sampler_open(sampler, 0, JOBS, 4), 0);
 	command = shell_start("exec npu-run demo >/dev/null");
 	ASSERT_EQ(shell_wait(command), 0);
@@ -214,9 +216,9 @@ TEST_F(sampling, an_exact_inference_names_its_process_and_stream)
 	EXPECT_EQ((pid_t)job->info.pid, command);
 	EXPECT_STREQ(job->info.comm, "npu-run");
 	EXPECT_NE(job->info.qbase, 0);
-	EXPECT_NE(job->length, 0);
+	EXPECT_EQ(job->length != 0, pmu_number("caps/samples_in_jobs"));
 	EXPECT_NE(job->info.queued_ns, 0);
-	EXPECT_LT(job->info.queued_ns, job->begin_ns);
+	EXPECT_LE(job->info.queued_ns, job->begin_ns);
 }
 
 TEST_F(sampling, an_idle_npu_costs_only_the_folding_timer)
@@ -224,12 +226,90 @@ TEST_F(sampling, an_idle_npu_costs_only_the_folding_timer)
 	struct sampler *sampler = &self->sampler;
 
 	REQUIRE_EMULATOR();
-	REQUIRE(pmu_says("boundaries", "exact"), "needs the scheduler's tracepoints");
+	REQUIRE(pmu_says("boundaries", "exact"), "needs exact boundaries");
 	ASSERT_EQ(sampler_open(sampler, 100 * US, JOBS | ETHOSU_PMU_SAMPLER_SKIP_IDLE, 4), 0);
 	sleep_ns(2000 * MS);
 	ASSERT_STREQ(sampler_close(sampler), "");
 	EXPECT_EQ(SAMPLES(sampler), 0);
 	EXPECT_LE(sampler->stop.interrupts, 10);
+}
+
+TEST_F(sampling, a_poll_of_an_idle_npu_reads_one_register)
+{
+	struct sampler *sampler = &self->sampler;
+	uint64_t reads;
+
+	REQUIRE_EMULATOR();
+	REQUIRE(pmu_says("boundaries", "approximate"), "needs polled boundaries");
+	ASSERT_EQ(sampler_open(sampler, 100 * US, JOBS | ETHOSU_PMU_SAMPLER_SKIP_IDLE, 4), 0);
+	reads = board_truth("reads");
+	sleep_ns(300 * MS);
+	reads = board_truth("reads") - reads;
+	ASSERT_STREQ(sampler_close(sampler), "");
+	EXPECT_GT(sampler->stop.interrupts, 2500);
+	EXPECT_LT(reads, sampler->stop.interrupts * 105 / 100);
+}
+
+TEST_F(sampling, sysfs_gives_its_version_and_options)
+{
+	EXPECT_EQ(pmu_number("caps/sampler_version"), ETHOSU_PMU_SAMPLER_VERSION);
+	EXPECT_STREQ(pmu_text("format/sampler_interval_ns"), "config1:0-63");
+	EXPECT_STREQ(pmu_text("format/sampler_skip_idle"), "config2:1");
+	EXPECT_STREQ(pmu_text("format/sampler_latency_us"), "config2:32-63");
+}
+
+struct turns {
+	uint64_t truth[PMU_JOB_EVENTS];
+	unsigned int exact[PMU_JOB_EVENTS];
+	unsigned int wrong;
+};
+
+static void check_turn(struct sampler *sampler, const struct sampler_job *job)
+{
+	struct turns *turns = sampler->data;
+
+	for (int slot = 0; slot < ETHOSU_PMU_MAX_COUNTERS; slot++) {
+		for (int i = 0; i < PMU_JOB_EVENTS; i++) {
+			if (job->configs[slot] != pmu_event(pmu_job_event(i)))
+				continue;
+			turns->exact[i] += job->counts[slot] == turns->truth[i];
+			turns->wrong += job->counts[slot] != turns->truth[i];
+		}
+	}
+}
+
+TEST_F(sampling, the_events_of_its_group_each_have_a_turn_in_a_round)
+{
+	struct sampler *sampler = &self->sampler;
+	unsigned int room = pmu_number("caps/counters") - !pmu_says("owner", "direct");
+	unsigned int round = (PMU_JOB_EVENTS - 1 + room - 1) / room;
+	struct turns turns = { 0 };
+
+	REQUIRE_EMULATOR();
+	ASSERT_EQ(sampler_open_disabled(sampler, 0, JOBS | SAMPLER_TURNS(1), 4), 0);
+	for (int i = 1; i < PMU_JOB_EVENTS; i++)
+		ASSERT_GE(pmu_open(pmu_event(pmu_job_event(i)), sampler->fd), 0);
+	sampler->job_ended = check_turn;
+	sampler->data = &turns;
+	ASSERT_EQ(ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0), 0);
+
+	for (unsigned int job = 0; job < round; job++) {
+		for (int i = 0; i < PMU_JOB_EVENTS; i++)
+			turns.truth[i] = board_truth(pmu_job_event(i));
+		ASSERT_EQ(npu_run(0, "demo", 1), 0);
+		sleep_ns(MS);
+		for (int i = 0; i < PMU_JOB_EVENTS; i++)
+			turns.truth[i] = board_truth(pmu_job_event(i)) - turns.truth[i];
+		pmu_count(sampler->fd);
+		sampler_drain(sampler);
+	}
+	ASSERT_STREQ(sampler_close(sampler), "");
+
+	EXPECT_EQ(turns.wrong, 0);
+	EXPECT_EQ(turns.exact[0], round);
+	for (int i = 1; i < PMU_JOB_EVENTS; i++)
+		EXPECT_GE(turns.exact[i], 1);
+	EXPECT_EQ(sampler_gaps(sampler), 0);
 }
 
 TEST_HARNESS_MAIN

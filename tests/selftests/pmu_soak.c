@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u85 --icount
+// board: --owner firmware --icount
 /*
  * Inferences under random faults. No count may differ from the truth without a
  * gap, in a total or in one inference. SOAK_INFERENCES and SEED set the run.
@@ -21,6 +22,7 @@ struct soak {
 	int gaps;
 	unsigned int seed;
 	unsigned int fault_seed;
+	bool firmware;
 
 	struct {
 		uint64_t start_ns, end_ns, active;
@@ -30,6 +32,14 @@ struct soak {
 	unsigned long inferences, failed, faults;
 	unsigned long exact_batches, batches_with_gaps, exact_jobs, wrong;
 };
+
+static void disturb_firmware(unsigned int *seed)
+{
+	if (rand_r(seed) % 2)
+		npu_restart_firmware();
+	else
+		npu_crash_firmware();
+}
 
 static void *disturb_running_jobs(void *data)
 {
@@ -49,12 +59,18 @@ static void *disturb_running_jobs(void *data)
 		npu_fault(0, ETHOSU_FAULT_BUS_ERROR);
 		break;
 	case 3 ... 4:
+		/* Nothing else can reach the firmware's counters, or its clock. */
+		if (soak->firmware) {
+			disturb_firmware(seed);
+			break;
+		}
 		npu_fault(0, ETHOSU_FAULT_STEAL);
 		sleep_ns(rand_r(seed) % 3000 * US);
 		npu_fault(0, ETHOSU_FAULT_RELEASE);
 		break;
 	case 5:
-		npu_set_clock(0, (400 + rand_r(seed) % 601) * 1000000ULL);
+		if (!soak->firmware)
+			npu_set_clock(0, (400 + rand_r(seed) % 601) * 1000000ULL);
 		break;
 	case 6:
 		board_set_online(cpu, false);
@@ -164,7 +180,8 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 	uint64_t clock_hz;
 
 	REQUIRE_EMULATOR();
-	REQUIRE(pmu_says("boundaries", "exact"), "needs the mainline owner and its tracepoints");
+	REQUIRE(pmu_says("boundaries", "exact"), "needs exact boundaries");
+	soak->firmware = pmu_says("owner", "firmware");
 	clock_hz = pmu_number("caps/clock_hz");
 	soak->seed = strtoul(getenv("SEED") ?: "1", NULL, 0);
 	soak->fault_seed = ~soak->seed;

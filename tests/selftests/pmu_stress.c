@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u65
 // board: --kernel debug
-// board: --kernel 6.12 --owner direct
-// board: --kernel 6.1 --owner firmware
+// board: --kernel debug --owner direct
+// board: --kernel debug --owner firmware
+// board: --board imx93-nxp-old
 /* Abuse by accident. The board fails the run on any kernel report or broken hardware rule. */
 
 #include <pthread.h>
@@ -85,6 +86,8 @@ static struct perf_event_attr random_attr(struct walker *walker)
 		attr.config = ETHOSU_PMU_EVENT_SAMPLER;
 		attr.config1 = intervals_ns[below(walker, 6)];
 		attr.config2 = below(walker, 4) | SAMPLER_LATENCY(below(walker, 3) * 5000);
+		if (attr.config2 & ETHOSU_PMU_SAMPLER_INFERENCES)
+			attr.config2 |= SAMPLER_TURNS(below(walker, 3));
 		break;
 	case 4:
 		attr.config = ETHOSU_PMU_EVENT_GAPS;
@@ -179,11 +182,16 @@ static void *walk(void *data)
 }
 
 /* Refused while any event is open. */
-#define RELOAD "! rmmod ethosu_pmu 2>/dev/null || modprobe ethosu_pmu firmware_owner=1"
+#define RELOAD "! rmmod ethosu_pmu 2>/dev/null || modprobe ethosu_pmu firmware_owner=%d"
+
+/* Jobs fail when NXP's firmware is restarted under them, and for no other reason. */
+#define INFER "npu-run demo -n 50 --gap 1ms"
+#define INFER_ON_FIRMWARE INFER " --queue 2 --keep-going 2>/dev/null || true"
 
 FIXTURE(abuse)
 {
 	pid_t inferences;
+	bool firmware;
 };
 
 FIXTURE_SETUP(abuse)
@@ -191,8 +199,10 @@ FIXTURE_SETUP(abuse)
 	REQUIRE_EMULATOR();
 	REQUIRE_PMU();
 	ASSERT_EQ(shell("touch /tmp/infer"), 0);
-	self->inferences = shell_start("while [ -e /tmp/infer ]; do "
-				       "npu-run demo -n 50 --gap 1ms >/dev/null || exit; done");
+	self->firmware = pmu_says("owner", "firmware");
+	self->inferences =
+		shell_start("while [ -e /tmp/infer ]; do { %s; } >/dev/null || exit; done",
+			    self->firmware ? INFER_ON_FIRMWARE : INFER);
 }
 
 FIXTURE_TEARDOWN(abuse)
@@ -205,11 +215,12 @@ FIXTURE_TEARDOWN(abuse)
 	EXPECT_EQ(shell_wait(self->inferences), 0);
 	EXPECT_EQ(shell("grep -qx 0 /sys/module/ethosu_pmu/refcnt"), 0);
 	EXPECT_STREQ(pmu_text("state"), "unused");
-	/* The other owners never gate the NPU, and in real time a late poll can be a gap. */
-	if (!pmu_says("owner", "mainline"))
+	/* In real time, the direct owner can get to its next job before its interrupt gets to us. */
+	if (pmu_says("owner", "direct"))
 		return;
 	sleep_ns(SETTLE_NS);
-	EXPECT_EQ(board_truth("clock_on"), 0);
+	if (!self->firmware)
+		EXPECT_EQ(board_truth("clock_on"), 0);
 	watch_start(_metadata, &watch);
 	expect_exact(_metadata, &watch);
 }
@@ -218,8 +229,10 @@ TEST_F_TIMEOUT(abuse, a_random_walk_harms_neither_inferences_nor_the_board, TIME
 {
 	const char *seed = getenv("SEED") ?: "1";
 	struct walker walkers[THREADS] = { 0 };
+	unsigned int turns = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
+		ASSERT_EQ(board_reload(round ? "" : "firmware_owner=1"), 0);
 		for (int i = 0; i < THREADS; i++) {
 			walkers[i].seed = strtoul(seed, NULL, 0) * 100 + round * THREADS + i;
 			ASSERT_EQ(pthread_create(&walkers[i].thread, NULL, walk, &walkers[i]), 0);
@@ -231,14 +244,36 @@ TEST_F_TIMEOUT(abuse, a_random_walk_harms_neither_inferences_nor_the_board, TIME
 				sleep_ns(100 * MS);
 				EXPECT_EQ(board_set_online(cpu, false), 0);
 				EXPECT_EQ(board_set_online(cpu, true), 0);
-				EXPECT_EQ(shell(RELOAD), 0);
+				EXPECT_EQ(shell(RELOAD, !round), 0);
+				if (self->firmware && ++turns % 4 == 0)
+					EXPECT_EQ(npu_restart_firmware(), 0);
 			}
 			EXPECT_EQ(walkers[i].odd_error, 0);
 		}
-		ASSERT_EQ(shell("rmmod ethosu_pmu && modprobe ethosu_pmu firmware_owner=1"), 0);
 	}
+	ASSERT_EQ(board_reload(""), 0);
 	for (int i = 0; i < THREADS; i++)
 		EXPECT_GT(walkers[i].opened, 20);
+}
+
+TEST_F_TIMEOUT(abuse, the_module_comes_and_goes_under_an_application_that_counts, TIMEOUT_S)
+{
+	REQUIRE_OWNER("firmware");
+	for (int i = 0; i < 4; i++) {
+		pid_t command =
+			shell_start("npu-run demo:5ms -n 20 --pmu mac_active >/tmp/printed");
+		uint64_t jobs = board_truth("jobs");
+		int fd = pmu_open_named("ao_active");
+
+		while (board_truth("jobs") < jobs + 5)
+			sleep_ns(MS);
+		close(fd);
+		ASSERT_EQ(board_reload(i % 2 ? "" : "firmware_owner=1"), 0);
+		ASSERT_EQ(shell_wait(command), 0);
+		EXPECT_EQ(
+			shell("test $(grep -c 'PMUs : . [1-9][0-9]* 0 0 0 .$' /tmp/printed) = 20"),
+			0);
+	}
 }
 
 TEST_F_TIMEOUT(abuse, the_shortest_interval_throttles_on_a_slow_cpu, TIMEOUT_S)

@@ -145,13 +145,13 @@ bool shell_running(pid_t pid)
 	return !waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) && !info.si_pid;
 }
 
-bool board_prepare(void)
+int board_reload(const char *parameters)
 {
-	if (npu_is_emulated(0) && !pmu_says("owner", "mainline")) {
-		if (npu_run(0, "demo", 1))
-			abort();
-		sleep_ns(20 * MS);
-	}
+	return shell("rmmod ethosu_pmu && modprobe ethosu_pmu %s", parameters);
+}
+
+bool board_has_pmu(void)
+{
 	/* On the virtual board a missing PMU is a failure, not a reason to skip. */
 	return npu_is_emulated(0) || !access(PMU_DIR, F_OK);
 }

@@ -50,8 +50,10 @@ bool shell_running(pid_t pid);
 /* Binds or unbinds the board's owner. Returns the shell's status. */
 int board_bind(bool bound);
 int board_set_online(unsigned int cpu, bool online);
-/* Starts the firmware, under an owner that has one. Returns whether to expect a PMU. */
-bool board_prepare(void);
+/* Whether to expect a PMU. */
+bool board_has_pmu(void);
+/* Loads the module anew, with these parameters. Returns the shell's status. */
+int board_reload(const char *parameters);
 
 uint64_t monotonic_ns(void);
 void sleep_ns(uint64_t ns);
@@ -61,8 +63,9 @@ void sleep_ns(uint64_t ns);
 		if (!(condition))             \
 			SKIP(return, reason); \
 	} while (0)
-#define REQUIRE_PMU() REQUIRE(board_prepare(), "ethosu_pmu has found no NPU")
+#define REQUIRE_PMU() REQUIRE(board_has_pmu(), "ethosu_pmu has found no NPU")
 #define REQUIRE_EMULATOR() REQUIRE(npu_is_emulated(0), "needs the virtual board")
+#define REQUIRE_CAP(name) REQUIRE(pmu_number("caps/" name), "needs caps/" name)
 #define REQUIRE_OWNER(name) REQUIRE(pmu_says("owner", name), "needs the " name " owner")
 
 #endif /* SELFTESTS_PMU_H */

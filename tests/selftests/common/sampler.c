@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-int sampler_open(struct sampler *sampler, uint64_t interval_ns, uint64_t options, size_t pages)
+int sampler_open_disabled(struct sampler *sampler, uint64_t interval_ns, uint64_t options,
+			  size_t pages)
 {
 	struct perf_event_attr attr = pmu_attr(ETHOSU_PMU_EVENT_SAMPLER);
 	size_t page = getpagesize();
@@ -31,8 +32,15 @@ int sampler_open(struct sampler *sampler, uint64_t interval_ns, uint64_t options
 	sampler->control->aux_size = sampler->size;
 	sampler->ring = mmap(NULL, sampler->size, PROT_READ | PROT_WRITE, MAP_SHARED, sampler->fd,
 			     page);
-	if (sampler->ring == MAP_FAILED)
-		return -errno;
+	return sampler->ring == MAP_FAILED ? -errno : 0;
+}
+
+int sampler_open(struct sampler *sampler, uint64_t interval_ns, uint64_t options, size_t pages)
+{
+	int ret = sampler_open_disabled(sampler, interval_ns, options, pages);
+
+	if (ret)
+		return ret;
 	return ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0) ? -errno : 0;
 }
 
@@ -71,6 +79,8 @@ static void end_job(struct sampler *sampler, const struct ethosu_pmu_inference *
 	job->info = *info;
 	job->length = sampler->last.qread;
 	job->count = sampler->total - job->count;
+	for (int i = 0; i < ETHOSU_PMU_MAX_COUNTERS; i++)
+		job->counts[i] = sampler->counts[i] - job->counts[i];
 	sampler->failed_jobs += !!(info->flags & ETHOSU_PMU_INFERENCE_FAILED);
 	if (!(info->flags & ~ETHOSU_PMU_INFERENCE_APPROXIMATE)) {
 		sampler->clean_jobs++;
@@ -98,6 +108,10 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 		break;
 	case ETHOSU_PMU_RECORD_SETUP:
 		memcpy(&sampler->setup, payload, sizeof(sampler->setup));
+		for (int i = 0; i < ETHOSU_PMU_MAX_COUNTERS && sampler->in_job; i++) {
+			if (sampler->job.configs[i] != sampler->setup.config[i])
+				sampler->job.configs[i] = 0;
+		}
 		sampler->running = true;
 		break;
 	case ETHOSU_PMU_RECORD_BEGIN:
@@ -105,6 +119,8 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 		memcpy(&sampler->job.info, payload, sizeof(sampler->job.info));
 		sampler->job.begin_ns = record->time_ns;
 		sampler->job.count = sampler->total;
+		memcpy(sampler->job.configs, sampler->setup.config, sizeof(sampler->job.configs));
+		memcpy(sampler->job.counts, sampler->counts, sizeof(sampler->job.counts));
 		sampler->in_job = true;
 		break;
 	case ETHOSU_PMU_RECORD_END:

@@ -7,6 +7,7 @@
 
 #define SAMPLER_TYPES 8
 #define SAMPLER_CAUSES 16
+#define SAMPLER_TURNS(jobs) ((uint64_t)(jobs) << 8)
 #define SAMPLER_LATENCY(us) ((uint64_t)(us) << 32)
 
 struct sampler_job {
@@ -14,6 +15,8 @@ struct sampler_job {
 	uint64_t begin_ns;
 	uint32_t length;
 	uint64_t count;
+	uint32_t configs[ETHOSU_PMU_MAX_COUNTERS]; /* of the counters that had one throughout */
+	uint64_t counts[ETHOSU_PMU_MAX_COUNTERS];
 };
 
 struct sampler {
@@ -50,6 +53,8 @@ struct sampler {
 
 /* Opens, maps and enables one that watches npu_active. Returns 0 or a negative errno. */
 int sampler_open(struct sampler *sampler, uint64_t interval_ns, uint64_t options, size_t pages);
+int sampler_open_disabled(struct sampler *sampler, uint64_t interval_ns, uint64_t options,
+			  size_t pages);
 void sampler_drain(struct sampler *sampler);
 /* Drains until the command ends, and returns its status. */
 int sampler_follow(struct sampler *sampler, pid_t command);

@@ -68,7 +68,7 @@ static inline void expect_exact(struct __test_metadata *_metadata, struct watch 
 	EXPECT_EQ(pmu_count(watch->gaps), watch->gaps_seen);
 	EXPECT_STREQ(pmu_text("state"), "ours");
 	watch_catch_up(watch);
-	EXPECT_EQ(watch->sampler.last.flags, 0);
+	EXPECT_FALSE(watch->sampler.last.flags & ETHOSU_PMU_RECORD_IN_GAP);
 }
 
 static inline void expect_stopped(struct __test_metadata *_metadata, struct watch *watch)

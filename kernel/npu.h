@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One NPU: what it is, and a pointer to the state of each part of the driver. */
+#ifndef ETHOSU_PMU_NPU_H
+#define ETHOSU_PMU_NPU_H
+
+#include <linux/io.h>
+#include <linux/spinlock.h>
+
+#include "regs.h"
+
+#define ETHOSU_NEVER		U64_MAX
+
+/**
+ * struct ethosu_board - the NPU, and what its owner leaves for us
+ * @product: which Ethos-U it is
+ * @regs: its registers, or NULL if we never touch them
+ * @pmu_regs: the PMU's part of them
+ * @id: the ID register, or 0 if it has not been read
+ * @config: the CONFIG register, likewise
+ * @macs_per_cycle: the size of its multiplier array
+ * @sram_bytes: the size of its SRAM, or 0 if that is not known
+ * @slots: a bit for each counter that events can have
+ * @spare_event: an event that is counted in slot 0, which is not among @slots; or 0
+ * @idle_cycles: counting goes on between jobs
+ * @channel_filter: we may set the channel filter
+ * @samples_in_jobs: the counters and QREAD can be read while a job runs
+ */
+struct ethosu_board {
+	const struct ethosu_product *product;
+	void __iomem *regs;
+	void __iomem *pmu_regs;
+	u32 id;
+	u32 config;
+	u32 macs_per_cycle;
+	u32 sram_bytes;
+	u32 slots;
+	u32 spare_event;
+	bool idle_cycles;
+	bool channel_filter;
+	bool samples_in_jobs;
+};
+
+struct ethosu_npu {
+	struct list_head node;
+	struct device *dev;
+	char name[16];
+	struct ethosu_board board;
+	const struct ethosu_owner *owner;
+	struct ethosu_power *power;
+	struct ethosu_pmu *pmu;
+	struct ethosu_watchdog *watchdog;
+
+	/* Guards every register access, and all that the pointers below lead to. */
+	raw_spinlock_t lock;
+	void *owner_data;
+	struct ethosu_state *state;
+	struct ethosu_events *events;
+	struct ethosu_samplers *samplers;
+	struct ethosu_jobs *jobs;
+	struct ethosu_timer *timer;
+};
+
+static inline u32 ethosu_read(struct ethosu_npu *npu, u32 reg)
+{
+	return readl_relaxed(npu->board.regs + reg);
+}
+
+static inline u32 ethosu_pmu_read(struct ethosu_npu *npu, u32 reg)
+{
+	return readl_relaxed(npu->board.pmu_regs + reg);
+}
+
+static inline void ethosu_pmu_write(struct ethosu_npu *npu, u32 reg, u32 value)
+{
+	writel_relaxed(value, npu->board.pmu_regs + reg);
+}
+
+/* Writes are posted, and must land before the lock is dropped and the NPU can be gated. */
+static inline void ethosu_pmu_flush(struct ethosu_npu *npu)
+{
+	readl(npu->board.pmu_regs + PMCR);
+}
+
+static inline bool ethosu_pmu_is_enabled(struct ethosu_npu *npu)
+{
+	return ethosu_pmu_read(npu, PMCR) & PMCR_ENABLE;
+}
+
+#endif /* ETHOSU_PMU_NPU_H */

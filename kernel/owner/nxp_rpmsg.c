@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Standing between NXP's driver and its rpmsg endpoint.
+ *
+ * That driver is built in and has no hooks, and its kernels may have no kprobes.
+ * So we replace the endpoint's callback, and the "send" of its operations. NXP's
+ * driver serves one channel, and so does this file.
+ */
+
+#include <linux/delay.h>
+#include <linux/pid_namespace.h>
+#include <linux/rcupdate.h>
+#include <linux/rpmsg.h>
+#include <linux/sched/task.h>
+#include <linux/wait_bit.h>
+
+#include "nxp_rpmsg.h"
+
+#define CHANNEL_NAME		"rpmsg-ethosu-channel"
+#define MAGIC			0x41457631
+#define TYPE_FIRST		1
+#define TYPE_REQUEST		4
+#define TYPE_REPLY		5
+#define TYPE_POWER		14
+#define TYPE_LAST		15
+#define OLD_REQUEST_BYTES	104
+
+struct ethosu_nxp_header {
+	u32 magic;
+	u32 type;
+	u32 length;
+};
+
+struct ethosu_nxp_message {
+	struct ethosu_nxp_header header;
+	union {
+		struct ethosu_nxp_request request;
+		struct ethosu_nxp_reply reply;
+	};
+};
+
+/* Whether "send" takes a const pointer differs between kernels, and CFI tells them apart. */
+#define send_data_t typeof(_Generic(&rpmsg_send, \
+				    int (*)(struct rpmsg_endpoint *, void *, int) : (void *)0, \
+				    default : (const void *)0))
+
+/*
+ * struct rpmsg_endpoint_ops is private to the rpmsg core. It has always begun with
+ * these two, and has had from 8 to 10 members. NXP's driver uses no other.
+ */
+struct ethosu_endpoint_ops {
+	void (*destroy_ept)(struct rpmsg_endpoint *ept);
+	typeof(rpmsg_send) *send;
+	void *copied[6];
+};
+
+static struct {
+	const struct ethosu_nxp_listener *listener;
+	void *data;
+	typeof_member(struct device_driver, bus) bus;
+
+	struct rpmsg_device *channel;	/* the one that is wrapped, under wrap_mutex */
+	const struct rpmsg_endpoint_ops *inner_ops;
+	typeof(rpmsg_send) *inner_send;
+	rpmsg_rx_cb_t inner_cb;
+	struct ethosu_endpoint_ops ops;
+	void *absent_ops[8];		/* follows ops */
+	atomic_t senders;
+	bool ever_wrapped;
+} tap;
+
+static DEFINE_MUTEX(wrap_mutex);
+static DEFINE_MUTEX(send_mutex);
+
+/* Returns its type, having told of anything but a request or a reply; or 0 if it is unknown. */
+static u32 ethosu_nxp_classify(const void *data, int len)
+{
+	struct ethosu_nxp_header header = {};
+	bool known;
+
+	if (len >= (int)sizeof(header))
+		memcpy(&header, data, sizeof(header));
+	known = header.magic == MAGIC && header.type >= TYPE_FIRST && header.type <= TYPE_LAST;
+
+	if (header.type == TYPE_REQUEST || header.type == TYPE_REPLY)
+		known &= header.length <= len - sizeof(header);
+	if (header.type == TYPE_REQUEST)
+		known &= header.length == len - sizeof(header) &&
+			 (header.length == sizeof(struct ethosu_nxp_request) ||
+			  header.length == OLD_REQUEST_BYTES);
+	if (header.type == TYPE_REPLY)
+		known &= header.length == sizeof(struct ethosu_nxp_reply);
+
+	if (!known)
+		tap.listener->news(tap.data, NXP_UNKNOWN_MESSAGE);
+	else if (header.type == TYPE_POWER)
+		tap.listener->news(tap.data, NXP_POWER_CHANGE);
+	return known ? header.type : 0;
+}
+
+static int ethosu_nxp_send_request(struct rpmsg_endpoint *ept, const void *data, int len)
+{
+	struct ethosu_nxp_message message = {};
+	u32 type;
+	int ret;
+
+	memcpy(&message, data, len);
+	type = message.request.tail[message.header.length == OLD_REQUEST_BYTES ? 0 : 2];
+
+	mutex_lock(&send_mutex);
+	tap.listener->request(tap.data, &message.request, type);
+	ret = tap.inner_send(ept, &message, len);
+	if (ret)
+		tap.listener->unsent(tap.data, message.request.id);
+	mutex_unlock(&send_mutex);
+	return ret;
+}
+
+static int ethosu_nxp_send(struct rpmsg_endpoint *ept, send_data_t data, int len)
+{
+	int ret;
+
+	atomic_inc(&tap.senders);
+	if (ethosu_nxp_classify(data, len) == TYPE_REQUEST)
+		ret = ethosu_nxp_send_request(ept, data, len);
+	else
+		ret = tap.inner_send(ept, data, len);
+	if (atomic_dec_and_test(&tap.senders))
+		wake_up_var(&tap.senders);
+	return ret;
+}
+
+/* Runs under the endpoint's cb_lock. NXP's driver loops for ever if a length changes. */
+static int ethosu_nxp_receive(struct rpmsg_device *rpdev, void *data, int len, void *priv, u32 src)
+{
+	void *payload = data + sizeof(struct ethosu_nxp_header);
+	struct ethosu_nxp_reply reply;
+
+	if (len && ethosu_nxp_classify(data, len) == TYPE_REPLY) {
+		memcpy(&reply, payload, sizeof(reply));
+		tap.listener->reply(tap.data, &reply);
+		memcpy(payload, &reply, sizeof(reply));
+	}
+	return tap.inner_cb(rpdev, data, len, priv, src);
+}
+
+static void ethosu_nxp_set_callback(struct rpmsg_endpoint *ept, rpmsg_rx_cb_t cb)
+{
+	mutex_lock(&ept->cb_lock);
+	ept->cb = cb;
+	mutex_unlock(&ept->cb_lock);
+}
+
+static void ethosu_nxp_wrap(struct rpmsg_device *rpdev)
+{
+	struct rpmsg_endpoint *ept = rpdev->ept;
+	const struct ethosu_endpoint_ops *ops = ept ? (const void *)ept->ops : NULL;
+
+	if (tap.channel || !ops || !ops->send || !ept->cb) {
+		tap.listener->news(tap.data, NXP_CHANNEL_HIDDEN);
+		return;
+	}
+
+	tap.channel = rpdev;
+	tap.ever_wrapped = true;
+	tap.inner_cb = ept->cb;
+	tap.inner_ops = ept->ops;
+	tap.inner_send = ops->send;
+	tap.ops.destroy_ept = ops->destroy_ept;
+	tap.ops.send = ethosu_nxp_send;
+	memcpy(tap.ops.copied, ops->copied, sizeof(tap.ops.copied));
+
+	/* Replies first, so that none to a changed request can pass us. */
+	tap.listener->news(tap.data, NXP_CHANNEL_FOUND);
+	ethosu_nxp_set_callback(ept, ethosu_nxp_receive);
+	/* Pairs with the address dependency in rpmsg_send(), which takes no lock. */
+	smp_store_release(&ept->ops, (const struct rpmsg_endpoint_ops *)&tap.ops);
+}
+
+static void ethosu_nxp_unwrap(struct rpmsg_device *rpdev)
+{
+	if (tap.channel == rpdev) {
+		WRITE_ONCE(rpdev->ept->ops, tap.inner_ops);
+		ethosu_nxp_set_callback(rpdev->ept, tap.inner_cb);
+		tap.channel = NULL;
+	}
+	if (!tap.channel)
+		tap.listener->news(tap.data, NXP_CHANNEL_GONE);
+}
+
+/* The device's lock keeps its driver, and so its endpoint. */
+static void ethosu_nxp_follow(struct device *dev, bool wrapped)
+{
+	struct rpmsg_device *rpdev = container_of(dev, struct rpmsg_device, dev);
+
+	device_lock_assert(dev);
+	if (!dev->driver || strncmp(rpdev->id.name, CHANNEL_NAME, RPMSG_NAME_SIZE))
+		return;
+
+	mutex_lock(&wrap_mutex);
+	if (!wrapped)
+		ethosu_nxp_unwrap(rpdev);
+	else if (tap.channel != rpdev && tap.bus)
+		ethosu_nxp_wrap(rpdev);
+	mutex_unlock(&wrap_mutex);
+}
+
+static int ethosu_nxp_bus_changed(struct notifier_block *nb, unsigned long action, void *dev)
+{
+	if (action == BUS_NOTIFY_BOUND_DRIVER || action == BUS_NOTIFY_UNBIND_DRIVER)
+		ethosu_nxp_follow(dev, action == BUS_NOTIFY_BOUND_DRIVER);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block bus_notifier = {
+	.notifier_call = ethosu_nxp_bus_changed,
+};
+
+static int ethosu_nxp_visit(struct device *dev, void *wrapped)
+{
+	device_lock(dev);
+	ethosu_nxp_follow(dev, wrapped);
+	device_unlock(dev);
+	return 0;
+}
+
+/* Weak, so that on other boards insmod works whether or not the rpmsg module is loaded. */
+#pragma weak __register_rpmsg_driver
+#pragma weak unregister_rpmsg_driver
+
+static struct {
+	typeof(__register_rpmsg_driver) *add;
+	typeof(unregister_rpmsg_driver) *remove;
+} rpmsg_core = { __register_rpmsg_driver, unregister_rpmsg_driver };
+
+/* The bus is private too, but any driver that is registered on it points to it. */
+static void ethosu_nxp_find_bus(void)
+{
+	static struct rpmsg_driver no_channels = { .drv.name = KBUILD_MODNAME };
+	typeof(rpmsg_core.add) add = READ_ONCE(rpmsg_core.add);
+
+	if (!add || add(&no_channels, THIS_MODULE))
+		return;
+	tap.bus = no_channels.drv.bus;
+	READ_ONCE(rpmsg_core.remove)(&no_channels);
+}
+
+const char *ethosu_nxp_rpmsg_start(const struct ethosu_nxp_listener *listener, void *data)
+{
+	if (IS_ENABLED(CONFIG_RANDSTRUCT) || IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		return "this kernel lays out rpmsg's structures in another way";
+	if (tap.listener)
+		return "only one NPU can be followed through NXP's firmware";
+
+	ethosu_nxp_find_bus();
+	if (!tap.bus)
+		return "rpmsg_core must be loaded before ethosu_pmu";
+
+	tap.listener = listener;
+	tap.data = data;
+	if (bus_register_notifier(tap.bus, &bus_notifier)) {
+		tap.listener = NULL;
+		return "the rpmsg bus cannot be watched";
+	}
+	bus_for_each_dev(tap.bus, NULL, &tap, ethosu_nxp_visit);
+	return NULL;
+}
+
+/* A task that has gone to sleep, or has had this much of a CPU, has left a few instructions. */
+#define PROGRESS_NS	(2 * NSEC_PER_MSEC)
+
+static void ethosu_wait_for_progress(struct task_struct *task)
+{
+	u64 runtime_ns = READ_ONCE(task->se.sum_exec_runtime);
+	unsigned long sleeps = READ_ONCE(task->nvcsw);
+
+	while (task != current && task_is_running(task) && READ_ONCE(task->nvcsw) == sleeps &&
+	       READ_ONCE(task->se.sum_exec_runtime) - runtime_ns < PROGRESS_NS)
+		fsleep(USEC_PER_MSEC);
+}
+
+/* Waits for any task that was preempted on its way into ethosu_nxp_send(), or out of it. */
+static void ethosu_wait_for_preempted_tasks(void)
+{
+	if (IS_ENABLED(CONFIG_TASKS_RCU) || !IS_ENABLED(CONFIG_PREEMPTION)) {
+		synchronize_rcu_tasks();
+		return;
+	}
+
+	for (pid_t nr = 1;; nr++) {
+		struct task_struct *task;
+		struct pid *pid;
+
+		rcu_read_lock();
+		pid = find_ge_pid(nr, &init_pid_ns);
+		nr = pid_nr(pid);
+		task = get_pid_task(pid, PIDTYPE_PID);
+		rcu_read_unlock();
+		if (!pid)
+			return;
+		if (!task)
+			continue;
+		ethosu_wait_for_progress(task);
+		put_task_struct(task);
+	}
+}
+
+/* Once this returns, no task is in this file's code, and the listener is not called again. */
+void ethosu_nxp_rpmsg_stop(void)
+{
+	typeof(tap.bus) bus = tap.bus;
+
+	/* The notifier stays until the end, in case the channel goes meanwhile. */
+	mutex_lock(&wrap_mutex);
+	tap.bus = NULL;
+	mutex_unlock(&wrap_mutex);
+	bus_for_each_dev(bus, NULL, NULL, ethosu_nxp_visit);
+	bus_unregister_notifier(bus, &bus_notifier);
+
+	if (!tap.ever_wrapped)
+		return;
+	ethosu_wait_for_preempted_tasks();
+	wait_var_event(&tap.senders, !atomic_read(&tap.senders));
+	ethosu_wait_for_preempted_tasks();
+}

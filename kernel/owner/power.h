@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Keeping the NPU accessible while it has an owner and events exist. */
+#ifndef ETHOSU_PMU_OWNER_POWER_H
+#define ETHOSU_PMU_OWNER_POWER_H
+
+#include <linux/pm_runtime.h>
+
+#include "../npu.h"
+
+int ethosu_power_create(struct ethosu_npu *npu);
+void ethosu_power_destroy(struct ethosu_npu *npu);
+int ethosu_power_attach(struct ethosu_npu *npu);
+void ethosu_power_detach(struct ethosu_npu *npu);
+bool ethosu_power_is_attached(struct ethosu_npu *npu);
+int ethosu_power_get(struct ethosu_npu *npu);
+void ethosu_power_put(struct ethosu_npu *npu);
+
+/*
+ * Fault recovery disables runtime PM and suspends the NPU in spite of our
+ * reference. If it starts after this test, our hold on the clocks and the power
+ * domain's notifier keep the NPU accessible until we unlock.
+ */
+static inline bool ethosu_runtime_pm_is_active(struct ethosu_npu *npu)
+{
+	return pm_runtime_enabled(npu->dev) &&
+	       READ_ONCE(npu->dev->power.runtime_status) == RPM_ACTIVE;
+}
+
+/* For an owner that may not use runtime PM at all. */
+static inline bool ethosu_runtime_pm_is_active_or_unused(struct ethosu_npu *npu)
+{
+	return !pm_runtime_enabled(npu->dev) || ethosu_runtime_pm_is_active(npu);
+}
+
+#endif /* ETHOSU_PMU_OWNER_POWER_H */

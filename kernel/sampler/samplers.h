@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An NPU's samplers, as the counting driver sees them. All but create need the NPU's lock. */
+#ifndef ETHOSU_PMU_SAMPLER_SAMPLERS_H
+#define ETHOSU_PMU_SAMPLER_SAMPLERS_H
+
+#include <linux/err.h>
+#include <linux/types.h>
+
+struct ethosu_npu;
+struct ethosu_sampler;
+struct perf_event;
+
+#if IS_ENABLED(CONFIG_ARM_ETHOSU_PMU_SAMPLER)
+
+int ethosu_samplers_create(struct ethosu_npu *npu);
+void ethosu_samplers_refresh(struct ethosu_npu *npu);
+void ethosu_samplers_gap(struct ethosu_npu *npu, u32 cause);
+
+/* The result is the event's pmu_private, to kfree(). */
+struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event);
+void ethosu_sampler_start(struct ethosu_npu *npu, struct perf_event *event);
+void ethosu_sampler_stop(struct ethosu_npu *npu, struct perf_event *event);
+void ethosu_sampler_read(struct ethosu_npu *npu, struct perf_event *event);
+u64 ethosu_sampler_count(struct perf_event *event);
+
+#else
+
+static inline int ethosu_samplers_create(struct ethosu_npu *npu) { return 0; }
+static inline void ethosu_samplers_refresh(struct ethosu_npu *npu) {}
+static inline void ethosu_samplers_gap(struct ethosu_npu *npu, u32 cause) {}
+
+static inline struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static inline void ethosu_sampler_start(struct ethosu_npu *npu, struct perf_event *event) {}
+static inline void ethosu_sampler_stop(struct ethosu_npu *npu, struct perf_event *event) {}
+static inline void ethosu_sampler_read(struct ethosu_npu *npu, struct perf_event *event) {}
+static inline u64 ethosu_sampler_count(struct perf_event *event) { return 0; }
+
+#endif
+
+#endif /* ETHOSU_PMU_SAMPLER_SAMPLERS_H */

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is known of the NPU now. An owner's read fills it in, and all else reads it. */
+#ifndef ETHOSU_PMU_STATE_H
+#define ETHOSU_PMU_STATE_H
+
+#include "npu.h"
+#include "snapshot.h"
+
+/* Who has the counters. */
+enum ethosu_use {
+	ETHOSU_UNUSED,
+	ETHOSU_OURS,
+	ETHOSU_FOREIGN,
+	ETHOSU_GATED,
+	ETHOSU_ABSENT,
+};
+
+/* Reasons to touch no register. */
+#define ETHOSU_BLOCK_UNHELD		BIT(0)
+#define ETHOSU_BLOCK_DOMAIN		BIT(1)
+#define ETHOSU_BLOCK_SLEEP		BIT(2)
+
+/* Reasons for a gap that concerns only some events. */
+#define ETHOSU_UNCOUNTED_IDLE_CYCLES	BIT(0)
+#define ETHOSU_UNCOUNTED_DISPLACED	BIT(1)
+
+/**
+ * struct ethosu_state - one NPU, as of the last reading
+ * @now: its totals
+ * @counted: the config that each of the totals follows, or 0
+ * @hidden: slots to leave out of SETUP records for a moment
+ * @job_only: slots whose counts stand still between jobs
+ * @use: who has the counters
+ * @blocked: ETHOSU_BLOCK_* flags
+ * @uncounted: ETHOSU_UNCOUNTED_* flags, as they have been reported
+ * @gap: the cause of the open gap, or 0
+ * @gaps: how many gaps there have been
+ * @read_ns: the time of the reading before this one
+ * @idle_ns: the last time that the NPU was found still idle, without a reading
+ * @checked_ns: the time of the last full check
+ * @clock_hz: the NPU's clock rate, or 0 if it is not known
+ * @watchdog_ticks: how often the watchdog has run
+ * @poll_ns: how often the samplers want the NPU polled for jobs, or 0
+ * @active: an event is enabled
+ * @migrating: the events are moving to another CPU
+ * @exact_jobs: the owner reports where jobs begin and end
+ * @hears_job_ends: the owner makes sure of a reading between any two jobs
+ * @job_started: the owner saw that a job has started since the reading before
+ * @job_ended: polling has found the end of a job, and no turn has been taken for it
+ * @displaced: the owner has no counter for one of our events
+ * @setup_changed: the owner has changed @counted or @displaced in its read
+ */
+struct ethosu_state {
+	struct ethosu_snapshot now;
+	u32 counted[ETHOSU_PMU_MAX_COUNTERS];
+	u32 hidden;
+	u32 job_only;
+	enum ethosu_use use;
+	u32 blocked;
+	u32 uncounted;
+	u32 gap;
+	u64 gaps;
+	u64 read_ns;
+	u64 idle_ns;
+	u64 checked_ns;
+	u64 clock_hz;
+	u64 watchdog_ticks;
+	u32 poll_ns;
+	bool active;
+	bool migrating;
+	bool exact_jobs;
+	bool hears_job_ends;
+	bool job_started;
+	bool job_ended;
+	bool displaced;
+	bool setup_changed;
+};
+
+/* The gap that an event starts in, if it starts now. */
+static inline u32 ethosu_state_open_gap(const struct ethosu_state *state)
+{
+	return state->migrating ? ETHOSU_PMU_GAP_HOTPLUG : state->gap;
+}
+
+/* When the NPU was last looked at. */
+static inline u64 ethosu_state_seen_ns(const struct ethosu_state *state)
+{
+	return max(state->now.time_ns, state->idle_ns);
+}
+
+/* Under polling, "idle" must also mean that the counts include nothing of the next job. */
+static inline void ethosu_state_confirm_idle(struct ethosu_npu *npu, struct ethosu_state *state)
+{
+	if (!state->poll_ns || (state->now.status & STATUS_RUNNING) ||
+	    !(ethosu_read(npu, NPU_STATUS) & STATUS_RUNNING))
+		return;
+
+	state->now.status = ethosu_read(npu, NPU_STATUS) | STATUS_RUNNING;
+	state->now.qread = ethosu_read(npu, NPU_QREAD);
+}
+
+/* For an owner's read to return. */
+static inline u32 ethosu_state_unreadable(struct ethosu_state *state, u32 cause)
+{
+	state->use = cause == ETHOSU_PMU_GAP_ABSENT ? ETHOSU_ABSENT : ETHOSU_GATED;
+	state->now.flags = ETHOSU_PMU_RECORD_IN_GAP | ETHOSU_PMU_RECORD_UNREADABLE;
+	state->now.status = 0;
+	state->now.qread = 0;
+	return cause;
+}
+
+#endif /* ETHOSU_PMU_STATE_H */
