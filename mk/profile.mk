@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The per-layer profile's fuzzers, benchmark and full accuracy check.
 
-FUZZERS := $(patsubst %,$(O)/fuzz_%,model stream recording database)
+FUZZERS := $(patsubst tests/fuzz/%.c,$(O)/fuzz_%,$(filter-out %/make_input.c,$(wildcard tests/fuzz/*.c)))
 ALL_BUT_MAIN := $(filter-out %/tools/main.o,$(TOOL_OBJS)) $(STATIC_LIB)
 FUZZ_SECONDS ?= 60
 

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+struct profile;
+
 struct advice {
 	const char *id; /* such as "memory_mode" */
 	const char *title; /* the change, in a few words */
@@ -22,5 +24,9 @@ struct advice_list {
 	struct advice *items;
 	size_t count;
 };
+
+/* Needs the verdict. Returns 0 or -ENOMEM. */
+int profile_advise(struct profile *profile);
+void advice_list_free(struct advice_list *list);
 
 #endif /* LIB_ANALYSIS_ADVICE_H */

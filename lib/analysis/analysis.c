@@ -27,7 +27,7 @@ int profile_judge(struct profile *profile)
 	find_roles(profile);
 	profile_map_memory(profile);
 	if (profile_derive_costs(profile) || profile_reach_verdict(profile) ||
-	    profile_total_operators(profile))
+	    profile_total_operators(profile) || profile_advise(profile))
 		return -ENOMEM;
 	return 0;
 }
@@ -46,6 +46,7 @@ int profile_analyse(struct profile *profile, struct ethosu_mon_error *error)
 void profile_free_analysis(struct profile *profile)
 {
 	text_list_free(&profile->notes);
+	advice_list_free(&profile->advice);
 	free(profile->operators.items);
 	verdict_free(&profile->verdict);
 	profile_free_attribution(profile);

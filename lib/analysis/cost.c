@@ -203,8 +203,6 @@ int profile_derive_costs(struct profile *profile)
 	}
 	for (size_t i = 0; i < profile->num_layers; i++)
 		derive(profile, &profile->layers[i].cost);
-	if (!profile->num_layers)
-		profile->total.macs = NAN;
 	derive(profile, &profile->total);
 
 	if (profile_charge_traffic(profile))

@@ -129,3 +129,31 @@ void profile_map_memory(struct profile *profile)
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
 		label_port(map, port, profile->recording.source.product);
 }
+
+double measured_bytes(const struct profile *profile, enum memory memory)
+{
+	double bytes = 0;
+
+	for (unsigned int port = 0; port < NUM_PORTS; port++) {
+		enum memory behind = profile->memory.behind[port];
+
+		if (behind == memory)
+			bytes += profile->total.bytes[port];
+		else if (behind == MEMORY_UNKNOWN && profile->total.bytes[port] != 0)
+			return NAN;
+	}
+	return bytes;
+}
+
+double planned_bytes(const struct profile *profile, enum memory memory)
+{
+	const struct build *build = &profile->network->facts.build;
+	double bytes = 0;
+
+	if (!build->has_plan)
+		return NAN;
+	for (enum plan_memory planned = 0; planned < NUM_PLAN_MEMORIES; planned++)
+		if ((planned == PLAN_SRAM) == (memory == MEMORY_SRAM))
+			bytes += (double)build->plan[planned].total_bytes;
+	return bytes;
+}

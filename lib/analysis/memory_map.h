@@ -35,6 +35,10 @@ static inline bool fast_scratch_overflows(const struct memory_map *map)
 	return map->sram_bytes && map->fast_scratch_bytes > map->sram_bytes;
 }
 
+/* The traffic of a frame, or NAN. Vela's plan for flash counts as DRAM, where Linux puts it. */
+double measured_bytes(const struct profile *profile, enum memory memory);
+double planned_bytes(const struct profile *profile, enum memory memory);
+
 /* "sram", "dram" or NULL. */
 const char *memory_name(enum memory memory);
 

@@ -13,53 +13,54 @@
 /* A failure is kept in @failed, so that the rules below read as a list. */
 #define note(...) (failed |= text_list_add(&profile->notes, __VA_ARGS__) < 0)
 
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 static int note_recording(struct profile *profile)
 {
 	const struct recording *recording = &profile->recording;
-	bool failed = false;
+	bool is_log = recording->source.flags & SOURCE_QREAD_LOG, failed = false;
 
+	if (!recording->stopped)
+		note("The recording was cut short, and is read up to its last whole record.");
 	if (recording->hit_max_size)
 		note("The recording ended at --max-size.");
 	if (recording->gaps)
-		note("Gaps, in which counts were lost and are not estimated: %" PRIu64 ".",
-		     recording->gaps);
-	if (recording->source.flags & SOURCE_QREAD_LOG && recording->lost_inferences)
-		note("%" PRIu64
-		     " inferences are missing: raise the delegate's profiling_buffer_size.",
-		     recording->lost_inferences);
-	else if (recording->lost_samples || recording->lost_inferences)
-		note("%" PRIu64 " samples and %" PRIu64
-		     " inferences were lost, as the recorder fell behind.",
-		     recording->lost_samples, recording->lost_inferences);
+		note("The recording has %" PRIu64
+		     " gap%s. Counts were lost there, and are not estimated.",
+		     recording->gaps, plural(recording->gaps));
+	if (!is_log && (recording->lost_samples || recording->lost_inferences))
+		note("The recorder fell behind, and lost %" PRIu64 " sample%s and %" PRIu64
+		     " job%s.",
+		     recording->lost_samples, plural(recording->lost_samples),
+		     recording->lost_inferences, plural(recording->lost_inferences));
 	if (recording->missed_samples)
-		note("%" PRIu64 " samples were never taken, as the timer was late or throttled.",
-		     recording->missed_samples);
+		note("The timer was late or throttled, and skipped %" PRIu64 " sample%s.",
+		     recording->missed_samples, plural(recording->missed_samples));
 	return failed ? -ENOMEM : 0;
 }
 
-static int note_runs(struct profile *profile)
+static int note_jobs(struct profile *profile)
 {
 	const struct fold *fold = &profile->fold;
 	uint32_t flags = profile->recording.source.flags;
 	bool failed = false;
 
 	if (flags & SOURCE_QREAD_LOG)
-		note("A QREAD log gives time only, from each inference's first line to its last.");
-	else if (!(flags & SOURCE_EXACT_BOUNDARIES))
-		note("Inferences were found by polling, so their boundaries are approximate.");
-	if (!profile->counted_cycles)
-		note("Time comes from the number of samples, as too few runs had an exact npu_active.");
+		note("A QREAD log gives time only.");
+	else if (!(flags & SOURCE_EXACT_BOUNDARIES) && fold->jobs)
+		note("Jobs were found by polling, so the times at which they begin and end are "
+		     "approximate.");
 	if (fold->failed)
-		note("Runs that failed, and are left out: %" PRIu64 ".", fold->failed);
+		note("%" PRIu64 " job%s failed. Failed jobs are left out.", fold->failed,
+		     plural(fold->failed));
 	if (fold->inexact)
 		note("The counts of %" PRIu64 " of %" PRIu64
-		     " runs are left out: they overlap a gap, or "
-		     "could not be told from the next.",
+		     " jobs are left out. They overlap a gap, or "
+		     "could not be told from those of the next job.",
 		     fold->inexact, fold->jobs);
-
-	if (profile->unseen_streams)
-		note("%zu of the model's %zu streams were never seen whole, and count for no time.",
-		     profile->unseen_streams, profile->network->num_streams);
 	return failed ? -ENOMEM : 0;
 }
 
@@ -69,41 +70,59 @@ static int note_resolution(struct profile *profile)
 	double worst = 0;
 	bool failed = false;
 
+	note("Operations overlap, and time goes to the oldest one that has not finished. The margins "
+	     "(95%%) cover sampling only. An uncertain figure has a margin above %.0f%% of its "
+	     "value, and tables mark it with ~.",
+	     100 * UNCERTAIN_ABOVE);
+	if (!profile->counted_cycles)
+		note("Time comes from the number of samples, because too few jobs had an exact "
+		     "npu_active.");
+	if (profile->unseen_streams)
+		note("%zu of a frame's %zu jobs were never seen whole, so their layers have no time.",
+		     profile->unseen_streams, profile->network->num_streams);
+
 	for (size_t event = 0; event < profile->recording.num_events; event++)
 		uncounted += isnan(profile->total.counts[event].value);
 	if (uncounted)
-		note("%zu of %zu events were not counted through a whole inference. Events take turns, "
-		     "so record for longer.",
+		note("%zu of %zu events were not counted through a whole frame. Events take turns on "
+		     "the counters, so record for longer.",
 		     uncounted, profile->recording.num_events);
+	if (!profile->memory.ports_known)
+		note("The board uses its memory ports in an unknown way. So a layer's bytes are those "
+		     "that moved while it ran, which may include the next layer's weights.");
 
 	for (size_t i = 0; i < profile->num_layers; i++)
 		worst = fmax(worst, profile->layers[i].cost.share_margin);
 	if (worst > COARSE_MARGIN)
-		note("Margins reach %.1f points: fold more inferences, or use a shorter -I.",
-		     100 * worst);
+		note("A layer's share may be off by %.1f points. Record more frames%s.",
+		     100 * worst, profile->fold.exact_trace ? "" : ", or use a shorter -I");
 	if (profile->inferences == 1)
-		note("There is one inference, so the margins leave out how inferences vary.");
+		note("There is one frame, so the margins leave out how frames vary.");
 	if (!profile->clock_hz)
-		note("The NPU's clock rate is not known: give --clock for times.");
+		note("The NPU's clock rate is not known. Give --clock to get times.");
 	return failed ? -ENOMEM : 0;
 }
 
-static int note_network(struct profile *profile)
+static int note_names(struct profile *profile)
 {
 	const struct network *network = profile->network;
 	bool failed = false;
 
 	if (network->model_name && !profile->recording.captured.num_streams &&
 	    !(profile->recording.source.flags & SOURCE_OWN_WORKLOAD))
-		note("The commands that ran were not captured, so the model is checked only by how far "
-		     "QREAD went.");
-	if (network->num_cpu_operators)
-		note("The model also has %zu CPU operators, whose time is not in this profile.",
-		     network->num_cpu_operators);
-	if (!network->named)
-		note("Each row is one NPU operation. For layers, names and estimates, run Vela with " VELA_FLAGS
-		     " and keep its files beside the model%s.",
-		     network->model_name ? "" : ", then give --model");
+		note("The commands that ran were not captured, so the model is checked only by their "
+		     "length.");
+	/* Mesa compiles a plain model, so there are no files of Vela's to ask for. */
+	if (network->facts.kind == MODEL_PLAIN)
+		return failed ? -ENOMEM : 0;
+
+	if (!network->named && network->facts.kind == MODEL_EXECUTORCH)
+		note("Each row is one NPU operation. For layers and their names, export the model with "
+		     "--intermediates and --enable_debug_mode, and give --debug-db.");
+	else if (!network->named)
+		note("Each row is one NPU operation. For layers and their names, %srun Vela with " VELA_FLAGS
+		     " and keep its files beside the model.",
+		     network->model_name ? "" : "give --model. If Vela compiles the model, ");
 	else if (profile->partly_estimated)
 		note("Vela's files have no estimate for some layers, so there is none for the total.");
 	else if (isnan(profile->estimate_cycles))
@@ -114,14 +133,9 @@ static int note_network(struct profile *profile)
 
 int profile_add_notes(struct profile *profile)
 {
-	bool failed = false;
-
-	note("Operations overlap, so attribution is approximate: time and counts go to the oldest "
-	     "unfinished operation, even a copy of the next layer's weights. Margins (95%%) cover "
-	     "sampling only.");
-	if (!profile->recording.stopped)
-		note("The recording was cut short, and is read up to its last whole record.");
-	if (failed || note_recording(profile) || note_runs(profile) || note_resolution(profile))
+	if (note_recording(profile) || note_jobs(profile))
 		return -ENOMEM;
-	return note_network(profile);
+	if (profile->num_layers && (note_resolution(profile) || note_names(profile)))
+		return -ENOMEM;
+	return 0;
 }

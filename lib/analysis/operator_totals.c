@@ -33,6 +33,7 @@ static struct operator_total total_of(const struct profile_layer *layer)
 		.macs = cost->macs,
 		.ideal_cycles = cost->ideal_cycles,
 		.bytes = cost->bytes[0] + cost->bytes[1],
+		.bytes_margin = hypot(cost->bytes_margin[0], cost->bytes_margin[1]),
 	};
 }
 
@@ -44,6 +45,7 @@ static void add(struct operator_total *sum, const struct operator_total *part)
 	sum->macs += part->macs;
 	sum->ideal_cycles += part->ideal_cycles;
 	sum->bytes += part->bytes;
+	sum->bytes_margin = hypot(sum->bytes_margin, part->bytes_margin);
 }
 
 static void derive(struct operator_total *total, double all_cycles)
@@ -51,6 +53,7 @@ static void derive(struct operator_total *total, double all_cycles)
 	total->share = total->cycles.value / all_cycles;
 	total->share_margin = margin_of(total->cycles) / all_cycles;
 	total->uncertain = total->share_margin > UNCERTAIN_ABOVE * total->share;
+	total->uncertain_bytes = total->bytes_margin > UNCERTAIN_ABOVE * total->bytes;
 	total->utilisation = NAN;
 	if (total->ideal_cycles > 0 && total->share > total->share_margin)
 		total->utilisation = fmin(total->ideal_cycles / total->cycles.value, 1);

@@ -12,8 +12,9 @@ struct operator_total {
 	double share, share_margin;
 	double macs, ideal_cycles;
 	double utilisation;
-	double bytes; /* of both ports */
+	double bytes, bytes_margin; /* of both ports */
 	bool uncertain; /* its time is */
+	bool uncertain_bytes;
 };
 
 /* Longest first if the verdict ranks layers, and otherwise by name. */

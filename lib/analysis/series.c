@@ -18,10 +18,14 @@ double moments_mean(const struct moments *moments)
 
 double moments_variance_of_mean(const struct moments *moments)
 {
-	if (moments->count < 2)
+	double freedom = moments->count - 1, widening;
+
+	if (freedom < 1)
 		return 0;
+	/* A few values understate their spread. This is close to Student's t at 95%, over 2. */
+	widening = 1 + 1.2 / freedom + 4 / (freedom * freedom * freedom);
 	return fmax(moments->sum_of_squares - moments->sum * moments->sum / moments->count, 0) /
-	       (moments->count * (moments->count - 1));
+	       (moments->count * freedom) * widening * widening;
 }
 
 static uint32_t next_random(struct series_pool *pool)
@@ -135,21 +139,29 @@ static double value_at(const struct series *series, ptrdiff_t rank)
 
 /*
  * @below points are before the edge. About @crossed of them belong to an operation
- * after it, because the edge moves from one inference to the next.
+ * after it, because the edge moves from one inference to the next. Edges with no
+ * point between them share a gap: @even is this one's place if they divide it evenly.
  */
-static struct edge estimate_edge(const struct series *series, ptrdiff_t below, double crossed)
+static struct edge estimate_edge(const struct series *series, ptrdiff_t below, double crossed,
+				 double even, bool alone)
 {
 	ptrdiff_t reach = MAX(SLOPE_POINTS, (ptrdiff_t)crossed);
+	double before = (double)MIN(reach, below);
+	double after = (double)MIN(reach, (ptrdiff_t)series->count - below);
 	double low = value_at(series, below - 1), high = value_at(series, below), gap = high - low;
 	double rise_before = low - value_at(series, below - 1 - reach);
-	double rise = rise_before + value_at(series, below + reach) - high;
-	double spacing = rise / (double)(2 * reach), movement = 2.5 * crossed * spacing;
+	double rise_after = value_at(series, below + reach) - high;
+	double spacing = (rise_before + rise_after) / fmax(before + after, 1);
+	double movement = 2.5 * crossed * spacing, place = even;
 
+	/* A count that stood still on one side has all its rise on the other. */
+	if (alone && before > 0 && after > 0 && spacing > 0)
+		place = rise_before / before / (rise_before / before + rise_after / after);
 	return (struct edge){
-		/* A count that stood still on one side has all its rise on the other. */
-		.value = low + gap * (rise > 0 ? rise_before / rise : 0.5),
+		.value = low + gap * place,
 		/* Its place in the gap, the luck of the points near it, and that of the inferences. */
-		.variance = gap * gap / 6 + (0.5 + 1.5 * crossed) * spacing * spacing +
+		.variance = gap * gap * fmax(1.0 / 6, pow(fmax(place, 1 - place) / 2, 2)) +
+			    (0.5 + 1.5 * crossed) * spacing * spacing +
 			    movement * movement / series->totals.count,
 	};
 }
@@ -190,11 +202,15 @@ int series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
 		crossings[op] += crossings[op - 1];
 
 	edges[0] = (struct edge){ 0, 0 };
-	for (size_t op = 1; op < num_ops; op++) {
+	for (size_t op = 1, first = 1, end = 1; op < num_ops; op++) {
+		if (op == end)
+			first = op;
+		while (end < num_ops && below[end] == below[op])
+			end++;
 		edges[op] = estimate_edge(series, below[op],
-					  expected_crossings(crossings, num_ops, op));
-		if (!series->count)
-			edges[op].value = (double)op / (double)num_ops;
+					  expected_crossings(crossings, num_ops, op),
+					  (double)(op - first + 1) / (double)(end - first + 1),
+					  end - first == 1);
 	}
 	edges[num_ops] = (struct edge){ 1, 0 };
 	free(below);

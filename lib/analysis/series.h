@@ -50,6 +50,7 @@ static inline void moments_add(struct moments *moments, double value)
 }
 
 double moments_mean(const struct moments *moments); /* NAN if it is empty */
+/* Two of its roots are a 95% margin, also for a few values. 0 for a single one. */
 double moments_variance_of_mean(const struct moments *moments);
 
 /* NULL or -ENOMEM if memory has run out, here and in series_find_edges(). */

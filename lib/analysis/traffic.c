@@ -77,9 +77,8 @@ static double least_bytes(const struct operation *op, enum operand operand)
 
 	if (operand == OPERAND_WEIGHTS)
 		return bytes * weight_passes(op);
-	/* An operation with no weights may still point to an earlier one's scales. */
 	if (operand == OPERAND_SCALES)
-		return op->operands[OPERAND_WEIGHTS].bytes ? bytes : 0;
+		return bytes;
 	if (operand == OPERAND_OUTPUT)
 		return (double)shape->height * shape->width * shape->depth * op->output_bits / 8;
 	return fmin(bytes, rows * columns * shape->input_depth * op->input_bits / 8);
@@ -203,8 +202,7 @@ int profile_charge_traffic(struct profile *profile)
 	if (!reads)
 		return -ENOMEM;
 	for (size_t i = 0; i < profile->network->num_streams; i++)
-		if (!isnan(profile->streams[i].cycles) &&
-		    profile->network->streams[i].ops[0]->kind != ETHOSU_MON_OPERATION_DMA)
+		if (!isnan(profile->streams[i].cycles))
 			charge_stream(profile, i, reads);
 	free(reads);
 	return 0;

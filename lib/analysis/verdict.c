@@ -14,8 +14,8 @@
 #define RANKING_MARGIN 0.02
 #define VERDICT_MARGIN 0.05
 /* The widest margin of many shrinks unevenly, so ask for more frames than the mean needs. */
-#define FRAMES_TO_SPARE 1.5
-#define MIN_NPU_LOAD 0.5
+#define FRAMES_TO_SPARE 2.5
+#define CPU_BOUND_SHARE 0.5
 
 static const struct {
 	const char *id, *label, *phrase, *name;
@@ -77,26 +77,25 @@ static double time_shortfall(const struct profile *profile)
 	return profile->counted_cycles ? widest : widest * widest;
 }
 
-/* The same for the units' busy cycles. It is 0 if the recording does not ask for their events. */
+/* The same for the units' busy cycles. It is 0 if none were counted. */
 static double unit_shortfall(const struct profile *profile)
 {
 	double widest = 0, counted = 0;
+	bool all_asked = true;
 
 	for (enum role role = 0; role < NUM_ROLES; role++) {
-		if (profile->role_events[role] < 0)
-			continue;
+		all_asked &= profile->role_events[role] >= 0;
 		counted += !isnan(role_estimate(profile, &profile->total, role).value);
 	}
+	/* Some have not had their turn, and each turn will get only its part of the samples. */
+	if (all_asked && counted > 0 && counted < NUM_ROLES)
+		return fmax(time_shortfall(profile) * RANKING_MARGIN / VERDICT_MARGIN, 1) *
+		       NUM_ROLES / counted;
+
 	for (size_t i = 0; i < profile->num_layers; i++)
 		for (enum bound unit = BOUND_MAC; unit < BOUND_LATENCY; unit++)
 			widest = fmax(widest, margin_of(profile->layers[i].cost.busy[unit]));
-	widest /= VERDICT_MARGIN * profile->total.cycles.value;
-
-	for (enum role role = 0; role < NUM_ROLES; role++)
-		if (profile->role_events[role] < 0)
-			return widest;
-	/* Events take turns, and some have not had theirs. */
-	return counted && counted < NUM_ROLES ? fmax(widest, 1) * NUM_ROLES / counted : widest;
+	return widest / (VERDICT_MARGIN * profile->total.cycles.value);
 }
 
 /* Rounded up to two digits, as it is only an estimate. */
@@ -152,6 +151,14 @@ static void find_npu_bound(const struct profile *profile, struct verdict *verdic
 					     BOUND_MIXED;
 }
 
+/* Of a frame. Time between frames is not in it: the application may be waiting for a camera. */
+static double cpu_share(const struct profile *profile)
+{
+	if (profile->network->facts.num_cpu_operators && !profile->network->num_streams)
+		return 1;
+	return application_share(profile, FRAME_CPU);
+}
+
 static void describe_parts(FILE *out, const struct profile *profile)
 {
 	const struct verdict *verdict = &profile->verdict;
@@ -179,7 +186,7 @@ static void describe_npu(FILE *out, const struct profile *profile)
 	const struct verdict *verdict = &profile->verdict;
 
 	if (!profile->num_layers) {
-		fputs(profile->network->model_name && !profile->network->num_streams ?
+		fputs(profile->network->facts.num_cpu_operators && !profile->network->num_streams ?
 			      "No operator of this model runs on the NPU." :
 			      "There is no verdict on the NPU, because its layers are not known.",
 		      out);
@@ -209,9 +216,9 @@ static int write_verdict(struct profile *profile)
 
 	if (!out)
 		return -ENOMEM;
-	if (verdict->bound == BOUND_CPU)
-		fprintf(out, "The frame is bound by the CPU: the NPU works for only %.0f%% of it. ",
-			100 * profile->npu_load);
+	if (verdict->bound == BOUND_CPU && profile->network->num_streams)
+		fprintf(out, "A frame is bound by the CPU, which takes %.0f%% of its time. ",
+			100 * cpu_share(profile));
 	describe_npu(out, profile);
 	return text_close(out, &verdict->text);
 }
@@ -230,7 +237,7 @@ int profile_reach_verdict(struct profile *profile)
 		verdict->frames_needed = frames_for(profile, shortfall);
 	else
 		find_npu_bound(profile, verdict);
-	verdict->bound = profile->npu_load < MIN_NPU_LOAD ? BOUND_CPU : verdict->npu_bound;
+	verdict->bound = cpu_share(profile) > CPU_BOUND_SHARE ? BOUND_CPU : verdict->npu_bound;
 	return write_verdict(profile);
 }
 

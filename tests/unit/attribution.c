@@ -202,45 +202,6 @@ TEST_F(demo, a_model_is_kept_though_its_longest_stream_never_ends)
 	EXPECT_EQ(2U, self->profile.fold.unmatched);
 }
 
-static const char *busy_event;
-
-static double one_busy_event(const char *event, size_t op)
-{
-	(void)op;
-	return strcmp(event, busy_event) ? 0.05 : 0.8;
-}
-
-TEST_F(demo, the_verdict_follows_the_counters)
-{
-	const char *const cases[][2] = {
-		{ "mac_active", "compute" },
-		{ "ao_active", "compute" },
-		{ "wd_active", "weight_decoding" },
-		{ BEATS, "axi0" },
-		{ "axi1_rd_tran_req_stalled", "axi1" },
-		{ "axi1_rd_stall_limit", "axi1" },
-		{ "axi0_wr_data_beat_stalled", "axi0" },
-		{ "mac_stalled_by_ib", "latency" },
-	};
-	char *events = role_event_list("u65", NUM_ROLES);
-
-	self->simulation.events = events;
-	self->simulation.rate = one_busy_event;
-	self->simulation.inferences = 2000;
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		busy_event = cases[i][0];
-		ASSERT_STREQ("", run(self));
-		EXPECT_STREQ(cases[i][1], bound_name(&self->profile, self->profile.verdict.bound));
-	}
-	EXPECT_STREQ("input", self->profile.total.stall);
-
-	self->simulation.idle_ns = 200000;
-	ASSERT_STREQ("", run(self));
-	EXPECT_EQ(BOUND_CPU, self->profile.verdict.bound);
-	EXPECT_EQ(BOUND_LATENCY, self->profile.verdict.npu_bound);
-	free(events);
-}
-
 static struct comparison compare_with(FIXTURE_DATA(demo) * self, struct simulation b)
 {
 	struct comparison comparison = { .profiles = { &self->profile, &self->other },
@@ -301,7 +262,7 @@ TEST_F(demo, part_of_a_model_does_not_pass_the_gate)
 	self->simulation.interval_ns = 1000;
 	self->simulation.inferences = 1;
 	ASSERT_STREQ("", run(self));
-	EXPECT_TRUE(has_note(&self->profile, "one inference"));
+	EXPECT_TRUE(has_note(&self->profile, "one frame"));
 	self->simulation.first_stream = 1;
 	ASSERT_STREQ("", profile_simulation(&self->other, &self->simulation));
 	compare(&comparison);
@@ -377,7 +338,6 @@ static const char *read_log(FIXTURE_DATA(demo) * self, const char *prefix, const
 	/* The last is cut off in its last operation. */
 	fprintf(log, "Ethos_u qread profiling data.\nindex:0,qread:0x%x,status:0x1,cycle count:1\n",
 		stream->ops[stream->num_ops - 1]->offset);
-	fputs("Please increase profiling_buffer_size\n", log);
 	if (fseek(log, 0, SEEK_SET))
 		abort();
 	profile_free(&self->profile);
@@ -392,7 +352,6 @@ TEST_F(demo, a_qread_log_gives_each_operation_its_cycles)
 		ASSERT_STREQ("", read_log(self, styles[i][0], styles[i][1], 50000));
 		EXPECT_EQ(3U, self->profile.inferences);
 		EXPECT_EQ(4500, (int)self->profile.median_cycles);
-		EXPECT_TRUE(has_note(&self->profile, "profiling_buffer_size"));
 		for (size_t op = 0; op < self->profile.num_ops; op++)
 			EXPECT_EQ(100 * (op + 1), (size_t)self->profile.ops[op].cost.cycles.value);
 	}

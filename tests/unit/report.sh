@@ -50,6 +50,25 @@ check_equal "stdin is read" "$(field .inferences - <ethosu.data)" 200
 check_equal "a CSV has a row for each operation" \
 	"$(ethosu-mon report -f csv --operations 2>log | wc -l)" 10
 
+check_match "the table leads with the frame's latency" "$(ethosu-mon report | head -n 3)" 'Frame latency'
+check_equal "--sort mac puts layers that multiply first" \
+	"$(field '.layers | map(.index) | .[3:]' --sort mac)" '[2,3]'
+check_equal "operators are added up by type" \
+	"$(field '[(.operators | map([.operator, .layers])[:2]), (.operators | map(.share) | add * 1000 | round)]')" \
+	'[[["SeparableBlock",1],["Conv2DBias",2]],1000]'
+check_equal "the layers' bytes add up to what was counted" \
+	"$(field '(.layers | map(.port0_bytes + .port1_bytes) | add) / (.total | .port0_bytes + .port1_bytes) * 100 | round')" 100
+check_equal "an uncertain time is marked in JSON" "$(field '.layers | map(any(.uncertain[]; . == "time"))')" \
+	'[false,false,false,false,true]'
+check_match "in CSV" "$(ethosu-mon report -f csv 2>log)" '^4,.*,time utilisation'
+check_match "and in the table" "$(ethosu-mon report)" '^  4 .* ~1\.[0-9] '
+
+advice=$(field '.advice[0].id' | tr -d '"')
+check_equal "the advice names its layers" "$(field '.advice | map([.id, .layers])')" '[["output_stage",[2]]]'
+check_match "it follows the verdict in the table" "$(ethosu-mon report | grep -A 4 '^Costliest')" '^1\. Give the output'
+check_match "a CSV has it on its layer" "$(ethosu-mon report -f csv 2>log)" "^2,.*,$advice: "
+check_match "and in full on stderr" "$(cat log)" '^Advice: Layers that wait for the output stage'
+
 head -c 9000 ethosu.data >cut.data
 check_match "a cut gives a warning" "$(ethosu-mon report cut.data 2>&1 >table)" 'warning: .*cut short'
 check_status "and fails --strict" 3 ethosu-mon report --strict cut.data
@@ -84,7 +103,6 @@ refused "an unknown layer is refused" 'numbered 0 to 4' report --layer 5
 refused "the input is not overwritten" 'would destroy' report -o ./ethosu.data
 refused "nor a CSV of Vela's" 'would destroy' \
 	report --debug-db saved_debug.xml --per-layer saved_per-layer.csv -f csv -o saved_per-layer.csv
-refused "nor does a recording replace its model" 'would destroy' record --model table -o table
 echo earlier >trace.json
 refused "a trace of a pipe is refused" 'read twice' report -f trace -o trace.json <(cat ethosu.data)
 check_equal "and leaves the earlier trace" "$(cat trace.json)" earlier

@@ -6,7 +6,7 @@
 #include "common/alloc.h"
 #include "common/text.h"
 
-#define NUM_COSTLIEST 3
+#define CUT_MARK ".."
 
 struct quantity format_fixed(double number, int decimals, int width)
 {
@@ -83,38 +83,66 @@ char *describe_totals(const struct profile *profile)
 {
 	bool estimated = !isnan(profile->estimate_cycles);
 
-	return text_printf("%s of NPU time an inference%s%s, from %s inference%s and %s samples.",
+	return text_printf("NPU time per frame: %s%s%s%s%s, from %s frame%s and %s sample%s.",
+			   is_uncertain(&profile->total, FIGURE_TIME) ? "~" : "",
 			   format_cycles(profile, profile->total.cycles.value).text,
-			   estimated ? " against Vela's " : "",
+			   estimated ? " (Vela estimated " : "",
 			   estimated ? format_cycles(profile, profile->estimate_cycles).text : "",
-			   format_count(profile->inferences).text,
+			   estimated ? ")" : "", format_count(profile->inferences).text,
 			   profile->inferences == 1 ? "" : "s",
-			   format_count(profile->fold.samples).text);
+			   format_count(profile->fold.samples).text,
+			   profile->fold.samples == 1 ? "" : "s");
+}
+
+char *describe_speed(const struct profile *profile)
+{
+	const struct cost *total = &profile->total;
+	const char *mark = is_uncertain(total, FIGURE_UTILISATION) ? "~" : "";
+
+	if (!(total->tops > 0))
+		return must(strdup(""));
+	return text_printf(
+		"Effective speed: %s%.3g TOPS, which is %s%.0f%% of the MAC array's peak.", mark,
+		total->tops, mark, 100 * total->mac_utilisation);
+}
+
+static char *describe_memory(const struct profile *profile, enum memory memory, const char *name)
+{
+	double planned = planned_bytes(profile, memory);
+	struct quantity measured = format_bytes(measured_bytes(profile, memory));
+
+	if (isnan(planned))
+		return text_printf("%s %s", name, measured.text);
+	return text_printf("%s %s (Vela planned %s)", name, measured.text,
+			   format_bytes(planned).text);
+}
+
+char *describe_traffic(const struct profile *profile)
+{
+	char *dram, *sram, *text;
+
+	if (isnan(measured_bytes(profile, MEMORY_DRAM) + measured_bytes(profile, MEMORY_SRAM)))
+		return must(strdup(""));
+	dram = describe_memory(profile, MEMORY_DRAM, "DRAM");
+	sram = describe_memory(profile, MEMORY_SRAM, "SRAM");
+	text = text_printf("Traffic per frame: %s, %s.", dram, sram);
+	free(dram);
+	free(sram);
+	return text;
 }
 
 char *describe_costliest(const struct profile *profile)
 {
-	const struct profile_layer *top[NUM_COSTLIEST + 1] = { NULL };
-	char *text = must(strdup("Costliest:"));
+	const struct verdict *verdict = &profile->verdict;
+	char *text = must(strdup(verdict->num_costliest ? "Costliest layers:" : ""));
 
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		const struct profile_layer *layer = &profile->layers[i];
-		size_t place = NUM_COSTLIEST;
-
-		if (!(layer->cost.share > 0))
-			continue;
-		for (; place && (!top[place - 1] || top[place - 1]->cost.share < layer->cost.share);
-		     place--)
-			top[place] = top[place - 1];
-		top[place] = layer;
-	}
-
-	for (size_t i = 0; i < NUM_COSTLIEST && top[i]; i++) {
-		const char *bound = bound_name(profile, top[i]->cost.bound);
-		char *longer = text_printf("%s #%zu %.40s %.1f%%%s%s%s%c", text, top[i]->index,
-					   top[i]->layer->operator_name, 100 * top[i]->cost.share,
-					   bound ? " (" : "", bound ?: "", bound ? ")" : "",
-					   i + 1 < NUM_COSTLIEST && top[i + 1] ? ',' : '.');
+	for (size_t i = 0; i < verdict->num_costliest; i++) {
+		const struct profile_layer *layer = &profile->layers[verdict->costliest[i]];
+		char *longer = text_printf("%s #%zu %.40s %s%.1f%%%c", text, layer->index,
+					   layer->layer->operator_name,
+					   is_uncertain(&layer->cost, FIGURE_TIME) ? "~" : "",
+					   100 * layer->cost.share,
+					   i + 1 < verdict->num_costliest ? ',' : '.');
 
 		free(text);
 		text = longer;
@@ -153,38 +181,43 @@ static size_t fit(const char *text, size_t width, size_t *columns)
 void put_cell(FILE *out, const char *text, size_t width, bool keep_end)
 {
 	char *safe = safe_text(text), *start = safe;
-	size_t columns;
+	size_t columns, mark = strlen(CUT_MARK);
 
 	fit(safe, SIZE_MAX - 2, &columns);
 	if (columns <= width) {
 		fputs(safe, out);
 	} else if (keep_end) {
-		while (columns >= width || !columns_of(*start))
+		while (columns > width - mark || !columns_of(*start))
 			columns -= columns_of(*start++);
-		fprintf(out, "~%s", start);
-		columns++;
+		fprintf(out, CUT_MARK "%s", start);
+		columns += mark;
 	} else {
-		fprintf(out, "%.*s~", (int)fit(safe, width - 1, &columns), safe);
-		columns++;
+		fprintf(out, "%.*s" CUT_MARK, (int)fit(safe, width - mark, &columns), safe);
+		columns += mark;
 	}
 	fprintf(out, "%*s", (int)(width - columns), "");
 	free(safe);
 }
 
-void put_paragraph(FILE *out, const char *lead, const char *text)
+void put_wrapped(FILE *out, const char *text, int indent)
 {
 	char *safe = safe_text(text), *rest = safe;
-	int indent = (int)strlen(lead);
 
 	do {
 		size_t columns, length = fit(rest, TABLE_WIDTH - indent, &columns);
 		const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
 
 		length = space ? (size_t)(space - rest) : length;
-		fprintf(out, "%-*s%.*s\n", indent, rest == safe ? lead : "", (int)length, rest);
+		fprintf(out, "%*s%.*s\n", rest == safe ? 0 : indent, "", (int)length, rest);
 		rest += length + !!space;
 	} while (*rest);
 	free(safe);
+}
+
+void put_paragraph(FILE *out, const char *lead, const char *text)
+{
+	fputs(lead, out);
+	put_wrapped(out, text, (int)strlen(lead));
 }
 
 void put_html_text(FILE *out, const char *text)

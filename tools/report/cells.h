@@ -21,16 +21,20 @@ char *short_name(const struct layer *layer);
 char *full_operator(const struct layer *layer);
 /* Such as "model.tflite on ethos-u65-256 at 1 GHz". Free it. */
 char *describe_target(const struct profile *profile);
-/* The time of an inference, Vela's estimate, and how much was measured. Free it. */
+/* The NPU's time in a frame, Vela's estimate, and how much was measured. Free it. */
 char *describe_totals(const struct profile *profile);
-/* The layers that cost most, in a sentence. Free it. */
+/* Each of these three is a sentence, or "" if it is not known. Free it. */
+char *describe_speed(const struct profile *profile);
+char *describe_traffic(const struct profile *profile);
 char *describe_costliest(const struct profile *profile);
 
 /* Users' text made safe for a terminal, and also valid UTF-8. Free it. */
 char *safe_text(const char *text);
 /* Exactly @width columns. What does not fit is cut at the end, or else at the start. */
 void put_cell(FILE *out, const char *text, size_t width, bool keep_end);
-/* Wraps at TABLE_WIDTH. Later lines are indented as far as @lead is long. */
+/* Goes on from column @indent, and wraps back to it at TABLE_WIDTH. */
+void put_wrapped(FILE *out, const char *text, int indent);
+/* The same after @lead. Later lines are indented as far as @lead is long. */
 void put_paragraph(FILE *out, const char *lead, const char *text);
 void put_html_text(FILE *out, const char *text);
 /* With the comma before it. NAN is an empty field. */

@@ -4,6 +4,9 @@
 #include <math.h>
 
 #include "common/alloc.h"
+#include "frames_output.h"
+#include "json_judgement.h"
+#include "pmu/ports.h"
 #include "view.h"
 
 static const char *const kind_names[] = {
@@ -49,6 +52,14 @@ static void put_cost(struct json *json, const struct profile *profile, const str
 	json_number(json, "stall_share", cost->stall_share);
 	json_text(json, "bound", bound_name(profile, cost->bound));
 	json_number(json, "bound_load", cost->bound_load);
+	json_text(json, "limited_by", bound_id(profile, cost->bound));
+	json_number(json, "utilisation", cost->utilisation);
+	json_number(json, "tops", cost->tops);
+	json_open_array(json, "uncertain");
+	for (enum figure figure = 0; figure < NUM_FIGURES; figure++)
+		if (is_uncertain(cost, figure))
+			json_text(json, NULL, figure_name(figure));
+	json_close_array(json);
 
 	json_open_object(json, "events");
 	for (size_t event = 0; event < profile->recording.num_events; event++)
@@ -78,8 +89,13 @@ static void put_npu(struct json *json, const struct profile *profile)
 	put_known(json, "regioncfg", profile->fold.regioncfg);
 	json_open_array(json, "ports");
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		json_text(json, NULL, port_name(port, source->product));
+		json_text(json, NULL, ethosu_port_name(source->product, port));
 	json_close_array(json);
+	json_open_array(json, "memories");
+	for (unsigned int port = 0; port < NUM_PORTS; port++)
+		json_text(json, NULL, memory_name(profile->memory.behind[port]));
+	json_close_array(json);
+	put_known(json, "sram_bytes", source->sram_bytes);
 	json_close_object(json);
 }
 
@@ -108,16 +124,6 @@ void json_profile_summary(struct json *json, const struct profile *profile)
 	json_close_array(json);
 }
 
-static void put_verdict(struct json *json, const struct profile *profile)
-{
-	json_open_object(json, "verdict");
-	json_text(json, "bound", bound_name(profile, profile->verdict.bound));
-	json_text(json, "npu_bound", bound_name(profile, profile->verdict.npu_bound));
-	json_number(json, "npu_load", profile->npu_load);
-	json_text(json, "text", profile->verdict.text);
-	json_close_object(json);
-}
-
 static void put_operation(struct json *json, const struct profile *profile,
 			  const struct profile_op *op)
 {
@@ -134,41 +140,67 @@ static void put_operation(struct json *json, const struct profile *profile,
 	json_close_object(json);
 }
 
-int write_json(FILE *out, const struct view *view)
+static void put_layers(struct json *json, const struct view *view)
 {
 	const struct profile *profile = view->profile;
 	bool *shown = must_new(profile->num_layers, sizeof(*shown));
-	struct json json = { .out = out };
 
-	json_open_object(&json, NULL);
-	json_count(&json, "schema_version", JSON_SCHEMA_VERSION);
-	put_verdict(&json, profile);
-	json_profile_summary(&json, profile);
-	json_open_object(&json, "total");
-	json_number(&json, "estimate_cycles", profile->estimate_cycles);
-	put_cost(&json, profile, &profile->total);
-	json_close_object(&json);
-
-	json_open_array(&json, "layers");
+	json_open_array(json, "layers");
 	for (size_t i = 0; i < view->num_rows; i++) {
 		const struct profile_layer *row = view->rows[i];
 
 		shown[row->index] = true;
+		json_open_object(json, NULL);
+		json_count(json, "index", row->index);
+		json_layer_identity(json, row->layer);
+		json_count(json, "jobs_before", row->ops[0]->stream);
+		json_number(json, "estimate_cycles", row->layer->estimate_cycles);
+		put_cost(json, profile, &row->cost);
+		json_close_object(json);
+	}
+	json_close_array(json);
+
+	json_open_array(json, "operations");
+	for (size_t i = 0; i < profile->num_ops; i++)
+		if (shown[profile->ops[i].layer])
+			put_operation(json, profile, &profile->ops[i]);
+	json_close_array(json);
+	free(shown);
+}
+
+static void put_section(struct json *json, const struct view *view, struct profile *profile)
+{
+	struct view section = view_for(view, profile);
+
+	if (profile->section->index < profile->frames->num_sections)
+		json_count(json, "model_index", profile->section->index);
+	else
+		json_null(json, "model_index");
+	json_judgement(json, profile);
+	json_profile_summary(json, profile);
+	json_open_object(json, "total");
+	json_number(json, "estimate_cycles", profile->estimate_cycles);
+	put_cost(json, profile, &profile->total);
+	json_close_object(json);
+	put_layers(json, &section);
+	view_free(&section);
+}
+
+int write_json(FILE *out, const struct view *view)
+{
+	struct json json = { .out = out };
+
+	json_open_object(&json, NULL);
+	json_count(&json, "schema_version", JSON_SCHEMA_VERSION);
+	frames_put_json(&json, view->profile->frames);
+	put_section(&json, view, view->profile);
+	json_open_array(&json, "other_profiles");
+	for (struct profile *other = view->profile->next; other; other = other->next) {
 		json_open_object(&json, NULL);
-		json_count(&json, "index", row->index);
-		json_layer_identity(&json, row->layer);
-		json_number(&json, "estimate_cycles", row->layer->estimate_cycles);
-		put_cost(&json, profile, &row->cost);
+		put_section(&json, view, other);
 		json_close_object(&json);
 	}
 	json_close_array(&json);
-
-	json_open_array(&json, "operations");
-	for (size_t i = 0; i < profile->num_ops; i++)
-		if (shown[profile->ops[i].layer])
-			put_operation(&json, profile, &profile->ops[i]);
-	json_close_array(&json);
 	json_close_object(&json);
-	free(shown);
 	return 0;
 }

@@ -2,7 +2,6 @@
 #include "view.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 #include "common/alloc.h"
 
@@ -20,17 +19,6 @@ enum sort_key {
 static const char *const sort_names[] = { "",	 "order", "time", "excess",
 					  "mac", "bytes", "name", "operator" };
 
-const char *const view_formats[] = { "table", "csv", "json", "trace", "html", NULL };
-
-/* In the order of the names. */
-static const struct {
-	int (*write)(FILE *out, const struct view *view);
-	bool shows_notes;
-} formats[] = {
-	{ write_table, true },	{ write_csv, false }, { write_json, true },
-	{ write_trace, false }, { write_html, true },
-};
-
 const char *option_sort(const char *text, void *target)
 {
 	for (size_t key = SORT_ORDER; key < ARRAY_SIZE(sort_names); key++) {
@@ -40,6 +28,16 @@ const char *option_sort(const char *text, void *target)
 		}
 	}
 	return "use order, time, excess, mac, bytes, name or operator";
+}
+
+/* A pool is counted as MACs, and so is part of a softmax, but neither can use the array well. */
+static bool multiplies(const struct profile_layer *row)
+{
+	for (size_t i = 0; i < row->num_ops; i++)
+		if (row->ops[i]->decoded->kind == ETHOSU_MON_OPERATION_CONV ||
+		    row->ops[i]->decoded->kind == ETHOSU_MON_OPERATION_DEPTHWISE)
+			return true;
+	return false;
 }
 
 /* The worst comes first, and so has the highest rank. */
@@ -53,7 +51,7 @@ static double rank(const struct profile_layer *row, enum sort_key key)
 	else if (key == SORT_EXCESS)
 		value = cost->cycles.value - row->layer->estimate_cycles;
 	else if (key == SORT_MAC)
-		value = -cost->mac_utilisation;
+		value = multiplies(row) ? -cost->utilisation : NAN;
 	else if (key == SORT_BYTES)
 		value = cost->bytes[0] + cost->bytes[1];
 	return isnan(value) ? -INFINITY : value;
@@ -85,60 +83,44 @@ static bool is_wanted(const struct profile_layer *row, const char *wanted)
 	       !strcasecmp(row->layer->operator_name, wanted);
 }
 
-static int choose_rows(struct view *view)
+struct view view_for(const struct view *view, struct profile *profile)
 {
-	const struct profile *profile = view->profile;
-	size_t key = view->sort == SORT_UNSET && view->top ? SORT_TIME : view->sort;
+	struct view section = *view;
 
-	view->num_rows = 0;
+	section.profile = profile;
+	section.operations |= !!view->layer;
+	if (view->sort == SORT_UNSET && view->top)
+		section.sort = SORT_TIME;
+	section.rows = must_new(profile->num_layers, sizeof(void *));
+	section.num_rows = 0;
 	for (size_t i = 0; i < profile->num_layers; i++)
 		if (!view->layer || is_wanted(&profile->layers[i], view->layer))
-			view->rows[view->num_rows++] = &profile->layers[i];
-	if (!view->num_rows)
-		return usage_error("no layer matches '%s': they are numbered 0 to %zu", view->layer,
-				   profile->num_layers - 1);
+			section.rows[section.num_rows++] = &profile->layers[i];
 
-	qsort_r(view->rows, view->num_rows, sizeof(void *), compare_rows, &key);
+	qsort_r(section.rows, section.num_rows, sizeof(void *), compare_rows, &section.sort);
 	if (view->top)
-		view->num_rows = MIN(view->num_rows, view->top);
-	view->operations |= !!view->layer;
-	return 0;
+		section.num_rows = MIN(section.num_rows, view->top);
+	return section;
 }
 
-int view_show(struct view *view, struct profile *profile, size_t format, struct output *output)
+void view_free(struct view *view)
 {
-	int ret;
-
-	view->profile = profile;
-	view->rows = must_new(profile->num_layers, sizeof(void *));
-	ret = choose_rows(view);
-	if (!ret && formats[format].write == write_trace)
-		ret = prepare_trace(profile);
-	ret = ret ?: output_begin(output);
-	ret = ret ?: formats[format].write(output->file, view);
-	ret = ret ?: output_flush(output);
-	for (size_t i = 0; i < profile->notes.count && !ret && !formats[format].shows_notes; i++)
-		print_note("%s", profile->notes.lines[i]);
 	free(view->rows);
-	return ret;
 }
 
-int refuse_overwrite(const char *output, const char *input)
+bool view_is_in_order(const struct view *view)
 {
-	struct stat a, b;
-
-	if (output && input && !stat(output, &a) && !stat(input, &b) && S_ISREG(a.st_mode) &&
-	    a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-		return usage_error("writing to %s would destroy %s", output, input);
-	return 0;
+	return view->sort == SORT_UNSET || view->sort == SORT_ORDER;
 }
 
-int protect_model_files(const char *output, const char *model, const struct vela_files *files)
+int view_check_layer(const char *wanted, const struct profile *first)
 {
-	const char *const inputs[] = { model, files->database, files->per_layer };
-	int ret = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(inputs) && !ret; i++)
-		ret = refuse_overwrite(output, inputs[i]);
-	return ret;
+	for (const struct profile *profile = first; profile; profile = profile->next)
+		for (size_t i = 0; i < profile->num_layers; i++)
+			if (is_wanted(&profile->layers[i], wanted))
+				return 0;
+	if (!first->num_layers)
+		return usage_error("no layer matches '%s': this profile has no layers", wanted);
+	return usage_error("no layer matches '%s': they are numbered 0 to %zu", wanted,
+			   first->num_layers - 1);
 }

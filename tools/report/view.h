@@ -4,6 +4,7 @@
 #define TOOLS_REPORT_VIEW_H
 
 #include "common/options.h"
+#include "common/format.h"
 #include "common/output.h"
 #include "analysis/profile.h"
 
@@ -14,7 +15,7 @@ struct view {
 	uint64_t top;
 	bool operations;
 
-	/* Set for a format. */
+	/* Set by view_for(). A format is given the first section. */
 	struct profile *profile;
 	const struct profile_layer **rows;
 	size_t num_rows;
@@ -42,10 +43,19 @@ const char *option_sort(const char *text, void *target);
 	}
 
 /* For struct syntax; the format that it yields is for view_show(). */
-extern const char *const view_formats[];
+extern const struct format_table view_format_table;
+extern const char *const view_formats[]; /* superseded by that */
 
-/* Returns an exit code, having printed any error. */
-int view_show(struct view *view, struct profile *profile, size_t format, struct output *output);
+/* The same choice of rows, from another section. Free it. */
+struct view view_for(const struct view *view, struct profile *profile);
+void view_free(struct view *view);
+bool view_is_in_order(const struct view *view);
+/* A usage error if --layer matches nothing in any section. */
+int view_check_layer(const char *wanted, const struct profile *first);
+
+/* Shows every section. Returns an exit code, having printed any error. */
+int view_show(const struct view *view, struct profile *profile, size_t format,
+	      struct output *output);
 
 /* A usage error if both paths, of which either may be NULL, are the same file. */
 int refuse_overwrite(const char *output, const char *input);

@@ -52,6 +52,7 @@ static const struct layer {
 struct compiler {
 	FILE *out;
 	unsigned int height, width;
+	unsigned int extra_channels;
 	unsigned int fast_region; /* where weights are copied before use */
 	uint32_t map_size, weights_size, buffer_size;
 };
@@ -64,29 +65,36 @@ static void emit(struct compiler *compiler, unsigned int command, uint32_t value
 	fwrite(words, sizeof(*words), 1 + payload, compiler->out);
 }
 
-static unsigned int input_depth(size_t index)
+static unsigned int output_depth(const struct compiler *compiler, size_t index)
 {
-	return layers[(index + NUM_LAYERS - 1) % NUM_LAYERS].depth;
+	return layers[index].depth + compiler->extra_channels;
 }
 
-static unsigned int macs_per_pixel(size_t index)
+static unsigned int input_depth(const struct compiler *compiler, size_t index)
+{
+	return output_depth(compiler, (index + NUM_LAYERS - 1) % NUM_LAYERS);
+}
+
+static unsigned int macs_per_pixel(const struct compiler *compiler, size_t index)
 {
 	const struct layer *layer = &layers[index];
 
-	return layer->kernel * layer->kernel * layer->depth *
-	       (layer->command == OP_CONV ? input_depth(index) : 1);
+	return layer->kernel * layer->kernel * output_depth(compiler, index) *
+	       (layer->command == OP_CONV ? input_depth(compiler, index) : 1);
 }
 
-static uint32_t weight_bytes(size_t index)
+static uint32_t weight_bytes(const struct compiler *compiler, size_t index)
 {
 	bool has_weights = layers[index].command <= OP_DEPTHWISE;
 
-	return has_weights ? roundup(macs_per_pixel(index) * 3 / 4, 16) : 0;
+	return has_weights ? roundup(macs_per_pixel(compiler, index) * 3 / 4, 16) : 0;
 }
 
-static uint32_t buffered_bytes(size_t index)
+static uint32_t buffered_bytes(const struct compiler *compiler, size_t index)
 {
-	return weight_bytes(index) ? weight_bytes(index) + layers[index].depth * SCALE_BYTES : 0;
+	uint32_t weights = weight_bytes(compiler, index);
+
+	return weights ? weights + roundup(output_depth(compiler, index) * SCALE_BYTES, 16) : 0;
 }
 
 static void emit_map(struct compiler *compiler, unsigned int set_region, unsigned int set_tiles,
@@ -108,21 +116,22 @@ static void emit_prefetch(struct compiler *compiler, size_t step)
 {
 	size_t index = step % NUM_LAYERS;
 
-	if (!buffered_bytes(index))
+	if (!buffered_bytes(compiler, index))
 		return;
 	emit(compiler, OP_KERNEL_WAIT, 1);
 	emit(compiler, SET_DMA_SOURCE_REGION, WEIGHTS);
 	emit(compiler, SET_DMA_SOURCE, index * compiler->buffer_size);
 	emit(compiler, SET_DMA_TARGET_REGION, compiler->fast_region);
 	emit(compiler, SET_DMA_TARGET, step % 2 * compiler->buffer_size);
-	emit(compiler, SET_DMA_LENGTH, buffered_bytes(index));
+	emit(compiler, SET_DMA_LENGTH, buffered_bytes(compiler, index));
 	emit(compiler, OP_DMA_START, 0);
 	emit(compiler, SET_WEIGHT_REGION, compiler->fast_region);
 	emit(compiler, SET_WEIGHT_BASE, step % 2 * compiler->buffer_size);
-	emit(compiler, SET_WEIGHT_BASE + 1, weight_bytes(index));
+	emit(compiler, SET_WEIGHT_BASE + 1, weight_bytes(compiler, index));
 	emit(compiler, SET_SCALE_REGION, compiler->fast_region);
-	emit(compiler, SET_SCALE_BASE, step % 2 * compiler->buffer_size + weight_bytes(index));
-	emit(compiler, SET_SCALE_BASE + 1, layers[index].depth * SCALE_BYTES);
+	emit(compiler, SET_SCALE_BASE,
+	     step % 2 * compiler->buffer_size + weight_bytes(compiler, index));
+	emit(compiler, SET_SCALE_BASE + 1, output_depth(compiler, index) * SCALE_BYTES);
 	emit(compiler, OP_DMA_WAIT, 0);
 }
 
@@ -131,12 +140,13 @@ static void emit_layer(struct compiler *compiler, size_t step)
 	size_t index = step % NUM_LAYERS;
 	const struct layer *layer = &layers[index];
 
-	emit_map(compiler, SET_IFM_REGION, SET_IFM_TILES, SET_IFM_BASES, step, input_depth(index));
-	emit(compiler, SET_IFM_DEPTH_M1, input_depth(index) - 1);
+	emit_map(compiler, SET_IFM_REGION, SET_IFM_TILES, SET_IFM_BASES, step,
+		 input_depth(compiler, index));
+	emit(compiler, SET_IFM_DEPTH_M1, input_depth(compiler, index) - 1);
 	emit(compiler, SET_IFM_PRECISION, 1);
 	if (layer->command == OP_ELEMENTWISE) {
 		emit_map(compiler, SET_IFM2_REGION, SET_IFM2_TILES, SET_IFM2_BASES, step + 2,
-			 layer->depth);
+			 output_depth(compiler, index));
 		emit(compiler, SET_IFM2_PRECISION, 1);
 		emit(compiler, SET_IFM2_BROADCAST, 0);
 	}
@@ -146,14 +156,16 @@ static void emit_layer(struct compiler *compiler, size_t step)
 	emit(compiler, SET_KERNEL_HEIGHT_M1, layer->kernel - 1);
 	emit(compiler, SET_KERNEL_STRIDE, 0);
 
-	emit_map(compiler, SET_OFM_REGION, SET_OFM_TILES, SET_OFM_BASES, step + 1, layer->depth);
+	emit_map(compiler, SET_OFM_REGION, SET_OFM_TILES, SET_OFM_BASES, step + 1,
+		 output_depth(compiler, index));
 	emit(compiler, SET_OFM_WIDTH_M1, compiler->width - 1);
 	emit(compiler, SET_OFM_HEIGHT_M1, compiler->height - 1);
-	emit(compiler, SET_OFM_DEPTH_M1, layer->depth - 1);
-	emit(compiler, SET_OFM_PRECISION, weight_bytes(index) ? 1 : 1 | OFM_PRECISION_GLOBAL_SCALE);
+	emit(compiler, SET_OFM_DEPTH_M1, output_depth(compiler, index) - 1);
+	emit(compiler, SET_OFM_PRECISION,
+	     weight_bytes(compiler, index) ? 1 : 1 | OFM_PRECISION_GLOBAL_SCALE);
 	emit(compiler, SET_OFM_BLOCK, 7);
 	emit(compiler, SET_OFM_BLOCK + 1, 7);
-	emit(compiler, SET_OFM_BLOCK + 2, MIN(layer->depth, 32) - 1);
+	emit(compiler, SET_OFM_BLOCK + 2, MIN(output_depth(compiler, index), 32) - 1);
 
 	emit_prefetch(compiler, step);
 	emit(compiler, layer->command, layer->mode);
@@ -166,12 +178,13 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 	bool is_long = cycles > 20000000;
 	unsigned int max_side = is_long ? MAX_SIDE : MAX_SIDE / 4;
 	double slots_per_mac = is_long ? LONG_SLOTS_PER_MAC : SLOTS_PER_MAC;
+	const struct compiler plain = { 0 }; /* extra channels do not change the image */
 	uint64_t macs = 0, pixels;
 	size_t repeats;
 
 	for (size_t i = 0; i < NUM_LAYERS; i++) {
-		macs += macs_per_pixel(i);
-		compiler->buffer_size = MAX(compiler->buffer_size, buffered_bytes(i));
+		macs += macs_per_pixel(&plain, i);
+		compiler->buffer_size = MAX(compiler->buffer_size, buffered_bytes(compiler, i));
 	}
 	pixels = MAX((uint64_t)((double)(cycles * macs_per_cycle) / slots_per_mac) / macs, 1);
 	repeats = howmany(pixels, (uint64_t)max_side * max_side);
@@ -181,19 +194,20 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 	while ((uint64_t)compiler->width * compiler->width < pixels)
 		compiler->width++;
 	compiler->height = (pixels + compiler->width / 2) / compiler->width;
-	compiler->map_size = compiler->width * compiler->height * MAX_DEPTH;
+	compiler->map_size = compiler->width * compiler->height *
+			     (MAX_DEPTH + compiler->extra_channels);
 	compiler->weights_size = NUM_LAYERS * compiler->buffer_size;
 	if (is_long)
 		compiler->fast_region = SCRATCH;
 	return repeats;
 }
 
-void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
-			 size_t *size)
+void *demo_network_build_wider(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
+			       unsigned int extra_channels, size_t *size)
 {
 	static const char *const products[] = { "u55", "u65", "u85" };
 	struct demo_tflite content = { 0 };
-	struct compiler compiler = { 0 };
+	struct compiler compiler = { .extra_channels = extra_channels };
 	uint32_t number = 0;
 	char *commands = NULL;
 	void *file = NULL;
@@ -227,4 +241,10 @@ void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint6
 	}
 	free(commands);
 	return file;
+}
+
+void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
+			 size_t *size)
+{
+	return demo_network_build_wider(product, macs_per_cycle, cycles, 0, size);
 }
