@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# The shared library exports what its headers declare, versioned, to C and to C++.
+# Each shared library exports what its headers declare, versioned, to C and to C++.
 
 # shellcheck source=../selftests/tap.sh
 . "$(dirname "$0")/../selftests/tap.sh"
@@ -8,29 +8,32 @@
 scratch=$(mktemp -d) || exit 1
 trap 'rm -rf "$scratch"' EXIT
 include=$(dirname "$0")/../../lib/include
-library=$(dirname "$(command -v ethosu-mon)")/libethosu-mon.so
+built=$(dirname "$(command -v ethosu-mon)")
 
-declared=$(cc -E -P -I"$include" "$include/ethosu-mon.h" | grep -Eo 'ethosu_mon_[a-z_]+\(' |
-	tr -d '(' | sort -u)
-check_equal "exports equal declarations, each with a version" \
-	"$(nm -D --defined-only "$library" | sed -n 's/.* T \(.*\)@@ETHOSU_MON_.*/\1/p' | sort)" \
-	"$declared"
-check_equal "nothing else is exported" \
-	"$(nm -D --defined-only "$library" | grep -iv ethosu_mon_)" ""
+# The profile library's header includes the other one, whose functions are not its own.
+: >"$scratch/seen"
+for name in ethosu-mon ethosu-profile; do
+	header=$include/$name.h
+	declared=$(cc -E -P -I"$include" "$header" | grep -Eo 'ethosu_[a-z0-9_]+\(' | tr -d '(' |
+		sort -u | grep -vxFf "$scratch/seen")
+	echo "$declared" >>"$scratch/seen"
 
-check "the header is strict C99" \
-	cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$include" "$include/ethosu-mon.h"
+	check_equal "$name exports what it declares, each with a version, and nothing else" \
+		"$(nm -D --defined-only "$built/lib$name.so" |
+			sed '/ A ETHOSU_/d; s/.* T \(.*\)@@ETHOSU_.*/\1/' | sort)" "$declared"
+	check "$name.h is strict C99" \
+		cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$include" "$header"
 
-{
-	echo '#include <ethosu-mon.h>'
-	echo 'void (*functions[])() = {'
-	echo "$declared" | sed 's/.*/reinterpret_cast<void (*)()>(&),/'
-	echo '};'
-} >"$scratch/user.cc"
-check "the header is strict C++" \
-	c++ -std=c++11 -pedantic -Wall -Wextra -Werror -I"$include" -c -o "$scratch/user.o" \
-	"$scratch/user.cc"
-check_equal "and C++ calls every function by its C name" \
-	"$(nm -u "$scratch/user.o" | awk '{ print $2 }' | sort)" "$declared"
+	{
+		echo "#include <$name.h>"
+		echo 'void (*functions[])() = {'
+		echo "$declared" | sed '/./s/.*/reinterpret_cast<void (*)()>(&),/'
+		echo 'nullptr };'
+	} >"$scratch/user.cc"
+	check "and strict C++" c++ -std=c++11 -pedantic -Wall -Wextra -Werror -I"$include" -c \
+		-o "$scratch/user.o" "$scratch/user.cc"
+	check_equal "and C++ calls every function by its C name" \
+		"$(nm -u "$scratch/user.o" | awk '{ print $2 }' | sort)" "$declared"
+done
 
 tap_done
