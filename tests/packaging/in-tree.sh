@@ -34,7 +34,8 @@ must "add-to-kernel" "$TOP/packaging/add-to-kernel" tree
 check_equal "a second run adds no line" "$(cat tree/drivers/perf/{Kconfig,Makefile} | grep -c ethosu/)" 2
 
 must "it builds as a module" build_as m modules
-check "which is in drivers/perf" test -s build/drivers/perf/ethosu/ethosu_pmu.ko
+check "with the options that are on by default" grep -x CONFIG_ARM_ETHOSU_PMU_SAMPLER=y build/.config
+check "and is in drivers/perf" test -s build/drivers/perf/ethosu/ethosu_pmu.ko
 must "it builds in" build_as y Image
 check "built in, it runs the main job" with_file build/arch/arm64/boot/Image "$KERNEL/Image" \
 	"$BOARD/run" --kernel notrace --icount --no-load --timeout 200 -- "modprobe ethosu

@@ -34,6 +34,8 @@ in_sdk() {
 
 must "a sysroot is made" make_sysroot
 fetch_as_recipes_do
+check "the recipes have the checksums of the licences" sh -c 'cd source && md5sum --check' < <(
+	sed -n 's|.*_SOURCE}/\(.*\);md5=\([0-9a-f]*\).*|\2  \1|p' "$recipes"/*)
 must "make install under the SDK's variables" \
 	in_sdk make -C source -j "$JOBS" PREFIX=/usr DESTDIR="$work/root" install
 dynamic=$(in_tools readelf -d root/usr/bin/ethosu-mon)

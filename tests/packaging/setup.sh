@@ -38,10 +38,3 @@ run_main_job() {
 clone_checkout() {
 	git clone -q "file://$TOP" "$1"
 }
-
-# build_example OUTPUT FLAG...: against the installed library.
-build_example() {
-	local output=$1 examples=("$TOP"/examples/*.c)
-	shift
-	in_tools aarch64-linux-gnu-gcc -o "$output" "${examples[0]}" "$@"
-}

@@ -13,13 +13,17 @@ must "make" "${make[@]}"
 must "make install" "${make[@]}" install
 check_equal "the build leaves the clone clean" "$(git -C clone status --porcelain)" ""
 for file in share/man/man1/ethosu-mon.1 share/man/man3/libethosu-mon.3 \
-	share/bash-completion/completions/ethosu-mon include/ethosu-mon/ethosu_pmu.h; do
+	share/bash-completion/completions/ethosu-mon include/ethosu-mon/ethosu_pmu.h \
+	include/ethosu-profile.h; do
 	check "$file is installed" test -s "root/usr/$file"
 done
 
 read -ra flags < <(in_tools env PKG_CONFIG_SYSROOT_DIR="$work/root" \
-	PKG_CONFIG_LIBDIR="$work/root/usr/lib/pkgconfig" pkgconf --cflags --libs ethosu-mon)
-check "an example builds with pkg-config's flags" build_example example "${flags[@]}"
+	PKG_CONFIG_LIBDIR="$work/root/usr/lib/pkgconfig" pkgconf --cflags --libs ethosu-profile)
+for example in "$TOP"/examples/*.c; do
+	check "${example##*/} builds with pkg-config's flags" \
+		in_tools aarch64-linux-gnu-gcc -o example "$example" "${flags[@]}"
+done
 check "the installed files run the main job" run_main_job root
 
 must "make uninstall" "${make[@]}" uninstall
