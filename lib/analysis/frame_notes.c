@@ -7,7 +7,7 @@
 #include "sections.h"
 
 /* A failure is kept in @failed, so that the rules below read as a list. */
-#define note(format, ...) (failed |= text_list_add(notes, "%s" format, prefix, ##__VA_ARGS__) < 0)
+#define note(...) (failed |= text_list_add(notes, __VA_ARGS__) < 0)
 
 char *section_title(const struct section *section)
 {
@@ -40,7 +40,7 @@ static bool has_rival(const struct section *section, const struct frame_totals *
 }
 
 static int note_identity(const struct section *section, const struct frame_totals *totals,
-			 const char *prefix, struct text_list *notes)
+			 struct text_list *notes)
 {
 	bool failed = false;
 
@@ -60,9 +60,9 @@ static int note_identity(const struct section *section, const struct frame_total
 }
 
 int section_add_notes(const struct section *section, const struct frame_totals *totals,
-		      const char *prefix, struct text_list *notes)
+		      struct text_list *notes)
 {
-	bool failed = note_identity(section, totals, prefix, notes);
+	bool failed = note_identity(section, totals, notes);
 
 	if (section->frames && section->workload == WORKLOAD_APPLICATION &&
 	    section->source != FRAMES_FROM_RUNTIME)
@@ -83,7 +83,6 @@ int section_add_notes(const struct section *section, const struct frame_totals *
 
 int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *notes)
 {
-	const char *prefix = "";
 	bool failed = false;
 
 	if (totals->interleaved_jobs)

@@ -9,9 +9,9 @@
 /* "net.tflite in app (pid 12)". Free it. NULL if there is no memory. */
 char *section_title(const struct section *section);
 
-/* Where a section's figures are approximate or incomplete. Each note starts with @prefix. */
+/* Where a section's figures are approximate or incomplete. */
 int section_add_notes(const struct section *section, const struct frame_totals *totals,
-		      const char *prefix, struct text_list *notes);
+		      struct text_list *notes);
 /* The same for the jobs that are in no section. */
 int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *notes);
 

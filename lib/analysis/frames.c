@@ -282,6 +282,11 @@ int frames_finish(struct frames *frames, uint64_t end_ns)
 	return sections_finish(&frames->sections);
 }
 
+void frames_end_warmup(struct frames *frames, uint64_t now_ns)
+{
+	frames->sections.warmup_end_ns = now_ns;
+}
+
 void frames_restart(struct frames *frames)
 {
 	sections_restart(&frames->sections);

@@ -55,6 +55,8 @@ int frames_add_loss(struct frames *frames);
 int frames_advance(struct frames *frames, uint64_t now_ns);
 /* The same at the end. A frame that ends after @end_ns may lack jobs, and is not whole. */
 int frames_finish(struct frames *frames, uint64_t end_ns);
+/* Frames that began before @now_ns are warm-up too, even those that are counted later. */
+void frames_end_warmup(struct frames *frames, uint64_t now_ns);
 /* Clears the figures for a new period, and keeps what was learnt about the models. */
 void frames_restart(struct frames *frames);
 

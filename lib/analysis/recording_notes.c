@@ -78,7 +78,7 @@ int profile_add_recording_notes(struct profile *profile)
 	const struct model_facts *facts = &profile->network->facts;
 	bool failed = add_damage_note(recording, &profile->notes) || note_ending(profile) ||
 		      note_missing_layers(profile) ||
-		      section_add_notes(profile->section, profile->frames, "", &profile->notes) ||
+		      section_add_notes(profile->section, profile->frames, &profile->notes) ||
 		      frame_totals_add_notes(profile->frames, &profile->notes);
 
 	if (profile->fold.clock_varies)

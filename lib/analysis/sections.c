@@ -174,7 +174,7 @@ static int count_frame(struct sections *sections, struct section_state *state,
 		.jobs = open->jobs,
 	};
 
-	if (state->closed++ < options->warmup) {
+	if (state->closed++ < options->warmup || edges->start_ns < sections->warmup_end_ns) {
 		section->warmup_frames++;
 	} else if (open->failed) {
 		section->failed_frames++;

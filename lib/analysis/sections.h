@@ -33,6 +33,7 @@ struct sections {
 	struct frame_options options;
 	struct tracks *tracks;
 	struct frame_totals totals;
+	uint64_t warmup_end_ns;
 };
 
 int open_frame_add_job(struct open_frame *frame, const struct job *job);

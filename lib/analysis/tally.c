@@ -71,7 +71,7 @@ int tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
 
 	for (size_t i = 0; i < tally->num_events; i++)
 		tally->events[i] = (struct tallied_event){
-			.start_value = record->values[i],
+			.last_value = record->values[i],
 			.counting = record->counting[i],
 		};
 	return 0;
@@ -94,6 +94,12 @@ static double cycles_to_ns(const struct tally *tally, uint64_t cycles)
 	return tally->clock_hz ? (double)cycles * NS_PER_S / (double)tally->clock_hz : NAN;
 }
 
+static bool is_wanted_end(const struct tally *tally, const struct ethosu_mon_record *record)
+{
+	return record->type == ETHOSU_MON_RECORD_END &&
+	       (!tally->pid || record->inference->pid == tally->pid);
+}
+
 /* Books the time since the record before to the events and the clock rate of that time. */
 static void extend_period(struct tally *tally, const struct ethosu_mon_record *record)
 {
@@ -103,11 +109,14 @@ static void extend_period(struct tally *tally, const struct ethosu_mon_record *r
 
 	for (size_t i = 0; i < tally->num_events; i++) {
 		struct tallied_event *event = &tally->events[i];
-		uint64_t count = record->values[i] - event->start_value;
+		uint64_t rise = record->values[i] - event->last_value;
 
+		if (tally->pid)
+			rise = is_wanted_end(tally, record) ? record->inference->counts[i] : 0;
 		if ((int)i == tally->active)
-			period->busy_ns += cycles_to_ns(tally, count - event->count);
-		event->count = count;
+			period->busy_ns += cycles_to_ns(tally, rise);
+		event->last_value = record->values[i];
+		event->count += rise;
 		event->counted_ns += event->counting ? span_ns : 0;
 		event->interrupted |= !event->counting && span_ns;
 		event->counting = record->counting[i];
@@ -180,7 +189,10 @@ static int add_inference(struct tally *tally, const struct ethosu_mon_inference 
 	struct period *period = &tally->period;
 	struct population *stream;
 
-	period->inferences++;
+	if (!period->inferences++)
+		period->first_job_ns = inference->queued_ns ?: inference->begin_ns;
+	period->last_job_ns = inference->end_ns;
+	period->job_cycles += tally->active < 0 ? 0 : inference->counts[tally->active];
 	period->unseparated += !!(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
 	if (inference->flags & ETHOSU_MON_INFERENCE_FAILED) {
 		period->failed++;
@@ -210,14 +222,15 @@ int tally_add(struct tally *tally, const struct ethosu_mon_record *record)
 	extend_period(tally, record);
 	if (record->type == ETHOSU_MON_RECORD_GAP)
 		add_gap_cause(&tally->period, record->gap_cause);
-	if (record->type == ETHOSU_MON_RECORD_END)
+	if (is_wanted_end(tally, record))
 		return add_inference(tally, record->inference);
 	return 0;
 }
 
 /* Each stream's mean stands for all its runs; streams that have none go by their cycles. */
-static double estimate_from_inferences(const struct period *period, size_t index)
+static double estimate_from_jobs(const struct tally *tally, size_t index)
 {
+	const struct period *period = &tally->period;
 	double sum = 0, cycles = 0, seen = (double)period->all.inferences;
 
 	if (!period->all.counts[index].count)
@@ -233,7 +246,7 @@ static double estimate_from_inferences(const struct period *period, size_t index
 	}
 	if (cycles > 0)
 		sum *= period->all.cycles / cycles;
-	return sum * (seen + (double)period->lost) / seen;
+	return tally->pid ? sum : sum * (seen + (double)period->lost) / seen;
 }
 
 static double estimate(const struct tally *tally, size_t index)
@@ -243,10 +256,10 @@ static double estimate(const struct tally *tally, size_t index)
 	const struct period *period = &tally->period;
 	int cycle = find_event(tally->list, "cycle");
 
-	if (!(event->flags & ETHOSU_MON_EVENT_IDLE))
-		return estimate_from_inferences(period, index);
+	if (!(event->flags & ETHOSU_MON_EVENT_IDLE) || tally->pid)
+		return estimate_from_jobs(tally, index);
 
-	/* Turns end with inferences, so they are no fair sample of idle time. */
+	/* Turns end with jobs, so they are no fair sample of idle time. */
 	if (!strcmp(event->name, "npu_idle") && cycle >= 0 && tally->active >= 0)
 		return fmax((double)events[cycle].count - (double)events[tally->active].count, 0);
 	return (double)events[index].count * (double)(period->end_ns - period->start_ns) /
@@ -256,9 +269,11 @@ static double estimate(const struct tally *tally, size_t index)
 struct total tally_total(const struct tally *tally, size_t index)
 {
 	const struct tallied_event *event = &tally->events[index];
-	bool is_cycle = ethosu_mon_events_get(tally->list, index)->flags & ETHOSU_MON_EVENT_FREE;
+	bool is_cycle = !strcmp(ethosu_mon_events_get(tally->list, index)->name, "cycle");
 	const struct total not_counted = { 0, QUALITY_NOT_COUNTED };
 	const struct period *period = &tally->period;
+	/* Nothing says whose jobs were lost. */
+	bool may_lack = period->disturbed || (tally->pid && period->lost);
 	double scaled;
 
 	if (event->interrupted && !event->counted_ns)
@@ -269,13 +284,13 @@ struct total tally_total(const struct tally *tally, size_t index)
 		if (isnan(scaled))
 			return not_counted;
 		return (struct total){ (uint64_t)(scaled + 0.5),
-				       period->unwatched ? QUALITY_INCOMPLETE : QUALITY_ESTIMATE };
+				       may_lack ? QUALITY_INCOMPLETE : QUALITY_ESTIMATE };
 	}
 
 	/* After a gap, nothing says that a zero was ever counted. */
 	if (period->disturbed && !event->count && !period->all.counts[index].count)
 		return not_counted;
-	if (period->disturbed || event->interrupted || (is_cycle && !tally->status->idle_cycles))
+	if (may_lack || event->interrupted || (is_cycle && !tally->status->idle_cycles))
 		return (struct total){ event->count, QUALITY_INCOMPLETE };
 	return (struct total){ event->count, QUALITY_EXACT };
 }

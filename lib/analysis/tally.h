@@ -18,7 +18,7 @@ enum inference_time {
 	NUM_TIMES
 };
 
-/* Some inferences. Those that failed are in none. */
+/* Some jobs. Those that failed are in none. */
 struct population {
 	uint64_t inferences;
 	double cycles;
@@ -48,7 +48,7 @@ struct total {
 };
 
 struct tallied_event {
-	uint64_t start_value;
+	uint64_t last_value;
 	uint64_t count;
 	uint64_t counted_ns;
 	bool counting;
@@ -70,6 +70,8 @@ struct period {
 	bool approximate;
 	bool clock_changed;
 	double busy_ns; /* npu_active as time, or NAN */
+	uint64_t first_job_ns, last_job_ns; /* the first one's submission and the last one's end */
+	uint64_t job_cycles; /* the part of npu_active that is in the jobs that ended */
 	struct population all;
 	struct stream streams[MAX_STREAMS + 1];
 	size_t num_streams;
@@ -80,6 +82,7 @@ struct tally {
 	const struct ethosu_mon_events *list;
 	const struct ethosu_mon_status *status;
 	uint64_t fixed_clock_hz; /* overrides the driver's, unless 0 */
+	uint32_t pid; /* unless it is 0, only this process's jobs count */
 
 	struct period period;
 	struct tallied_event *events;

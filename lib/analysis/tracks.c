@@ -13,6 +13,7 @@
 
 struct stream_use {
 	uint64_t id;
+	uint64_t time_ns;
 	uint32_t pid;
 	bool paired; /* with an address */
 };
@@ -27,7 +28,7 @@ struct relation {
 struct process {
 	uint32_t pid;
 	struct stream_use *uses;
-	size_t num_uses;
+	size_t num_uses, past_uses;
 	size_t *models;
 	size_t num_models;
 
@@ -202,7 +203,8 @@ static int add_stream_use(struct tracks *tracks, struct process *process,
 		return 0;
 	if (!array_make_room(process->uses, process->num_uses))
 		return -ENOMEM;
-	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->pid, false };
+	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->time_ns,
+								  event->pid, false };
 	tracks->knowledge += !earlier;
 	return 0;
 }
@@ -359,10 +361,10 @@ static struct key *find_key(struct tracks *tracks, uint32_t pid, uint64_t addres
 
 static void fill_key(struct tracks *tracks, struct key *key, struct track *track)
 {
-	if (!track || tracks->num_keys == MAX_KEYS)
+	if (!track || (!key->track && tracks->num_keys == MAX_KEYS))
 		return;
+	tracks->num_keys += !key->track;
 	key->track = track;
-	tracks->num_keys++;
 }
 
 /* Leaves the job with no track at the limit. @stream may be NULL. */
@@ -437,7 +439,8 @@ static struct choice choose_by_order(const struct process *process, struct equal
 	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
 		const struct relation *relation = &process->relations[stream->serial];
 
-		if (!relation->may_run || (id && stream->id != id) || (only_unused && relation->track))
+		if (!relation->may_run || (id && stream->id != id) ||
+		    (only_unused && relation->track))
 			continue;
 		choice.count++;
 		first = first ?: stream;
@@ -459,41 +462,44 @@ static bool must_wait(const struct tracks *tracks, const struct process *process
 	       !process->anchored && process->has_unique_length;
 }
 
-/* The commands of the process's earliest use of this length that has no address yet, or 0. */
-static uint64_t pair_next_use(struct process *process, struct equals equals)
+/* The process's earliest use of a stream of this length that has no address yet, or NULL. */
+static struct stream_use *find_unpaired_use(const struct process *process, struct equals equals)
 {
-	for (struct stream_use *use = process->uses; use != process->uses + process->num_uses;
-	     use++) {
-		if (use->paired)
+	for (size_t i = 0; i < process->num_uses; i++) {
+		if (process->uses[i].paired)
 			continue;
-		for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
-			if (stream->id == use->id && may_run(process, stream)) {
-				use->paired = true;
-				return use->id;
-			}
-		}
+		for (const struct known_stream *stream = equals.first; stream != equals.end;
+		     stream++)
+			if (stream->id == process->uses[i].id && may_run(process, stream))
+				return &process->uses[i];
 	}
-	return 0;
+	return NULL;
 }
 
 /* Nothing says which of the two addresses holds the known commands. */
 static void doubt_equals(struct process *process, struct equals equals)
 {
-	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) if (process->relations[stream->serial].track)
-		process->relations[stream->serial]
-			.track->guessed = true;
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
+		struct track *track = process->relations[stream->serial].track;
+
+		if (track)
+			track->guessed = true;
+	}
 }
 
 static int identify_new_address(struct tracks *tracks, struct process *process,
 				struct equals equals, struct job *job)
 {
-	uint64_t id = process->num_uses ? pair_next_use(process, equals) : 0;
+	struct stream_use *use = find_unpaired_use(process, equals);
+	uint64_t id = use ? use->id : 0;
 	struct choice any = choose_by_order(process, equals, id, false);
 	struct choice unused = choose_by_order(process, equals, id, true);
 	int ret;
 
 	if (must_wait(tracks, process, any.count))
 		return 0;
+	if (use)
+		use->paired = true;
 	process->anchored |= any.count == 1;
 	tracks->summary.used_order |= any.count > 1 && !id;
 
@@ -603,6 +609,21 @@ static uint64_t named_commands(struct equals equals, const struct job *job)
 	return 0;
 }
 
+/* Whether this job is the first run of a stream, which may lie where a freed one did. */
+static bool follows_first_use(struct process *process, const struct job *job)
+{
+	bool follows = false;
+
+	for (; process->past_uses < process->num_uses; process->past_uses++) {
+		const struct stream_use *use = &process->uses[process->past_uses];
+
+		if (use->time_ns > job->submit_ns)
+			break;
+		follows |= !use->paired;
+	}
+	return follows;
+}
+
 static int identify(struct tracks *tracks, struct process *process, struct job *job)
 {
 	struct equals equals;
@@ -611,8 +632,10 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 	int ret;
 
 	if (job->address && process->pid != SHARED_PID) {
+		bool is_new = follows_first_use(process, job);
+
 		key = find_key(tracks, process->pid, job->address, job->length);
-		job->track = key->track;
+		job->track = is_new ? NULL : key->track;
 		if (job->track)
 			return 0;
 	}
@@ -622,6 +645,10 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 		return ret;
 	equals = find_equals(tracks, job->length);
 	id = named_commands(equals, job);
+	if (key && key->track && !find_unpaired_use(process, equals)) {
+		job->track = key->track;
+		return 0;
+	}
 	if (key && !id) {
 		ret = identify_new_address(tracks, process, equals, job);
 		fill_key(tracks, key, job->track);

@@ -127,20 +127,33 @@ TEST_F(tally, an_estimate_weighs_each_stream_by_all_its_runs)
 	EXPECT_TRUE(self->tally.period.busy_ns == 20000);
 }
 
-TEST_F(tally, an_estimate_is_incomplete_if_inferences_went_unseen)
+TEST_F(tally, a_gap_makes_an_estimate_incomplete)
 {
 	self->status.exact_boundaries = true;
 	infer(self, 1, 100, false);
 	infer(self, 1, 100, true);
 
 	self->record.type = ETHOSU_MON_RECORD_GAP;
-	self->record.gap_cause = ETHOSU_MON_GAP_FOREIGN;
+	self->record.gap_cause = ETHOSU_MON_GAP_OWNER;
 	tally_add(&self->tally, &self->record);
 	EXPECT_EQ(QUALITY_ESTIMATE, tally_total(&self->tally, 1).quality);
 
-	self->record.gap_cause = ETHOSU_MON_GAP_HOTPLUG;
+	self->record.gap_cause = ETHOSU_MON_GAP_RESET;
 	tally_add(&self->tally, &self->record);
 	EXPECT_EQ(QUALITY_INCOMPLETE, tally_total(&self->tally, 1).quality);
+}
+
+TEST_F(tally, one_process_has_only_its_own_counts)
+{
+	self->tally.pid = 2;
+	for (int i = 0; i < 3; i++) {
+		infer(self, 1, 100, true);
+		infer(self, 2, 7, true);
+	}
+	EXPECT_EQ(3U, self->tally.period.inferences);
+	EXPECT_EQ(3000U, tally_total(&self->tally, 0).value);
+	EXPECT_EQ(21U, tally_total(&self->tally, 1).value);
+	EXPECT_TRUE(self->tally.period.busy_ns == 6000);
 }
 
 TEST_F(tally, streams_are_bounded_and_none_is_dropped)

@@ -55,7 +55,7 @@ static void put_process(struct json *json, const char *pid_key, const char *comm
 	json_text(json, comm_key, process->pid ? process->comm : NULL);
 }
 
-static void put_summary(struct json *json, const char *key, struct summary summary)
+void json_summary(struct json *json, const char *key, struct summary summary)
 {
 	json_open_object(json, key);
 	json_count(json, "count", summary.count);
@@ -103,8 +103,8 @@ static void put_model(struct json *json, const struct section *section,
 	put_known(json, "missed_deadlines", section->missed_deadlines,
 		  totals->deadline_ns && section_knows(section, FRAME_LATENCY));
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
-		put_summary(json, frame_time_keys[time],
-			    section_summarize(section, time, NS_PER_MS));
+		json_summary(json, frame_time_keys[time],
+			     section_summarize(section, time, NS_PER_MS));
 	put_histogram(json, section);
 	json_close_object(json);
 }

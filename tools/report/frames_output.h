@@ -13,6 +13,8 @@ void frames_put_section(FILE *out, const struct section *section,
 /* The members "models" and "slowest". A section's index is its place in the first. */
 void frames_put_json(struct json *json, const struct frame_totals *totals);
 
+void json_summary(struct json *json, const char *key, struct summary summary);
+
 /* "latency_ms", "npu_ms" and so on: keys in JSON, and columns in CSV. */
 extern const char *const frame_time_keys[NUM_FRAME_TIMES];
 /* "runtime", "model" or "repetition" */

@@ -34,7 +34,7 @@ int cmd_report(int argc, char **argv)
 			    "  ethosu-mon report --deadline 33ms -f frames -o frames.csv\n"
 			    "  ethosu-mon report -f html -o profile.html\n",
 		.takes = TAKES_OUTPUT | TAKES_MODEL | TAKES_CLOCK | TAKES_STRICT,
-		.formats = view_formats,
+		.format_table = view_format_table,
 		.own = own,
 		.max_operands = 1,
 	};

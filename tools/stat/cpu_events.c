@@ -114,6 +114,13 @@ void cpu_events_read(struct cpu_events *cpu)
 		read_event(&cpu->events[i]);
 }
 
+bool cpu_event_is_time(const struct cpu_event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (event->attr.config == PERF_COUNT_SW_TASK_CLOCK ||
+		event->attr.config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
 void cpu_events_free(struct cpu_events *cpu)
 {
 	for (struct cpu_event *event = cpu->events; event < cpu->events + cpu->count; event++) {

@@ -32,6 +32,8 @@ int cpu_events_parse(struct cpu_events *cpu, const char *list);
 /* Counts @pid and its children from its exec or, if it is -1, every CPU from now. */
 int cpu_events_open(struct cpu_events *cpu, pid_t pid);
 void cpu_events_read(struct cpu_events *cpu);
+/* It counts nanoseconds, as task-clock does. */
+bool cpu_event_is_time(const struct cpu_event *event);
 void cpu_events_free(struct cpu_events *cpu);
 
 #endif /* TOOLS_STAT_CPU_EVENTS_H */

@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/frames_output.h"
 #include "results.h"
 #include "common/text.h"
 #include "units.h"
 
-#define HEADER "time,kind,name,value,quality,count,mean,stddev,min,median,p99,max,stream,pid,comm\n"
+#define HEADER                                                                                    \
+	"time,kind,name,value,quality,count,mean,stddev,min,median,p99,max,stream,pid,comm,p999," \
+	"model_index,model\n"
 
 struct row {
 	const char *kind;
@@ -16,6 +19,7 @@ struct row {
 	const char *quality;
 	const struct summary *summary;
 	const struct stream *stream;
+	const struct section *section;
 };
 
 static void put_number(FILE *out, double number)
@@ -29,6 +33,8 @@ static void put_row(FILE *out, const struct results *results, struct row row)
 {
 	const struct summary *summary = row.summary;
 	const struct stream *stream = row.stream;
+	const struct section *section = row.section;
+	uint32_t pid = section ? section->process.pid : stream ? stream->pid : 0;
 
 	fprintf(out, "%s,%s,", results->time, row.kind);
 	put_csv_text(out, row.name);
@@ -49,9 +55,13 @@ static void put_row(FILE *out, const struct results *results, struct row row)
 	}
 
 	put_number(out, stream ? (double)(stream - results->period->streams) : NAN);
-	put_number(out, stream && stream->pid ? (double)stream->pid : NAN);
+	put_number(out, pid ? (double)pid : NAN);
 	fputc(',', out);
-	put_csv_text(out, stream ? stream->comm : "");
+	put_csv_text(out, section ? section->process.comm : stream ? stream->comm : "");
+	put_number(out, summary ? summary->p999 : NAN);
+	put_number(out, section ? (double)section->index : NAN);
+	fputc(',', out);
+	put_csv_text(out, section ? section_name(section) ?: "" : "");
 	fputc('\n', out);
 }
 
@@ -99,6 +109,28 @@ static void put_population(FILE *out, const struct results *results, const struc
 	}
 }
 
+static void put_section(FILE *out, const struct results *results, const struct section *section)
+{
+	struct row row = { .kind = "frame", .section = section };
+	struct summary summary;
+
+	row.name = "frames";
+	put_figure(out, results, row, (double)section->frames);
+	row.name = "jobs_per_frame";
+	put_figure(out, results, row, (double)section->jobs_per_frame);
+	row.name = "missed_deadlines";
+	if (results->frames->deadline_ns)
+		put_figure(out, results, row, (double)section->missed_deadlines);
+
+	row.summary = &summary;
+	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++) {
+		summary = section_summarize(section, time, NS_PER_MS);
+		row.name = frame_time_keys[time];
+		if (summary.count)
+			put_row(out, results, row);
+	}
+}
+
 static void put_run(FILE *out, const struct results *results)
 {
 	const struct period *period = results->period;
@@ -128,8 +160,8 @@ static void put_run(FILE *out, const struct results *results)
 	put_row(out, results, row);
 
 	row.name = "note";
-	for (size_t i = 0; i < results->num_notes; i++) {
-		row.value = results->notes[i];
+	for (size_t i = 0; i < results->notes.count; i++) {
+		row.value = results->notes.lines[i];
 		put_row(out, results, row);
 	}
 }
@@ -142,6 +174,9 @@ void stat_csv(FILE *out, const struct results *results)
 		fputs(HEADER, out);
 
 	put_run(out, results);
+	for (size_t i = 0; i < results->frames->num_sections; i++)
+		if (section_is_active(results->frames->sections[i]))
+			put_section(out, results, results->frames->sections[i]);
 	put_population(out, results, NULL);
 	for (size_t i = 0; period->num_streams > 1 && i < period->num_streams; i++)
 		put_population(out, results, &period->streams[i]);

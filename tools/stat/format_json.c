@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/json.h"
+#include "report/frames_output.h"
 #include "results.h"
 #include "units.h"
 
@@ -18,20 +19,6 @@ static void put_total(struct json *json, const char *key, const struct total *to
 	put_known(json, key, total->value, total->quality != QUALITY_NOT_COUNTED);
 }
 
-static void put_summary(struct json *json, const char *key, struct summary summary)
-{
-	json_open_object(json, key);
-	json_count(json, "count", summary.count);
-	json_number(json, "mean", summary.mean);
-	json_number(json, "stddev", summary.stddev);
-	json_number(json, "min", summary.min);
-	json_number(json, "median", summary.median);
-	json_number(json, "p99", summary.p99);
-	json_number(json, "max", summary.max);
-	json_number(json, "quantile_error", summary.quantile_error);
-	json_close_object(json);
-}
-
 static void put_population(struct json *json, const struct results *results,
 			   const struct population *population)
 {
@@ -40,14 +27,15 @@ static void put_population(struct json *json, const struct results *results,
 	json_open_object(json, "times");
 	for (size_t i = 0; i < NUM_TIMES; i++) {
 		snprintf(key, sizeof(key), "%s_ms", time_names[i]);
-		put_summary(json, key, distribution_summarize(&population->times_ns[i], NS_PER_MS));
+		json_summary(json, key,
+			     distribution_summarize(&population->times_ns[i], NS_PER_MS));
 	}
 	json_close_object(json);
 
 	json_open_object(json, "per_inference");
 	for (size_t i = 0; i < results->num_events; i++)
-		put_summary(json, results_event_name(results, i),
-			    distribution_summarize(&population->counts[i], 1));
+		json_summary(json, results_event_name(results, i),
+			     distribution_summarize(&population->counts[i], 1));
 	json_close_object(json);
 }
 
@@ -64,6 +52,7 @@ static void put_run(struct json *json, const struct results *results)
 	json_bool(json, "autosuspend_held_off", true);
 	json_text(json, "time", results->time);
 	json_number(json, "elapsed_s", results_elapsed_ns(results) / NS_PER_S);
+	json_number(json, "rates_over_s", results->rate_ns / NS_PER_S);
 	json_text(json, "boundaries", period->approximate ? "approximate" : "exact");
 	json_count(json, "inferences", period->inferences);
 	json_count(json, "failed_inferences", period->failed);
@@ -79,8 +68,8 @@ static void put_run(struct json *json, const struct results *results)
 	json_close_array(json);
 
 	json_open_array(json, "notes");
-	for (size_t i = 0; i < results->num_notes; i++)
-		json_text(json, NULL, results->notes[i]);
+	for (size_t i = 0; i < results->notes.count; i++)
+		json_text(json, NULL, results->notes.lines[i]);
 	json_close_array(json);
 }
 
@@ -147,6 +136,7 @@ void stat_json(FILE *out, const struct results *results)
 
 	json_open_object(&json, NULL);
 	put_run(&json, results);
+	frames_put_json(&json, results->frames);
 	put_figures(&json, results);
 	put_population(&json, results, &results->period->all);
 	put_streams(&json, results);

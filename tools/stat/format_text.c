@@ -3,11 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/frames_output.h"
 #include "results.h"
 #include "common/text.h"
 #include "units.h"
 
 #define MIN_NAME_WIDTH 17
+/* More streams than this get a line each, in place of a table. */
+#define MAX_STREAM_TABLES 4
 
 static const char *const marks[] = { "", "  (estimate)", "  (incomplete)", "" };
 
@@ -38,7 +41,7 @@ static void put_heading(FILE *out, const struct results *results)
 	if (results->m->options->interval_ns)
 		fprintf(out, "\n%s: ", results->time);
 
-	fprintf(out, "%s inference%s in %s, %s boundaries, %s gap%s\n",
+	fprintf(out, "%s job%s in %s, %s boundaries, %s gap%s\n",
 		format_count(period->inferences).text, plural(period->inferences),
 		format_time(results_elapsed_ns(results)).text,
 		period->approximate ? "approximate" : "exact",
@@ -69,10 +72,17 @@ static void put_totals(const struct table *table)
 	for (size_t i = 0; i < results->cpu->count; i++) {
 		const struct cpu_event *event = &results->cpu->events[i];
 		double each = results_cpu_per_inference(results, event);
+		bool is_time = cpu_event_is_time(event) && event->total.quality == QUALITY_EXACT;
 
-		put_total(table, event->name, &event->total);
-		if (!isnan(each))
-			fprintf(table->out, "  %.1f per inference", each);
+		if (is_time)
+			fprintf(table->out, "  %-*s %17s", table->name_width, event->name,
+				format_time((double)event->total.value).text);
+		else
+			put_total(table, event->name, &event->total);
+		if (!isnan(each) && is_time)
+			fprintf(table->out, "  %s per job", format_time(each).text);
+		else if (!isnan(each))
+			fprintf(table->out, "  %.1f per job", each);
 		fputc('\n', table->out);
 	}
 }
@@ -112,15 +122,16 @@ static void put_population(const struct table *table, const struct population *p
 			distribution_summarize(&population->counts[i], 1), false);
 }
 
-static void put_stream(const struct table *table, size_t index)
+static void put_stream_name(FILE *out, const struct period *period, size_t index)
 {
-	const struct stream *stream = &table->results->period->streams[index];
-	FILE *out = table->out;
+	const struct stream *stream = &period->streams[index];
 
 	if (index == MAX_STREAMS)
-		fputs("\nAll other streams", out);
+		fputs("all other streams", out);
 	else
-		fprintf(out, "\nStream %zu: %s bytes", index, format_count(stream->length).text);
+		fprintf(out, "stream %zu", index);
+	if (stream->length)
+		fprintf(out, ", %s bytes", format_count(stream->length).text);
 	if (stream->qbase)
 		fprintf(out, " at %#" PRIx64, stream->qbase);
 	if (stream->pid) {
@@ -129,7 +140,51 @@ static void put_stream(const struct table *table, size_t index)
 		fprintf(out, " (pid %u)", stream->pid);
 	}
 	fputc('\n', out);
-	put_population(table, &stream->population);
+}
+
+static void put_stream_list(FILE *out, const struct period *period)
+{
+	fprintf(out,
+		"\nMedian time of each stream's jobs (-f json has their counts)\n"
+		"  %8s %12s\n",
+		"jobs", "active (ms)");
+	for (size_t i = 0; i < period->num_streams; i++) {
+		const struct population *jobs = &period->streams[i].population;
+		double ms = distribution_summarize(&jobs->times_ns[TIME_ACTIVE], NS_PER_MS).median;
+
+		fprintf(out, "  %8" PRIu64, jobs->inferences);
+		if (isnan(ms) || i == MAX_STREAMS)
+			fprintf(out, " %12s  ", "-");
+		else
+			fprintf(out, " %12.4f  ", ms);
+		put_stream_name(out, period, i);
+	}
+}
+
+static bool has_mixed_section(const struct frame_totals *frames)
+{
+	for (size_t i = 0; i < frames->num_sections; i++)
+		if (section_is_mixed(frames->sections[i]))
+			return true;
+	return false;
+}
+
+static void put_jobs(const struct table *table)
+{
+	const struct period *period = table->results->period;
+
+	if (has_mixed_section(table->results->frames))
+		return;
+	if (period->num_streams > MAX_STREAM_TABLES) {
+		put_stream_list(table->out, period);
+		return;
+	}
+	for (size_t i = 0; i < period->num_streams; i++) {
+		fputs(period->num_streams > 1 ? "\nPer job of " : "\nPer job\n", table->out);
+		if (period->num_streams > 1)
+			put_stream_name(table->out, period, i);
+		put_population(table, &period->streams[i].population);
+	}
 }
 
 static struct quantity metric_text(const struct metric *metric, double value)
@@ -154,13 +209,21 @@ static struct quantity metric_text(const struct metric *metric, double value)
 	}
 }
 
+static bool is_mean_of_jobs(const struct metric *metric)
+{
+	return metric->formula == METRIC_BYTES_EACH || metric->formula == METRIC_INFERENCE_TIME ||
+	       metric->formula == METRIC_QUEUED_TIME;
+}
+
 static void put_metrics(FILE *out, const struct results *results)
 {
+	bool jobs_differ = results->period->num_streams > 1 || has_mixed_section(results->frames);
+
 	fputs("\nMetrics\n", out);
 	for (size_t i = 0; metrics[i].name; i++) {
 		const struct metric_result *result = &results->metrics[i];
 
-		if (!isnan(result->value))
+		if (!isnan(result->value) && !(jobs_differ && is_mean_of_jobs(&metrics[i])))
 			fprintf(out, "  %-31s %11s%s\n", metrics[i].name,
 				metric_text(&metrics[i], result->value).text,
 				marks[result->quality]);
@@ -170,7 +233,7 @@ static void put_metrics(FILE *out, const struct results *results)
 void stat_text(FILE *out, const struct results *results)
 {
 	struct table table = { out, results, MIN_NAME_WIDTH };
-	const struct period *period = results->period;
+	const struct frame_totals *frames = results->frames;
 
 	for (size_t i = 0; i < results->num_events; i++) {
 		int width = (int)strlen(results_event_name(results, i));
@@ -180,15 +243,19 @@ void stat_text(FILE *out, const struct results *results)
 	}
 
 	put_heading(out, results);
-	put_totals(&table);
-	if (period->all.inferences) {
-		fputs("\nPer inference\n", out);
-		put_population(&table, &period->all);
+	for (size_t i = 0; i < frames->num_sections; i++) {
+		if (!section_is_active(frames->sections[i]))
+			continue;
+		fputc('\n', out);
+		frames_put_section(out, frames->sections[i], frames);
 	}
-	for (size_t i = 0; period->num_streams > 1 && i < period->num_streams; i++)
-		put_stream(&table, i);
+	put_totals(&table);
+	put_jobs(&table);
 	put_metrics(out, results);
 
-	for (size_t i = 0; i < results->num_notes; i++)
-		fprintf(out, "%s%s\n", i ? "" : "\n", results->notes[i]);
+	for (size_t i = 0; i < results->notes.count; i++) {
+		fputs(i ? "" : "\n", out);
+		put_terminal_text(out, results->notes.lines[i]);
+		fputc('\n', out);
+	}
 }

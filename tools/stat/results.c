@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "results.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 #include <time.h>
 
@@ -68,6 +66,35 @@ static double mean_of(const struct distribution *distribution)
 	return distribution->count ? distribution->mean : NAN;
 }
 
+/*
+ * COMMAND's start-up and its exit would dilute loads and rates. What is left runs from
+ * the first frame to the last, and takes in the usual pause after that one.
+ */
+static double find_working_ns(const struct results *results)
+{
+	const struct options *options = results->m->options;
+	const struct period *period = results->period;
+	const struct tally *tally = results->tally;
+	uint64_t first_ns = period->first_job_ns, last_ns = period->last_job_ns;
+	double frames_ns = 0;
+
+	if (!options->command || options->interval_ns || !period->inferences || period->lost ||
+	    (tally->active >= 0 && tally->events[tally->active].count != period->job_cycles))
+		return results_elapsed_ns(results);
+
+	for (size_t i = 0; i < results->frames->num_sections; i++) {
+		const struct section *section = results->frames->sections[i];
+
+		if (!section->frames)
+			continue;
+		first_ns = MIN(first_ns, section->first_start_ns);
+		last_ns = MAX(last_ns, section->last_end_ns);
+		frames_ns = fmax(frames_ns,
+				 (double)section->frames / section_frame_rate(section) * NS_PER_S);
+	}
+	return fmin(fmax((double)(last_ns - first_ns), frames_ns), results_elapsed_ns(results));
+}
+
 static void compute_metrics(struct results *results)
 {
 	double totals[ETHOSU_MON_MAX_EVENTS] = { 0 }, means[ETHOSU_MON_MAX_EVENTS] = { 0 };
@@ -80,9 +107,9 @@ static void compute_metrics(struct results *results)
 		.totals = totals,
 		.means = means,
 		.bytes_per_beat = results->m->info->bytes_per_beat,
-		.elapsed_ns = results_elapsed_ns(results),
+		.elapsed_ns = results->rate_ns,
 		.busy_ns = period->busy_ns,
-		.inferences = (double)(period->inferences + period->lost),
+		.inferences = (double)(period->inferences + (tally->pid ? 0 : period->lost)),
 		.inference_ns = mean_of(&period->all.times_ns[TIME_ACTIVE]),
 		.queued_ns = mean_of(&period->all.times_ns[TIME_QUEUED]),
 	};
@@ -97,8 +124,10 @@ static void compute_metrics(struct results *results)
 	if (tally->active >= 0 && isnan(totals[tally->active]))
 		inputs.busy_ns = NAN;
 	/* Cycles that leave out a gap or idle time would make the load look too high. */
-	if (cycle >= 0 && results->totals[cycle].quality != QUALITY_EXACT)
+	if (cycle >= 0 && (results->totals[cycle].quality != QUALITY_EXACT || tally->pid))
 		totals[cycle] = NAN;
+	else if (cycle >= 0)
+		totals[cycle] *= results->rate_ns / results_elapsed_ns(results);
 
 	while (metrics[count].name)
 		count++;
@@ -112,133 +141,6 @@ static void compute_metrics(struct results *results)
 			isnan(value) ? QUALITY_NOT_COUNTED : metric_quality(results, &metrics[i]),
 		};
 	}
-}
-
-static PRINTF_LIKE(2) void add_note(struct results *results, const char *format, ...)
-{
-	va_list args;
-
-	if (results->num_notes == MAX_NOTES)
-		return;
-
-	va_start(args, format);
-	if (vasprintf(&results->notes[results->num_notes++], format, args) < 0)
-		must(NULL);
-	va_end(args);
-}
-
-static const char *why_no_inference(const struct results *results)
-{
-	const struct tally *tally = results->tally;
-
-	if (results->period->unwatched)
-		return "was seen";
-
-	for (size_t i = 0; i < tally->num_events; i++) {
-		uint32_t flags = ethosu_mon_events_get(tally->list, i)->flags;
-
-		if (tally->events[i].count &&
-		    !(flags & (ETHOSU_MON_EVENT_IDLE | ETHOSU_MON_EVENT_FREE)))
-			return "both began and ended";
-	}
-	return results->warmup ? "ran after the warm-up" : "ran";
-}
-
-static void explain_inferences(struct results *results)
-{
-	const struct period *period = results->period;
-
-	if (results->warmup)
-		add_note(results, "The first %" PRIu64 " inferences are left out, as warm-up.",
-			 results->warmup);
-	if (!period->inferences && !period->lost)
-		add_note(results, "No inference %s.", why_no_inference(results));
-	if (period->failed)
-		add_note(results, "%" PRIu64 " inferences failed: they are in the totals only.",
-			 period->failed);
-	if (period->lost)
-		add_note(results,
-			 "%" PRIu64 " more inferences ran but their records were lost: they are "
-			 "in the totals only.",
-			 period->lost);
-	if (period->unseparated)
-		add_note(results,
-			 "%" PRIu64 " inferences may share counts with another: a poll was late, "
-			 "or none fell between them. A shorter --poll helps with the latter.",
-			 period->unseparated);
-	if (period->num_streams > MAX_STREAMS)
-		add_note(results, "Streams after the first %d are taken together.", MAX_STREAMS);
-}
-
-static double worst_quantile_error(const struct results *results,
-				   const struct population *population)
-{
-	double worst = 0;
-
-	for (size_t i = 0; i < NUM_TIMES; i++)
-		worst = fmax(worst, distribution_quantile_error(&population->times_ns[i]));
-	for (size_t i = 0; i < results->num_events; i++)
-		worst = fmax(worst, distribution_quantile_error(&population->counts[i]));
-	return worst;
-}
-
-static void explain_quantiles(struct results *results)
-{
-	const struct period *period = results->period;
-	double worst = worst_quantile_error(results, &period->all);
-
-	for (size_t i = 0; i < period->num_streams; i++)
-		worst = fmax(worst, worst_quantile_error(results, &period->streams[i].population));
-	if (worst > 0)
-		add_note(results, "To bound memory, medians and p99 are rounded by up to %.2g%%.",
-			 100 * worst);
-}
-
-static void explain_counts(struct results *results)
-{
-	const struct period *period = results->period;
-	const struct tally *tally = results->tally;
-	size_t num_groups = tally->status->num_groups, missing = 0;
-	bool default_channel = false;
-
-	for (size_t i = 0; i < results->num_events; i++) {
-		const struct ethosu_mon_event *event = ethosu_mon_events_get(tally->list, i);
-
-		missing += results->totals[i].quality == QUALITY_NOT_COUNTED;
-		default_channel |= event->flags & ETHOSU_MON_EVENT_FILTERED &&
-				   event->config == event->code;
-	}
-
-	for (size_t i = 0; i < period->num_gap_causes; i++)
-		add_note(results, "Gap (%s): %s.", ethosu_mon_gap_get_name(period->gap_causes[i]),
-			 ethosu_mon_gap_get_description(period->gap_causes[i]));
-	if (num_groups > 1)
-		add_note(results,
-			 "The events took turns in %zu groups: their totals are estimates, and "
-			 "their values per inference come from whole inferences. Changing groups "
-			 "can lengthen the time queued.",
-			 num_groups);
-
-	if (missing && !strcmp(results->m->info->owner, "direct"))
-		add_note(results, "Not counted: this owner leaves a counter for npu_active only.");
-	else if (missing && num_groups > 1)
-		add_note(results,
-			 "Not counted: %zu events had no whole inference. A round of turns takes "
-			 "about %zu inferences.",
-			 missing, 2 * num_groups);
-	else if (missing)
-		add_note(results, "Not counted: %zu events had no counter, or were in a gap.",
-			 missing);
-
-	if (default_channel)
-		add_note(results,
-			 "With no axi_channel and axi_port, latency events see only command "
-			 "fetches on the first port.");
-	if (!tally->clock_hz)
-		add_note(results, "The NPU's clock rate is not known: give --clock to turn cycles "
-				  "into time.");
-	else if (period->clock_changed)
-		add_note(results, "The clock rate changed; each inference is timed at its own.");
 }
 
 static void add_total(struct total *sum, const struct total *total, bool first)
@@ -255,6 +157,22 @@ static void add_total(struct total *sum, const struct total *total, bool first)
 		sum->quality = worse(sum->quality, total->quality);
 }
 
+static void add_time(struct running_time *sum, const struct distribution *times_ns)
+{
+	sum->count += times_ns->count;
+	sum->sum_ns += times_ns->mean * (double)times_ns->count;
+}
+
+static void add_section(struct running_section *sum, const struct section *section)
+{
+	sum->frames += section->frames;
+	sum->missed_deadlines += section->missed_deadlines;
+	if (section_is_mixed(section))
+		return;
+	add_time(&sum->latency, &section->times_ns[FRAME_LATENCY]);
+	add_time(&sum->npu, &section->times_ns[FRAME_NPU]);
+}
+
 static void add_to_running(struct results *results)
 {
 	struct running_totals *running = &results->running;
@@ -265,16 +183,14 @@ static void add_to_running(struct results *results)
 	running->failed += period->failed;
 	running->lost += period->lost;
 	running->gaps = results->tally->status->gaps;
+	for (size_t i = 0; i < NUM_TIMES; i++)
+		add_time(&running->times[i], &period->all.times_ns[i]);
+	for (size_t i = 0; i < results->frames->num_sections; i++)
+		add_section(&running->sections[i], results->frames->sections[i]);
 	for (size_t i = 0; i < results->num_events; i++)
 		add_total(&running->events[i], &results->totals[i], first);
 	for (size_t i = 0; i < results->cpu->count; i++)
 		add_total(&running->cpu_events[i], &results->cpu->events[i].total, first);
-}
-
-static void clear_notes(struct results *results)
-{
-	while (results->num_notes)
-		free(results->notes[--results->num_notes]);
 }
 
 void results_compute(struct results *results)
@@ -283,18 +199,20 @@ void results_compute(struct results *results)
 	set_time_of_day(results);
 	for (size_t i = 0; i < results->tally->num_events; i++)
 		results->totals[i] = tally_total(results->tally, i);
+	results->rate_ns = find_working_ns(results);
 	compute_metrics(results);
 	add_to_running(results);
+}
 
-	clear_notes(results);
-	explain_inferences(results);
-	explain_quantiles(results);
-	explain_counts(results);
+void results_forget_sections(struct results *results)
+{
+	memset(results->running.sections, 0, sizeof(results->running.sections));
 }
 
 void results_free(struct results *results)
 {
-	clear_notes(results);
+	text_list_free(&results->notes);
+	text_list_free(&results->warnings);
 	free(results->metrics);
 }
 

@@ -1,105 +1,161 @@
 // SPDX-License-Identifier: MIT
-/* ethosu-mon stat: totals, statistics per inference, and metrics. */
+/* ethosu-mon stat: frames, totals, statistics per job, and metrics. */
 #include <string.h>
 
 #include "commands.h"
+#include "common/format.h"
+#include "common/frame_options.h"
+#include "common/live_frames.h"
 #include "common/message.h"
+#include "model/load.h"
+#include "pmu/event_list.h"
+#include "report/frames_output.h"
 #include "results.h"
-#include "common/rewrite.h"
 #include "units.h"
 
-enum {
-	TEXT,
-	CSV,
-	JSON,
-	OPENMETRICS
-};
-
-static const char *const format_names[] = { "text", "csv", "json", "openmetrics", NULL };
-static results_writer *const writers[] = { stat_text, stat_csv, stat_json, stat_openmetrics };
-
 /* The default is as many of these as count together, so that every total is exact. */
-static const char *const favourites[] = {
-	"npu_active",	    "mac_activity",	"axi0_read_bytes", "axi1_read_bytes",
-	"axi0_write_bytes", "axi1_write_bytes", "output_activity", "weight_decoder_activity",
+#define FAVOURITES                                                                        \
+	"cycle,npu_active,axi1_read_bytes,mac_activity,axi0_read_bytes,axi1_write_bytes," \
+	"axi0_write_bytes,output_activity,weight_decoder_activity"
+
+static const struct stat_format {
+	struct format_spec spec;
+	results_writer *write; /* NULL for a row at each frame */
+	bool replaces_file; /* at each interval */
+} formats[] = {
+	{ { "text", NEEDS_NOTHING }, stat_text, false },
+	{ { "csv", NEEDS_CSV }, stat_csv, false },
+	{ { "json", NEEDS_JSON }, stat_json, false },
+	{ { "frames", NEEDS_CSV }, NULL, false },
+	{ { "prometheus", NEEDS_NOTHING }, stat_prometheus, true },
+	{ { "openmetrics", NEEDS_NOTHING }, stat_openmetrics, true },
 };
 
 struct stat_run {
 	struct measurement m;
 	struct options options;
+	const struct stat_format *format;
 	const char *cpu_list;
 	uint64_t warmup;
+	struct network model;
 	struct cpu_events cpu;
 	struct tally tally;
+	struct live_frames live;
 	struct results results;
 	int write_status;
 };
 
-static void list_favourites(FILE *list, const struct ethosu_mon_npu_info *info)
-{
-	/* That owner keeps the other counters, and stops the cycles between inferences. */
-	bool direct = !strcmp(info->owner, "direct");
+/* Only a model's name and commands are shown, so the files beside it are not needed. */
+static const struct vela_files no_vela_files = { .ignore = true };
 
-	fputs(direct ? "npu_active" : "cycle", list);
-	for (size_t i = 0; !direct && i < info->num_counters && i < ARRAY_SIZE(favourites); i++)
-		fprintf(list, ",%s", favourites[i]);
+static bool fits(const struct ethosu_mon_npu_info *info, const char *list)
+{
+	struct ethosu_mon_events *events;
+	bool result;
+
+	if (event_list_resolve(info, list, &events, NULL))
+		return false;
+	result = event_list_fits(info, events);
+	ethosu_mon_events_free(events);
+	return result;
 }
 
 /* Names each event once, and adds npu_active for the times unless that forces turns. */
-static void list_distinct(FILE *list, struct stat_run *run, const struct ethosu_mon_events *events)
+static char *list_distinct(struct stat_run *run, const struct ethosu_mon_events *events)
 {
+	const struct ethosu_mon_npu_info *info = run->m.info;
 	const struct ethosu_mon_event *event;
-	size_t num_counters = 0;
+	size_t size, length;
+	char *text;
+	FILE *list = must(open_memstream(&text, &size));
 
 	for (int i = 0; (event = ethosu_mon_events_get(events, i)); i++) {
 		if (find_event(events, event->name) != i)
 			continue;
 		fprintf(list, "%s,", event->name);
 		run->results.num_events++;
-		num_counters += !(event->flags & ETHOSU_MON_EVENT_FREE);
 	}
-	if (find_event(events, "npu_active") < 0 && num_counters != run->m.info->num_counters)
-		fputs("npu_active", list);
+	length = ftell(list);
+	fputs("npu_active", list);
+	must_succeed(fclose(list));
+
+	if (find_event(events, "npu_active") >= 0 ||
+	    (event_list_fits(info, events) && !fits(info, text)))
+		text[length] = '\0';
+	return text;
 }
 
 static int choose_events(struct stat_run *run, char **text)
 {
+	const struct ethosu_mon_npu_info *info = run->m.info;
+	char *defaults = must(event_list_choose(info, FAVOURITES, CHOOSE_TOGETHER));
 	struct ethosu_mon_events *events;
 	struct ethosu_mon_error error;
-	size_t size;
-	FILE *list;
-	int ret;
+	int ret = event_list_resolve(info, run->options.events ?: defaults, &events, &error);
 
-	list = must(open_memstream(text, &size));
-	if (run->options.events)
-		fputs(run->options.events, list);
-	else
-		list_favourites(list, run->m.info);
-	fclose(list);
-
-	ret = resolve_events(run->m.info->product, must(*text), &events, &error);
+	free(defaults);
 	if (ret)
 		return library_status(ret, &error);
-
-	free(*text);
-	list = must(open_memstream(text, &size));
-	list_distinct(list, run, events);
-	fclose(list);
-	must(*text);
+	*text = list_distinct(run, events);
 	ethosu_mon_events_free(events);
 	return 0;
 }
 
+/* With no @results, it only checks that the file can be written. */
+static int replace_file(const struct stat_run *run, const struct results *results)
+{
+	struct output output;
+	int ret = output_open(&output, run->options.output);
+
+	if (!ret && results)
+		ret = output_begin(&output);
+	if (!ret && results)
+		run->format->write(output.file, results);
+	return output_finish(&output, ret);
+}
+
 static int write_results(struct stat_run *run)
 {
-	results_writer *write = writers[run->options.format];
+	const struct text_list *notes = &run->results.notes;
 	struct output *output = &run->m.output;
 
 	if (run->m.own_output)
-		return rewrite(run->options.output, write, &run->results);
+		return replace_file(run, &run->results);
 
-	write(output->file, &run->results);
+	if (run->format->write)
+		run->format->write(output->file, &run->results);
+	for (size_t i = 0; !run->format->write && !run->options.interval_ns && i < notes->count;
+	     i++)
+		print_note("%s", notes->lines[i]);
 	return output_flush(output);
+}
+
+static void on_frame(const struct frame *frame, void *data)
+{
+	const struct stat_run *run = data;
+
+	frames_put_csv_row(run->m.output.file, frame, run->live.totals);
+}
+
+static void on_app_event(const struct app_event *event, void *data)
+{
+	live_frames_add_app_event(&((struct stat_run *)data)->live, event);
+}
+
+static void on_stream(const struct network *captured, void *data)
+{
+	live_frames_set_captured(&((struct stat_run *)data)->live, captured);
+}
+
+static void on_model(const struct network *model, void *data)
+{
+	live_frames_add_model(&((struct stat_run *)data)->live, model);
+}
+
+static void on_note(const char *id, const char *text, void *data)
+{
+	(void)id;
+	must_succeed(text_list_add(&((struct stat_run *)data)->results.warnings, "%s", text));
 }
 
 static int on_record(const struct ethosu_mon_record *record, void *data)
@@ -107,18 +163,29 @@ static int on_record(const struct ethosu_mon_record *record, void *data)
 	struct stat_run *run = data;
 
 	must_succeed(tally_add(&run->tally, record));
+	live_frames_add_record(&run->live, record);
 	return 0;
+}
+
+static void restart(struct stat_run *run, const struct ethosu_mon_record *record)
+{
+	must_succeed(tally_restart(&run->tally, record));
+	if (live_frames_restart(&run->live))
+		results_forget_sections(&run->results);
 }
 
 static int on_end(const struct ethosu_mon_record *record, void *data)
 {
 	struct stat_run *run = data;
+	bool is_warmup = run->m.status->inferences <= run->warmup;
 
-	must_succeed(tally_add(&run->tally, record));
-	if (run->m.status->inferences <= run->warmup) {
+	if (is_warmup)
+		frames_end_warmup(run->live.frames, record->time_ns);
+	on_record(record, data);
+	if (is_warmup) {
 		run->results.warmup++;
 		measure_excuse(&run->m, record);
-		must_succeed(tally_restart(&run->tally, record));
+		restart(run, record);
 		cpu_events_read(&run->cpu);
 	}
 	return 0;
@@ -129,15 +196,17 @@ static int on_sample(const struct ethosu_mon_record *record, void *data)
 {
 	struct stat_run *run = data;
 
-	must_succeed(tally_add(&run->tally, record));
+	on_record(record, data);
 	cpu_events_read(&run->cpu);
+	run->results.frames = run->live.totals;
 	results_compute(&run->results);
 	if (!run->options.interval_ns)
 		return 0;
 
+	results_explain(&run->results);
 	run->write_status = write_results(run);
 	run->results.warmup = 0;
-	must_succeed(tally_restart(&run->tally, record));
+	restart(run, record);
 	return run->write_status || run->m.output.failed;
 }
 
@@ -148,6 +217,8 @@ static int on_configured(void *data)
 	run->tally.list = run->m.events;
 	run->tally.status = run->m.status;
 	run->tally.fixed_clock_hz = run->options.clock_hz;
+	run->tally.pid = run->live.options.pid;
+	live_frames_start(&run->live, &run->m);
 	if (run->options.command)
 		return 0;
 
@@ -163,12 +234,36 @@ static int before_exec(pid_t pid, void *data)
 	return cpu_events_open(&run->cpu, pid);
 }
 
-static int prepare(struct stat_run *run)
+static int on_started(void *data)
 {
-	struct measurement *m = &run->m;
-	int ret;
+	const struct stat_run *run = data;
 
-	*m = (struct measurement){
+	if (!run->format->write)
+		frames_put_csv_header(run->m.output.file);
+	return 0;
+}
+
+static int load_model(struct stat_run *run)
+{
+	const struct ethosu_mon_npu_info *info = run->m.info;
+	const char *path = run->options.model;
+	struct ethosu_mon_model *model = NULL;
+	struct ethosu_mon_error error;
+	int ret = network_load(&run->model, path, &no_vela_files, &model, &error);
+
+	if (!ret)
+		ret = vela_check_target(model, path, info->product, info->macs_per_cycle, &error);
+	ethosu_mon_model_close(model);
+	if (ret)
+		return library_status(ret, &error);
+	run->results.model = &run->model;
+	live_frames_add_model(&run->live, &run->model);
+	return 0;
+}
+
+static void connect_hooks(struct stat_run *run)
+{
+	run->m = (struct measurement){
 		.options = &run->options,
 		.on[ETHOSU_MON_RECORD_SAMPLE] = on_sample,
 		.on[ETHOSU_MON_RECORD_END] = on_end,
@@ -178,25 +273,47 @@ static int prepare(struct stat_run *run)
 		.data = run,
 		.configured = on_configured,
 		.before_exec = before_exec,
-		.own_output = run->options.format == OPENMETRICS &&
-			      can_rewrite(run->options.output),
+		.started = on_started,
+		.watch_command = true,
+		.on_app_event = on_app_event,
+		.on_stream = on_stream,
+		.on_model = on_model,
+		.on_note = on_note,
+		.vela_files = &no_vela_files,
+		.own_output = run->format->replaces_file && output_is_file(run->options.output),
 	};
-	run->results.m = m;
+	run->live.options.on_frame = run->format->write ? NULL : on_frame;
+	run->live.options.data = run;
+	run->results.m = &run->m;
 	run->results.tally = &run->tally;
 	run->results.cpu = &run->cpu;
-	if (run->options.inferences)
-		run->options.inferences += run->warmup;
+}
 
-	ret = cpu_events_parse(&run->cpu, run->cpu_list ?: "");
-	ret = ret ?: measure_open(m);
+static int prepare(struct stat_run *run)
+{
+	const struct options *options = &run->options;
+	struct measurement *m = &run->m;
+	int ret = cpu_events_parse(&run->cpu, run->cpu_list ?: "");
+
+	if (!ret)
+		ret = measure_open(m);
 	if (!ret && m->own_output)
-		ret = rewrite(run->options.output, NULL, NULL);
+		ret = replace_file(run, NULL);
+	if (!ret && options->model)
+		ret = load_model(run);
+	if (ret)
+		return ret;
+	if (run->live.options.pid && !m->info->processes)
+		return usage_error("--pid cannot work here: on this board, a job does not name its "
+				   "process");
 
 	/* CPU events are read when the record that ends a period arrives, so it must not wait. */
-	if (!ret && run->cpu.count &&
-	    (run->warmup || run->options.interval_ns || run->options.inferences))
+	if (run->cpu.count && (run->warmup || options->interval_ns || options->inferences)) {
 		ret = measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, 0);
-	return ret ?: measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1);
+		if (ret)
+			return ret;
+	}
+	return measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1);
 }
 
 static int run_stat(struct stat_run *run)
@@ -204,17 +321,24 @@ static int run_stat(struct stat_run *run)
 	char *events = NULL;
 	int ret;
 
+	connect_hooks(run);
 	ret = prepare(run);
-	ret = ret ?: choose_events(run, &events);
-	ret = ret ?: measure_run(&run->m, events);
+	if (!ret)
+		ret = choose_events(run, &events);
+	if (!ret)
+		ret = measure_run(&run->m, events);
 
-	if (run->results.period && !run->options.interval_ns)
+	if (run->results.period && !run->options.interval_ns) {
+		results_explain(&run->results);
 		run->write_status = write_results(run);
+	}
 	if (run->m.measured)
 		measure_print_cost(&run->m);
 
 	free(events);
 	results_free(&run->results);
+	live_frames_free(&run->live);
+	network_free(&run->model);
 	tally_free(&run->tally);
 	cpu_events_free(&run->cpu);
 	return measure_close(&run->m, ret ?: run->write_status);
@@ -222,9 +346,11 @@ static int run_stat(struct stat_run *run)
 
 int cmd_stat(int argc, char **argv)
 {
-	struct stat_run run = { 0 };
+	static struct stat_run run;
 	const struct option_spec own[] = {
-		{ "warmup", 0, "N", "leave out the first N inferences", option_count, &run.warmup },
+		PID_OPTION(&run.live.options.pid),
+		DEADLINE_OPTION(&run.live.options.deadline_ns),
+		{ "warmup", 0, "N", "leave out the first N jobs", option_count, &run.warmup },
 		{ "cpu-events", 0, "LIST", "also count these on the CPU, by libpfm4's names",
 		  option_text, &run.cpu_list },
 		{ 0 },
@@ -232,21 +358,24 @@ int cmd_stat(int argc, char **argv)
 	const struct syntax syntax = {
 		.usage = "stat [OPTIONS] [-- COMMAND]",
 		.about =
-			"Counts events until COMMAND ends or Ctrl-C, then prints totals, statistics per\n"
-			"inference and metrics; with -I, those of each interval. Events that do not\n"
-			"fit in the counters take turns, a whole inference at a time.\n",
-		.examples = "  ethosu-mon stat --warmup 5 -- ./app\n"
+			"Measures until COMMAND ends or Ctrl-C. Then it prints the frames of each model\n"
+			"and process, the totals of the events, and metrics. With -I, it prints those of\n"
+			"each interval. Events that do not fit in the counters take turns.\n",
+		.examples = "  ethosu-mon stat --deadline 33ms -- ./app\n"
 			    "  ethosu-mon stat -e stalls,memory -t 10s\n"
 			    "  ethosu-mon stat -e all -f json --cpu-events task-clock -- ./app\n"
-			    "  ethosu-mon stat -f openmetrics -I 10s -o npu.prom\n",
-		.takes = TAKES_MEASUREMENT | TAKES_CLOCK,
-		.formats = format_names,
+			    "  ethosu-mon stat -f prometheus -I 10s -o npu.prom\n",
+		.takes = TAKES_MEASUREMENT | TAKES_CLOCK | TAKES_MODEL,
+		.format_table = FORMAT_TABLE(formats),
 		.own = own,
 	};
 
 	options_parse(&syntax, argc, argv, &run.options);
 	if (run.options.count && !run.options.interval_ns)
 		return usage_error("-n counts intervals, so it needs -I. To stop after a number of "
-				   "inferences, give --inferences");
+				   "jobs, give --inferences");
+	if (run.options.inferences)
+		run.options.inferences += run.warmup;
+	run.format = &formats[run.options.format];
 	return run_stat(&run);
 }

@@ -1,32 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* What "ethosu-mon top" shows, and the two ways of showing it. */
+/* What "ethosu-mon top" shows, and the ways of showing it. */
 #ifndef TOOLS_TOP_TOP_H
 #define TOOLS_TOP_TOP_H
 
 #include <ethosu-mon.h>
 
+#include "analysis/sections.h"
 #include "units.h"
 
 #define TOP_HISTORY 512
+#define TOP_MODEL_HISTORY 64
 #define TOP_MAX_PROCESSES 128
 #define TOP_NUM_FLOWS 4
 
-/* Inferences that ended in one interval. */
-struct top_tally {
-	uint64_t inferences;
-	uint64_t failed;
-	uint64_t latency_ns; /* a sum, like the next two */
-	uint64_t queued_ns;
-	uint64_t active_cycles;
-	uint64_t max_latency_ns;
+struct top_process {
+	struct process_name name;
+	uint64_t jobs; /* in the interval */
 };
 
-struct top_process {
-	uint32_t pid;
-	char name[24];
+/* One model in one process. */
+struct top_model {
+	const struct section *section; /* its figures are the next interval's */
 	uint64_t seen_ns;
-	uint64_t total;
-	struct top_tally tally;
+	uint64_t total_frames;
+	double max_ns; /* since top began */
+	/* The slowest frame of interval N is at N % TOP_MODEL_HISTORY, or 0 if there was none. */
+	double history_ns[TOP_MODEL_HISTORY];
+
+	uint64_t frames, failed_frames;
+	bool mixed;
+	double load;
+	struct summary latency_ns;
+	double npu_ns, queued_ns, cpu_ns; /* medians */
 };
 
 /* Reads or writes through one memory port. */
@@ -34,6 +39,7 @@ struct top_flow {
 	const char *port;
 	const char *direction;
 	double bytes_per_s;
+	bool estimated;
 };
 
 /* The last whole interval. Any double is NAN if it is not known. */
@@ -43,14 +49,17 @@ struct top_view {
 	uint64_t interval_ns;
 	bool exact_boundaries;
 	double seconds;
-	double cycles; /* how many fit in it */
 	double load;
-	struct top_tally tally;
+	uint64_t frames;
+	uint64_t jobs, failed_jobs;
+	double job_mean_ns, job_max_ns; /* of the jobs that did not fail */
 	struct top_flow flows[TOP_NUM_FLOWS];
-	bool flows_estimated;
 	uint32_t gap_cause; /* why the figures are too low, or 0 */
 
-	/* Busiest first. Without exact boundaries, those that have the NPU open, with no figures. */
+	/* Those that ran a frame lately, busiest first. */
+	const struct top_model *models[MAX_SECTIONS];
+	size_t num_models;
+	/* Where jobs do not name their process, those that have the NPU open. */
 	struct top_process processes[TOP_MAX_PROCESSES];
 	size_t num_processes;
 
@@ -58,10 +67,9 @@ struct top_view {
 	double history[TOP_HISTORY]; /* the load of interval N is at N % TOP_HISTORY */
 };
 
-struct quantity top_format_share(double share);
-struct quantity top_format_latency(uint64_t sum_ns, uint64_t inferences);
-struct quantity top_format_flow(const struct top_view *view, const struct top_flow *flow);
+/* A line for the interval, or one for each model. */
 void top_print_line(FILE *out, const struct top_view *view);
+void top_print_frames(FILE *out, const struct top_view *view);
 
 /* Fills in the processes that have the NPU's device node open. */
 void top_find_users(struct top_view *view);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Where inferences do not name their process, the open files still say who uses the NPU. */
+/* Where jobs do not name their process, the open files still say who uses the NPU. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,17 +29,17 @@ static void add_user(struct top_view *view, uint32_t pid)
 	FILE *file;
 
 	if (view->num_processes == TOP_MAX_PROCESSES ||
-	    (view->num_processes && process[-1].pid == pid))
+	    (view->num_processes && process[-1].name.pid == pid))
 		return;
 
 	snprintf(path, sizeof(path), "/proc/%u/comm", pid);
 	file = fopen(path, "re");
 	if (!file)
 		return;
-	*process = (struct top_process){ .pid = pid };
-	if (fgets(process->name, sizeof(process->name), file))
+	*process = (struct top_process){ .name.pid = pid };
+	if (fgets(process->name.comm, sizeof(process->name.comm), file))
 		view->num_processes++;
-	process->name[strcspn(process->name, "\n")] = '\0';
+	process->name.comm[strcspn(process->name.comm, "\n")] = '\0';
 	fclose(file);
 }
 
