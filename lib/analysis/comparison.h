@@ -1,45 +1,31 @@
 /* SPDX-License-Identifier: MIT */
-/* Two profiles, layer by layer. */
+/* Two recordings, A and B, model by model. Arrays of two hold A's and then B's. */
 #ifndef LIB_ANALYSIS_COMPARISON_H
 #define LIB_ANALYSIS_COMPARISON_H
 
-#include "profile.h"
+#include "layer_changes.h"
+#include "model_pairs.h"
+#include "setting_changes.h"
 
-enum change_kind {
-	CHANGE_NOISE,
-	CHANGE_SLOWER,
-	CHANGE_FASTER,
-	CHANGE_ONLY_A,
-	CHANGE_ONLY_B,
-	CHANGE_UNRESOLVED,
-};
-
-struct change {
-	const struct profile_layer *rows[2]; /* in A and B; one may be NULL */
-	const struct layer *layer; /* that of B, or else of A */
-	double cycles[2];
-	double difference; /* B less A */
-	double noise; /* a difference up to this may be chance */
-	enum change_kind kind;
-};
-
+/* Of one model. If only one recording has it, there is nothing but @pair. */
 struct comparison {
-	const struct profile *profiles[2];
+	struct model_pair pair;
 	struct change total;
-	struct change *layers; /* by the size of their change, and those with no match last */
-	size_t num_layers;
-	double median_change; /* as a fraction of A's median; NAN if either is not known */
-
-	double limit; /* of --fail-above, as a fraction; NAN for no gate */
-	char *gate_failure; /* why it failed, or NULL */
+	struct change_list layers;
+	struct setting_changes settings;
+	double median_change; /* in NPU cycles, as a share of A's; NAN if either is not known */
+	char *cause; /* sentences */
 };
 
-/* @comparison->profiles and @comparison->limit are set, and the rest is 0. Returns 0 or -ENOMEM. */
-int compare(struct comparison *comparison);
-void comparison_free(struct comparison *comparison);
+struct comparison_list {
+	const struct profile *recordings[2];
+	struct comparison *models; /* the first has both sides */
+	size_t count;
+};
 
-const char *change_name(enum change_kind kind);
-/* Why the cycles of the two cannot be held against each other, or NULL. */
-const char *comparison_mismatch(const struct comparison *comparison);
+/* Takes the first profile of each recording. Free @list in either case. */
+int compare_recordings(struct comparison_list *list, const struct profile *a,
+		       const struct profile *b, struct ethosu_mon_error *error);
+void comparison_list_free(struct comparison_list *list);
 
 #endif /* LIB_ANALYSIS_COMPARISON_H */

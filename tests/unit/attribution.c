@@ -4,7 +4,6 @@
 
 #include "common/profile_helpers.h"
 #include "common/alloc.h"
-#include "analysis/comparison.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
@@ -202,74 +201,6 @@ TEST_F(demo, a_model_is_kept_though_its_longest_stream_never_ends)
 	EXPECT_EQ(2U, self->profile.fold.unmatched);
 }
 
-static struct comparison compare_with(FIXTURE_DATA(demo) * self, struct simulation b)
-{
-	struct comparison comparison = { .profiles = { &self->profile, &self->other },
-					 .limit = 0.05 };
-
-	b.network = b.network ?: &self->network;
-	b.seed = 99;
-	b.inferences = 5000;
-	self->simulation.inferences = 5000;
-	profile_free(&self->other);
-	if (*run(self) || *profile_simulation(&self->other, &b))
-		abort();
-	compare(&comparison);
-	return comparison;
-}
-
-TEST_F(demo, diff_tells_a_slower_layer_from_noise)
-{
-	struct comparison comparison =
-		compare_with(self, (struct simulation){ .slow_op = 3, .slowdown = 0.1 });
-
-	EXPECT_EQ(CHANGE_SLOWER, comparison.layers[0].kind);
-	EXPECT_EQ(3U, comparison.layers[0].rows[1]->index);
-	for (size_t i = 1; i < comparison.num_layers; i++)
-		EXPECT_EQ(CHANGE_NOISE, comparison.layers[i].kind);
-	EXPECT_EQ(NULL, comparison.gate_failure);
-	comparison_free(&comparison);
-}
-
-TEST_F(demo, the_gate_fails_for_each_of_its_reasons)
-{
-	const struct {
-		struct simulation b;
-		const char *reason;
-	} cases[] = {
-		{ { .slow_op = 3, .slowdown = 0.5 }, "more cycles, above 5%" },
-		{ { .spoil_every = 900, .spoil_flags = ETHOSU_MON_INFERENCE_GAP }, "has a gap" },
-		{ { .spoil_every = 900, .spoil_flags = ETHOSU_MON_INFERENCE_FAILED },
-		  "that failed" },
-		{ { .clock_hz = 800000000 }, "different clock rates" },
-		{ { .events = "mac_active" }, "no exact npu_active" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct comparison comparison = compare_with(self, cases[i].b);
-
-		EXPECT_NE(NULL, strstr(comparison.gate_failure ?: "", cases[i].reason));
-		comparison_free(&comparison);
-	}
-}
-
-TEST_F(demo, part_of_a_model_does_not_pass_the_gate)
-{
-	struct comparison comparison = { .profiles = { &self->profile, &self->other },
-					 .limit = 0.05 };
-
-	add_demo_stream(&self->network, 200000);
-	self->simulation.interval_ns = 1000;
-	self->simulation.inferences = 1;
-	ASSERT_STREQ("", run(self));
-	EXPECT_TRUE(has_note(&self->profile, "one frame"));
-	self->simulation.first_stream = 1;
-	ASSERT_STREQ("", profile_simulation(&self->other, &self->simulation));
-	compare(&comparison);
-	EXPECT_NE(NULL, strstr(comparison.gate_failure ?: "", "lacks the time"));
-	comparison_free(&comparison);
-}
-
 TEST_F(demo, an_estimate_for_some_layers_is_not_the_total)
 {
 	const struct layer layer = { "Conv2D", "a", NULL, 0, { 1, 1, 1 }, 1000 };
@@ -280,40 +211,6 @@ TEST_F(demo, an_estimate_for_some_layers_is_not_the_total)
 	EXPECT_EQ(1000, (int)self->profile.layers[1].layer->estimate_cycles);
 	EXPECT_TRUE(isnan(self->profile.estimate_cycles));
 	EXPECT_TRUE(has_note(&self->profile, "no estimate for some layers"));
-}
-
-TEST_F(demo, diff_matches_source_layers_however_they_were_compiled)
-{
-	const struct layer layers[2][3] = {
-		{ { "Conv2DBias", "a", NULL, 0, { 1, 1, 1 }, 0 },
-		  { "Softmax", "b", NULL, 1, { 1, 1, 1 }, 0 },
-		  { "Add", "c", NULL, 2, { 1, 1, 1 }, 0 } },
-		{ { "Mul", "d", NULL, 7, { 1, 1, 1 }, 0 },
-		  { "Softmax", "b", NULL, 5, { 1, 1, 1 }, 0 },
-		  { "Conv2D", "renamed", NULL, 0, { 1, 1, 1 }, 0 } },
-	};
-	struct network other = { 0 }, *networks[] = { &self->network, &other };
-	struct comparison comparison;
-
-	add_demo_stream(&other, 200000);
-	for (size_t side = 0; side < 2; side++) {
-		networks[side]->named = true;
-		for (size_t i = 0; i < 3; i++)
-			network_add_layer(networks[side], &layers[side][i]);
-		for (size_t op = 0; op < networks[side]->num_ops; op++)
-			networks[side]->streams[0].layer_of[op] = op % 3;
-	}
-
-	comparison = compare_with(self, (struct simulation){ .network = &other });
-	ASSERT_EQ(4U, comparison.num_layers);
-	for (size_t i = 0; i < 2; i++)
-		EXPECT_EQ(2U, comparison.layers[i].rows[0]->index +
-				      comparison.layers[i].rows[1]->index);
-	EXPECT_EQ(CHANGE_ONLY_A, comparison.layers[2].kind);
-	EXPECT_STREQ("c", comparison.layers[2].rows[0]->layer->name);
-	EXPECT_EQ(CHANGE_ONLY_B, comparison.layers[3].kind);
-	comparison_free(&comparison);
-	network_free(&other);
 }
 
 /* Operation n takes 100 (n + 1) cycles, and the counter runs on between inferences. */

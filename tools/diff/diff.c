@@ -2,19 +2,27 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/evidence.h"
 #include "commands.h"
-#include "common/message.h"
+#include "common/alloc.h"
 #include "common/options.h"
+#include "common/output.h"
 #include "common/profile_input.h"
 #include "formats.h"
-#include "report/view.h"
+#include "rows.h"
 
-static const char *const format_names[] = { "table", "csv", "json", NULL };
+/* Latency varies from run to run, so a smaller rise is not worth a warning. */
+#define MIN_LATENCY_WARNING 0.1
 
-static void (*const formats[])(FILE *out, const struct comparison *comparison) = {
-	write_comparison_table,
-	write_comparison_csv,
-	write_comparison_json,
+static const struct {
+	struct format_spec spec;
+	void (*write)(FILE *out, const struct diff *diff);
+} formats[] = {
+	{ { "table", NEEDS_NOTHING }, write_diff_table },
+	{ { "csv", NEEDS_CSV }, write_diff_csv },
+	{ { "json", NEEDS_JSON }, write_diff_json },
+	{ { "markdown", NEEDS_NOTHING }, write_diff_markdown },
+	{ { "html", NEEDS_NOTHING }, write_diff_html },
 };
 
 /* A plain 0.05 could be 5% or 0.05%, so the sign is needed. */
@@ -22,81 +30,150 @@ static const char *option_percentage(const char *text, void *target)
 {
 	char *end;
 	double percent = strtod(text, &end);
+	bool has_number = end != text;
 
 	end += strspn(end, " ");
-	if (end == text || *end != '%' || end[1 + strspn(end + 1, " ")] || !isfinite(percent) ||
+	if (!has_number || *end != '%' || end[1 + strspn(end + 1, " ")] || !isfinite(percent) ||
 	    percent < 0)
 		return "write a percentage with its sign, such as 5% or 0.5%";
 	*(double *)target = percent / 100;
 	return NULL;
 }
 
-static void warn_of_differences(const struct comparison *comparison)
+#define warn(diff, ...) must_succeed(text_list_add(&(diff)->warnings, __VA_ARGS__))
+
+/* The gate gives these as its reasons, so they are warnings only without one. */
+static void warn_of_flaws(struct diff *diff)
 {
-	const struct profile *a = comparison->profiles[0], *b = comparison->profiles[1];
+	const struct profile *const *first = diff->list.models[0].pair.profiles;
+	const char *mismatch = hardware_mismatch(first[0], first[1]);
 
-	if (comparison_mismatch(comparison))
-		print_warning("%s", comparison_mismatch(comparison));
-	if (a->network && b->network && a->network->named != b->network->named)
-		print_warning(
-			"only one recording has Vela's layers, so none will match: give the other's "
-			"model, or --no-names");
+	if (mismatch)
+		warn(diff, "%s", mismatch);
 	for (size_t side = 0; side < 2; side++) {
-		const struct profile *profile = comparison->profiles[side];
+		const struct profile *profile = diff->list.recordings[side];
+		const char *flaw = recording_flaw(profile);
 
-		if (profile->recording.gaps || profile->fold.failed || profile->fold.unmatched ||
-		    (profile->num_layers && !profile->counted_cycles))
-			print_warning("not all of %s is exact: `ethosu-mon report` says why",
-				      profile->recording.path);
+		for (const struct profile *each = profile; each && !flaw; each = each->next)
+			flaw = section_flaw(each);
+		if (flaw)
+			warn(diff, "%s %s", profile->recording.path, flaw);
 	}
 }
 
-static int show(struct comparison *comparison, size_t format, struct output *output)
+static void warn_of_untested_latency(struct diff *diff, const struct comparison *comparison)
+{
+	const struct profile *const *profiles = comparison->pair.profiles;
+	double a_ns = section_summarize(profiles[0]->section, FRAME_LATENCY, 1).median;
+	double b_ns = section_summarize(profiles[1]->section, FRAME_LATENCY, 1).median;
+
+	if (b_ns > a_ns * (1 + fmax(diff->limits.cycles, MIN_LATENCY_WARNING)))
+		warn(diff,
+		     "a median latency rose from %s to %s, which only --fail-latency-above tests",
+		     format_time(a_ns).text, format_time(b_ns).text);
+}
+
+static void find_warnings(struct diff *diff)
+{
+	bool names_differ = false;
+
+	if (!diff->failures.count && !needs_baseline(&diff->limits))
+		warn_of_flaws(diff);
+	for (size_t i = 0; i < diff->list.count; i++) {
+		const struct comparison *comparison = &diff->list.models[i];
+		const struct profile *const *profiles = comparison->pair.profiles;
+
+		if (!has_both_sides(comparison))
+			continue;
+		names_differ |= profiles[0]->network->named != profiles[1]->network->named;
+		if (needs_baseline(&diff->limits) && isnan(diff->limits.latency) &&
+		    !diff->failures.count)
+			warn_of_untested_latency(diff, comparison);
+	}
+	if (names_differ)
+		warn(diff,
+		     "only one recording has the names of layers, so few will match: give the "
+		     "other's model, or --no-names");
+}
+
+static int show(struct diff *diff, size_t format, struct output *output)
 {
 	int ret = output_begin(output);
 
 	if (ret)
 		return ret;
-	warn_of_differences(comparison);
-	must_succeed(compare(comparison));
-	formats[format](output->file, comparison);
+	must_succeed(check_gate(&diff->list, &diff->limits, &diff->failures));
+	find_warnings(diff);
+	formats[format].write(output->file, diff);
 	ret = output_flush(output);
-	if (comparison->gate_failure) {
-		print_error("--fail-above: %s", comparison->gate_failure);
-		ret = EXIT_GATE;
+
+	print_warnings(&diff->warnings);
+	for (size_t i = 0; i < diff->failures.count; i++)
+		print_error("the gate failed: %s", diff->failures.lines[i]);
+	return !ret && diff->failures.count ? EXIT_GATE : ret;
+}
+
+static int compare_files(struct diff *diff, const struct options *options,
+			 const char *const models[2], struct profile_inputs inputs,
+			 struct output *output)
+{
+	struct profile profiles[2] = { 0 };
+	struct ethosu_mon_error error;
+	int ret = 0;
+
+	inputs.allow_empty = has_limits(&diff->limits);
+	for (size_t side = 0; side < 2 && !ret; side++) {
+		inputs.model = models[side] ?: options->model;
+		ret = load_profile(&profiles[side], options->operands[side], &inputs);
 	}
-	comparison_free(comparison);
+	if (!ret)
+		ret = library_status(compare_recordings(&diff->list, &profiles[0], &profiles[1],
+							&error),
+				     &error);
+	if (!ret)
+		ret = show(diff, options->format, output);
+
+	text_list_free(&diff->failures);
+	comparison_list_free(&diff->list);
+	profile_free(&profiles[0]);
+	profile_free(&profiles[1]);
 	return ret;
 }
 
 int cmd_diff(int argc, char **argv)
 {
-	struct profile profiles[2] = { 0 };
-	struct comparison comparison = { .profiles = { &profiles[0], &profiles[1] }, .limit = NAN };
+	struct diff diff = { .limits = NO_GATE_LIMITS };
 	struct profile_inputs inputs = { 0 };
 	const char *models[2] = { NULL };
 	struct options options = { 0 };
 	struct output output = { 0 };
 	const struct option_spec own[] = {
-		{ "fail-above", 0, "PERCENT",
-		  "exit with 3 if B's median is more than this above A's", option_percentage,
-		  &comparison.limit },
+		{ "fail-above", 0, "PERCENT", "fail if the median NPU cycles rise by more",
+		  option_percentage, &diff.limits.cycles },
+		{ "fail-latency-above", 0, "PERCENT", "fail if the median latency rises by more",
+		  option_percentage, &diff.limits.latency },
+		{ "fail-p99-above", 0, "PERCENT", "fail if the latency's p99 rises by more",
+		  option_percentage, &diff.limits.p99 },
+		{ "budget", 0, "TIME", "fail if the latency's p99 in B is longer", option_time,
+		  &diff.limits.budget_ns },
 		{ "model-a", 0, "FILE", "like --model, for A alone", option_text, &models[0] },
 		{ "model-b", 0, "FILE", "like --model, for B alone", option_text, &models[1] },
-		{ "no-names", 0, NULL, "compare operations, not Vela's layers", option_flag,
+		{ "no-names", 0, NULL, "compare operations, not the model's layers", option_flag,
 		  &inputs.files.ignore },
 		{ 0 },
 	};
 	const struct syntax syntax = {
 		.usage = "diff [OPTIONS] A B",
 		.about =
-			"Compares the NPU cycles of two recordings, layer by layer of the model before Vela,\n"
-			"so that they may be of different Vela configurations. --fail-above also fails if\n"
-			"either has no inference, a gap or a failed inference, or their NPUs or clocks differ.\n",
-		.examples = "  ethosu-mon diff ethosu.data.old ethosu.data\n"
-			    "  ethosu-mon diff --fail-above 5% baseline.data new.data\n",
+			"Compares the frames of two recordings, model by model and layer by layer, and names\n"
+			"the main cause of a change. With a limit or a budget it is a gate: it exits with 3 if\n"
+			"any model is over the limit, or if the recordings cannot prove that none is.\n",
+		.examples =
+			"  ethosu-mon diff ethosu.data.old ethosu.data\n"
+			"  ethosu-mon diff --fail-above 5% --budget 20ms baseline.data new.data\n"
+			"  ethosu-mon diff -f html -o change.html baseline.data new.data\n",
 		.takes = TAKES_OUTPUT | TAKES_MODEL,
-		.formats = format_names,
+		.format_table = FORMAT_TABLE(formats),
 		.own = own,
 		.min_operands = 2,
 		.max_operands = 2,
@@ -104,16 +181,8 @@ int cmd_diff(int argc, char **argv)
 	int ret;
 
 	options_parse(&syntax, argc, argv, &options);
-	inputs.allow_empty = !isnan(comparison.limit);
 	ret = output_open(&output, options.output);
-	for (size_t side = 0; side < 2 && !ret; side++) {
-		inputs.model = models[side] ?: options.model;
-		ret = refuse_overwrite(options.output, options.operands[side]) ?:
-			      refuse_overwrite(options.output, inputs.model);
-		ret = ret ?: load_profile(&profiles[side], options.operands[side], &inputs);
-	}
-	ret = ret ?: show(&comparison, options.format, &output);
-	profile_free(&profiles[0]);
-	profile_free(&profiles[1]);
-	return output_close(&output) ?: ret;
+	if (ret)
+		return ret;
+	return output_finish(&output, compare_files(&diff, &options, models, inputs, &output));
 }

@@ -3,10 +3,19 @@
 #ifndef TOOLS_DIFF_FORMATS_H
 #define TOOLS_DIFF_FORMATS_H
 
-#include "analysis/comparison.h"
+#include "analysis/gate.h"
 
-void write_comparison_table(FILE *out, const struct comparison *comparison);
-void write_comparison_csv(FILE *out, const struct comparison *comparison);
-void write_comparison_json(FILE *out, const struct comparison *comparison);
+struct diff {
+	struct comparison_list list;
+	struct gate_limits limits;
+	struct text_list failures; /* of the gate */
+	struct text_list warnings;
+};
+
+void write_diff_table(FILE *out, const struct diff *diff);
+void write_diff_csv(FILE *out, const struct diff *diff);
+void write_diff_json(FILE *out, const struct diff *diff);
+void write_diff_markdown(FILE *out, const struct diff *diff);
+void write_diff_html(FILE *out, const struct diff *diff);
 
 #endif /* TOOLS_DIFF_FORMATS_H */

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: MIT
+#include "model_pairs.h"
+
+#include "array.h"
+#include "error.h"
+#include "layer_changes.h"
+
+#define CLOCK_TOLERANCE 0.01
+/* Two builds of one model do the same arithmetic, however they split it into operations. */
+#define MACS_TOLERANCE 0.01
+/* Of their work, which must be in layers that both have. */
+#define MIN_LIKENESS 0.5
+
+struct side {
+	const struct profile **profiles;
+	const struct profile **partners;
+	size_t count;
+};
+
+bool clocks_differ(uint64_t a_hz, uint64_t b_hz)
+{
+	return fabs((double)a_hz - (double)b_hz) > CLOCK_TOLERANCE * (double)MAX(a_hz, b_hz);
+}
+
+/* A profile has the mean rate of its jobs, and its recording the last rate. */
+static bool clock_moved(const struct profile *profile)
+{
+	return profile->fold.clock_varies &&
+	       clocks_differ(profile->clock_hz, profile->recording.clock_hz);
+}
+
+const char *hardware_mismatch(const struct profile *a, const struct profile *b)
+{
+	if (strcmp(a->recording.source.product, b->recording.source.product) != 0 ||
+	    a->recording.source.macs_per_cycle != b->recording.source.macs_per_cycle)
+		return "the recordings are of different NPUs";
+	if (clock_moved(a) || clock_moved(b))
+		return "the clock rate changed during a recording";
+	if (clocks_differ(a->clock_hz, b->clock_hz))
+		return "the recordings have different clock rates";
+	return NULL;
+}
+
+bool ran_same_commands(const struct profile *a, const struct profile *b)
+{
+	bool same = a->network->num_streams && a->network->num_streams == b->network->num_streams;
+
+	for (size_t i = 0; i < a->network->num_streams && same; i++)
+		same = network_streams_equal(&a->network->streams[i], &b->network->streams[i]);
+	return same;
+}
+
+static bool have_same_name(const struct profile *a, const struct profile *b)
+{
+	const char *a_name = section_name(a->section), *b_name = section_name(b->section);
+
+	return a_name && b_name && !strcmp(a_name, b_name);
+}
+
+static bool have_same_lengths(const struct section *a, const struct section *b)
+{
+	bool same = a->num_tracks && a->num_tracks == b->num_tracks;
+
+	for (size_t i = 0; i < a->num_tracks && same; i++)
+		same = a->tracks[i]->length && a->tracks[i]->length == b->tracks[i]->length;
+	return same;
+}
+
+/* By MACs, since unrelated models share many small layers, such as the parts of a softmax. */
+static double work_of(const struct profile_layer *row)
+{
+	return 1 + fmax(row->cost.macs, 0);
+}
+
+static double total_work(const struct profile *profile)
+{
+	double work = 0;
+
+	for (size_t i = 0; i < profile->num_layers; i++)
+		work += work_of(&profile->layers[i]);
+	return work;
+}
+
+static int measure_shared_work(const struct profile *a, const struct profile *b, double *share,
+			       struct ethosu_mon_error *error)
+{
+	const struct profile_layer **partners = array_new(a->num_layers, sizeof(void *));
+	int ret = partners ? find_partners(a, b, partners, error) : fail_memory(error);
+	double in_a = 0, in_b = 0;
+
+	for (size_t i = 0; i < a->num_layers && !ret; i++) {
+		if (partners[i]) {
+			in_a += work_of(&a->layers[i]);
+			in_b += work_of(partners[i]);
+		}
+	}
+	*share = fmin(in_a / total_work(a), in_b / total_work(b));
+	free(partners);
+	return ret;
+}
+
+/* From 0 to 1. A file's name proves nothing where the layers can be compared. */
+static int measure_likeness(const struct profile *a, const struct profile *b, double *likeness,
+			    struct ethosu_mon_error *error)
+{
+	int ret;
+
+	*likeness = 1;
+	if (ran_same_commands(a, b))
+		return 0;
+	if (!a->num_layers || !b->num_layers) {
+		if (!have_same_name(a, b) && !have_same_lengths(a->section, b->section))
+			*likeness = 0;
+		return 0;
+	}
+
+	ret = measure_shared_work(a, b, likeness, error);
+	if (!(a->network->named && b->network->named) &&
+	    fabs(a->total.macs - b->total.macs) < MACS_TOLERANCE * a->total.macs)
+		*likeness = fmax(*likeness, MIN_LIKENESS);
+	return ret;
+}
+
+/* 0 for different models. Among models that are alike, the file decides, and then the rest. */
+static int score_pair(const struct profile *a, const struct profile *b, double *score,
+		      struct ethosu_mon_error *error)
+{
+	bool same_process = !strcmp(a->section->process.comm, b->section->process.comm);
+	int ret = measure_likeness(a, b, score, error);
+
+	if (*score < MIN_LIKENESS)
+		*score = 0;
+	else
+		*score += 4 * have_same_name(a, b) + 2 * ran_same_commands(a, b) + same_process;
+	return ret;
+}
+
+static bool pair_best(struct side sides[2], const double *scores)
+{
+	size_t best_a = 0, best_b = 0;
+	double best = 0;
+
+	for (size_t a = 0; a < sides[0].count; a++) {
+		for (size_t b = 0; b < sides[1].count && !sides[0].partners[a]; b++) {
+			if (!sides[1].partners[b] && scores[a * sides[1].count + b] > best) {
+				best = scores[a * sides[1].count + b];
+				best_a = a;
+				best_b = b;
+			}
+		}
+	}
+	if (best > 0) {
+		sides[0].partners[best_a] = sides[1].profiles[best_b];
+		sides[1].partners[best_b] = sides[0].profiles[best_a];
+	}
+	return best > 0;
+}
+
+static int pair_one_to_one(struct side sides[2], struct ethosu_mon_error *error)
+{
+	size_t count = sides[0].count * sides[1].count;
+	double *scores = array_new(count, sizeof(*scores));
+	int ret = scores ? 0 : fail_memory(error);
+
+	for (size_t i = 0; i < count && !ret; i++)
+		ret = score_pair(sides[0].profiles[i / sides[1].count],
+				 sides[1].profiles[i % sides[1].count], &scores[i], error);
+	while (!ret && pair_best(sides, scores))
+		;
+	free(scores);
+	return ret;
+}
+
+/* The partner of another process that ran the same model, or NULL. */
+static const struct profile *partner_of_twin(const struct side *side, const struct profile *profile)
+{
+	for (size_t i = 0; i < side->count; i++) {
+		const struct profile *twin = side->profiles[i];
+		bool both_named = section_name(twin->section) && section_name(profile->section);
+		bool same_jobs = profile->num_layers ?
+					 ran_same_commands(twin, profile) :
+					 have_same_lengths(twin->section, profile->section);
+
+		if (side->partners[i] && same_jobs &&
+		    (!both_named || have_same_name(twin, profile)))
+			return side->partners[i];
+	}
+	return NULL;
+}
+
+static bool ran_only_in_warmup(const struct section *section)
+{
+	return section->warmup_frames && !section->frames && !section->partial_frames &&
+	       !section->failed_frames;
+}
+
+static int list_side(struct side *side, const struct profile *first)
+{
+	for (const struct profile *profile = first; profile; profile = profile->next) {
+		if (profile != first && ran_only_in_warmup(profile->section))
+			continue;
+		if (!array_make_room(side->profiles, side->count))
+			return -ENOMEM;
+		side->profiles[side->count++] = profile;
+	}
+	side->partners = array_new(side->count, sizeof(void *));
+	return side->partners ? 0 : -ENOMEM;
+}
+
+static size_t list_pairs(const struct side sides[2], struct model_pair *pairs)
+{
+	size_t count = 0, first = 0;
+
+	for (size_t i = 0; i < sides[1].count; i++)
+		if (sides[1].partners[i])
+			pairs[count++] = (struct model_pair){
+				.profiles = { sides[1].partners[i], sides[1].profiles[i] }
+			};
+	if (!count) {
+		pairs[count++] = (struct model_pair){
+			.profiles = { sides[0].profiles[0], sides[1].profiles[0] },
+			.unrelated = true,
+		};
+		first = 1;
+	}
+
+	for (size_t side = 0; side < 2; side++) {
+		for (size_t i = first; i < sides[side].count; i++) {
+			const struct profile *profile = sides[side].profiles[i];
+
+			if (sides[side].partners[i])
+				continue;
+			pairs[count].profiles[side] = profile;
+			pairs[count++].profiles[!side] = partner_of_twin(&sides[side], profile);
+		}
+	}
+	return count;
+}
+
+int pair_models(const struct profile *a, const struct profile *b, struct model_pair **pairs,
+		size_t *count, struct ethosu_mon_error *error)
+{
+	struct side sides[2] = { 0 };
+	int ret;
+
+	if (list_side(&sides[0], a) || list_side(&sides[1], b)) {
+		ret = fail_memory(error);
+		goto out;
+	}
+	ret = pair_one_to_one(sides, error);
+	if (ret)
+		goto out;
+	*pairs = array_new(sides[0].count + sides[1].count, sizeof(**pairs));
+	if (*pairs)
+		*count = list_pairs(sides, *pairs);
+	else
+		ret = fail_memory(error);
+out:
+	for (size_t side = 0; side < 2; side++) {
+		free(sides[side].profiles);
+		free(sides[side].partners);
+	}
+	return ret;
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "setting_changes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "array.h"
+#include "model_pairs.h"
+#include "units.h"
+
+/* Each returns NULL if the setting is not known. It may use @buffer. */
+typedef const char *setting_reader(const struct profile *profile, struct quantity *buffer);
+
+static const struct build *build_of(const struct profile *profile)
+{
+	return &profile->network->facts.build;
+}
+
+static const char *keep(struct quantity *buffer, struct quantity value, bool known)
+{
+	*buffer = value;
+	return known ? buffer->text : NULL;
+}
+
+static const char *read_npu(const struct profile *profile, struct quantity *buffer)
+{
+	const struct recording_source *source = &profile->recording.source;
+
+	snprintf(buffer->text, sizeof(buffer->text), "ethos-%s-%u", source->product,
+		 source->macs_per_cycle);
+	return source->macs_per_cycle ? buffer->text : NULL;
+}
+
+static const char *read_clock(const struct profile *profile, struct quantity *buffer)
+{
+	return keep(buffer, format_frequency((double)profile->clock_hz), profile->clock_hz);
+}
+
+static const char *read_board_sram(const struct profile *profile, struct quantity *buffer)
+{
+	uint64_t bytes = profile->recording.source.sram_bytes;
+
+	return keep(buffer, format_bytes((double)bytes), bytes);
+}
+
+static const char *read_compiler(const struct profile *profile, struct quantity *buffer)
+{
+	enum model_kind kind = profile->network->facts.kind;
+
+	(void)buffer;
+	if (kind == MODEL_UNKNOWN)
+		return NULL;
+	return kind == MODEL_PLAIN ? "Mesa" : "Vela";
+}
+
+static const char *read_vela_version(const struct profile *profile, struct quantity *buffer)
+{
+	(void)buffer;
+	return build_of(profile)->vela_version;
+}
+
+static const char *read_memory_mode(const struct profile *profile, struct quantity *buffer)
+{
+	static const char *const names[] = {
+		[MEMORY_MODE_SRAM_ONLY] = "Sram_Only",
+		[MEMORY_MODE_SHARED_SRAM] = "Shared_Sram",
+		[MEMORY_MODE_DEDICATED_SRAM] = "Dedicated_Sram",
+	};
+
+	(void)buffer;
+	return names[build_of(profile)->memory_mode];
+}
+
+static const char *read_cache_size(const struct profile *profile, struct quantity *buffer)
+{
+	uint64_t bytes = build_of(profile)->arena_cache_bytes;
+
+	if (bytes == ARENA_CACHE_UNLIMITED)
+		return "no limit";
+	snprintf(buffer->text, sizeof(buffer->text), "%" PRIu64, bytes);
+	return bytes ? buffer->text : NULL;
+}
+
+static const char *read_optimise(const struct profile *profile, struct quantity *buffer)
+{
+	static const char *const names[] = {
+		[OPTIMISE_PERFORMANCE] = "Performance",
+		[OPTIMISE_SIZE] = "Size",
+	};
+
+	(void)buffer;
+	return names[build_of(profile)->optimise];
+}
+
+static const char *read_system_config(const struct profile *profile, struct quantity *buffer)
+{
+	(void)buffer;
+	return build_of(profile)->system_config;
+}
+
+static const char *read_fast_scratch(const struct profile *profile, struct quantity *buffer)
+{
+	return keep(buffer, format_bytes((double)profile->memory.fast_scratch_bytes),
+		    profile->num_layers);
+}
+
+static const char *read_cpu_operators(const struct profile *profile, struct quantity *buffer)
+{
+	return keep(buffer, format_count(profile->network->num_cpu_operators),
+		    profile->network->model_name);
+}
+
+static const char *read_jobs(const struct profile *profile, struct quantity *buffer)
+{
+	return keep(buffer, format_count(profile->section->jobs_per_frame),
+		    profile->section->frames);
+}
+
+static const char *read_operations(const struct profile *profile, struct quantity *buffer)
+{
+	return keep(buffer, format_count(profile->num_ops), profile->num_layers);
+}
+
+static const struct {
+	const char *id, *label;
+	bool chosen;
+	setting_reader *read;
+} settings[] = {
+	{ "npu", "NPU", true, read_npu },
+	{ "clock", "NPU clock", true, read_clock },
+	{ "board_sram", "Board's SRAM", true, read_board_sram },
+	{ "compiler", "Compiler", true, read_compiler },
+	{ "vela_version", "Vela version", true, read_vela_version },
+	{ "memory_mode", "--memory-mode", true, read_memory_mode },
+	{ "arena_cache_size", "--arena-cache-size", true, read_cache_size },
+	{ "optimise", "--optimise", true, read_optimise },
+	{ "system_config", "--system-config", true, read_system_config },
+	{ "fast_scratch", "Fast scratch", false, read_fast_scratch },
+	{ "cpu_operators", "CPU operators", false, read_cpu_operators },
+	{ "jobs", "Jobs per frame", false, read_jobs },
+	{ "operations", "NPU operations", false, read_operations },
+};
+
+int list_setting_changes(struct setting_changes *changes, const struct profile *a,
+			 const struct profile *b)
+{
+	changes->items = array_new(ARRAY_SIZE(settings), sizeof(*changes->items));
+	if (!changes->items)
+		return -ENOMEM;
+
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		struct setting_change *change = &changes->items[changes->count];
+		struct quantity buffers[2];
+		const char *in_a = settings[i].read(a, &buffers[0]);
+		const char *in_b = settings[i].read(b, &buffers[1]);
+
+		if (!in_a || !in_b || !strcmp(in_a, in_b) ||
+		    (settings[i].read == read_clock && !clocks_differ(a->clock_hz, b->clock_hz)))
+			continue;
+		*change = (struct setting_change){ settings[i].id,
+						   settings[i].label,
+						   settings[i].chosen,
+						   { strdup(in_a), strdup(in_b) } };
+		changes->count++;
+		if (!change->values[0] || !change->values[1])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void setting_changes_free(struct setting_changes *changes)
+{
+	for (size_t i = 0; i < changes->count; i++) {
+		free(changes->items[i].values[0]);
+		free(changes->items[i].values[1]);
+	}
+	free(changes->items);
+}
