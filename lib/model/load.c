@@ -40,32 +40,3 @@ int network_load(struct network *network, const char *path, const struct vela_fi
 		ethosu_mon_model_close(opened);
 	return ret;
 }
-
-static int copy_warnings(const struct network *network, struct text_list *warnings,
-			 struct ethosu_mon_error *error)
-{
-	for (size_t i = 0; i < network->facts.num_warnings; i++)
-		if (text_list_add(warnings, "%s", network->facts.warnings[i]))
-			return fail_memory(error);
-	return 0;
-}
-
-int vela_name_layers(struct network *network, const char *model_path,
-		     const struct vela_files *files, struct text_list *warnings,
-		     struct ethosu_mon_error *error)
-{
-	int ret = vela_read_files(network, model_path, files, error);
-
-	return ret ? ret : copy_warnings(network, warnings, error);
-}
-
-int vela_load(const char *path, const struct vela_files *files, struct ethosu_mon_model **model,
-	      struct network *network, struct text_list *warnings, struct ethosu_mon_error *error)
-{
-	int ret = network_load(network, path, files, model, error);
-
-	if (!ret && !*model)
-		return fail(error, ENOEXEC,
-			    "%s: the model has no ethos-u operator: compile it with Vela", path);
-	return ret ? ret : copy_warnings(network, warnings, error);
-}

@@ -20,11 +20,4 @@ int vela_read_files(struct network *network, const char *model_path, const struc
 int vela_check_target(const struct ethosu_mon_model *model, const char *path, const char *product,
 		      unsigned int macs_per_cycle, struct ethosu_mon_error *error);
 
-/* To be removed: use vela_read_files() and network_load(). */
-int vela_name_layers(struct network *network, const char *model_path,
-		     const struct vela_files *files, struct text_list *warnings,
-		     struct ethosu_mon_error *error);
-int vela_load(const char *path, const struct vela_files *files, struct ethosu_mon_model **model,
-	      struct network *network, struct text_list *warnings, struct ethosu_mon_error *error);
-
 #endif /* LIB_MODEL_VELA_H */
