@@ -227,7 +227,7 @@ void ethosu_events_commit(struct ethosu_npu *npu)
 	ethosu_update_if_active(npu);
 	ethosu_events_drop_stopped(npu);
 	ethosu_turns_drop_removed(&events->turns);
-	if (list_empty(&events->list)) {
+	if (list_empty(&events->list) && !events->turns.count) {
 		ethosu_deactivate(npu);
 		return;
 	}

@@ -5,9 +5,6 @@
 
 #include "products.h"
 
-#define FAMILY_U65	BIT(0)	/* and U55 */
-#define FAMILY_U85	BIT(1)
-
 #define U65_TERMS	(ETHOSU_PMU_CONFIG_EVENT | ETHOSU_FILTER_TERMS)
 /* U85 chooses between two groups of ports, not four limit counters. */
 #define U85_TERMS	((U65_TERMS & ~BIT(21)) | ETHOSU_PMU_CONFIG_EXCLUDE_PORTS)
@@ -16,16 +13,16 @@
 /* By CONFIG's product field. */
 static const struct ethosu_product products[] = {
 	{
-		.name = "u55", .family = FAMILY_U65, .counters = 4, .bytes_per_beat = 8,
+		.name = "u55", .family = ETHOSU_FAMILY_U65, .counters = 4, .bytes_per_beat = 8,
 		.terms = U65_TERMS, .channels = GENMASK(4, 0) | WRITE_CHANNELS,
 		.max_per_cycle = 1,
 	}, {
 		/* Whether a U65-512 sums its two cores is not known. */
-		.name = "u65", .family = FAMILY_U65, .counters = 4, .bytes_per_beat = 16,
+		.name = "u65", .family = ETHOSU_FAMILY_U65, .counters = 4, .bytes_per_beat = 16,
 		.terms = U65_TERMS, .channels = GENMASK(4, 0) | WRITE_CHANNELS,
 		.max_per_cycle = 2,
 	}, {
-		.name = "u85", .family = FAMILY_U85, .counters = 8, .bytes_per_beat = 16,
+		.name = "u85", .family = ETHOSU_FAMILY_U85, .counters = 8, .bytes_per_beat = 16,
 		.terms = U85_TERMS, .channels = GENMASK(6, 0) | WRITE_CHANNELS,
 		.max_per_cycle = 4, .pmu_offset = 0x1000,
 	},
@@ -34,8 +31,7 @@ static const struct ethosu_product products[] = {
 #define ETHOSU_EVENT(_name, _code, _u65, _u85, _kind, ...)				\
 	{										\
 		.name = #_name, .code = (_code), .kind = ETHOSU_KIND_##_kind,		\
-		.families = ((_u65) < 0 ? 0 : FAMILY_U65) | ((_u85) < 0 ? 0 : FAMILY_U85), \
-		.u65_ordinal = (_u65) < 0 ? 0 : (_u65),					\
+		.ordinal = { _u65, _u85 },						\
 	},
 
 const struct ethosu_event ethosu_event_table[] = {
@@ -59,7 +55,7 @@ const struct ethosu_event *ethosu_product_find_event(const struct ethosu_product
 	for (unsigned int i = 0; i < ethosu_event_table_size; i++) {
 		const struct ethosu_event *event = &ethosu_event_table[i];
 
-		if (event->code == code && (event->families & product->family))
+		if (event->code == code && event->ordinal[product->family] >= 0)
 			return event;
 	}
 	return NULL;

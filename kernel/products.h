@@ -17,12 +17,18 @@ enum ethosu_event_kind {
 	ETHOSU_KIND_LATENCY,	/* always filtered by channel */
 };
 
+enum ethosu_family {
+	ETHOSU_FAMILY_U65,	/* and U55 */
+	ETHOSU_FAMILY_U85,
+	ETHOSU_NR_FAMILIES
+};
+
 struct ethosu_event {
 	const char *name;
 	u16 code;
 	u8 kind;
-	u8 families;
-	u8 u65_ordinal;		/* its place in Arm's enum, by which firmware knows it */
+	/* Its place in Arm's enum, by which firmware knows it; -1 if the family lacks it. */
+	s16 ordinal[ETHOSU_NR_FAMILIES];
 };
 
 struct ethosu_product {

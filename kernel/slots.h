@@ -24,9 +24,9 @@ u32 ethosu_slots_follow(struct ethosu_slots *slots, const struct ethosu_board *b
 u32 ethosu_slots_job_only(const struct ethosu_slots *slots);
 u32 ethosu_slots_channel(const struct ethosu_slots *slots);
 
-/* Faster than for_each_set_bit(), which matters at each job. */
+/* Declares @slot, and takes any expression as @mask. "break" does not end it. */
 #define ethosu_for_each_slot(slot, mask) \
-	for (unsigned long left_ = (mask), slot; left_ && (slot = __ffs(left_), true); \
-	     left_ &= left_ - 1)
+	for (u32 left_ = (mask); left_; left_ &= left_ - 1) \
+		for (unsigned int slot = __ffs(left_), once_ = 1; once_; once_ = 0)
 
 #endif /* ETHOSU_PMU_SLOTS_H */

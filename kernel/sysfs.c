@@ -20,12 +20,12 @@ static const struct ethosu_quantity {
 	const char *name, *scale_name, *unit_name;
 	u16 code;
 } quantities[] = {
-#define QUANTITY(_name, _code) { _name, _name ".scale", _name ".unit", _code }
-	QUANTITY("npu_active_time", EVENT_NPU_ACTIVE),
-	QUANTITY("axi0_read_bytes", EVENT_AXI0_READ_BEATS),
-	QUANTITY("axi0_write_bytes", EVENT_AXI0_WRITE_BEATS),
-	QUANTITY("axi1_read_bytes", EVENT_AXI1_READ_BEATS),
-	QUANTITY("axi1_write_bytes", EVENT_AXI1_WRITE_BEATS),
+#define QUANTITY(_name, _code) { #_name, #_name ".scale", #_name ".unit", _code }
+	QUANTITY(npu_active_time, EVENT_NPU_ACTIVE),
+	QUANTITY(axi0_read_bytes, EVENT_AXI0_READ_BEATS),
+	QUANTITY(axi0_write_bytes, EVENT_AXI0_WRITE_BEATS),
+	QUANTITY(axi1_read_bytes, EVENT_AXI1_READ_BEATS),
+	QUANTITY(axi1_write_bytes, EVENT_AXI1_WRITE_BEATS),
 };
 
 struct ethosu_sysfs {
@@ -237,7 +237,7 @@ static void ethosu_sysfs_add_events(struct ethosu_sysfs *sysfs, struct ethosu_np
 	for (unsigned int i = 0; i < ethosu_event_table_size; i++) {
 		const struct ethosu_event *event = &ethosu_event_table[i];
 
-		if ((event->families & npu->board.product->family) &&
+		if (event->ordinal[npu->board.product->family] >= 0 &&
 		    !ethosu_board_check_config(&npu->board, event->code))
 			ethosu_sysfs_add_file(sysfs, event->name, event->code, ethosu_event_show);
 	}

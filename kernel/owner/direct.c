@@ -114,8 +114,7 @@ static bool ethosu_direct_fetch(struct ethosu_npu *npu, struct ethosu_direct_rea
 	for (int i = 0; i < TRIES; i++) {
 		bool alive;
 
-		reading->was_disabled = ethosu_direct_enable(npu) ||
-					(reading->was_disabled && !reading->taken);
+		reading->was_disabled |= ethosu_direct_enable(npu);
 		if (ethosu_direct_enable_job_timer(npu)) {
 			reading->wiped = true;
 			ethosu_direct_forget_counters(direct);

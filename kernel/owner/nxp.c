@@ -19,10 +19,9 @@
 #include "../events.h"
 #include "../sampler/jobs.h"
 #include "../sampler/timer.h"
-#include "../slots.h"
 #include "../update.h"
 #include "identify.h"
-#include "nxp_rpmsg.h"
+#include "nxp_job.h"
 #include "power.h"
 
 static bool firmware_owner;
@@ -31,10 +30,6 @@ MODULE_PARM_DESC(firmware_owner, "On NXP's BSP, also read the NPU's registers fo
 
 /* How long unloading waits for replies that still hold our counts. */
 #define DRAIN_MS	10000
-
-/* The cycle counter's place among a job's counts. */
-#define CYCLES		NXP_COUNTERS
-#define NR_COUNTS	(NXP_COUNTERS + 1)
 
 /* The owner's node describes none of this. The firmware chooses the clock and the SRAM. */
 static const struct ethosu_nxp_soc {
@@ -47,30 +42,13 @@ static const struct ethosu_nxp_soc {
 	{ "fsl,imx93", 0x4a900000, 0x10003008, 1000000000, 384 * SZ_1K },
 };
 
-/* A request that has had no reply. */
-struct ethosu_nxp_job {
-	struct list_head node;
-	u64 id;
-	struct ethosu_pmu_inference info;
-	u32 network;
-	u32 config[NXP_COUNTERS];	/* what it counts for each of our slots, or 0 */
-	u8 counter[NXP_COUNTERS];	/* and in which of the firmware's counters */
-	u8 sent[NXP_COUNTERS];		/* the events in the request */
-	u8 lent;			/* the counters that we filled in, with BIT(CYCLES) */
-	bool measured;			/* an event was enabled when it was sent */
-	bool counts_cycles;
-	bool displaced;			/* the application left no counter for one of our events */
-	unsigned int nr_events;
-	struct perf_event *events[];	/* that were counting; NULL once freed */
-};
-
 struct ethosu_nxp {
 	struct list_head jobs;		/* oldest first */
 	struct list_head done;		/* kfree() may not be called under a raw lock */
 	struct ethosu_nxp_job *running;	/* the oldest, if it is measured */
 	struct ethosu_slots slots;
 	/* The totals of all replies. Samples inside a job can take the snapshot past them. */
-	u64 replied[NR_COUNTS];
+	u64 replied[NXP_NR_COUNTS];
 	u64 begin_ns;
 	u64 sample_ns;			/* of the last sample that might be of the next job, or 0 */
 	u32 sample_cycles;
@@ -83,7 +61,7 @@ struct ethosu_nxp {
 
 static u64 *ethosu_nxp_total(struct ethosu_state *state, unsigned int slot)
 {
-	return slot == CYCLES ? &state->now.cycles : &state->now.counts[slot];
+	return slot == NXP_CYCLES ? &state->now.cycles : &state->now.counts[slot];
 }
 
 /* Totals never fall, even if a sample has taken counts from the next job by mistake. */
@@ -119,7 +97,7 @@ static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 	if (unlikely(!list_is_singular(&nxp->jobs)))
 		nxp->sample_ns = now->time_ns;
 	now->qread = qread;
-	ethosu_nxp_raise(&now->cycles, nxp->replied[CYCLES] + cycles);
+	ethosu_nxp_raise(&now->cycles, nxp->replied[NXP_CYCLES] + cycles);
 	for (int slot = 0; slot < NXP_COUNTERS; slot++)
 		if (job->config[slot])
 			ethosu_nxp_raise(&now->counts[slot],
@@ -185,7 +163,7 @@ static bool ethosu_nxp_samples_ran_ahead(struct ethosu_npu *npu)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 
-	for (int slot = 0; slot < NR_COUNTS; slot++)
+	for (int slot = 0; slot < NXP_NR_COUNTS; slot++)
 		if (*ethosu_nxp_total(npu->state, slot) != nxp->replied[slot])
 			return true;
 	return false;
@@ -212,17 +190,29 @@ static void ethosu_nxp_begin_next(struct ethosu_npu *npu)
 	nxp->may_read = npu->board.regs && nxp->awake && job->counts_cycles;
 }
 
+/* Counts were exact until this job began, whatever has been read since. */
+static void ethosu_nxp_report_gap(struct ethosu_npu *npu, const struct ethosu_nxp_job *job,
+				  u32 cause)
+{
+	struct ethosu_nxp *nxp = npu->owner_data;
+
+	if (!job->measured)
+		return;
+	npu->state->checked_ns = job == nxp->running ? nxp->begin_ns : job->info.queued_ns;
+	ethosu_report_gap(npu, cause);
+}
+
 /* Forgets the oldest job, whose counts will never be known. */
 static void ethosu_nxp_lose_oldest(struct ethosu_npu *npu, u32 cause)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 	struct ethosu_nxp_job *job = list_first_entry(&nxp->jobs, typeof(*job), node);
 
-	if (job->measured && cause)
-		ethosu_report_gap(npu, cause);
+	if (cause)
+		ethosu_nxp_report_gap(npu, job, cause);
 	if (job == nxp->running) {
 		ethosu_job_end(npu, ETHOSU_PMU_INFERENCE_FAILED, job->network);
-		for (int slot = 0; slot < NR_COUNTS; slot++)
+		for (int slot = 0; slot < NXP_NR_COUNTS; slot++)
 			nxp->replied[slot] = *ethosu_nxp_total(npu->state, slot);
 	}
 	list_move(&job->node, &nxp->done);
@@ -230,74 +220,11 @@ static void ethosu_nxp_lose_oldest(struct ethosu_npu *npu, u32 cause)
 	ethosu_nxp_begin_next(npu);
 }
 
-/* An event that the application counts too shares its counter. */
-static void ethosu_nxp_fill_slot(struct ethosu_nxp *nxp, struct ethosu_nxp_job *job,
-				 struct ethosu_nxp_request *request, unsigned int slot)
-{
-	u8 ordinal = nxp->slots.event[slot]->u65_ordinal;
-	u8 *place = memchr(request->events, ordinal, NXP_COUNTERS);
-
-	if (!place) {
-		place = memchr(request->events, 0, NXP_COUNTERS);
-		if (!place) {
-			job->displaced = true;
-			return;
-		}
-		*place = ordinal;
-		job->lent |= BIT(place - request->events);
-	}
-	job->config[slot] = nxp->slots.config[slot];
-	job->counter[slot] = place - request->events;
-}
-
-static void ethosu_nxp_fill_request(struct ethosu_nxp *nxp, struct ethosu_nxp_job *job,
-				    struct ethosu_nxp_request *request, u32 type)
-{
-	int active = ethosu_slots_find(&nxp->slots, EVENT_NPU_ACTIVE);
-	u32 others = nxp->slots.used;
-
-	/* Most figures rest on this one. */
-	if (active >= 0) {
-		ethosu_nxp_fill_slot(nxp, job, request, active);
-		others &= ~BIT(active);
-	}
-	ethosu_for_each_slot(slot, others)
-		ethosu_nxp_fill_slot(nxp, job, request, slot);
-
-	/* An operator's output is the firmware's trace, where the application would see cycles. */
-	if (!request->count_cycles && !(type == NXP_TYPE_OPERATOR && request->nr_outputs &&
-					request->outputs[0].size >= NXP_TRACE_RECORD_BYTES)) {
-		request->count_cycles = 1;
-		job->lent |= BIT(CYCLES);
-	}
-	job->counts_cycles = request->count_cycles;
-	memcpy(job->sent, request->events, sizeof(job->sent));
-	job->measured = true;
-}
-
-/* Lists the events that count this job, and returns how many there are, even past @room. */
-static unsigned int ethosu_nxp_list_events(struct ethosu_npu *npu, struct ethosu_nxp_job *job,
-					   unsigned int room)
-{
-	struct perf_event *event;
-	unsigned int count = 0;
-
-	ethosu_for_each_event(event, npu) {
-		if (!(event->hw.flags & ETHOSU_EVENT_COUNTING) ||
-		    !(ethosu_event_needs_slot(event) || event->attr.config == EVENT_CYCLE))
-			continue;
-		if (count < room)
-			job->events[count] = event;
-		count++;
-	}
-	return count;
-}
-
 static void ethosu_nxp_request(void *data, struct ethosu_nxp_request *request, u32 type)
 {
 	struct ethosu_npu *npu = data;
 	struct ethosu_nxp *nxp = npu->owner_data;
-	unsigned int room = 2 * NR_COUNTS;
+	unsigned int room = 2 * NXP_NR_COUNTS;
 	struct ethosu_nxp_job *job;
 	unsigned long flags;
 
@@ -308,7 +235,7 @@ static void ethosu_nxp_request(void *data, struct ethosu_nxp_request *request, u
 			return;
 
 		flags = ethosu_lock(npu);
-		job->nr_events = ethosu_nxp_list_events(npu, job, room);
+		job->nr_events = ethosu_nxp_job_list_events(job, npu, room);
 		if (job->nr_events <= room)
 			break;
 		ethosu_unlock(npu, flags);
@@ -321,7 +248,7 @@ static void ethosu_nxp_request(void *data, struct ethosu_nxp_request *request, u
 	list_add_tail(&job->node, &nxp->jobs);
 	if (npu->state->active) {
 		ethosu_job_note_submitter(&job->info);
-		ethosu_nxp_fill_request(nxp, job, request, type);
+		ethosu_nxp_job_add_events(job, &nxp->slots, request, type);
 		ethosu_update_if_active(npu);
 		if (list_is_singular(&nxp->jobs))
 			ethosu_nxp_begin_next(npu);
@@ -368,19 +295,6 @@ static void ethosu_nxp_unsent(void *data, u64 id)
 	ethosu_nxp_unlock(npu, flags);
 }
 
-static void ethosu_nxp_credit_events(const struct ethosu_nxp_job *job, const u64 *counts)
-{
-	for (unsigned int i = 0; i < job->nr_events; i++) {
-		struct perf_event *event = job->events[i];
-
-		if (event && event->attr.config == EVENT_CYCLE)
-			local64_add(counts[CYCLES], &event->count);
-		for (int slot = 0; event && slot < NXP_COUNTERS; slot++)
-			if (job->config[slot] == event->attr.config)
-				local64_add(counts[slot], &event->count);
-	}
-}
-
 /* With a job queued behind this one, its last sample must fit between its start and its end. */
 static bool ethosu_nxp_last_sample_fits(struct ethosu_npu *npu, u64 cycles)
 {
@@ -399,12 +313,12 @@ static void ethosu_nxp_end_running(struct ethosu_npu *npu, const u64 *counts)
 	struct ethosu_state *state = npu->state;
 	bool separate;
 
-	for (int slot = 0; slot < NR_COUNTS; slot++) {
+	for (int slot = 0; slot < NXP_NR_COUNTS; slot++) {
 		nxp->replied[slot] += counts[slot];
 		ethosu_nxp_raise(ethosu_nxp_total(state, slot), nxp->replied[slot]);
 	}
 	separate = !ethosu_nxp_samples_ran_ahead(npu) &&
-		   ethosu_nxp_last_sample_fits(npu, counts[CYCLES]);
+		   ethosu_nxp_last_sample_fits(npu, counts[NXP_CYCLES]);
 
 	if (!(state->now.flags & ETHOSU_PMU_RECORD_UNREADABLE) && !npu->board.config) {
 		npu->board.id = ethosu_read(npu, NPU_ID);
@@ -419,22 +333,18 @@ static void ethosu_nxp_count_oldest(struct ethosu_npu *npu, const struct ethosu_
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 	struct ethosu_nxp_job *job = list_first_entry(&nxp->jobs, typeof(*job), node);
-	u64 counts[NR_COUNTS] = { [CYCLES] = job->counts_cycles ? reply->cycles : 0 };
-	u64 length = counts[CYCLES];
+	u64 counts[NXP_NR_COUNTS], length;
+
+	if (!ethosu_nxp_job_take_counts(job, reply, counts))
+		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_FOREIGN);
 
 	/* The event counters have 32 bits. A cycle takes a nanosecond or more. */
+	length = counts[NXP_CYCLES];
 	if (!job->counts_cycles && job == nxp->running)
 		length = npu->state->now.time_ns - nxp->begin_ns;
 	if (length > U32_MAX)
-		ethosu_report_gap(npu, ETHOSU_PMU_GAP_LATE);
+		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_LATE);
 
-	if (job->measured && memcmp(reply->events, job->sent, sizeof(job->sent)))
-		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
-	else
-		for (int slot = 0; slot < NXP_COUNTERS; slot++)
-			counts[slot] = job->config[slot] ? reply->counts[job->counter[slot]] : 0;
-
-	ethosu_nxp_credit_events(job, counts);
 	if (job == nxp->running)
 		ethosu_nxp_end_running(npu, counts);
 	list_move(&job->node, &nxp->done);
@@ -482,25 +392,17 @@ static void ethosu_nxp_reply(void *data, struct ethosu_nxp_reply *reply)
 	struct ethosu_nxp *nxp = npu->owner_data;
 	unsigned long flags = ethosu_lock(npu);
 	struct ethosu_nxp_job *job = ethosu_nxp_find_job(nxp, reply->id);
-	u8 lent = job ? job->lent : 0;
 
 	/* The registers still show how this job ended only if no other is queued. */
 	nxp->may_read &= job && reply->status == NXP_STATUS_OK && list_is_singular(&nxp->jobs);
 	ethosu_update_if_active(npu);
-	if (job)
+	if (job) {
 		ethosu_nxp_finish(npu, job, reply);
-	else if (!nxp->expects_strays)
+		ethosu_nxp_job_hide_counts(job, reply);
+	} else if (!nxp->expects_strays) {
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
+	}
 	ethosu_nxp_unlock(npu, flags);
-
-	ethosu_for_each_slot(counter, lent & ~BIT(CYCLES)) {
-		reply->events[counter] = 0;
-		reply->counts[counter] = 0;
-	}
-	if (lent & BIT(CYCLES)) {
-		reply->count_cycles = 0;
-		reply->cycles = 0;
-	}
 }
 
 static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)

@@ -40,9 +40,8 @@ struct ethosu_nxp_message {
 };
 
 /* Whether "send" takes a const pointer differs between kernels, and CFI tells them apart. */
-#define send_data_t typeof(_Generic(&rpmsg_send, \
-				    int (*)(struct rpmsg_endpoint *, void *, int) : (void *)0, \
-				    default : (const void *)0))
+#define SEND_IS_CONST	__same_type(rpmsg_send, int (struct rpmsg_endpoint *, const void *, int))
+#define send_data_t	typeof(__builtin_choose_expr(SEND_IS_CONST, (const void *)0, (void *)0))
 
 /*
  * struct rpmsg_endpoint_ops is private to the rpmsg core. It has always begun with
@@ -57,7 +56,8 @@ struct ethosu_endpoint_ops {
 static struct {
 	const struct ethosu_nxp_listener *listener;
 	void *data;
-	typeof_member(struct device_driver, bus) bus;
+	struct rpmsg_driver bus_finder;
+	bool stopping;
 
 	struct rpmsg_device *channel;	/* the one that is wrapped, under wrap_mutex */
 	const struct rpmsg_endpoint_ops *inner_ops;
@@ -200,7 +200,7 @@ static void ethosu_nxp_follow(struct device *dev, bool wrapped)
 	mutex_lock(&wrap_mutex);
 	if (!wrapped)
 		ethosu_nxp_unwrap(rpdev);
-	else if (tap.channel != rpdev && tap.bus)
+	else if (tap.channel != rpdev && !tap.stopping)
 		ethosu_nxp_wrap(rpdev);
 	mutex_unlock(&wrap_mutex);
 }
@@ -234,15 +234,16 @@ static struct {
 } rpmsg_core = { __register_rpmsg_driver, unregister_rpmsg_driver };
 
 /* The bus is private too, but any driver that is registered on it points to it. */
-static void ethosu_nxp_find_bus(void)
+static bool ethosu_nxp_find_bus(void)
 {
-	static struct rpmsg_driver no_channels = { .drv.name = KBUILD_MODNAME };
+	typeof(rpmsg_core.remove) remove = READ_ONCE(rpmsg_core.remove);
 	typeof(rpmsg_core.add) add = READ_ONCE(rpmsg_core.add);
 
-	if (!add || add(&no_channels, THIS_MODULE))
-		return;
-	tap.bus = no_channels.drv.bus;
-	READ_ONCE(rpmsg_core.remove)(&no_channels);
+	tap.bus_finder.drv.name = KBUILD_MODNAME;
+	if (!add || add(&tap.bus_finder, THIS_MODULE))
+		return false;
+	remove(&tap.bus_finder);
+	return true;
 }
 
 const char *ethosu_nxp_rpmsg_start(const struct ethosu_nxp_listener *listener, void *data)
@@ -252,17 +253,16 @@ const char *ethosu_nxp_rpmsg_start(const struct ethosu_nxp_listener *listener, v
 	if (tap.listener)
 		return "only one NPU can be followed through NXP's firmware";
 
-	ethosu_nxp_find_bus();
-	if (!tap.bus)
+	if (!ethosu_nxp_find_bus())
 		return "rpmsg_core must be loaded before ethosu_pmu";
 
 	tap.listener = listener;
 	tap.data = data;
-	if (bus_register_notifier(tap.bus, &bus_notifier)) {
+	if (bus_register_notifier(tap.bus_finder.drv.bus, &bus_notifier)) {
 		tap.listener = NULL;
 		return "the rpmsg bus cannot be watched";
 	}
-	bus_for_each_dev(tap.bus, NULL, &tap, ethosu_nxp_visit);
+	bus_for_each_dev(tap.bus_finder.drv.bus, NULL, &tap, ethosu_nxp_visit);
 	return NULL;
 }
 
@@ -308,14 +308,12 @@ static void ethosu_wait_for_preempted_tasks(void)
 /* Once this returns, no task is in this file's code, and the listener is not called again. */
 void ethosu_nxp_rpmsg_stop(void)
 {
-	typeof(tap.bus) bus = tap.bus;
-
 	/* The notifier stays until the end, in case the channel goes meanwhile. */
 	mutex_lock(&wrap_mutex);
-	tap.bus = NULL;
+	tap.stopping = true;
 	mutex_unlock(&wrap_mutex);
-	bus_for_each_dev(bus, NULL, NULL, ethosu_nxp_visit);
-	bus_unregister_notifier(bus, &bus_notifier);
+	bus_for_each_dev(tap.bus_finder.drv.bus, NULL, NULL, ethosu_nxp_visit);
+	bus_unregister_notifier(tap.bus_finder.drv.bus, &bus_notifier);
 
 	if (!tap.ever_wrapped)
 		return;

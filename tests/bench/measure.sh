@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Runs on the board, with one CPU and 1 ns per instruction. Prints "NAME VALUE..." lines.
+# With FULL set it measures everything, and otherwise only what differs between boards.
 
 set -e
 cd /tmp
@@ -36,6 +37,14 @@ count_record() {
 	number_before samples log
 }
 
+sample_poll() {
+	sample_record "$1"
+}
+
+count_poll() {
+	number_before interrupts log
+}
+
 sample_text() {
 	ethosu-mon --cycles -e "$events" -I 100us -o text -- sleep "$1" 2>log
 }
@@ -64,15 +73,16 @@ count_perf_stat() {
 # The whole of a method's run lies within the loop's, so no work escapes, and the
 # difference between a short and a long run leaves out start-up. Each line is: the
 # loop's nanoseconds, the register reads, the samples.
+# cost_per_sample METHOD MILLIONS_OF_ITERATIONS
 cost_per_sample() {
-	for length in short:0.1 long:1.1; do
-		spin >spun &
+	for length in short:0.1 long:0.6; do
+		spin "${2}000000" >spun &
 		usleep 20000
 		"sample_$1" "${length#*:}"
 		[ ! -s spun ] || { echo "bench: $1 outlasted the loop" >&2 && false; }
 		wait $!
 		echo "$1_${length%:*} $(cat spun) $("count_$1")"
-		[ ! -e data ] || echo "recording_bytes $(wc -c <data)"
+		[ ! -e data ] || [ "$1" != record ] || echo "recording_bytes $(wc -c <data)"
 		rm -f data text perf.data
 	done
 }
@@ -98,26 +108,52 @@ latency() {
 		$((($(npu-truth npu_active) - active) / 1000))
 }
 
-# The samples, the driver's interrupts, and how often ethosu-mon woke, in 10 s.
+# The samples, the driver's interrupts, and how often ethosu-mon woke, in 4 s.
 idle() {
 	# shellcheck disable=SC2016 # for the inner shell
 	record -I 100us -- sh -c 'woken() { awk "/^voluntary/ { print \$2 }" /proc/$PPID/status; }
-		before=$(woken); sleep 10; echo $(($(woken) - before)) >woken'
+		before=$(woken); sleep 4; echo $(($(woken) - before)) >woken'
 	# Every measurement ends with a sample that is not the timer's.
 	echo "idle $(($(number_before samples log) - 1)) $(number_before interrupts log) $(cat woken)"
 }
 
-latency alone env
-latency counting perf stat -o text -e "$perf_events" --
-latency sampling record -I 100us --
-idle
+# short_latency NAME WRAPPER...: the mean latency of a short model, run back to back.
+short_latency() {
+	name=$1
+	shift
+	short_model=$MODELS_DIR/vela3/u65-256/kws_ref_model_vela.tflite
+	[ -f "$short_model" ] || short_model=demo:50us
+	"$@" sh -c "npu-run $short_model -n 3000 --latency >latency" >text 2>log
+	echo "short_$name $(awk '/mean/ { print $2 }' latency)"
+}
 
+if [ -n "$FULL" ]; then
+	latency alone env
+	latency counting perf stat -o text -e "$perf_events" --
+	latency sampling record -I 100us --
+	short_latency alone env
+	short_latency stat ethosu-mon stat --
+	short_latency stat_all ethosu-mon stat -e all --
+	short_latency record ethosu-mon record -o data --
+fi
+
+if [ "$BOARD_OWNER" = firmware ]; then
+	rmmod ethosu_pmu
+	modprobe ethosu_pmu firmware_owner=1
+fi
+idle
 rm data*
+grep -qx exact /sys/bus/event_source/devices/ethosu_0/boundaries || cost_per_sample poll 400
+
 npu-run demo:300ms -n 100000 &
 workload=$!
 sleep 1
-for method in floor record text perf_record perf_stat; do
-	cost_per_sample "$method"
-done
-fastest_rate
+cost_per_sample floor 400
+cost_per_sample record 400
+if [ -n "$FULL" ]; then
+	cost_per_sample text 400
+	cost_per_sample perf_record 700
+	cost_per_sample perf_stat 700
+	fastest_rate
+fi
 kill "$workload"

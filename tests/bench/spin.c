@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Runs a fixed loop, and prints the nanoseconds and the NPU register reads that passed. */
+/* Usage: spin ITERATIONS. Prints the nanoseconds and the NPU register reads that passed. */
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "common/npu.h"
-
-#define ITERATIONS 1000000000UL
 
 static uint64_t now_ns(void)
 {
@@ -17,11 +16,12 @@ static uint64_t now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	unsigned long iterations = argc > 1 ? strtoul(argv[1], NULL, 0) : 0;
 	uint64_t reads = npu_truth(0, "reads"), start_ns = now_ns();
 
-	for (unsigned long i = 0; i < ITERATIONS; i++)
+	for (unsigned long i = 0; i < iterations; i++)
 		__asm__ volatile("");
 	printf("%" PRIu64, now_ns() - start_ns);
 	printf(" %" PRIu64 "\n", npu_truth(0, "reads") - reads);

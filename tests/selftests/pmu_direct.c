@@ -106,14 +106,18 @@ TEST(events_that_an_application_left_behind_cost_no_count)
 
 	REQUIRE_EMULATOR();
 	REQUIRE_OWNER("direct");
-	run_counting_application(_metadata, pmu_number("caps/counters") + 2);
+	for (int more = 1; more <= 2; more++) {
+		run_counting_application(_metadata, pmu_number("caps/counters") + more);
 
-	gaps = pmu_open_named("gaps");
-	output = pmu_open_named("ao_active");
-	truth = board_truth("ao_active");
-	ASSERT_EQ(npu_run(0, "demo", 2), 0);
-	EXPECT_EQ(pmu_count(output), board_truth("ao_active") - truth);
-	EXPECT_EQ(pmu_count(gaps), 0);
+		gaps = pmu_open_named("gaps");
+		output = pmu_open_named("ao_active");
+		truth = board_truth("ao_active");
+		ASSERT_EQ(npu_run(0, "demo", 2), 0);
+		EXPECT_EQ(pmu_count(output), board_truth("ao_active") - truth);
+		EXPECT_EQ(pmu_count(gaps), 0);
+		close(output);
+		close(gaps);
+	}
 }
 
 TEST_F(direct, a_failed_job_is_marked)

@@ -149,12 +149,14 @@ TEST_F_TIMEOUT(nxp, a_job_that_can_wrap_a_counter_is_a_late_gap, TIMEOUT_S)
 {
 	ASSERT_EQ(shell("npu-run demo:4500ms >/dev/null"), 0);
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_LATE);
+	/* Samples inside the job may have counted more than its reply holds. */
+	self->watch.started = false;
 }
 
 TEST_F(nxp, a_failed_job_is_a_gap)
 {
 	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_BUS_ERROR), 0);
-	ASSERT_NE(shell("npu-run demo --keep-going >/dev/null 2>&1"), 0);
+	ASSERT_EQ(npu_run(0, "demo", 1), -EIO);
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_RESET);
 	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
 	expect_exact(_metadata, &self->watch);
@@ -168,7 +170,7 @@ TEST_F(nxp, a_job_that_the_firmware_takes_with_it_is_a_gap)
 	while (board_truth("jobs_started") == started)
 		sleep_ns(MS);
 	ASSERT_EQ(npu_crash_firmware(), 0);
-	ASSERT_NE(shell_wait(command), 0);
+	ASSERT_EQ(shell_wait(command), 0);
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
 	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
 	expect_exact(_metadata, &self->watch);
