@@ -85,12 +85,12 @@ static int ethosu_event_parse(struct ethosu_npu *npu, struct perf_event *event)
 /* perf shows a count that is too low with no sign, unless its user asks for the gaps. */
 static void ethosu_event_log_unseen_gap(struct ethosu_npu *npu, struct perf_event *event)
 {
-	static DEFINE_RATELIMIT_STATE(limit, 5 * HZ, 1);
+	static struct ratelimit_state limit =
+		RATELIMIT_STATE_INIT_FLAGS(limit, 5 * HZ, 1, RATELIMIT_MSG_ON_RELEASE);
 
 	if (!(event->hw.flags & ETHOSU_EVENT_HAD_GAP) || (event->hw.flags & ETHOSU_EVENT_WATCHED))
 		return;
 
-	ratelimit_set_flags(&limit, RATELIMIT_MSG_ON_RELEASE);
 	if (__ratelimit(&limit))
 		dev_warn(npu->dev,
 			 "ethosu_pmu: counts may be too low, as there was a gap. Count %s/gaps/ too, to see when that happens\n",

@@ -49,7 +49,7 @@ struct ethosu_nxp_message {
  */
 struct ethosu_endpoint_ops {
 	void (*destroy_ept)(struct rpmsg_endpoint *ept);
-	typeof(rpmsg_send) *send;
+	int (*send)(struct rpmsg_endpoint *ept, send_data_t data, int len);
 	void *copied[6];
 };
 
@@ -61,7 +61,7 @@ static struct {
 
 	struct rpmsg_device *channel;	/* the one that is wrapped, under wrap_mutex */
 	const struct rpmsg_endpoint_ops *inner_ops;
-	typeof(rpmsg_send) *inner_send;
+	int (*inner_send)(struct rpmsg_endpoint *ept, send_data_t data, int len);
 	rpmsg_rx_cb_t inner_cb;
 	struct ethosu_endpoint_ops ops;
 	void *absent_ops[8];		/* follows ops */
@@ -229,8 +229,8 @@ static int ethosu_nxp_visit(struct device *dev, void *wrapped)
 #pragma weak unregister_rpmsg_driver
 
 static struct {
-	typeof(__register_rpmsg_driver) *add;
-	typeof(unregister_rpmsg_driver) *remove;
+	int (*add)(struct rpmsg_driver *driver, struct module *owner);
+	void (*remove)(struct rpmsg_driver *driver);
 } rpmsg_core = { __register_rpmsg_driver, unregister_rpmsg_driver };
 
 /* The bus is private too, but any driver that is registered on it points to it. */
