@@ -10,6 +10,7 @@ GUEST_LIBRARIES=(ld-linux-aarch64.so.1 libm.so.6 libdl.so.2 libpthread.so.0 libr
 	libcsv.so.3 libexpat.so.1 libjson-c.so.5 libncurses.so.6 libncursesw.so.6 libpfm.so.4
 	libstdc++.so.6)
 GUEST_LIBDIR=usr/lib/aarch64-linux-gnu
+GUEST_KCFLAGS='KCFLAGS=-Werror -g0'
 
 archive() {
 	(cd "$1" && find . | in_tools cpio --quiet -o -H newc -R 0:0)
@@ -112,7 +113,7 @@ install_programs() {
 }
 
 build_user_space() {
-	local args=(O="$1" "${CROSS[@]}" PREFIX=/usr KSELFTEST_DIR="$KSELFTEST_DIR")
+	local args=(O="$1" "${CROSS[@]}" CFLAGS=-O2 PREFIX=/usr KSELFTEST_DIR="$KSELFTEST_DIR")
 	make_checkout "${args[@]}" guest-programs
 	install_built "$1/root/usr/bin" "$1"/ethosu-mo[n]
 	install_built "$1/root/usr/lib" "$1"/libethosu-*.so.*
@@ -128,17 +129,30 @@ module_dir() {
 }
 
 build_driver() {
-	make_checkout O="$1" "${CROSS[@]}" KDIR="$KERNEL/build" KCFLAGS=-Werror module
+	make_checkout O="$1" "${CROSS[@]}" KDIR="$KERNEL/build" "$GUEST_KCFLAGS" module
 	install_built "$(module_dir "$1/root")" "$1/kernel/ethosu_pmu.ko"
 	mkdir "$1/root/root"
 	ln -s "$(module_dir "")/ethosu_pmu.ko" "$1/root/root"
 }
 
+# build_modules DIR: into ./root, leaving nothing else.
+build_modules() {
+	in_tools make -C "$KERNEL/build" -j "$JOBS" "${CROSS[@]}" M="$PWD/$1" "$GUEST_KCFLAGS" modules
+	install_built "$(module_dir root)" "$1"/*.ko
+	find . -mindepth 1 -maxdepth 1 ! -name root -exec rm -r {} +
+}
+
 build_stand_ins() {
-	cp -pR "$BOARD"/{modules,qemu} "$1"
-	in_tools make -C "$KERNEL/build" -j "$JOBS" "${CROSS[@]}" M="$1/modules" \
-		KCFLAGS=-Werror modules
-	install_built "$(module_dir "$1/root")" "$1"/modules/*.ko
+	cp -R "$BOARD"/{modules,qemu} .
+	build_modules modules
+}
+
+# stage_modules STAGE NAME FUNCTION SOURCE...: these seldom change, so checkouts share them.
+stage_modules() {
+	local name
+	name=$2-${KERNEL##*/}-$(cat "${@:4}" | digest)
+	cached "$name" "building the $2 modules" "$3"
+	copy_tree "$CACHE/$name/root" "$1"
 }
 
 # stage_part STAGE NAME FUNCTION SOURCE...
@@ -158,7 +172,8 @@ stage_guest() {
 	make_skeleton "$stage"
 	copy_tree "$BOARD/rootfs" "$stage"
 	copy_tree "$KERNEL/modules" "$stage"
-	stage_part "$stage" "stand-ins-$kernel" build_stand_ins tests/board/{modules,qemu}
+	stage_modules "$stage" stand-in build_stand_ins "$BOARD"/modules/{Kbuild,*.[ch]} \
+		"$BOARD"/qemu/ethosu-{control,nxp}.h
 	stage_part "$stage" arm64 build_user_space kernel lib tools \
 		"$TOP"/{example[s],tests/benc[h]} tests/{selftests,board/guest,board/qemu,board/modules}
 	if [[ -n $root ]]; then

@@ -15,8 +15,7 @@ apply_edits() {
 }
 
 build_renesas_driver() {
-	local dir=$1/ethosu
-	rm -rf "$dir"
+	local dir=ethosu
 	mkdir -p "$dir"/include/{uapi/,}drm
 	cp "$BOARD"/modules/rzg3e/* "$KERNEL_SOURCE"/drivers/accel/ethosu/*.[ch] "$dir"
 	apply_edits "$dir/differences.sed" "$dir"/ethosu_*.c
@@ -26,14 +25,13 @@ build_renesas_driver() {
 		sed -i 's|"drm.h"|<uapi/drm/drm.h>|' "$dir/include/uapi/drm/ethosu_accel.h"
 		: >"$dir/include/drm/drm_accel.h"
 	fi
-	in_tools make -C "$KERNEL/build" -j "$JOBS" "${CROSS[@]}" M="$dir" KCFLAGS=-Werror modules
-	install_built "$(module_dir "$1/root")" "$dir/ethosu.ko"
+	build_modules "$dir"
 }
 
 # stage_renesas_driver STAGE KERNEL_NAME
 stage_renesas_driver() {
 	[[ $2 != 6.12 ]] || die "Renesas' driver does not build for Linux 6.12: choose another kernel"
 	rm -f "$1"/usr/lib/modules/*/kernel/ethosu.ko
-	stage_part "$1" "renesas-${KERNEL##*/}" build_renesas_driver tests/board/modules/rzg3e
+	stage_modules "$1" rzg3e build_renesas_driver "$BOARD"/modules/rzg3e/*
 	in_tools depmod -b "$1" "$(<"$KERNEL/release")"
 }
