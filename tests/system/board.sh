@@ -50,7 +50,7 @@ check_equal "a kernel warning fails a command that succeeded" "$status" 125
 board --timeout 1 -- 'sleep 1000'
 check_equal "a hang ends in a timeout" "$status" 124
 
-for options in "--npu u75" "--owner nobody" "--kernel 5.4" "--cpus 0" "--share /no/such"; do
+for options in "--board pi" "--npu u75" "--owner nobody" "--kernel 5.4" "--cpus 0" "--share /no/such"; do
 	# shellcheck disable=SC2086 # an option and its value
 	board $options -- true
 	check_match "$options is refused by name" "$status $(<"$tmp/err")" "^125 .*'${options#* }'"
