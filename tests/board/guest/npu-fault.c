@@ -38,6 +38,11 @@ static int set_clock(const struct call *call)
 	return npu_set_clock(call->npu, npu_number_argument(call->words[0], ETHOSU_CLOCK_MAX_HZ));
 }
 
+static int stall(const struct call *call)
+{
+	return npu_stall(call->npu, npu_time_argument(call->words[0]));
+}
+
 static int set_round_trip(const struct call *call)
 {
 	return npu_set_round_trip(call->npu, npu_time_argument(call->words[0]));
@@ -84,9 +89,11 @@ static const struct kind {
 	{ "slow-port", "PORT FACTOR", "memory on port 0 or 1 is 1 (normal) to 1000 times as slow",
 	  slow_port, 2, 0 },
 	{ "clock", "HZ", "the clock changes, to between 1 MHz and 4 GHz", set_clock, 1, 0 },
+	{ "stall", "TIME", "every CPU keeps its interrupts off, for up to 2s", stall, 1, 0 },
 	{ "round-trip", "TIME", "the firmware owner's messages take 0 to 1s (normal: 300us)",
 	  set_round_trip, 1, 0 },
-	{ "trace", "0|1", "with 0, the firmware is too old to write a QREAD trace", set_trace, 1, 0 },
+	{ "trace", "0|1", "with 0, the firmware is too old to write a QREAD trace", set_trace, 1,
+	  0 },
 	{ "restart", "", "the firmware is stopped and started", restart_firmware, 0, 0 },
 	{ "crash", "", "the firmware crashes, and remoteproc recovers it", crash_firmware, 0, 0 },
 	{ "break-rule", "", "a hardware rule is broken, which fails the run", break_rule, 0, 0 },

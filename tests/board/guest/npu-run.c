@@ -148,9 +148,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 			application->log = true;
 			break;
 		case 't':
-			application->trace_records =
-				optarg ? positive_argument(optarg, MAX_TRACE_RECORDS) :
-					 NXP_TRACE_RECORDS;
+			application->trace_records = optarg ? positive_argument(optarg,
+										MAX_TRACE_RECORDS) :
+							      NXP_TRACE_RECORDS;
 			application->count_cycles = application->log = true;
 			break;
 		case 'c':

@@ -3,7 +3,7 @@
 # The real boards that the virtual one can stand for.
 
 # The chip, its NPU, the owner, the kernel, and the NPU's clock in hertz
-declare -A BOARDS=(
+declare -A REAL_BOARDS=(
 	[imx93]='imx93 u65 mainline stock 800000000'
 	[imx93-nxp]='imx93 u65 firmware 6.12 1000000000'
 	[imx93-nxp-old]='imx93 u65 firmware 6.1 1000000000'

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /dev/npu-boardN: the way to the control window, the clock and the direct driver. */
 #include <linux/clk.h>
+#include <linux/delay.h>
 #include <linux/fs.h>
 #include <linux/io.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/uaccess.h>
 
 #include "npu_board.h"
 
 /* kmalloc() gives no more in one piece. */
 #define MAX_STREAM_BYTES SZ_4M
+#define MAX_STALL_NS (2ULL * NSEC_PER_SEC)
 
 struct board_file {
 	struct npu_board *board;
@@ -51,6 +54,26 @@ static int set_clock(struct npu_board *board, u64 __user *argument)
 	if (get_user(hz, argument))
 		return -EFAULT;
 	return clk_set_rate(board->clocks[NPU_BOARD_CORE_CLOCK].hw.clk, hz);
+}
+
+static void spin_until(void *end)
+{
+	while (ktime_before(ktime_get(), *(ktime_t *)end))
+		udelay(10);
+}
+
+static int stall(u64 __user *argument)
+{
+	ktime_t end;
+	u64 ns;
+
+	if (get_user(ns, argument))
+		return -EFAULT;
+	if (ns > MAX_STALL_NS)
+		return -EINVAL;
+	end = ktime_add_ns(ktime_get(), ns);
+	on_each_cpu(spin_until, &end, true);
+	return 0;
 }
 
 static int load_stream(struct board_file *file, void __user *argument)
@@ -106,6 +129,8 @@ static long board_ioctl(struct file *filp, unsigned int command, unsigned long a
 		return pass_request(file->board, argument);
 	case NPU_BOARD_SET_CLOCK:
 		return set_clock(file->board, argument);
+	case NPU_BOARD_STALL:
+		return stall(argument);
 	case NPU_BOARD_LOAD:
 		return load_stream(file, argument);
 	case NPU_BOARD_INFER:

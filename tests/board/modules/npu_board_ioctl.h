@@ -31,5 +31,7 @@ struct npu_board_counting {
 /* An open file holds one stream, which the direct driver runs. Its real ioctls are not known. */
 #define NPU_BOARD_LOAD _IOW('N', 0xe2, struct npu_board_stream)
 #define NPU_BOARD_INFER _IOWR('N', 0xe3, struct npu_board_counting)
+/* Every CPU keeps its interrupts off for this many nanoseconds, at most 2 s. */
+#define NPU_BOARD_STALL _IOW('N', 0xe4, __u64)
 
 #endif /* NPU_BOARD_IOCTL_H */

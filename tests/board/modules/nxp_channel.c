@@ -9,9 +9,8 @@
 
 #define CHANNEL_TIMEOUT_S 5
 
+/* Guards the three below, and every buffer and inference. */
 DEFINE_MUTEX(nxp_lock);
-
-/* Under nxp_lock */
 static struct rpmsg_device *channel;
 static DEFINE_XARRAY_ALLOC(calls);
 static u32 next_id;

@@ -110,7 +110,7 @@ static int start(struct inference *inference)
 		nxp_buffer_clean(inference->ifm.buffers[0], inputs->offsets[i], inputs->sizes[i]);
 	for (u32 i = 0; i < inference->ofm.count; i++)
 		if (nxp_buffer_is_dirty(inference->ofm.buffers[i]))
-			npu_board_breach("dirty-output", "nothing cleans what was written to an ofm");
+			npu_board_breach("dirty-output", "an ofm buffer was written to");
 
 	fill_request(inference, &request);
 	ret = nxp_send(NXP_MESSAGE_INFERENCE, &request, NXP_REQUEST_BYTES(nxp_has_old_abi()));

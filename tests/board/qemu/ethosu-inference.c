@@ -136,8 +136,8 @@ static bool can_allocate(const struct tflite *model, uint32_t arena_bytes)
 {
     for (uint32_t i = 0; i < model->operators.length; i++) {
         struct tflite_operator op = tflite_operator(model, i);
-        bool fits = tflite_is_npu(model, &op) &&
-            tflite_tensor(model, op.inputs, TFLITE_SCRATCH).bytes <= arena_bytes;
+        bool fits = tflite_is_npu(model, &op) && arena_bytes >=
+                    tflite_tensor(model, op.inputs, TFLITE_SCRATCH).bytes;
 
         if (!fits && op.builtin != BUILTIN_DEQUANTIZE &&
             !tflite_text_is(model, op.custom_name,
@@ -160,7 +160,8 @@ static bool add_copies(EthosuState *s, const struct tflite *model,
     for (uint32_t i = 0; i < count; i++) {
         uint32_t bytes = tflite_tensor(model, list, i).bytes;
 
-        if (may_be_larger ? buffers[i].size < bytes : buffers[i].size != bytes) {
+        if (buffers[i].size < bytes ||
+            (buffers[i].size > bytes && !may_be_larger)) {
             return false;
         }
         add_computing(s, (int64_t)buffers[i].size * COPY_NS_PER_BYTE);

@@ -168,6 +168,11 @@ int npu_set_clock(unsigned int npu, uint64_t hz)
 	return board_ioctl(npu, NPU_BOARD_SET_CLOCK, &hz);
 }
 
+int npu_stall(unsigned int npu, uint64_t ns)
+{
+	return board_ioctl(npu, NPU_BOARD_STALL, &ns);
+}
+
 int npu_set_round_trip(unsigned int npu, uint64_t ns)
 {
 	return tell(npu, ETHOSU_FIRMWARE_SET_ROUND_TRIP, MIN(ns, UINT32_MAX), 0);

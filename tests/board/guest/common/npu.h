@@ -52,6 +52,8 @@ int npu_fault(unsigned int npu, enum ethosu_command fault);
 int npu_steal(unsigned int npu, const char *const *events, size_t count);
 int npu_slow_port(unsigned int npu, unsigned int port, unsigned int factor);
 int npu_set_clock(unsigned int npu, uint64_t hz);
+/* Every CPU keeps its interrupts off for up to 2 s. */
+int npu_stall(unsigned int npu, uint64_t ns);
 
 /* NXP's firmware. Inferences that it holds when it goes are never answered. */
 int npu_set_round_trip(unsigned int npu, uint64_t ns);

@@ -25,8 +25,8 @@ static int direct_open(struct npu_workload *workload, const struct npu_model *mo
 	if (!state->stream_fds)
 		return fail_memory(error);
 	for (size_t i = 0; i < workload->num_streams; i++) {
-		const struct ethosu_mon_stream *stream =
-			ethosu_mon_model_get_stream(model->parsed, i);
+		const struct ethosu_mon_stream *stream = ethosu_mon_model_get_stream(model->parsed,
+										     i);
 		struct npu_board_stream commands = {
 			.commands = (uintptr_t)ethosu_mon_stream_get_commands(stream),
 			.bytes = ethosu_mon_stream_get_size(stream),

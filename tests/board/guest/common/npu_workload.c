@@ -104,7 +104,8 @@ static int load(struct npu_workload *workload, const void *file, size_t size,
 		ret = workload->state ? 0 : fail_memory(error);
 	}
 	if (!ret)
-		ret = workload->owner->open(workload, &(struct npu_model){ model, file, size }, error);
+		ret = workload->owner->open(workload, &(struct npu_model){ model, file, size },
+					    error);
 	ethosu_mon_model_close(model);
 	return ret;
 }

@@ -154,8 +154,8 @@ static int add_stream(struct delegate *state, const struct tflite *model,
 	/* The real delegate would send it, and leave the firmware stuck. */
 	if (payload.length < 4 || memcmp(model->data + payload.start, "COP1", 4) != 0)
 		return fail(error, ENOEXEC, "NXP's firmware runs only COP1 payloads");
-	stream->network =
-		nxp_add_network(&state->session, model->data + payload.start, payload.length, error);
+	stream->network = nxp_add_network(&state->session, model->data + payload.start,
+					  payload.length, error);
 	if (stream->network < 0)
 		return stream->network;
 
@@ -170,8 +170,8 @@ static int add_stream(struct delegate *state, const struct tflite *model,
 		nxp_add_fd(&stream->request.ofm, state->trace.fd);
 	if (ret || state->session.old_abi)
 		return ret;
-	stream->inference =
-		nxp_create_inference(&state->session, stream->network, &stream->request, error);
+	stream->inference = nxp_create_inference(&state->session, stream->network, &stream->request,
+						 error);
 	return MIN(stream->inference, 0);
 }
 

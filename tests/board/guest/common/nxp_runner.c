@@ -125,8 +125,8 @@ static int submit(struct runner *state, struct slot *slot, struct ethosu_mon_err
 {
 	for (uint32_t i = 0; i < slot->request.ofm.count; i++)
 		nxp_resize(slot->request.ofm.fds[i], 0);
-	slot->inference =
-		nxp_create_inference(&state->session, state->network, &slot->request, error);
+	slot->inference = nxp_create_inference(&state->session, state->network, &slot->request,
+					       error);
 	if (slot->inference < 0)
 		return slot->inference;
 	return nxp_invoke(&state->session, slot->inference, error);

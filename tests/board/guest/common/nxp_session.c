@@ -70,8 +70,8 @@ int nxp_request(struct nxp_session *session, int fd, unsigned long command, void
 static int own(struct nxp_session *session, unsigned long command, void *argument,
 	       struct ethosu_mon_error *error)
 {
-	struct nxp_mapping *owned =
-		reallocarray(session->owned, session->num_owned + 1, sizeof(*owned));
+	struct nxp_mapping *owned = reallocarray(session->owned, session->num_owned + 1,
+						 sizeof(*owned));
 	int fd;
 
 	if (!owned)

@@ -40,7 +40,8 @@ uint32_t nxp_size(int buffer);
 int nxp_add_network(struct nxp_session *session, const void *content, uint32_t size,
 		    struct ethosu_mon_error *error);
 int nxp_create_inference(struct nxp_session *session, int network,
-			 const struct nxp_inference_create *request, struct ethosu_mon_error *error);
+			 const struct nxp_inference_create *request,
+			 struct ethosu_mon_error *error);
 /* Does nothing under the old ABI. */
 int nxp_invoke(struct nxp_session *session, int inference, struct ethosu_mon_error *error);
 int nxp_wait(struct nxp_session *session, int inference, struct ethosu_mon_error *error);

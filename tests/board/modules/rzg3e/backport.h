@@ -4,6 +4,7 @@
 #define BACKPORT_H
 
 #include <linux/cleanup.h>
+#include <linux/dma-mapping.h>
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
