@@ -197,6 +197,30 @@ TEST_F(counting, an_idle_count_is_folded_across_wraps)
 	EXPECT_EQ(pmu_count(gaps), 0);
 }
 
+/* At 4 GHz, a counter that sums four ports can wrap in 0.27 s. */
+TEST_F(counting, a_counter_that_may_have_wrapped_unseen_is_a_late_gap)
+{
+	uint64_t old_hz = pmu_number("caps/clock_hz");
+	struct sampler sampler;
+	int gaps;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	REQUIRE(self->u85, "other products wrap more slowly");
+	gaps = pmu_open_named("gaps");
+	ASSERT_GE(pmu_open_named("npu_idle"), 0);
+	ASSERT_EQ(sampler_open(&sampler, 0, 0, 1), 0);
+	ASSERT_EQ(npu_set_clock(0, 4000000000), 0);
+	ASSERT_EQ(npu_stall(0, 300 * MS), 0);
+	sleep_ns(MS);
+	ASSERT_EQ(npu_set_clock(0, old_hz), 0);
+
+	EXPECT_STREQ(sampler_close(&sampler), "");
+	EXPECT_GT(sampler.gaps[ETHOSU_PMU_GAP_LATE], 0);
+	EXPECT_EQ(sampler.gaps[ETHOSU_PMU_GAP_LATE], sampler_gaps(&sampler));
+	EXPECT_GT(pmu_count(gaps), 0);
+}
+
 TEST_F(counting, the_channels_of_a_port_add_up_to_all_of_it)
 {
 	const char *beats = pmu_read_beats_event();
