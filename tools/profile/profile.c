@@ -8,6 +8,14 @@
 #include "traced.h"
 #include "units.h"
 
+/* There is nothing to run, but the report can list the operators and why they are on the CPU. */
+static int record_model_alone(struct recorder *recorder)
+{
+	recorder->measurement.workload = NULL;
+	recorder->measurement.stop = true;
+	return recorder_finish(recorder, recorder_run(recorder));
+}
+
 static int measure(struct profiler *profiler)
 {
 	struct recorder *recorder = &profiler->recorder;
@@ -15,6 +23,8 @@ static int measure(struct profiler *profiler)
 	const char *path = recorder->options.model;
 	int ret;
 
+	if (!recorder->model && recorder->network.facts.kind != MODEL_PLAIN)
+		return record_model_alone(recorder);
 	if (!recorder->model)
 		return failure("%s has no ethos-u operator: compile it with Vela, and use the "
 			       "_vela.tflite file. With Mesa, run `ethosu-mon record -- YOUR_APP` "
@@ -79,7 +89,7 @@ int cmd_profile(int argc, char **argv)
 			"  ethosu-mon profile net_vela.tflite\n"
 			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n",
 		.takes = (TAKES_MEASUREMENT & ~TAKES_COMMAND) | TAKES_CLOCK,
-		.formats = view_formats,
+		.format_table = view_format_table,
 		.own = own,
 		.min_operands = 1,
 		.max_operands = 1,
