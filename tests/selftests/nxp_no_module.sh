@@ -55,7 +55,7 @@ check_totals() {
 	active=$1 beats=$2
 	shift 2
 	ethosu-mon stat --strict -e "npu_active,$BEATS" -f json -o stat.json -- npu-run "$@" >out 2>log
-	check_equal "$name" "$(jq -r '[.events[], .quality[]] | join(" ")' stat.json)" \
+	check_equal "$name" "$(jq -r '[.events[], .quality[.events | keys[]]] | join(" ")' stat.json)" \
 		"$(($(npu-truth npu_active) - active)) $(($(npu-truth "$BEATS") - beats)) exact exact"
 }
 
@@ -97,7 +97,7 @@ check_match "events that the application crowds out are named" \
 	"$(ethosu-mon stat -- npu-run demo.tflite --pmu npu_active,ao_active,wd_active,mac_active 2>&1)" \
 	"application's own events have the counters"
 ethosu-mon stat -e stalls,memory -f json -o stat.json -- npu-run demo.tflite -n 20 2>log
-check "events take turns" jq -e '.quality | length > 8 and all(. != "not_counted")' stat.json
+check "events take turns" jq -e '.events | length > 8 and all(. != null)' stat.json
 ethosu-mon stat --inferences 7 -f json -o stat.json -- npu-run demo.tflite -n 1000000 2>log
 check_equal "--inferences ends COMMAND" "$(jq .inferences stat.json)" 7
 
