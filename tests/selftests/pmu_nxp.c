@@ -174,6 +174,8 @@ TEST_F(nxp, a_job_that_the_firmware_takes_with_it_is_a_gap)
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
 	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
 	expect_exact(_metadata, &self->watch);
+	/* Samples inside the job have counted what no reply will bring. */
+	self->watch.started = !*variant->parameters;
 }
 
 TEST_F(nxp, counting_resumes_after_system_sleep)
@@ -210,12 +212,14 @@ TEST(an_application_that_is_already_running_is_counted_job_by_job)
 
 	active = pmu_open_named("npu_active");
 	ASSERT_EQ(sampler_open(&sampler, 0, JOBS, 16), 0);
+	started = board_truth("jobs_started");
 	sleep_ns(100 * MS);
 	kill(command, SIGTERM);
 	shell_wait(command);
 	sleep_ns(20 * MS);
 	ASSERT_STREQ(sampler_close(&sampler), "");
 
+	TH_LOG("%llu jobs ran", (unsigned long long)(board_truth("jobs_started") - started));
 	EXPECT_GT(sampler.clean_jobs, 10);
 	EXPECT_EQ(sampler.total, pmu_count(active));
 	EXPECT_EQ((pid_t)sampler.job.info.pid, command);
