@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: MIT
+# Holds a JSON report against $verbose, which is what Mesa printed while it compiled the model.
+
+def words: [splits(" +") | select(. != "")];
+
+# Mesa's short names. It calls most operators that it lacks "unknown".
+{
+	AVGPOOL: "AVERAGE_POOL_2D", CONCAT: "CONCATENATION", CONV: "CONV_2D", DEQUANT: "DEQUANTIZE",
+	DWCONV: "DEPTHWISE_CONV_2D", FC: "FULLY_CONNECTED", HSWISH: "HARD_SWISH", LOG: "LOGISTIC",
+	MAXPOOL: "MAX_POOL_2D", QUANT: "QUANTIZE", RESIZE: "RESIZE_NEAREST_NEIGHBOR"
+} as $long_names
+| ($verbose | split("\n")) as $lines
+
+# The model's operators, from the first table
+| [$lines[] | select(contains("supported ")) | words | {
+	index: (.[0] | tonumber), type: ($long_names[.[1]] // .[1]), on_cpu: (.[3] == "unsupported"),
+	output: (.[index("out:") + 1] | rtrimstr(")") | split("(")[0])
+}] as $operators
+| INDEX($operators[]; .output) as $producer
+
+# The operator behind each NPU operation, from the table of each job. Mesa merges
+# a PAD into the next convolution, and copies each input of a concatenation.
+| [$lines[] | select(test("^ *[0-9]+ [A-Z_]+ +[0-9,-]+ +[0-9,]+ *$")) | words
+	| select(.[1] != "PAD")
+	| range(if .[1] == "CONCAT" then .[2] | split(",") | length else 1 end) as $_
+	| $producer[.[3] | split(",")[0]].index] as $expected
+
+| . as $report
+| [.operations[] | select(.kind != "dma") | $report.layers[.layer]
+	| if .name then .source_index else null end] as $named
+| [$operators[] | select(.on_cpu).type] as $mesa_cpu
+| [$operators[].type] as $mesa_types
+| {
+	operations: ($expected | length),
+	found: ($named | length),
+	named: ([$named[] | values] | length),
+	wrong: ([[$named, $expected] | transpose[] | select(.[0] != null and .[0] != .[1])] | length),
+	mesa_cpu: ($mesa_cpu | sort),
+	our_cpu: ([.cpu_operators[].operator | if IN($mesa_types[]) then . else "unknown" end] | sort),
+	jobs: ([$lines[] | select(startswith("teflon: compiling graph"))] | length),
+	models: [.models[] | {name, frames, jobs_per_frame}],
+	median_ns: (.models[0].latency_ms.median * 1e6)
+}

@@ -1,0 +1,63 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# tier: extra
+# Reports on TensorFlow Lite with Mesa agree with what those programs say themselves.
+# TFLITE_MODELS names some of Mesa's models, or "all". The host judges, as it is quicker.
+
+cd "$(dirname "$0")/../.." || exit
+# shellcheck source=../selftests/tap.sh
+. tests/selftests/tap.sh
+
+models=${TFLITE_MODELS:-ad_large_int8.tflite movenet_single_pose_lightning_ptq.tflite \
+ssdlite_mobiledet_coco_qat_postprocess.tflite}
+out=build/board/real-application
+
+jq() {
+	tests/board/in-tools jq "$@"
+}
+
+# holds NAME FILE CONDITION
+holds() {
+	if [[ -s $2 ]] && jq -e "$3" "$2" >/dev/null; then
+		pass "$1"
+	else
+		fail "$1" "false: $3" "$(jq -c . "$2" | cut -c1-4000)"
+	fi
+}
+
+# The condition that a figure in nanoseconds is within 1% of what tflite-run printed.
+near_own_median() {
+	echo "$1 / $(awk '$1 == "latency_median_ns" { print $2 }' "$2") - 1 | fabs < 0.01"
+}
+
+judge() {
+	local name=${1##*/}
+	ethosu-mon report -f json "$1.data" >"$1.json" 2>"$1.log"
+	jq --rawfile verbose "$1.verbose" -f tests/system/real_application.jq "$1.json" >"$1.result"
+	diag "$name: $(jq -r '"\(.named) of \(.operations) operations named, \(.wrong) wrongly; " +
+		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns"' "$1.result")"
+	holds "$name: record finds the model, and its five frames" "$1.result" \
+		".models == [{name: \"$name.tflite\", frames: 5, jobs_per_frame: .jobs}]"
+	holds "$name: 95% of operations are named, and none wrongly" "$1.result" \
+		'.operations > 0 and .found == .operations and .named >= 0.95 * .operations and .wrong == 0'
+	holds "$name: the CPU operators are those that Mesa lists" "$1.result" '.our_cpu == .mesa_cpu'
+	holds "$name: the median frame is within 1% of the application's" "$1.result" \
+		"$(near_own_median .median_ns "$1.latency")"
+}
+
+rm -rf "$out"
+mkdir -p "$out"
+check "the board runs the application" env MODELS_DIR=/none tests/board/run --icount --timeout 0 \
+	--with tflite --share "$out" -- "set -e -- $models"$'\n'"$(<tests/system/real_application.guest)"
+
+for recording in "$out"/*.data; do
+	judge "${recording%.data}"
+done
+
+application='(.models[] | select(.comm == "tflite-run"))'
+holds "stat sees 400 frames beside another process" "$out/late.json" "[$application.frames] == [400]"
+holds "with the application's median" "$out/late.json" \
+	"$(near_own_median "$application.latency_ms.median * 1e6" "$out/late.latency")"
+holds "and names the process that delayed one of them" "$out/late.json" \
+	'first(.slowest[] | select(.comm == "tflite-run")) | .behind == "npu-run" and .queued_ms > 20'
+tap_done
