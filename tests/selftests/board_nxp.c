@@ -244,7 +244,7 @@ TEST_F(nxp, inferences_run_in_order_and_closing_stops_none)
 
 TEST_F(nxp, the_trace_returns_an_empty_slot_and_holds_back_the_last)
 {
-	struct nxp_mapping trace = add_trace(self, PAGE);
+	struct nxp_mapping trace = add_trace(self, 16 * PAGE);
 	const struct nxp_trace_record *slots = trace.memory;
 	size_t last;
 
@@ -296,7 +296,7 @@ TEST_F(nxp, an_older_firmware_returns_the_whole_room_and_writes_nothing)
 
 TEST_F(nxp, only_the_new_abi_waits_for_invoke_and_needs_care_of_the_cache)
 {
-	struct nxp_mapping trace = add_trace(self, PAGE);
+	struct nxp_mapping trace = add_trace(self, 16 * PAGE);
 	volatile struct nxp_trace_record *slots = trace.memory;
 	bool old_abi = self->session.old_abi;
 	int inference = create(self);
