@@ -59,7 +59,7 @@ int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *
 	if (!ret)
 		ret = ethosu_group_add_all(&counters->group, counters->events, &npu->pmu, error);
 	if (!ret)
-		ret = ethosu_group_open(&counters->group, &npu->pmu, error);
+		ret = ethosu_group_open(&counters->group, &npu->pmu, -1, error);
 	if (ret)
 		ethosu_mon_counters_free(counters);
 	else

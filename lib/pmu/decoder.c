@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "array.h"
 #include "error.h"
 
 #define WORD_OF(field) (offsetof(struct ethosu_pmu_record, field) / sizeof(__u64))
@@ -27,10 +28,19 @@ SAME(GAP_OWNER);
 
 void ethosu_decoder_free(struct ethosu_decoder *decoder)
 {
+	free(decoder->lookup);
 	free(decoder->taps);
+	free(decoder->earlier_taps);
 	free(decoder->values);
 	free(decoder->counting);
 	*decoder = (struct ethosu_decoder){ 0 };
+}
+
+static int compare_lookups(const void *left, const void *right)
+{
+	const struct ethosu_lookup *a = left, *b = right;
+
+	return (a->config > b->config) - (a->config < b->config);
 }
 
 int ethosu_decoder_start(struct ethosu_decoder *decoder, const struct ethosu_delivery *to,
@@ -39,11 +49,19 @@ int ethosu_decoder_start(struct ethosu_decoder *decoder, const struct ethosu_del
 	size_t count = to->writer.events->count;
 
 	ethosu_decoder_free(decoder);
+	decoder->lookup = calloc(count, sizeof(*decoder->lookup));
 	decoder->taps = calloc(count, sizeof(*decoder->taps));
+	decoder->earlier_taps = calloc(count, sizeof(*decoder->earlier_taps));
 	decoder->values = calloc(3 * count, sizeof(*decoder->values));
 	decoder->counting = calloc(2 * count, sizeof(*decoder->counting));
-	if (!decoder->taps || !decoder->values || !decoder->counting)
-		return fail(error, ENOMEM, "out of memory");
+	if (!decoder->lookup || !decoder->taps || !decoder->earlier_taps || !decoder->values ||
+	    !decoder->counting)
+		return fail_memory(error);
+
+	for (size_t i = 0; i < count; i++)
+		decoder->lookup[i] =
+			(struct ethosu_lookup){ to->writer.events->items[i].public.config, i };
+	qsort(decoder->lookup, count, sizeof(*decoder->lookup), compare_lookups);
 
 	decoder->begin_values = decoder->values + count;
 	decoder->counts = decoder->values + 2 * count;
@@ -143,35 +161,55 @@ static void rebase(struct ethosu_decoder *decoder, const struct ethosu_pmu_recor
 	}
 }
 
-/* The word of a record that counts this event, or 0. */
-static size_t find_word(const struct ethosu_decoder *decoder, const struct ethosu_mon_event *event,
-			size_t num_counts)
+/* Taps @word for each event with this config that has no tap yet. */
+static void tap_word(struct ethosu_decoder *decoder, uint32_t config, size_t word)
 {
-	if (event->code == ETHOSU_CODE_CYCLE)
-		return WORD_OF(cycles);
+	const struct ethosu_lookup *lookup = decoder->lookup;
+	size_t count = decoder->record.num_events, low = 0, high = count;
 
-	for (size_t i = 0; i < num_counts && i < ETHOSU_PMU_MAX_COUNTERS; i++) {
-		if (decoder->configs[i] == event->config)
-			return WORD_OF(counts) + i;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (lookup[middle].config < config)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	return 0;
+	for (; low < count && lookup[low].config == config; low++) {
+		size_t index = lookup[low].index;
+
+		if (decoder->counting[index])
+			continue;
+		decoder->counting[index] = true;
+		decoder->taps[decoder->num_taps++] =
+			(struct ethosu_tap){ .value = &decoder->values[index], .word = word };
+	}
 }
 
 static void tap_counters(struct ethosu_decoder *decoder, const struct ethosu_pmu_record *raw)
 {
-	const struct ethosu_mon_events *events = decoder->to.writer.events;
+	struct ethosu_tap *earlier = decoder->taps;
+	size_t num_earlier = decoder->num_taps;
 
+	decoder->taps = decoder->earlier_taps;
+	decoder->earlier_taps = earlier;
 	decoder->num_taps = 0;
-	decoder->tapped_size = sizeof(*raw) + raw->nr_counts * sizeof(raw->counts[0]);
-	for (size_t i = 0; i < events->count; i++) {
-		size_t word = find_word(decoder, &events->items[i].public, raw->nr_counts);
+	decoder->retapped_in_job = true;
+	for (size_t i = 0; i < num_earlier; i++)
+		decoder->counting[earlier[i].value - decoder->values] = false;
 
-		decoder->counting[i] = word;
-		decoder->whole[i] &= decoder->counting[i];
-		if (word)
-			decoder->taps[decoder->num_taps++] =
-				(struct ethosu_tap){ .value = &decoder->values[i], .word = word };
+	tap_word(decoder, ETHOSU_CODE_CYCLE, WORD_OF(cycles));
+	for (size_t i = 0; i < raw->nr_counts && i < ETHOSU_PMU_MAX_COUNTERS; i++) {
+		if (decoder->configs[i])
+			tap_word(decoder, decoder->configs[i], WORD_OF(counts) + i);
 	}
+
+	for (size_t i = 0; i < num_earlier; i++) {
+		size_t index = earlier[i].value - decoder->values;
+
+		decoder->whole[index] &= decoder->counting[index];
+	}
+	decoder->tapped_size = sizeof(*raw) + raw->nr_counts * sizeof(raw->counts[0]);
 	rebase(decoder, raw);
 }
 
@@ -256,7 +294,29 @@ static void on_begin(struct ethosu_decoder *decoder, const struct ethosu_pmu_rec
 	};
 	memcpy(decoder->inference.comm, begin->comm, sizeof(begin->comm));
 	decoder->record.inference = &decoder->inference;
+	decoder->retapped_in_job = false;
 	deliver(decoder, ETHOSU_MON_RECORD_BEGIN);
+}
+
+static void count_job(struct ethosu_decoder *decoder)
+{
+	const uint64_t *values = decoder->values, *begin_values = decoder->begin_values;
+	size_t count = decoder->record.num_events;
+	uint64_t *counts = decoder->counts;
+
+	if (decoder->retapped_in_job) {
+		for (size_t i = 0; i < count; i++)
+			counts[i] = values[i] - begin_values[i];
+		return;
+	}
+
+	/* Of a long list, only the few that are in a counter have moved. */
+	memset(counts, 0, count * sizeof(*counts));
+	for (size_t i = 0; i < decoder->num_taps; i++) {
+		size_t index = decoder->taps[i].value - values;
+
+		counts[index] = values[index] - begin_values[index];
+	}
 }
 
 static void on_end(struct ethosu_decoder *decoder, const struct ethosu_pmu_record *raw,
@@ -280,10 +340,9 @@ static void on_end(struct ethosu_decoder *decoder, const struct ethosu_pmu_recor
 	inference->regioncfg = end->regioncfg;
 	inference->counts = decoder->counts;
 	inference->whole = decoder->whole;
-	for (size_t i = 0; i < decoder->record.num_events; i++) {
-		decoder->counts[i] = decoder->values[i] - decoder->begin_values[i];
-		decoder->whole[i] &= !(inference->flags & ETHOSU_MON_INFERENCE_GAP);
-	}
+	count_job(decoder);
+	if (inference->flags & ETHOSU_MON_INFERENCE_GAP)
+		memset(decoder->whole, 0, decoder->record.num_events * sizeof(*decoder->whole));
 
 	if (decoder->to.per_inference)
 		deliver_sample(decoder);
@@ -322,8 +381,14 @@ static void forget_counters(struct ethosu_decoder *decoder, const struct ethosu_
 	size_t kept = 0;
 
 	for (size_t i = 0; i < decoder->num_taps; i++) {
-		if (decoder->taps[i].word == WORD_OF(cycles))
+		size_t index = decoder->taps[i].value - decoder->values;
+
+		if (decoder->taps[i].word == WORD_OF(cycles)) {
 			decoder->taps[kept++] = decoder->taps[i];
+		} else {
+			decoder->counting[index] = false;
+			decoder->whole[index] = false;
+		}
 	}
 	decoder->num_taps = kept;
 	advance(decoder, raw);
@@ -393,8 +458,7 @@ static __attribute__((noinline)) bool decode_other(struct ethosu_decoder *decode
 	size_t before_end = ring->size - offset, type = raw->type;
 	__u64 joined[MAX_RECORD_WORDS];
 
-	if (type != ETHOSU_PMU_RECORD_SAMPLE &&
-	    (type >= sizeof(kinds) / sizeof(kinds[0]) || !kinds[type].decode))
+	if (type != ETHOSU_PMU_RECORD_SAMPLE && (type >= ARRAY_SIZE(kinds) || !kinds[type].decode))
 		return true;
 	if (size < decoder->tapped_size ||
 	    size < sizeof(*raw) + raw->nr_counts * sizeof(__u64) + kinds[type].payload_size)

@@ -28,6 +28,12 @@ struct ethosu_tap {
 	size_t word;
 };
 
+/* Sorted by config, to find the events in a counter: with turns, they change at every job. */
+struct ethosu_lookup {
+	uint32_t config;
+	uint32_t index; /* in the list */
+};
+
 /* What the user chose. */
 struct ethosu_delivery {
 	struct ethosu_writer writer;
@@ -43,7 +49,8 @@ struct ethosu_decoder {
 	struct ethosu_mon_inference inference;
 	struct ethosu_mon_status status;
 
-	struct ethosu_tap *taps;
+	struct ethosu_lookup *lookup;
+	struct ethosu_tap *taps, *earlier_taps;
 	size_t num_taps;
 	uint64_t cycles_offset;
 	size_t tapped_size; /* no shorter record holds every tap's word */
@@ -52,6 +59,7 @@ struct ethosu_decoder {
 	uint64_t *counts;
 	bool *counting;
 	bool *whole;
+	bool retapped_in_job; /* since the last BEGIN */
 
 	uint64_t last_registers; /* for merging */
 	bool running; /* between a SETUP and a STOP */

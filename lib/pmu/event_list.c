@@ -136,19 +136,3 @@ bool event_list_names_npu(const char *list, char name[32])
 {
 	return ethosu_events_find_pmu(list, name);
 }
-
-char *expand_events(const char *product, const char *list)
-{
-	const struct ethosu_mon_npu_info info = event_list_ideal_npu(product);
-	char *text;
-
-	return event_list_expand(&info, list, &text, NULL) ? strdup(list) : text;
-}
-
-int resolve_events(const char *product, const char *list, struct ethosu_mon_events **events,
-		   struct ethosu_mon_error *error)
-{
-	const struct ethosu_mon_npu_info info = event_list_ideal_npu(product);
-
-	return event_list_resolve(&info, list, events, error);
-}

@@ -111,21 +111,25 @@ int ethosu_group_add_all(struct ethosu_group *group, const struct ethosu_mon_eve
 	return 0;
 }
 
-int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu,
+int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu, int leader,
 		      struct ethosu_mon_error *error)
 {
+	bool leads = leader < 0;
+
+	group->opener = leads ? getpid() : 0;
 	for (size_t i = 0; i < group->num_members; i++) {
 		const struct ethosu_mon_event *event = &group->members[i]->public;
 		struct perf_event_attr attr = {
 			.config = event->config,
-			.read_format = PERF_FORMAT_GROUP,
+			.read_format = leads ? PERF_FORMAT_GROUP : 0,
 		};
-		int fd = ethosu_perf_open(pmu, &attr, i ? group->fds[0] : -1, event->name, error);
+		int fd = ethosu_perf_open(pmu, &attr, leader, event->name, error);
 
 		if (fd < 0)
 			return fd;
 		group->fds[group->num_open++] = fd;
-		group->opener = getpid();
+		if (leads)
+			leader = group->fds[0];
 	}
 	return 0;
 }
@@ -133,7 +137,7 @@ int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu,
 void ethosu_group_close(struct ethosu_group *group)
 {
 	/* A child of fork() may still hold the descriptors, and would keep them counting. */
-	if (group->opener == getpid())
+	if (group->opener && group->opener == getpid())
 		ethosu_group_switch(group, false, NULL);
 
 	/* The leader goes last, or the others would each start to count alone. */

@@ -19,7 +19,7 @@ struct ethosu_group {
 	size_t num_members;
 	size_t num_open;
 	size_t num_counters;
-	pid_t opener;
+	pid_t opener; /* 0 under another leader */
 };
 
 /* Fills in the rest of @attr. Returns a descriptor, or a negative errno. */
@@ -35,8 +35,11 @@ bool ethosu_group_add(struct ethosu_group *group, const struct ethosu_event *eve
 int ethosu_group_add_all(struct ethosu_group *group, const struct ethosu_mon_events *events,
 			 const struct ethosu_pmu *pmu, struct ethosu_mon_error *error);
 
-/* It opens disabled. The rest do nothing to a group with no members. */
-int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu,
+/*
+ * It opens disabled, or under @leader unless that is -1. The rest do nothing to a group
+ * that is not open, and only closing applies to one under another leader.
+ */
+int ethosu_group_open(struct ethosu_group *group, const struct ethosu_pmu *pmu, int leader,
 		      struct ethosu_mon_error *error);
 void ethosu_group_close(struct ethosu_group *group);
 int ethosu_group_switch(const struct ethosu_group *group, bool on, struct ethosu_mon_error *error);

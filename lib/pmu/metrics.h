@@ -62,12 +62,6 @@ struct metric_sources metric_find_sources(const struct metric *metric, const cha
 /* NAN if something that it needs was not measured. */
 double metric_value(const struct metric *metric, const struct metric_inputs *inputs);
 
-/* Superseded by event_list.h. */
-/* Replaces each preset and metric in @list by its new events. Free it. NULL with no memory. */
-char *expand_events(const char *product, const char *list);
-/* Resolves @list after expanding it. */
-int resolve_events(const char *product, const char *list, struct ethosu_mon_events **events,
-		   struct ethosu_mon_error *error);
 /* The position of the first event with this name, or -1. */
 int find_event(const struct ethosu_mon_events *events, const char *name);
 

@@ -16,7 +16,7 @@
 #define NUM_OPTIONS (ETHOSU_MON_OPTION_BUFFER_BYTES + 1)
 #define LATENCY_UNSET UINT64_MAX
 #define DEFAULT_LATENCY_NS (50 * MS)
-/* A turn cannot end until its inference has been read. */
+/* Unless the driver gives the turns, one cannot end until its inference has been read. */
 #define ROTATING_LATENCY_NS (1 * MS)
 
 struct ethosu_mon_monitor {
@@ -146,6 +146,7 @@ static struct ethosu_sampler_settings choose_settings(const struct ethosu_mon_mo
 		.latency_ns = options[ETHOSU_MON_OPTION_LATENCY_NS],
 		.poll_ns = options[ETHOSU_MON_OPTION_POLL_NS],
 		.ring_size = options[ETHOSU_MON_OPTION_BUFFER_BYTES],
+		.turn_jobs = monitor->rotation.by_driver ? options[ETHOSU_MON_OPTION_ROTATE] : 0,
 		.skip_idle = options[ETHOSU_MON_OPTION_SKIP_IDLE] ||
 			     options[ETHOSU_MON_OPTION_PER_INFERENCE],
 	};
@@ -163,7 +164,7 @@ static struct ethosu_sampler_settings choose_settings(const struct ethosu_mon_mo
 	if (settings.latency_ns != LATENCY_UNSET)
 		return settings;
 
-	if (monitor->rotation.num_groups)
+	if (ethosu_rotation_is_manual(&monitor->rotation))
 		settings.latency_ns = fast ? ROTATING_LATENCY_NS : 0;
 	else if (settings.inferences || settings.interval_ns < DEFAULT_LATENCY_NS)
 		settings.latency_ns = DEFAULT_LATENCY_NS;
@@ -201,6 +202,8 @@ static int prepare(struct ethosu_mon_monitor *monitor, const char *list,
 	if (ret)
 		return ret;
 
+	monitor->rotation.by_driver = monitor->rotation.num_groups && monitor->pmu.rotates &&
+				      options[ETHOSU_MON_OPTION_ROTATE] <= ETHOSU_MAX_TURN_JOBS;
 	ret = ethosu_decoder_start(&monitor->decoder, delivery, error);
 	monitor->decoder.status.num_groups = monitor->rotation.num_groups ?: 1;
 	return ret;
@@ -208,8 +211,13 @@ static int prepare(struct ethosu_mon_monitor *monitor, const char *list,
 
 static void close_events(struct ethosu_mon_monitor *monitor)
 {
-	ethosu_sampler_close(&monitor->sampler);
+	/* A child of fork() may still hold the descriptor, and would keep the timer running. */
+	if (monitor->sampler.fd >= 0 && !ethosu_sampler_is_inherited(&monitor->sampler))
+		ethosu_sampler_switch(&monitor->sampler, false, NULL);
+
+	/* The sampler goes last, or the events under it would each start to count alone. */
 	ethosu_rotation_close(&monitor->rotation);
+	ethosu_sampler_close(&monitor->sampler);
 }
 
 static int open_events(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
@@ -219,7 +227,7 @@ static int open_events(struct ethosu_mon_monitor *monitor, struct ethosu_mon_err
 
 	if (ret)
 		return ret;
-	ret = ethosu_rotation_start(&monitor->rotation, &monitor->pmu, error);
+	ret = ethosu_rotation_start(&monitor->rotation, &monitor->pmu, monitor->sampler.fd, error);
 	if (ret)
 		return ret;
 
@@ -303,7 +311,7 @@ static int take_turns(struct ethosu_mon_monitor *monitor, struct ethosu_mon_erro
 	struct timespec now;
 	int ret;
 
-	if (!monitor->rotation.num_groups ||
+	if (!ethosu_rotation_is_manual(&monitor->rotation) ||
 	    decoder->turn_inferences < monitor->options[ETHOSU_MON_OPTION_ROTATE])
 		return 0;
 

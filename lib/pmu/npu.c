@@ -108,6 +108,13 @@ static void find_accel_node(struct ethosu_mon_npu *npu)
 	closedir(folder);
 }
 
+static bool has_attribute(const struct ethosu_pmu *pmu, const char *attribute)
+{
+	char text[2];
+
+	return !read_text(pmu, attribute, text, sizeof(text), NULL);
+}
+
 static uint64_t read_optional(const struct ethosu_pmu *pmu, const char *attribute,
 			      uint64_t otherwise)
 {
@@ -121,8 +128,7 @@ static void read_abilities(struct ethosu_mon_npu *npu)
 {
 	struct ethosu_mon_npu_info *info = &npu->info;
 	const struct ethosu_pmu *pmu = &npu->pmu;
-	bool first_release = read_optional(pmu, "caps/sampler_version", UINT64_MAX) == UINT64_MAX;
-	char text[32];
+	bool first_release = !has_attribute(pmu, "caps/sampler_version");
 
 	info->free_active = !strcmp(npu->owner, "direct");
 	info->sampler_version = read_optional(pmu, "caps/sampler_version", 1);
@@ -130,8 +136,7 @@ static void read_abilities(struct ethosu_mon_npu *npu)
 	info->samples_in_jobs = read_optional(pmu, "caps/samples_in_jobs", true);
 	info->processes = read_optional(pmu, "caps/processes", info->exact_boundaries);
 	info->sram_bytes = read_optional(pmu, "caps/sram_bytes", 0);
-	info->channel_filters = first_release ||
-				!read_text(pmu, "events/axi_latency_any", text, sizeof(text), NULL);
+	info->channel_filters = read_optional(pmu, "caps/channel_filter", true);
 	if (first_release && info->free_active)
 		info->num_counters = 0;
 }
@@ -173,6 +178,7 @@ static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 	read_abilities(npu);
 	pmu->can = ethosu_abilities_of(info);
 	pmu->has_sampler = info->sampler_version;
+	pmu->rotates = has_attribute(pmu, "format/sampler_turn_jobs");
 	return 0;
 }
 

@@ -85,18 +85,20 @@ static int start_group(const struct ethosu_group *group, struct ethosu_mon_error
 }
 
 int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_pmu *pmu,
-			  struct ethosu_mon_error *error)
+			  int sampler_fd, struct ethosu_mon_error *error)
 {
-	int ret = ethosu_group_open(&rotation->resident, pmu, error);
+	int ret = ethosu_group_open(&rotation->resident, pmu, -1, error);
 
 	for (size_t i = 0; !ret && i < rotation->num_groups; i++)
-		ret = ethosu_group_open(&rotation->groups[i], pmu, error);
+		ret = ethosu_group_open(&rotation->groups[i], pmu,
+					rotation->by_driver ? sampler_fd : -1, error);
+	if (ret)
+		return ret;
 
-	if (!ret)
-		ret = start_group(&rotation->resident, error);
-	if (!ret && rotation->num_groups)
-		ret = start_group(&rotation->groups[0], error);
-	return ret;
+	ret = start_group(&rotation->resident, error);
+	if (ret || !ethosu_rotation_is_manual(rotation))
+		return ret;
+	return start_group(&rotation->groups[0], error);
 }
 
 /* In a fixed order, models that alternate could each meet only some of the groups. */
@@ -129,16 +131,20 @@ int ethosu_rotation_restore(struct ethosu_rotation *rotation, struct ethosu_mon_
 {
 	int ret = 0;
 
+	if (!ethosu_rotation_is_manual(rotation))
+		return ethosu_group_switch(&rotation->resident, true, error);
+
 	for (size_t i = 0; !ret && i < rotation->num_groups; i++) {
 		if (i != rotation->current)
 			ret = ethosu_group_switch(&rotation->groups[i], false, error);
 	}
 
-	if (!ret)
-		ret = ethosu_group_switch(&rotation->resident, true, error);
-	if (!ret && rotation->num_groups)
-		ret = ethosu_group_switch(&rotation->groups[rotation->current], true, error);
-	return ret;
+	if (ret)
+		return ret;
+	ret = ethosu_group_switch(&rotation->resident, true, error);
+	if (ret)
+		return ret;
+	return ethosu_group_switch(&rotation->groups[rotation->current], true, error);
 }
 
 bool ethosu_rotation_is_evicted(const struct ethosu_rotation *rotation)

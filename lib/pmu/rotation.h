@@ -12,6 +12,7 @@ struct ethosu_rotation {
 	size_t num_groups;
 	size_t current;
 	unsigned int seed;
+	bool by_driver; /* the groups are under the sampler, and the driver gives the turns */
 };
 
 int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_mon_events *events,
@@ -19,7 +20,13 @@ int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_m
 			 struct ethosu_mon_error *error);
 /* Opens every group, and starts the resident one and the first turn. */
 int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_pmu *pmu,
-			  struct ethosu_mon_error *error);
+			  int sampler_fd, struct ethosu_mon_error *error);
+/* Whether turns end only when ethosu_rotation_advance() is called. */
+static inline bool ethosu_rotation_is_manual(const struct ethosu_rotation *rotation)
+{
+	return rotation->num_groups && !rotation->by_driver;
+}
+
 int ethosu_rotation_advance(struct ethosu_rotation *rotation, struct ethosu_mon_error *error);
 /* Switches on the groups that should count, and the others off. */
 int ethosu_rotation_restore(struct ethosu_rotation *rotation, struct ethosu_mon_error *error);

@@ -8,9 +8,9 @@
 #include "error.h"
 #include "group.h"
 
-static uint64_t microseconds_field(uint64_t mask, uint64_t ns)
+static uint64_t field(uint64_t mask, uint64_t value)
 {
-	return ns / 1000 << __builtin_ctzll(mask) & mask;
+	return value << __builtin_ctzll(mask) & mask;
 }
 
 static int map_ring(struct ethosu_sampler *sampler, size_t wanted, struct ethosu_mon_error *error)
@@ -50,7 +50,7 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 	struct perf_event_attr attr = {
 		.config = ETHOSU_PMU_EVENT_SAMPLER,
 		.config1 = settings->interval_ns,
-		.config2 = microseconds_field(ETHOSU_PMU_SAMPLER_LATENCY_US, settings->latency_ns),
+		.config2 = field(ETHOSU_PMU_SAMPLER_LATENCY_US, settings->latency_ns / 1000),
 		.aux_watermark = 1,
 	};
 	int fd;
@@ -61,7 +61,8 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 			"the ethosu_pmu module was built without its sampler, so only perf and region counters work: build it with CONFIG_ARM_ETHOSU_PMU_SAMPLER");
 	if (settings->inferences)
 		attr.config2 |= ETHOSU_PMU_SAMPLER_INFERENCES |
-				microseconds_field(ETHOSU_PMU_SAMPLER_POLL_US, settings->poll_ns);
+				field(ETHOSU_PMU_SAMPLER_POLL_US, settings->poll_ns / 1000) |
+				field(ETHOSU_PMU_SAMPLER_TURN_JOBS, settings->turn_jobs);
 	if (settings->skip_idle)
 		attr.config2 |= ETHOSU_PMU_SAMPLER_SKIP_IDLE;
 
@@ -85,8 +86,6 @@ void ethosu_sampler_close(struct ethosu_sampler *sampler)
 		return;
 
 	if (!ethosu_sampler_is_inherited(sampler)) {
-		/* A child may still hold the descriptor, and would keep the timer running. */
-		ethosu_sampler_switch(sampler, false, NULL);
 		if (sampler->ring.data)
 			munmap((void *)sampler->ring.data, sampler->ring.size);
 		if (sampler->control)

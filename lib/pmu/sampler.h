@@ -8,11 +8,14 @@
 
 #include "decoder.h"
 
+#define ETHOSU_MAX_TURN_JOBS (ETHOSU_PMU_SAMPLER_TURN_JOBS >> 8)
+
 struct ethosu_sampler_settings {
 	uint64_t interval_ns;
 	uint64_t latency_ns;
 	uint64_t poll_ns;
 	size_t ring_size;
+	uint32_t turn_jobs; /* for the events under it; at most ETHOSU_MAX_TURN_JOBS */
 	bool inferences;
 	bool skip_idle;
 };
