@@ -23,7 +23,8 @@ FIXTURE_SETUP(npu)
 	self->info = (struct ethosu_mon_npu_info){ .path = "/nonexistent",
 						   .product = "u65",
 						   .owner = "mainline",
-						   .macs_per_cycle = 512 };
+						   .macs_per_cycle = 512,
+						   .samples_in_jobs = true };
 	ASSERT_EQ(0, ethosu_mon_events_parse("u65", "all", &self->events, NULL));
 	self->trial = (struct trial){
 		.info = &self->info,

@@ -35,6 +35,12 @@ static double mean_of(const struct trial *trial, const char *name)
 
 static void describe_registers(struct doctor *doctor, const struct trial *trial)
 {
+	if (!trial->info->samples_in_jobs) {
+		doctor_say(doctor, VERDICT_INFO, "registers",
+			   "not read, since only the firmware touches the NPU here");
+		return;
+	}
+
 	/* Under firmware they can be read only now that it has run. */
 	doctor_say(doctor, VERDICT_INFO, "registers",
 		   "ID %s, CONFIG %s; after a job, STATUS 0x%08x, QREAD %u, REGIONCFG 0x%08x",
@@ -142,7 +148,8 @@ void trial_describe(struct doctor *doctor, const struct trial *trial)
 	doctor_heading(doctor, "Observed");
 	describe_registers(doctor, trial);
 	describe_idle(doctor, &trial->between_jobs);
-	describe_qread(doctor, trial);
+	if (trial->info->samples_in_jobs)
+		describe_qread(doctor, trial);
 	describe_cores(doctor, trial);
 	describe_events(doctor, trial);
 

@@ -40,6 +40,11 @@ static void judge_clock(struct doctor *doctor, const struct trial *trial)
 {
 	double hz, error;
 
+	if (!trial->running.ns && !trial->info->samples_in_jobs) {
+		doctor_say(doctor, VERDICT_INFO, "clock",
+			   "not checked: that needs samples inside jobs");
+		return;
+	}
 	if (!trial->running.ns) {
 		doctor_say(doctor, VERDICT_WARN, "clock",
 			   "not checked: no inference spanned two samples");

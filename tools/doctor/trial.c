@@ -8,6 +8,7 @@
 
 #include "common/measure.h"
 #include "pmu/metrics.h"
+#include "source/firmware.h"
 #include "units.h"
 
 #define DEFAULT_LIMIT_NS (30 * NS_PER_S)
@@ -28,6 +29,7 @@ struct run {
 	struct measurement m;
 	struct ethosu_mon_job *job;
 	size_t stream_index;
+	uint64_t qbase; /* of the stream that is being repeated */
 	int active, idle; /* positions of npu_active and npu_idle, or -1 */
 	struct ethosu_mon_record last; /* but for its pointers */
 	uint64_t last_active, last_idle;
@@ -159,6 +161,14 @@ static bool has_enough(const struct trial *trial)
 	return trial->inferences >= MIN_INFERENCES;
 }
 
+/* Under NXP's firmware the module knows a stream's address, but not its length. */
+static bool is_other_stream(const struct run *run, const struct ethosu_mon_inference *inference)
+{
+	if (!inference->length)
+		return run->qbase && inference->qbase != run->qbase;
+	return run->trial.length && inference->length != run->trial.length;
+}
+
 static int on_end(const struct ethosu_mon_record *record, void *data)
 {
 	const struct ethosu_mon_inference *inference = record->inference;
@@ -167,13 +177,14 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 
 	on_record(record, data);
 	if ((inference->flags & ~ETHOSU_MON_INFERENCE_APPROXIMATE) ||
-	    (trial->length && inference->length != trial->length)) {
+	    is_other_stream(run, inference)) {
 		trial->left_out++;
 		return 0;
 	}
 
 	trial->inferences++;
-	trial->length = inference->length;
+	trial->length = inference->length ?: trial->length;
+	run->qbase = inference->qbase;
 	trial->end_status = record->status;
 	trial->regioncfg = inference->regioncfg;
 	for (size_t i = 0; i < record->num_events; i++)
@@ -235,7 +246,10 @@ static int load_model(struct doctor *doctor, struct run *run, const char *node, 
 	}
 
 	choose_longest_stream(run, *model);
-	run->m.workload = repeat_inference;
+	if (run->m.firmware) {
+		run->m.workload = NULL;
+		firmware_run_model(run->m.firmware, *model, run->job);
+	}
 	doctor_say(doctor, VERDICT_INFO, "model", "%s: a stream of %u bytes and %zu operations",
 		   basename(path), run->trial.length,
 		   ethosu_mon_stream_get_num_operations(run->trial.stream));
@@ -246,6 +260,8 @@ static int measure(struct run *run)
 {
 	if (measure_set(&run->m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ||
 	    measure_set(&run->m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN))
+		return EXIT_FAILURE;
+	if (!run->m.info->samples_in_jobs && measure_set(&run->m, ETHOSU_MON_OPTION_INTERVAL_NS, 0))
 		return EXIT_FAILURE;
 	return measure_run(&run->m, "all");
 }
@@ -266,6 +282,9 @@ int doctor_self_check(struct doctor *doctor, const struct board *board,
 	run->m = (struct measurement){ .options = &limited,
 				       .data = run,
 				       .configured = configured,
+				       .watch_command = options->command &&
+							!doctor_module_is_loaded(),
+				       .workload = options->model ? repeat_inference : NULL,
 				       .quiet = true,
 				       .own_output = true };
 	for (size_t type = 0; type < NUM_RECORD_TYPES; type++)
