@@ -39,7 +39,7 @@ _ethosu_mon() {
 	((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == -* ]] || subcommand=${COMP_WORDS[1]}
 	help=$("$program" ${subcommand:+"$subcommand"} --help 2>/dev/null)
 	# The line of the option before this word, if it takes a value.
-	entry=$(grep -E '^  (-., |    )--[a-z-]+ [A-Z]' <<<"$help" |
+	entry=$(grep -E '^  (-., |    )--[a-z0-9-]+ [A-Z]' <<<"$help" |
 		awk -v option="$previous" '$1 == option "," || $1 == option || $2 == option')
 
 	case $entry in
@@ -51,12 +51,14 @@ _ethosu_mon() {
 		_ethosu_mon_offer '' "$current" \
 			< <(compgen -G '/sys/bus/event_source/devices/ethosu_*' | sed 's|.*/||')
 		;;
+	*--user\ *) mapfile -t COMPREPLY < <(compgen -u -- "$current") ;;
+	*--pid\ *) _ethosu_mon_offer '' "$current" < <(compgen -G '/proc/[0-9]*' | sed 's|.*/||') ;;
 	*'one of '*) _ethosu_mon_offer '' "$current" < <(tr -s ', ' '\n' <<<"${entry#*one of }") ;;
 	?*) ;;
 	*)
 		if [[ $current == -* ]]; then
 			_ethosu_mon_offer '' "$current" \
-				< <(sed -En 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
+				< <(sed -En 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p' <<<"$help")
 		elif ((COMP_CWORD == 1)) || [[ $subcommand == help ]]; then
 			_ethosu_mon_offer '' "$current" \
 				< <(sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\).*/\1/p' <<<"$help")

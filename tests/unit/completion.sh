@@ -20,6 +20,8 @@ check_equal "a subcommand after help" "$(offers help to)" top
 check_equal "an option of the default command" "$(offers --dur)" --duration
 check_equal "an option of one subcommand" "$(offers top --ba)" --batch
 check_equal "which others do not get" "$(offers doctor --ba)" ""
+check_equal "an option with a digit" "$(offers diff --fail-p)" --fail-p99-above
+check_equal "a user" "$(offers stat --user roo)" root
 check_equal "a format" "$(offers stat -f open)" openmetrics
 check_equal "a format after =" "$(offers stat --format = js)" json
 check_equal "an event" "$(offers -e npu_a)" npu_active
