@@ -233,4 +233,33 @@ TEST_F(library, a_child_can_free_its_copies_and_disturbs_nothing)
 	EXPECT_EQ(expected, value);
 }
 
+static int note_whole_events(const struct ethosu_mon_record *end, void *data)
+{
+	bool *seen = data;
+
+	for (size_t i = 0; i < end->num_events; i++)
+		seen[i] |= end->inference->whole[i];
+	return 0;
+}
+
+TEST_F(library, every_event_gets_a_turn_in_one_round_though_nobody_reads)
+{
+	const struct ethosu_mon_status *status = ethosu_mon_monitor_get_status(self->monitor);
+	const struct ethosu_mon_events *events;
+	bool seen[ETHOSU_MON_MAX_EVENTS] = { 0 };
+
+	ethosu_mon_monitor_set_option(self->monitor, ETHOSU_MON_OPTION_ROTATE, 1, NULL);
+	ethosu_mon_monitor_set_callback(self->monitor, ETHOSU_MON_RECORD_END, note_whole_events,
+					seen, NULL);
+	ASSERT_EQ(0, ethosu_mon_monitor_configure(self->monitor, "all", NULL));
+	for (uint32_t i = 0; i < status->num_groups; i++)
+		run_inference();
+	ASSERT_EQ(0, ethosu_mon_monitor_release(self->monitor, NULL));
+
+	events = ethosu_mon_monitor_get_events(self->monitor);
+	for (size_t i = 0; i < ethosu_mon_events_get_count(events); i++)
+		EXPECT_TRUE(seen[i]);
+	EXPECT_EQ(0U, status->gaps);
+}
+
 TEST_HARNESS_MAIN

@@ -152,7 +152,8 @@ static int count_turns(const char *list, bool may_rotate)
 	if (ethosu_events_resolve(&pmu, list, &events, NULL))
 		return -EINVAL;
 	ret = ethosu_rotation_plan(&rotation, events, &pmu, may_rotate, NULL);
-	ret = ret ?: (int)rotation.num_groups;
+	if (!ret)
+		ret = (int)rotation.num_groups;
 	ethosu_rotation_close(&rotation);
 	ethosu_mon_events_free(events);
 	return ret;

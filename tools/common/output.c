@@ -86,8 +86,9 @@ static int choose_old_name(struct output *output)
 	if (access(target, F_OK))
 		return 0;
 	if (output->replacement.by_copy)
-		return failure("cannot keep %s as %s.old: the file or its folder is another user's",
-			       output->name, target);
+		return failure(
+			"cannot keep %s as %s.old, since it cannot be renamed: choose another name",
+			output->name, target);
 
 	output->kept_as = text_printf("%s.old", target);
 	if (!access(output->kept_as, F_OK) && !is_good_recording(target) &&

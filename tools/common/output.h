@@ -24,7 +24,7 @@ enum output_kind {
 struct output {
 	FILE *file; /* fully buffered; a recording may use its descriptor instead */
 	const char *name;
-	enum output_kind kind; /* WHOLE may be changed to LIVE, until output_begin() */
+	enum output_kind kind;
 	bool begun;
 	bool failed;
 

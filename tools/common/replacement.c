@@ -16,6 +16,7 @@
 #include "user.h"
 
 #define MAX_LINKS 40
+#define OWN_DESCRIPTORS "/proc/self/fd"
 
 static int fail_with(int code)
 {
@@ -69,8 +70,11 @@ static void name_temporary(struct replacement *replacement)
 static int create_beside(struct replacement *replacement)
 {
 	char buffer[PATH_MAX];
-	int fd = open(folder_of(replacement->target, buffer), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+	int fd = -1;
 
+	if (!access(OWN_DESCRIPTORS, F_OK))
+		fd = open(folder_of(replacement->target, buffer), O_TMPFILE | O_RDWR | O_CLOEXEC,
+			  0666);
 	if (fd >= 0)
 		return fd;
 	do {
@@ -94,6 +98,15 @@ static bool take_owner_and_mode(int fd, const struct stat *old)
 	return now.st_mode == old->st_mode || !fchmod(fd, old->st_mode & ACCESSPERMS);
 }
 
+/* A single file that is mounted into a container cannot be renamed. */
+static bool is_mount_point(const char *path)
+{
+	struct statx status;
+
+	return !statx(AT_FDCWD, path, 0, 0, &status) &&
+	       status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 static void give_to_caller(int fd)
 {
 	struct user caller;
@@ -115,7 +128,8 @@ int replacement_create(struct replacement *replacement)
 	fd = create_beside(replacement);
 	if (fd >= 0 && !exists)
 		give_to_caller(fd);
-	if (!exists || (fd >= 0 && take_owner_and_mode(fd, &old)))
+	if (!exists ||
+	    (fd >= 0 && !is_mount_point(replacement->target) && take_owner_and_mode(fd, &old)))
 		return fd;
 	if (fd < 0 && errno != EACCES && errno != EPERM && errno != EROFS)
 		return -1;
@@ -138,7 +152,7 @@ static int copy_into_target(const struct replacement *replacement, int fd)
 	if (size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, size) && errno != EOPNOTSUPP)
 		code = errno;
 	while (!code && done < size) {
-		if (sendfile(target, fd, &done, size - done) <= 0)
+		if (sendfile(target, fd, &done, size - done) < 0)
 			code = errno;
 	}
 	if (!code && (ftruncate(target, size) || dup3(target, fd, O_CLOEXEC) < 0))
@@ -151,7 +165,7 @@ static int give_name(struct replacement *replacement, int fd)
 {
 	char link[32];
 
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	snprintf(link, sizeof(link), OWN_DESCRIPTORS "/%d", fd);
 	while (!*replacement->temporary) {
 		name_temporary(replacement);
 		if (!linkat(AT_FDCWD, link, AT_FDCWD, replacement->temporary, AT_SYMLINK_FOLLOW))
@@ -181,9 +195,6 @@ int replacement_publish(struct replacement *replacement, int fd, const char *kee
 		*replacement->temporary = '\0';
 		return 0;
 	}
-	/* A single file that is mounted into a container. */
-	if (errno == EBUSY)
-		return copy_into_target(replacement, fd);
 	code = errno;
 	if (keep_as)
 		rename(keep_as, replacement->target);

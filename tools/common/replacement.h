@@ -13,7 +13,7 @@
 struct replacement {
 	char target[PATH_MAX]; /* with links followed; it need not exist */
 	char temporary[PATH_MAX + 32]; /* the new file's name meanwhile, if it needs one */
-	bool by_copy; /* the target can be written, but its folder or its owner rules out a rename */
+	bool by_copy; /* the target can be written, but not renamed or given its owner again */
 };
 
 /* Returns 1, with @target set to that link, if the path leads to an open descriptor in /proc. */

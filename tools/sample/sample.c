@@ -173,7 +173,6 @@ static int prepare(struct sampling *sampling)
 
 	if (ret)
 		return ret;
-	m->output.kind = OUTPUT_LIVE;
 	if (sampling->format->binary && isatty(fileno(m->output.file)))
 		return usage_error("this format is binary: give -o FILE");
 
