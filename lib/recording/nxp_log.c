@@ -113,8 +113,9 @@ static bool can_end_at(const struct ethosu_mon_stream *stream, struct trace_poin
 {
 	size_t size = ethosu_mon_stream_get_size(stream), left, count;
 
-	if (last.qread > size || (last.qread && !(last.status & STATUS_RUNNING)))
-		return last.qread == size;
+	/* QREAD is read before STATUS, so even a record with the NPU stopped may be short of the end. */
+	if (last.qread > size)
+		return false;
 	count = count_ops(stream, last.qread, &left);
 	return left <= 2 + count / parts;
 }
@@ -164,7 +165,7 @@ static void convert_trace(struct converter *converter, struct trace_point last, 
 	uint64_t cycles_left = trace->total_cycles - MIN(last.cycles, trace->total_cycles);
 	size_t index = find_stream(converter, last, 10);
 
-	if (index == NO_STREAM && has_end && cycles_left < UNSEEN_CYCLES)
+	if (index == NO_STREAM && trace->total_cycles && cycles_left < UNSEEN_CYCLES)
 		index = find_stream(converter, last, 3);
 
 	if (index != NO_STREAM && !lacks_last_lines(converter, index, last, cycles_left)) {

@@ -21,6 +21,7 @@ struct style {
 	size_t lose_from, lose_count;
 	size_t split_at;
 	bool lose_heading;
+	bool torn; /* the NPU stopped between the firmware's reads of QREAD and STATUS */
 };
 
 FIXTURE(log)
@@ -76,6 +77,10 @@ static const char *read_log(FIXTURE_DATA(log) * self, struct style style)
 			fputs("Ethos_u qread profiling data.\n", log);
 		for (size_t index = 0; index < (style.piled ? job + 1 : 1) * slots; index++)
 			print_record(log, &style, self->stream, index, job == 2);
+		if (job == 2 && style.torn)
+			fprintf(log, "index:%zu,qread:0x%x,status:0xffff0022,cycle count:%zu\n",
+				slots, self->stream->ops[slots - 2]->offset,
+				SETUP_CYCLES + self->stream->num_ops * OP_CYCLES);
 	}
 	must_succeed(fseek(log, 0, SEEK_SET));
 	profile_free(&self->profile);
@@ -98,6 +103,7 @@ TEST_F(log, every_operation_has_its_time_and_nothing_is_lost)
 		{ .piled = true },
 		{ .prefix = "[12:00:01] ", .newline = " \r\n" },
 		{ .lose_heading = true },
+		{ .torn = true },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
