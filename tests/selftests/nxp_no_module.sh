@@ -93,9 +93,12 @@ check_unchanged --profiling
 
 check_equal "the application's own trace gives layers too" \
 	"$(field '[.inferences, ([.layers[].cycles > 0] | all)] | join(" ")' record.out)" "3 true"
-check_match "events that the application crowds out are named" \
-	"$(ethosu-mon stat -- npu-run demo.tflite --pmu npu_active,ao_active,wd_active,mac_active 2>&1)" \
+ethosu-mon stat -e "npu_active,$BEATS" -f json -o stat.json -- \
+	npu-run demo.tflite --pmu npu_active,ao_active,wd_active,mac_active >out 2>log
+check_match "stat says when the application leaves no counter" "$(cat log)" \
 	"application's own events have the counters"
+check_equal "and shows no count for that event" \
+	"$(jq -r "[.quality.npu_active, .quality.$BEATS] | join(\" \")" stat.json)" "exact not_counted"
 ethosu-mon stat -e stalls,memory -f json -o stat.json -- npu-run demo.tflite -n 20 2>log
 check "events take turns" jq -e '.events | length > 8 and all(. != null)' stat.json
 ethosu-mon stat --inferences 7 -f json -o stat.json -- npu-run demo.tflite -n 1000000 2>log
@@ -112,6 +115,7 @@ npu-run demo.tflite -n 4 --profiling >delegate.log 2>&1
 check "the delegate's log passes --strict" \
 	ethosu-mon report --strict --model demo.tflite -f json -o profile.json delegate.log
 check_accuracy "the delegate's log"
+diag "$(jq -c '[.inferences, .layers[-1].cycles]' profile.json)" "$(tail -n 2 delegate.log)"
 check "its last layer has time" jq -e '.inferences == 4 and .layers[-1].cycles > 0' profile.json
 
 if [ -d "${MODELS_DIR-}" ]; then

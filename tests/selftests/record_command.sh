@@ -41,7 +41,7 @@ xargs -n 2 chmod <modes
 check_match "record says so when the shim is kept out" \
 	"$(ethosu-mon record -- env -i "$run" demo 2>&1)" 'linked statically'
 check_match "with no COMMAND it says at once that there will be no layers" \
-	"$(ethosu-mon record -t 1ms 2>&1 | head -n 1)" 'no layers'
+	"$(ethosu-mon record -t 1ms -o attached.data 2>&1 | head -n 1)" 'no layers'
 check_match "a limit on file sizes does not kill COMMAND" \
 	"$(ethosu-mon record -- sh -c 'ulimit -f 1; npu-run demo; echo status $?' 2>&1)" '^status 0'
 

@@ -82,16 +82,19 @@ static int firmware_configure(struct source *source, const char *list,
 	return 0;
 }
 
-/* As with a monitor, the first record comes from process, when the caller is ready for it. */
-static void start_records(struct firmware *firmware)
+/*
+ * The first record waits for the first job, or NULL, since only that shows which
+ * counters the application leaves to us.
+ */
+static void start_records(struct firmware *firmware, const struct firmware_job *job)
 {
 	struct firmware_records *records = &firmware->records;
-	struct nxp_counting first = { .count_cycles = true };
+	struct nxp_counting planned = { .count_cycles = true };
 
 	if (records->record.values)
 		return;
-	nxp_fill_turn(&first, &firmware->wanted, 0);
-	firmware_records_start(records, &first);
+	nxp_fill_turn(&planned, &firmware->wanted, 0);
+	firmware_records_start(records, job ? &job->result.status.counting : &planned);
 }
 
 void firmware_add_job(struct source *source, const struct firmware_job *job)
@@ -99,7 +102,7 @@ void firmware_add_job(struct source *source, const struct firmware_job *job)
 	struct firmware *firmware = (struct firmware *)source;
 	uint64_t traced_before = firmware->records.traced_jobs;
 
-	start_records(firmware);
+	start_records(firmware, job);
 	if (firmware->records.ended)
 		return;
 	for (size_t i = 0; i < firmware->wanted.count && job->num_turns == 1; i++)
@@ -116,7 +119,7 @@ void firmware_lose_jobs(struct source *source, uint64_t count)
 {
 	struct firmware *firmware = (struct firmware *)source;
 
-	start_records(firmware);
+	start_records(firmware, NULL);
 	firmware_records_lose(&firmware->records, count);
 }
 
@@ -154,6 +157,7 @@ static void sample_if_due(struct firmware *firmware)
 		source->due_ns = firmware->records.status.start_ns + interval_ns;
 	if (now_ns < source->due_ns)
 		return;
+	start_records(firmware, NULL);
 	firmware_records_sample(&firmware->records, now_ns);
 	firmware->records.status.missed_samples += (now_ns - source->due_ns) / interval_ns;
 	source->due_ns += ((now_ns - source->due_ns) / interval_ns + 1) * interval_ns;
@@ -164,7 +168,6 @@ static int firmware_process(struct source *source, struct ethosu_mon_error *erro
 	struct firmware *firmware = (struct firmware *)source;
 	int ret = 0;
 
-	start_records(firmware);
 	if (firmware->job && !firmware->records.ended) {
 		ret = run_frame(firmware, error);
 		source->due_ns = monotonic_ns();
@@ -179,7 +182,7 @@ static int firmware_release(struct source *source, struct ethosu_mon_error *erro
 	struct firmware *firmware = (struct firmware *)source;
 
 	(void)error;
-	start_records(firmware);
+	start_records(firmware, NULL);
 	firmware_records_finish(&firmware->records, monotonic_ns());
 	source->due_ns = 0;
 	return 0;
