@@ -283,21 +283,31 @@ static void add_line(struct converter *converter, const struct log_line *line)
 	}
 }
 
+/* A console may end lines with CR alone. A line that is too long is read in parts. */
+static size_t read_line(FILE *log, char *text, size_t room)
+{
+	size_t length = 0;
+	int byte = 0;
+
+	while (length + 1 < room && byte != '\n' && byte != '\r' &&
+	       (byte = getc_unlocked(log)) != EOF)
+		text[length++] = (char)byte;
+	text[length] = '\0';
+	return length;
+}
+
 static int read_lines(struct converter *converter, FILE *log)
 {
+	size_t preamble = 0, length;
 	char text[1024];
-	size_t preamble = 0;
 
-	/* A line that is read in parts, or holds a NUL, costs a full buffer of the preamble. */
-	while (preamble < MAX_PREAMBLE && fgets(text, sizeof(text), log)) {
+	while (preamble < MAX_PREAMBLE && (length = read_line(log, text, sizeof(text)))) {
 		struct log_line line = log_line_parse(text);
-		size_t length = strlen(text);
-		bool whole = length && text[length - 1] == '\n';
 
 		add_line(converter, &line);
-		converter->line += whole;
+		converter->line += text[length - 1] == '\n';
 		if (!converter->has_traces)
-			preamble += whole ? length : sizeof(text);
+			preamble += length;
 	}
 	end_trace(converter);
 	return ferror(log);

@@ -102,6 +102,7 @@ TEST_F(log, every_operation_has_its_time_and_nothing_is_lost)
 		{ .piled = false },
 		{ .piled = true },
 		{ .prefix = "[12:00:01] ", .newline = " \r\n" },
+		{ .newline = "\r" },
 		{ .lose_heading = true },
 		{ .torn = true },
 	};
