@@ -212,7 +212,7 @@ int recorder_open(struct recorder *recorder)
 	return library_status(ret, &error);
 }
 
-/* Turns are taken when records are read, so then they must be read often. */
+/* With the released module, turns are taken when records are read, so that must be often. */
 static int plan_turns(struct recorder *recorder, const char *list)
 {
 	struct measurement *m = &recorder->measurement;

@@ -12,6 +12,8 @@
 
 #define U65_BYTES_PER_BEAT 16
 #define RUN_TIMEOUT_MS 30000
+/* The firmware sees an edge up to 4 us late, which can be over a point of a shorter job. */
+#define SHORT_JOB_CYCLES 250000
 
 struct firmware {
 	struct source source; /* first */
@@ -26,7 +28,7 @@ struct firmware {
 	struct ethosu_mon_job *job;
 	unsigned int turn;
 
-	uint64_t whole_model_jobs, untraced_jobs;
+	uint64_t whole_model_jobs, untraced_jobs, most_cycles;
 	bool crowded_out; /* the application's own events left no counter for one of ours */
 };
 
@@ -109,6 +111,7 @@ void firmware_add_job(struct source *source, const struct firmware_job *job)
 		firmware->crowded_out |= nxp_find_counter(&job->result.status.counting,
 							  firmware->wanted.events[i]) < 0;
 	firmware_records_add(&firmware->records, job);
+	firmware->most_cycles = MAX(firmware->most_cycles, firmware->records.inference.cycles);
 	if (job->whole_model)
 		firmware->whole_model_jobs++;
 	else if (job->result.status.status == NXP_STATUS_OK && !firmware->records.ended)
@@ -258,6 +261,12 @@ void firmware_explain(const struct source *source, const struct app_hooks *hooks
 			 "counters: turn off its PMU options");
 	if (!firmware->traced)
 		return;
+	if (firmware->records.traced_jobs && firmware->most_cycles < SHORT_JOB_CYCLES)
+		app_warn(
+			hooks, "short_jobs",
+			"these jobs are short, and the firmware looks at the NPU only every few "
+			"microseconds. So the first layer may seem a microsecond or two longer than "
+			"it is, and the last that much shorter, beyond their margins");
 	if (firmware->whole_model_jobs)
 		app_warn(hooks, "whole_model",
 			 "NXP's firmware writes no trace when it runs a whole model, so those jobs "
