@@ -33,8 +33,9 @@ on_board() {
 npu-run demo:300us --save model.tflite
 
 if [ "$BOARD_OWNER" = firmware ]; then
+	npu-run model.tflite >/dev/null
 	finds "NXP's BSP after a plain modprobe" 0 '0 warned, 0 failed' ethosu-mon doctor
-	finds "a program that counts for itself" 0 'Events: .* wd_active - ' \
+	finds "a program that counts for itself" 0 'WARN gaps .*own PMU options off' \
 		ethosu-mon doctor -- npu-run demo:300us -n 20 --pmu npu_active,mac_active,ao_active,cycle
 
 	rmmod ethosu_pmu

@@ -80,6 +80,14 @@ TEST_F(npu, time_that_varies_only_warns)
 	EXPECT_TRUE(says(self, "WARN time repeats"));
 }
 
+TEST_F(npu, a_program_that_has_the_counters_is_no_fault_of_the_board)
+{
+	memset(self->trial.seen, 0, sizeof(self->trial.seen));
+	self->trial.gap_cause = ETHOSU_MON_GAP_OWNER;
+	EXPECT_TRUE(says(self, "own PMU options off"));
+	EXPECT_FALSE(says(self, "FAIL"));
+}
+
 TEST_F(npu, an_unknown_clock_is_measured)
 {
 	self->trial.clock_hz = 0;

@@ -108,7 +108,10 @@ static void judge_time(struct doctor *doctor, const struct trial *trial)
 {
 	const struct trial_event *active = &trial->seen[find_event(trial->events, "npu_active")];
 
-	if (!active->min) {
+	if (!active->inferences && trial->gap_cause == ETHOSU_MON_GAP_OWNER) {
+		doctor_say(doctor, VERDICT_INFO, "time repeats",
+			   "not checked: npu_active had no counter");
+	} else if (!active->min) {
 		doctor_say(doctor, VERDICT_FAIL, "time repeats", "npu_active missed an inference");
 		doctor_advise(doctor, REPORT_IT);
 	} else if (active->inferences < 2) {
@@ -133,9 +136,14 @@ void trial_judge(struct doctor *doctor, const struct trial *trial)
 		doctor_advise(doctor,
 			      "repeat one inference 500 times, 1 ms or more apart, with the "
 			      "program's own PMU options off");
-	if (trial->gap_cause)
+	if (trial->gap_cause == ETHOSU_MON_GAP_OWNER) {
+		doctor_say(doctor, VERDICT_WARN, "gaps",
+			   "the program's own events left no counter for some of ours");
+		doctor_advise(doctor, "run it with its own PMU options off");
+	} else if (trial->gap_cause) {
 		doctor_say(doctor, VERDICT_INFO, "gaps", "the last was because %s",
 			   ethosu_mon_gap_get_description(trial->gap_cause));
+	}
 	if (!trial->inferences)
 		return;
 
