@@ -361,6 +361,21 @@ static bool came_before(const struct section *section, size_t position)
 	return false;
 }
 
+/*
+ * Where processes ran a model in turns, the few jobs that were put down to one of several
+ * equal streams came just before that was noticed, and may be of any.
+ */
+static bool is_doubtful(const struct job_reader *reader, const struct section *section,
+			const struct track *track)
+{
+	if (!frames_totals(reader->frames)->interleaved_jobs || track->address)
+		return false;
+	for (size_t i = 0; i < section->num_tracks; i++)
+		if (section->tracks[i]->jobs > 4 * track->jobs)
+			return true;
+	return false;
+}
+
 int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
 		 const struct section *section)
 {
@@ -384,6 +399,8 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct folded_track *folded = find_folded(folding, section->tracks[i]);
 
+		if (is_doubtful(reader, section, section->tracks[i]))
+			folded = NULL;
 		add_frame_counts(fold, folded, recording->num_events);
 		if (!folded || came_before(section, i))
 			continue;

@@ -5,8 +5,12 @@
 
 struct run *run_new(void)
 {
-	return array_new(1,
-			 sizeof(struct run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
+	struct run *run =
+		malloc(sizeof(*run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
+
+	if (run)
+		run_begin(run);
+	return run;
 }
 
 void run_begin(struct run *run)

@@ -42,7 +42,7 @@ struct frames *frames_new(const struct frame_options *options, uint64_t start_ns
 		.totals = { .deadline_ns = options->deadline_ns, .start_ns = start_ns },
 	};
 	frames->runtime.sections = &frames->sections;
-	frames->held = array_new(MAX_HELD_JOBS, sizeof(*frames->held));
+	frames->held = malloc(MAX_HELD_JOBS * sizeof(*frames->held));
 	if (!frames->sections.tracks || !frames->held) {
 		frames_free(frames);
 		return NULL;
@@ -211,6 +211,7 @@ static int add_failed_job(struct frames *frames, struct job *job)
 	struct open_frame *frame = runtime_frames_find(&frames->runtime, job);
 
 	frames->sections.totals.failed_jobs++;
+	tracks_add_loss(frames->sections.tracks);
 	if (frame)
 		return open_frame_add_job(frame, job);
 	if (process_is_held(frames, job->process.pid))
@@ -261,6 +262,7 @@ int frames_add_job(struct frames *frames, struct job *job)
 
 int frames_add_loss(struct frames *frames)
 {
+	tracks_add_loss(frames->sections.tracks);
 	sections_add_loss(&frames->sections);
 	if (frames->num_held && hold(frames, &(struct job){ 0 }))
 		return -ENOMEM;

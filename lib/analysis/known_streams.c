@@ -6,6 +6,16 @@
 #include "array.h"
 #include "recording/app_event.h"
 
+size_t longest_stream(const struct network *network)
+{
+	size_t longest = 0;
+
+	for (size_t i = 0; i < network->num_streams; i++)
+		if (network->streams[i].size > network->streams[longest].size)
+			longest = i;
+	return longest;
+}
+
 size_t known_streams_from(const struct known_streams *known, uint64_t length)
 {
 	size_t low = 0, high = known->count;
@@ -24,6 +34,8 @@ size_t known_streams_from(const struct known_streams *known, uint64_t length)
 int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
 		      size_t model)
 {
+	size_t longest = model == NO_MODEL ? 0 : longest_stream(network);
+
 	for (size_t i = first; i < network->num_streams; i++) {
 		const struct network_stream *stream = &network->streams[i];
 		const void *commands = ethosu_mon_stream_get_commands(stream->decoded);
@@ -38,6 +50,7 @@ int known_streams_add(struct known_streams *known, const struct network *network
 			.id = stream_id(commands, stream->size),
 			.network = network,
 			.stream = i,
+			.longest = longest,
 			.model = model,
 			.serial = known->count++,
 		};

@@ -12,6 +12,7 @@ struct known_stream {
 	uint64_t id; /* its stream_id() */
 	const struct network *network;
 	size_t stream; /* in @network */
+	size_t longest; /* the longest stream of a model */
 	size_t model; /* its number, or NO_MODEL if the stream was only captured */
 	size_t serial; /* in the order in which they became known */
 };
@@ -28,5 +29,7 @@ int known_streams_add(struct known_streams *known, const struct network *network
 /* The position of the first that is at least this long, or @count. */
 size_t known_streams_from(const struct known_streams *known, uint64_t length);
 void known_streams_free(struct known_streams *known);
+
+size_t longest_stream(const struct network *network);
 
 #endif /* LIB_ANALYSIS_KNOWN_STREAMS_H */

@@ -2,6 +2,7 @@
 #include "model_check.h"
 
 #include "error.h"
+#include "known_streams.h"
 
 const struct network *named_model(const struct profile_source *source)
 {
@@ -25,16 +26,6 @@ bool section_is_of(const struct section *section, const struct network *model)
 	/* A plain model is copied when it is given its streams. */
 	return section->model == model ||
 	       (!model->num_streams && !strcmp(section->model->model_name, model->model_name));
-}
-
-static size_t longest_stream(const struct network *network)
-{
-	size_t longest = 0;
-
-	for (size_t i = 0; i < network->num_streams; i++)
-		if (network->streams[i].size > network->streams[longest].size)
-			longest = i;
-	return longest;
 }
 
 /* What the tracks of all sections say about a model's longest stream. */

@@ -315,6 +315,7 @@ struct section *sections_find_interpreter(const struct sections *sections,
 	return NULL;
 }
 
+/* -ENOSPC if the frame has no place. */
 static int find_runtime_section(struct sections *sections, const struct frame_edges *edges,
 				const struct open_frame *frame, struct section_state **result)
 {
@@ -334,6 +335,9 @@ static int find_runtime_section(struct sections *sections, const struct frame_ed
 		*result = state_of(section);
 		return 0;
 	}
+	/* Its jobs may have been lost, so nothing says that it is a model of its own. */
+	if (frame->partial && !has_new_track)
+		return -ENOSPC;
 	return add_section(sections, &edges->process, FRAMES_FROM_RUNTIME, result);
 }
 

@@ -9,6 +9,7 @@
 /* Several addresses may lead to one track. The table is never more than half full. */
 #define MAX_KEYS (2 * MAX_TRACKS)
 #define NUM_SLOTS (2 * MAX_KEYS)
+#define DISORDERED_FRAMES 4
 #define MAX_USES NETWORK_MAX_STREAMS
 
 struct stream_use {
@@ -40,6 +41,7 @@ struct process {
 	const struct network *network; /* of its latest job */
 	size_t next_stream;
 	bool anchored; /* it has run a stream that is certain */
+	bool lost_place; /* its latest job had no known stream, and may have been any */
 	size_t disorder; /* for how many more jobs the order is not to be trusted */
 };
 
@@ -515,17 +517,17 @@ static int identify_new_address(struct tracks *tracks, struct process *process,
 }
 
 /*
- * Polling misses a short job now and then. But when two processes run one model in
- * turns, every other step skips half of it or more.
+ * Polling misses a short job now and then, but not a model's longest. If that seems to be
+ * skipped, several processes are running the model in turns.
  */
 static void watch_order(struct process *process, const struct known_stream *stream)
 {
-	size_t count = stream->network->num_streams;
-	size_t skipped = (stream->stream + count - process->next_stream % count) % count;
+	size_t count = stream->network->num_streams, next = process->next_stream % count;
+	size_t skipped = (stream->stream + count - next) % count;
 
 	if (stream->model != NO_MODEL && stream->network == process->network && process->anchored &&
-	    skipped && 2 * skipped + 1 >= count && (skipped > 1 || count == 2))
-		process->disorder = 2 * count;
+	    !process->lost_place && (stream->longest + count - next) % count < skipped)
+		process->disorder = DISORDERED_FRAMES * count;
 }
 
 static int identify_by_order(struct tracks *tracks, struct process *process, struct equals equals,
@@ -543,12 +545,14 @@ static int identify_by_order(struct tracks *tracks, struct process *process, str
 	if (must_wait(tracks, process, choice.count))
 		return 0;
 
-	if (choice.count == 1 && !is_one_process(process))
+	if (!is_one_process(process))
 		watch_order(process, choice.stream);
 	process->anchored |= choice.count == 1;
 	job->interleaved = process->disorder;
-	if (job->interleaved && choice.count > 1)
+	if (job->interleaved && choice.count > 1) {
+		process->next_stream = choice.stream->stream + 1;
 		return 0;
+	}
 	tracks->summary.used_order |= choice.count > 1 && !id;
 	return use_known_track(tracks, process, choice.stream, job);
 }
@@ -659,12 +663,19 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 	return identify_by_order(tracks, process, equals, id, job);
 }
 
+void tracks_add_loss(struct tracks *tracks)
+{
+	for (size_t i = 0; i < tracks->num_processes; i++)
+		tracks->processes[i].lost_place = true;
+}
+
 int tracks_identify(struct tracks *tracks, struct job *job)
 {
 	struct process *process = find_process(tracks, job->process.pid);
 	int ret = identify(tracks, process, job);
 
 	process->disorder -= !!process->disorder;
+	process->lost_place = !job->interleaved && !(job->track && job->track->network);
 	if (!job->track)
 		return ret;
 	job->track->jobs++;

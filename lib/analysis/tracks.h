@@ -41,6 +41,8 @@ const struct network *tracks_next_model(struct tracks *tracks, uint32_t pid, siz
 /* False if the process's streams are known, and none has this length. */
 bool tracks_may_run(struct tracks *tracks, uint32_t pid, uint32_t length);
 
+/* A job was lost, or failed. */
+void tracks_add_loss(struct tracks *tracks);
 /* Sets the job's @track and @interleaved. */
 int tracks_identify(struct tracks *tracks, struct job *job);
 
