@@ -34,11 +34,7 @@ adds_up "every inference is counted" 3 1 100 1
 check_match "an inference takes about 1 ms" "$(awk 'NR == 3 { print $4 }' lines)" '^~?(0\.9|1\.[012])'
 check_match "an idle NPU shows no load" "$(tail -n 1 lines)" '^[0-9:]+ +0\.0 +0\.0 +- +- '
 
-if [ "$BOARD_OWNER" = direct ]; then
-	check_equal "bandwidth is not made up" "$(awk 'NR == 3 { print $8 }' lines)" -
-else
-	adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth "$beats") - read))) 3
-fi
+adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth "$beats") - read))) 3
 
 if [ "$BOARD_OWNER" = mainline ]; then
 	name=$(printf 'a\033[2Jb')
@@ -58,6 +54,9 @@ if [ "$BOARD_NPU $BOARD_KERNEL $BOARD_OWNER" = "u65 stock mainline" ]; then
 	# shellcheck disable=SC2016 # awk's
 	check "the load follows a change of clock rate" awk '
 		END { print; ratio = $2 / ($3 * $4 / 10); exit !(ratio > 0.9 && ratio < 1.02) }' lines
+	ethosu-mon top -I 1h -o lines -- \
+		sh -c 'npu-run demo -n 5; npu-fault hang; npu-run demo -n 5 --keep-going' >/dev/null 2>&1
+	check_match "a job that hangs is not in the latency" "$(awk 'END { print $5 }' lines)" '^1\.[012]'
 	check_equal "a closed pipe ends it" "$(ethosu-mon top -I 10ms | head -n 2 | wc -l)" 2
 	check_status "too short an interval is refused" 2 ethosu-mon top -I 1ms
 fi

@@ -63,7 +63,7 @@ static bool ends_cleanly(int master, pid_t top)
 	       (modes.c_lflag & ECHO) && (modes.c_lflag & ICANON);
 }
 
-TEST_F(terminal, draws_follows_a_resize_and_quits)
+TEST_F(terminal, draws_helps_follows_a_resize_and_quits)
 {
 	struct winsize larger = { .ws_row = 40, .ws_col = 106 };
 	time_t start = time(NULL);
@@ -73,6 +73,11 @@ TEST_F(terminal, draws_follows_a_resize_and_quits)
 	/* The graph has a column for each interval, and all but 6 of the screen's. */
 	ASSERT_TRUE(shows(self->master, "7.4 s ago"));
 	ASSERT_TRUE(shows(self->master, "q: quit"));
+
+	ASSERT_EQ(1, write(self->master, "h", 1));
+	ASSERT_TRUE(shows(self->master, "whole"));
+	ASSERT_EQ(1, write(self->master, " ", 1));
+	ASSERT_TRUE(shows(self->master, "quit"));
 
 	ASSERT_EQ(0, ioctl(self->master, TIOCSWINSZ, &larger));
 	ASSERT_TRUE(shows(self->master, "10 s ago"));

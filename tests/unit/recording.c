@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What is written is read back, and a damaged recording is never taken for a whole one. */
 #include "common/profile_helpers.h"
+#include "common/scenario.h"
 #include "common/alloc.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
@@ -44,7 +45,8 @@ TEST_F(recorded, a_cut_loses_only_what_follows_it)
 {
 	uint64_t inferences = 0;
 
-	for (size_t cut = 0; cut < self->size; cut += 1 + (cut > 200 && cut < 2000) * 50) {
+	for (size_t cut = 0; cut < self->size;
+	     cut += cut > 200 && cut < self->size - 200 ? 13 : 1) {
 		const char *error = read_bytes(self, cut);
 
 		if (!inferences && *error)
@@ -84,6 +86,77 @@ TEST_F(recorded, no_flipped_bit_is_read_as_data)
 		TH_LOG("byte %zu of %zu: '%s'", place, self->size, error);
 		self->bytes[place] ^= bit;
 	}
+}
+
+/* Two processes take turns, at a clock rate that changes, so a wrong guess after damage shows. */
+static FILE *record_turns(const struct network *network)
+{
+	struct scenario *scenario = scenario_new(SOURCE_EXACT_BOUNDARIES, 0);
+
+	recording_put_model(&scenario->writer, network);
+	for (uint32_t frame = 0; frame < 300; frame++) {
+		uint32_t turn = frame / 25 % 2;
+
+		if (frame % 25 == 0)
+			scenario_set_clock(scenario, 1000000000 >> turn);
+		scenario_event(scenario, APP_FRAME_BEGIN, 1 + turn, 0);
+		scenario_run(scenario, &(struct scenario_stream){ 1 + turn, "app", network,
+								  .address = 8, .cycles = 45000 });
+		scenario_event(scenario, APP_FRAME_END, 1 + turn, 0);
+		scenario_wait(scenario, 1000);
+		if (frame % 10 == 9)
+			recording_flush(&scenario->writer);
+	}
+	return scenario_finish(scenario);
+}
+
+TEST_F(recorded, damage_loses_only_its_chunk_and_is_reported)
+{
+	FILE *file = record_turns(&self->network);
+	size_t size = fread(self->bytes, 1, sizeof(self->bytes), file);
+
+	fclose(file);
+	ASSERT_LT(size, sizeof(self->bytes));
+	for (size_t place = 200; place < size; place += 499) {
+		uint64_t frames = 0;
+
+		self->bytes[place] ^= 0x10;
+		ASSERT_STREQ("", read_bytes(self, size))
+		TH_LOG("byte %zu", place);
+		self->bytes[place] ^= 0x10;
+		EXPECT_TRUE(has_note(&self->profile, "damaged in 1 place"));
+
+		for (const struct profile *each = &self->profile; each; each = each->next) {
+			const struct distribution *npu_ns = &each->section->times_ns[FRAME_NPU];
+
+			frames += each->section->frames;
+			EXPECT_TRUE(npu_ns->min == 45000 * each->section->process.pid &&
+				    npu_ns->max == npu_ns->min)
+			TH_LOG("byte %zu", place);
+		}
+		EXPECT_GE(frames, 279U)
+		TH_LOG("byte %zu", place);
+	}
+}
+
+TEST_F(recorded, what_the_recorder_knew_is_read_back)
+{
+	struct scenario *scenario = scenario_new(SOURCE_EXACT_BOUNDARIES, 0);
+	const struct cpu_operator softmax = { .type = "SOFTMAX", .jobs_before = 1 };
+
+	ASSERT_EQ(0, facts_add_cpu_operator(&self->network.facts, &softmax, NULL));
+	recording_put_model(&scenario->writer, &self->network);
+	scenario_run(scenario,
+		     &(struct scenario_stream){ 1, "app", &self->network, .cycles = 900 });
+	recording_put_note(&scenario->writer, "capture", "It went wrong.");
+	scenario->writer.ending = (struct recording_ending){ ENDING_SIGNALLED, 11 };
+
+	ASSERT_STREQ("", read_quietly(&self->profile, scenario_finish(scenario), NULL));
+	ASSERT_EQ(1U, self->profile.network->facts.num_cpu_operators);
+	EXPECT_STREQ("SOFTMAX", self->profile.network->facts.cpu_operators[0].type);
+	EXPECT_STREQ("capture", self->profile.recording.notes[0].id);
+	EXPECT_TRUE(has_note(&self->profile, "It went wrong."));
+	EXPECT_TRUE(has_note(&self->profile, "signal 11"));
 }
 
 TEST_F(recorded, a_newer_version_is_refused_by_name)

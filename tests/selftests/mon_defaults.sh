@@ -1,0 +1,37 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# board: --npu u65 --icount
+# board: --board imx93 --icount; tier: extra
+# board: --board imx93-nxp --icount
+# board: --board imx93-nxp-old --icount
+# board: --board rzg3e --icount
+# board: --board corstone1000 --icount; tier: extra
+# board: --board corstone1000-direct --icount
+# stat and top need no option on any board.
+
+# shellcheck source=mon_common.sh
+. "$(dirname "$0")/mon_common.sh"
+need_emulator
+
+frames="npu-run demo:500us -n 20 --gap 1ms"
+$frames >log
+
+mark npu_active
+# shellcheck disable=SC2086 # a command and its options
+mon stat --strict -f json -- $frames
+check_exit "stat meets no gap" 0
+check_json "its totals are exact, and have the DRAM port" ".events.npu_active == $(truth) and
+	([.quality[.events | keys[]]] | unique) == [\"exact\"] and .metrics.axi1_read_bytes > 0"
+check_json "it finds the frames, and their time" '(.models | map(.frames)) == [20] and
+	(.models[0].npu_ms.mean * 20 / 1000 * .clock_hz / .events.npu_active - 1 | fabs) < 1e-4'
+
+# shellcheck disable=SC2086
+mon top -I 1h -- $frames
+# shellcheck disable=SC2016 # awk's
+check "top has a load, a latency and every flow, and no gap" awk '
+	END { print; exit !(NR == 2 && $2 > 0 && $10 == "-" && $4 $6 $7 $8 $9 !~ /-/) }' out
+# shellcheck disable=SC2086
+mon top --frames -I 1h -- $frames
+check_equal "and the frames" "$(awk 'NR > 1 { print $2 }' out)" 20
+
+tap_done
