@@ -7,12 +7,11 @@ cd "$(dirname "$0")/../.." || exit
 . tests/selftests/tap.sh
 
 TOOL_PAGE=Documentation/man/ethosu-mon.1
-LIBRARY_PAGE=Documentation/man/libethosu-mon.3
 RECIPES=packaging/yocto/recipes-ethosu/ethosu-pmu
 
 check "Sphinx builds the manual without a warning" make -s docs
 check "the man pages are well formed" \
-	tests/board/in-tools --with docs mandoc -T lint -W warning "$TOOL_PAGE" "$LIBRARY_PAGE"
+	tests/board/in-tools --with docs mandoc -T lint -W warning Documentation/man/*
 
 help=$(ethosu-mon --help)
 subcommands=$(sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\).*/\1/p' <<<"$help")
@@ -22,12 +21,14 @@ done
 check_equal "the tool's page has the subcommands" \
 	"$(sed -n 's/^\.Ss //p' "$TOOL_PAGE" | sort)" "$(sort <<<"$subcommands")"
 check_equal "and the options" \
-	"$(grep '^\.It Fl' "$TOOL_PAGE" | grep -Eo ' -[a-z-]+' | cut -c3- | sort -u)" \
-	"$(sed -En 's/^  (-., |    )--([a-z-]+).*/\2/p' <<<"$help" | sort -u)"
-check_equal "the library's page has the exported functions" \
-	"$(sed -n 's/^\.It .* Fn \([a-z_]*\).*/\1/p' "$LIBRARY_PAGE" | sort)" \
-	"$(tests/board/in-tools nm -D --defined-only build/board/sanitized/libethosu-mon.so |
-		sed -n 's/.* T \([a-z_]*\).*/\1/p' | sort)"
+	"$(grep '^\.It Fl' "$TOOL_PAGE" | grep -Eo ' -[a-z0-9-]+' | cut -c3- | sort -u)" \
+	"$(sed -En 's/^  (-., |    )--([a-z0-9-]+).*/\2/p' <<<"$help" | sort -u)"
+for library in libethosu-mon libethosu-profile; do
+	check_equal "$library's page has the exported functions" \
+		"$(sed -n 's/^\.It .* Fn \([a-z0-9_]*\).*/\1/p' "Documentation/man/$library.3" | sort)" \
+		"$(tests/board/in-tools nm -D --defined-only "build/board/sanitized/$library.so" |
+			sed -n 's/.* T \([a-z0-9_]*\).*/\1/p' | sort)"
+done
 
 version=$(ethosu-mon --version | cut -d' ' -f2)
 check "the Debian packages have its version" grep -qF "ethosu-pmu ($version) " packaging/debian/changelog
