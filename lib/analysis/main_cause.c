@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "array.h"
+#include "frame_places.h"
 #include "text_stream.h"
 #include "units.h"
 
@@ -17,13 +18,6 @@
 #define MIN_SPLIT 2
 /* The group of the layers that have no partner. */
 #define UNPAIRED NUM_BOUNDS
-
-static const char *const places[NUM_FRAME_TIMES] = {
-	[FRAME_NPU] = "on the NPU",
-	[FRAME_QUEUED] = "in the queue",
-	[FRAME_DRIVER] = "in the driver",
-	[FRAME_CPU] = "on the CPU",
-};
 
 static struct summary times_of(const struct comparison *comparison, size_t side,
 			       enum frame_time time)
@@ -94,7 +88,7 @@ static void put_part_outside_npu(FILE *out, const struct comparison *comparison,
 	double a = times_of(comparison, 0, time).median, b = times_of(comparison, 1, time).median;
 
 	fprintf(out, "B's frames spend %s time %s: %s, against %s in A.", b > a ? "more" : "less",
-		places[time], format_time(b).text, format_time(a).text);
+		frame_place(time), format_time(b).text, format_time(a).text);
 	if (time == FRAME_QUEUED)
 		put_rival(out, profiles[b > a]->section, b > a ? 'B' : 'A');
 	if (time == FRAME_CPU && profiles[0]->network->model_name &&
@@ -118,7 +112,7 @@ static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
 		fprintf(out,
 			"Most frames take as long as before, but the 99th percentile went from %s to "
 			"%s. B's slowest frame lost most time %s.",
-			format_time(a.p99).text, format_time(b.p99).text, places[delay]);
+			format_time(a.p99).text, format_time(b.p99).text, frame_place(delay));
 		if (delay == FRAME_QUEUED)
 			put_rival(out, section, 'B');
 	} else if (comparison->total.kind == CHANGE_UNRESOLVED) {

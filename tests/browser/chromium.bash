@@ -5,11 +5,16 @@
 REPLY_TIMEOUT_S=180
 last_id=0 session=''
 
-# send METHOD [PARAMETERS]: sets reply. Events that come first are added to events.log.
-send() {
+# ask METHOD [PARAMETERS]
+ask() {
 	last_id=$((last_id + 1))
 	printf '{"id":%d,%s"method":"%s","params":%s}\0' "$last_id" \
 		"${session:+\"sessionId\":\"$session\",}" "$1" "${2:-{\}}" >&"$to_browser"
+}
+
+# send METHOD [PARAMETERS]: sets reply. Events that come first are added to events.log.
+send() {
+	ask "$@"
 	while IFS= read -r -d '' -t "$REPLY_TIMEOUT_S" -u "$from_browser" reply; do
 		[[ $reply != "{\"id\":$last_id,"* ]] || return 0
 		echo "$reply" >>events.log
@@ -88,6 +93,8 @@ point_at() {
 screenshot() {
 	evaluate "({ captureBeyondViewport: true, clip: { x: 0, y: 0, scale: 1, width: innerWidth,
 		height: ${2-document.documentElement.scrollHeight} } })"
-	send Page.captureScreenshot "$value"
-	jq -r .result.data <<<"$reply" | base64 -d >"$1"
+	ask Page.captureScreenshot "$value"
+	# The shell would read this long reply one byte at a time.
+	timeout "$REPLY_TIMEOUT_S" grep -z -m 1 "^{\"id\":$last_id," <&"$from_browser" |
+		tr -d '\0' | jq -r .result.data | base64 -d >"$1"
 }

@@ -17,6 +17,15 @@ expect() {
 	check_equal "$1" "$value" "$3"
 }
 
+# show_cost WHAT: the page's CPU time since the last call. It is shown, and not tested.
+show_cost() {
+	local before=${cost_ms-0}
+	evaluate 'await new Promise(done => requestAnimationFrame(() => setTimeout(done)))'
+	send Performance.getMetrics
+	cost_ms=$(jq '.result.metrics | from_entries | .TaskDuration * 1000 | round' <<<"$reply")
+	diag "$1: $((cost_ms - before)) ms of the main thread's CPU time"
+}
+
 check_layout() {
 	expect "$1: nothing is wider than the window" \
 		'document.documentElement.scrollWidth <= innerWidth' true
@@ -100,9 +109,14 @@ expect "the comparison opens with the gate" "document.querySelector('.box strong
 	'The gate failed:'
 
 check_page large
+send Performance.enable '{"timeDomain":"threadTicks"}'
+open_page large.html
+show_cost "opening $(wc -c <large.html) bytes"
 expect "the large model has 1,000 layers" "$SHOWN.length >= 1000" true
 evaluate "document.querySelector('.layers th:nth-child(5) button').focus()"
+show_cost "the checks before sorting"
 press Enter
+show_cost sorting
 expect "a heading sorts them" "const times = $SHOWN.map(body =>
 	parseFloat(body.rows[0].cells[4].textContent.replace('~', '')));
 	times[0] > times.at(-1) && times.every((time, i) => !i || time <= times[i - 1])" true

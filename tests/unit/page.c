@@ -13,8 +13,8 @@
 
 #define SCRIPT "tests/browser/pages.sh"
 #define MARKUP "</title></script><img src=x onerror=\"document.title='hit'\">"
-/* The demo network has 9 operations for each 100,000 cycles. */
-#define THOUSAND_LAYERS 11200000
+/* At this many cycles, the demo network has over 1,000 operations. */
+#define THOUSAND_LAYERS 12500000
 
 static void save(const char *name, const struct application *application)
 {

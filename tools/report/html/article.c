@@ -47,7 +47,7 @@ void put_bound_keys(FILE *out, const void *article)
 
 	for (size_t i = 0; i < profile->num_layers; i++)
 		used[profile->layers[i].cost.bound] = true;
-	fputs("Limited by: ", out);
+	fputs("Layers limited by: ", out);
 	for (enum bound bound = BOUND_MAC; bound <= BOUND_LATENCY; bound++)
 		if (used[bound])
 			put_key(out, bound_style(bound), bound_label(profile, bound));

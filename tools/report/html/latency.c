@@ -2,6 +2,7 @@
 /* How long frames take, and how that varies. */
 #include <inttypes.h>
 
+#include "analysis/frame_places.h"
 #include "article.h"
 #include "chart.h"
 #include "common/alloc.h"
@@ -108,9 +109,9 @@ void put_histogram_chart(FILE *out, const void *article)
 
 static void put_slow_frame(FILE *out, const struct frame *frame)
 {
-	fprintf(out, "<li>Frame %" PRIu64 " took %s. It lost most time in this part: %s.",
-		frame->number, format_time((double)frame->times_ns[FRAME_LATENCY]).text,
-		part_names[frame_main_delay(frame)]);
+	fprintf(out, "<li>Frame %" PRIu64 " took %s, and lost most time %s.", frame->number,
+		format_time((double)frame->times_ns[FRAME_LATENCY]).text,
+		frame_place(frame_main_delay(frame)));
 	if (frame->behind.pid)
 		put_escaped(out, " It waited for %s (pid %" PRIu32 ").", frame->behind.comm,
 			    frame->behind.pid);

@@ -72,6 +72,11 @@ void put_cpu_operator_rows(FILE *out, const void *article)
 	}
 }
 
+static void put_shape_cell(FILE *out, struct shape shape)
+{
+	fprintf(out, "<td class=\"shape\">%s</td>", format_shape(shape).text);
+}
+
 static void put_figures(FILE *out, const struct profile *profile, const struct cost *cost,
 			double estimate_cycles, double largest_share)
 {
@@ -97,14 +102,11 @@ static void put_operation(FILE *out, const struct profile *profile, const struct
 {
 	const struct ethosu_mon_operation *decoded = op->decoded;
 
-	fprintf(out, "<tr class=\"detail\"><td></td><td>%s %ux%u</td><td>stream %zu at 0x%04x</td>",
+	fprintf(out,
+		"<tr class=\"detail\"><td></td><td>%s %ux%u</td><td class=\"name\">stream %zu at 0x%04x</td>",
 		decoded->name, decoded->kernel_height, decoded->kernel_width, op->stream,
 		decoded->offset);
-	put_text_cell(out,
-		      format_shape(
-			      (struct shape){ decoded->height, decoded->width, decoded->depth })
-			      .text,
-		      false);
+	put_shape_cell(out, (struct shape){ decoded->height, decoded->width, decoded->depth });
 	put_figures(out, profile, &op->cost, NAN, largest_share);
 }
 
@@ -120,7 +122,7 @@ static void put_layer(FILE *out, const struct article *article, const struct pro
 	put_html_text(out, row->layer->operator_name);
 	fprintf(out, "\"><tr><td class=\"n index\">%zu</td>", row->index);
 	put_layer_cells(out, row->layer, article->labels[row->index], unfolded);
-	put_text_cell(out, format_shape(row->layer->shape).text, false);
+	put_shape_cell(out, row->layer->shape);
 	put_figures(out, profile, &row->cost, row->layer->estimate_cycles, largest_share);
 
 	put_name_row(out, row->layer, 1, NUM_LAYER_COLUMNS);

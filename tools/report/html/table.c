@@ -21,7 +21,7 @@ void put_text_cell(FILE *out, const char *text, bool uncertain)
 
 void put_name_cell(FILE *out, const char *name, const char *label)
 {
-	fputs("<td", out);
+	fputs("<td class=\"name\"", out);
 	if (name && strcmp(name, label) != 0) {
 		fputs(" title=\"", out);
 		put_html_text(out, name);

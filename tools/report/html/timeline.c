@@ -18,11 +18,12 @@ enum lane {
 	NUM_LANES
 };
 
-/* It is walked twice: to find its length, and then, with @chart, to draw. */
+/* It is walked to find its length, again to see which layers that joins, and with @chart to draw. */
 struct timeline {
 	const struct article *article;
 	const struct chart *chart;
 	double unit_ns, length_ns, now_ns;
+	bool has_joined_layers;
 };
 
 bool has_timeline(const void *article)
@@ -99,11 +100,12 @@ static void add_layers(struct timeline *timeline, const struct profile_op *first
 	struct quantity id;
 	const char *target = layer_target(article, first->layer, &id);
 
+	timeline->has_joined_layers |= first->layer != last->layer;
 	if (first->layer == last->layer)
 		add_piece(timeline, LANE_NPU, ns, bound_style(bound), target,
 			  describe_layer(article, first->layer, ""));
 	else
-		add_piece(timeline, LANE_NPU, ns, bound_style(BOUND_UNKNOWN), target,
+		add_piece(timeline, LANE_NPU, ns, "joined", target,
 			  text_printf("Short layers from #%u to #%u: about %s together.",
 				      first->layer, last->layer, format_time(ns).text));
 }
@@ -189,6 +191,7 @@ void put_timeline(FILE *out, const void *article)
 	bool is_short;
 
 	walk_frame(&timeline);
+	walk_frame(&timeline);
 	is_short = timeline.length_ns < 2 * NS_PER_MS;
 	timeline.unit_ns = is_short ? NS_PER_US : NS_PER_MS;
 	timeline.chart = &chart;
@@ -201,6 +204,8 @@ void put_timeline(FILE *out, const void *article)
 		put_key(out, "queued", "queue");
 	if (section_knows(section, FRAME_DRIVER))
 		put_key(out, "driver", "driver");
+	if (timeline.has_joined_layers)
+		put_key(out, "joined", "several short layers");
 	if (profile_of(article)->num_layers)
 		put_bound_keys(out, article);
 	fputs("</p>\n", out);
