@@ -5,12 +5,10 @@ FUZZERS := $(patsubst tests/fuzz/%.c,$(O)/fuzz_%,$(filter-out %/make_input.c,$(w
 ALL_BUT_MAIN := $(filter-out %/tools/main.o,$(TOOL_OBJS)) $(STATIC_LIB)
 FUZZ_SECONDS ?= 60
 
-ACCURACY_NPUS ?= u55 u65 u85 u85-1024
-ACCURACY_BOARDS ?= stock notrace firmware
-accuracy_options_notrace := --kernel notrace
-accuracy_options_firmware := --owner firmware
-# The firmware owner is that of i.MX93, which has a U65.
-accuracy_npus = $(if $(filter firmware,$1),$(filter u65,$(ACCURACY_NPUS)),$(ACCURACY_NPUS))
+# Each is a board of tests/board/run, or an NPU on its default board.
+ACCURACY_BOARDS ?= imx93 imx93-nxp imx93-nxp-old rzg3e corstone1000 corstone1000-direct \
+	u55 u65 u85-1024
+accuracy_options = $(if $(filter u%,$1),--npu,--board) $1
 
 .PHONY: fuzz fuzzers bench-report profile-accuracy
 
@@ -31,7 +29,6 @@ bench-report: $(TOOL) $(O)/make_input ## Time report on 10 million samples (need
 	@tests/bench/report $(O)
 
 profile-accuracy: ## Hold every model's profile against the emulated NPU (MODELS_DIR; slow)
-	@failed=0; $(foreach board,$(ACCURACY_BOARDS),$(foreach npu,$(call accuracy_npus,$(board)), \
-		echo '# $(npu), $(board)'; \
-		tests/board/run --npu $(npu) $(accuracy_options_$(board)) --icount --timeout 0 \
-			-- '/selftests/profile_accuracy.sh all' || failed=1;)) exit $$failed
+	@failed=0; $(foreach board,$(ACCURACY_BOARDS),echo '# $(board)'; \
+		tests/board/run $(call accuracy_options,$(board)) --icount --timeout 0 \
+			-- '/selftests/profile_accuracy.sh all' || failed=1;) exit $$failed

@@ -3,10 +3,13 @@
 # board: --npu u55 --icount
 # board: --npu u65 --icount
 # board: --npu u85 --icount
-# board: --kernel notrace --icount
-# board: --owner firmware --icount
-# board: --owner direct --icount
-# Each layer's share is within a point of the emulated NPU's own figure, and its bytes within 5%.
+# board: --board imx93-nxp --kernel stock --icount
+# board: --board corstone1000-direct --kernel stock --icount
+# board: --board imx93 --icount; tier: extra
+# board: --board imx93-nxp-old --icount
+# board: --board rzg3e --icount
+# board: --board corstone1000 --icount; tier: extra
+# Holds each layer of a profile against the emulated NPU's own figures.
 # With the argument "all" it takes every model that suits the NPU, and not just a quick one.
 
 here=$(realpath "$(dirname "$0")")
@@ -15,44 +18,66 @@ here=$(realpath "$(dirname "$0")")
 need_emulator
 cd "$(mktemp -d)" || exit
 
-pmu=/sys/bus/event_source/devices/ethosu_0
-npu=$(cat "$pmu"/caps/product)-$((1 << ($(npu-truth config) & 15)))
-# Enough for shares. Bytes are checked only where profile decides how long to run.
-samples=2000
-[ "$1" != all ] || samples=6000
+npu=$(cat /sys/bus/event_source/devices/ethosu_0/caps/product)-$((1 << ($(npu-truth config) & 15)))
 
-# record MODEL [SAMPLES]: at the default interval.
+# record MODEL [SAMPLES]: at the default interval. Without SAMPLES, profile decides when to stop.
 record() {
-	if [ "$(cat "$pmu"/owner)" = mainline ]; then
-		ethosu-mon profile "$1" ${2:+-n "$2"} -f json -o profile.json
-	else
+	if [ "$BOARD_OWNER" = direct ]; then
 		ethosu-mon record --model "$1" -n "$2" -- npu-run "$1" -n 1000000 --gap 150us &&
 			ethosu-mon report -f json -o profile.json
+	else
+		ethosu-mon profile "$1" ${2:+-n "$2"} -f json -o profile.json
 	fi
 }
 
-# check_model NAME MODEL [SAMPLES]
+# holds NAME FILTER
+holds() {
+	check "$1" jq -e "$2" errors.json
+}
+
+# check_model NAME MODEL [SAMPLES]: bytes need more samples than a fixed number gives.
 check_model() {
 	rm -f profile.json
 	npu-truth --reset
-	check "$1 is profiled" record "$2" "$3"
+	if ! record "$2" "$3" >log 2>&1 && [ "$BOARD_OWNER" = firmware ] && grep -q SRAM log; then
+		skip "$1" "it needs more SRAM than the firmware has"
+		return
+	fi
+	check "$1 is profiled" sh -c 'cat log; test -s profile.json'
 	npu-truth --operations >truth.csv
 	jq -c --rawfile truth truth.csv -f "$here/profile_accuracy.jq" profile.json >errors.json
 	diag "$1 $(cat errors.json)"
-	check "$1: shares are within a point" jq -e '.share_error < 1' errors.json
-	[ -n "$3" ] || check "$1: bytes are within 5%" \
-		jq -e '.counted_layers == .main_layers and .bytes_error < 5' errors.json
+	holds "$1: shares are within a point" '.share_error < 1'
+	# One in twenty may lie outside a 95% margin, and by chance a few more in a small model.
+	holds "$1: and within their margins" '.layers - .within_margin <= 2 + .layers / 10'
+	[ -z "$3" ] || return 0
+	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
+	holds "$1: those that moved while it ran are within 5%" '.bytes_error < 5'
+	holds "$1: on each port too" '.port_error < 5'
+	holds "$1: those that it causes are within 10%" '.own_bytes_error < 10'
 }
 
-# The emulator spends its time on each inference, so long models are the quickest to sample.
-if [ "$1" != all ]; then
+# The firmware's trace is short anyway, and record has no way to decide when to stop.
+case $BOARD_OWNER,$1 in
+firmware,*) samples='' ;;
+direct,all) samples=6000 ;;
+*,all) samples='' ;;
+*) samples=2000 ;;
+esac
+
+# The emulator spends its time on each job, so long models are the quickest to sample.
+case $1,$BOARD_NAME,$npu in
+all,*) prefix='' ;;
+*,virt,*)
 	npu-run demo:500us --save demo.tflite
 	check_model demo demo.tflite "$samples"
-	prefix=mobilenet_v2
-fi
+	prefix=mobilenet_v2 samples=''
+	;;
+*,u85-*) prefix=kws ;;
+*) prefix=mobilenet ;;
+esac
 
-[ "$(cat "$pmu"/boundaries)" != exact ] || samples=''
-for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/"${prefix-}"*_vela.tflite; do
+for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/"$prefix"*_vela.tflite; do
 	[ ! -e "$model" ] || check_model "${model#"$MODELS_DIR"/}" "$model" "$samples"
 done
 [ "$tap_count" -gt 0 ] || skip_all "MODELS_DIR has no model for $npu"
