@@ -90,15 +90,6 @@ void explain_slow_port(FILE *out, const struct evidence *evidence, const struct 
 	      out);
 }
 
-static double planned_dram_rate(const struct evidence *evidence)
-{
-	const struct build *build = &evidence->facts->build;
-
-	if (!build->has_plan || !build->clock_hz || build->weights_in == PLAN_SRAM)
-		return NAN;
-	return (double)build->plan[build->weights_in].bytes_per_s / (double)build->clock_hz;
-}
-
 bool plan_has_other_dram(const struct evidence *evidence)
 {
 	unsigned int port = weights_port(evidence);

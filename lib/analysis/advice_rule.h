@@ -64,5 +64,7 @@ rule_explain explain_cpu_operators, explain_channels, explain_weights, explain_o
 rule_command put_vela_command;
 /* What Arm's configuration for a board of this kind assumes of DRAM, in bytes a cycle. */
 double usual_dram_rate(const struct profile *profile);
+/* What Vela assumed of the memory that holds the weights, or NAN. */
+double planned_dram_rate(const struct evidence *evidence);
 
 #endif /* LIB_ANALYSIS_ADVICE_RULE_H */

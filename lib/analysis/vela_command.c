@@ -4,6 +4,10 @@
 #include "array.h"
 
 #define ARM_INI "Arm/vela.ini"
+/* NXP's Vela 3 does not find the file by its short name. */
+#define ARM_INI_BY_PATH \
+	"\"$(python3 -c 'import ethosu.vela as v; print(v.__path__[0])')/../config_files/" ARM_INI "\""
+#define SAME_RATE 0.05
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+"
 
 /* Those with DRAM, as Dedicated_Sram needs. The first that fits an NPU is its usual one. */
@@ -48,6 +52,15 @@ double usual_dram_rate(const struct profile *profile)
 	return nearest_config(profile, NAN)->dram_rate;
 }
 
+double planned_dram_rate(const struct evidence *evidence)
+{
+	const struct build *build = &evidence->facts->build;
+
+	if (!build->has_plan || !build->clock_hz || build->weights_in == PLAN_SRAM)
+		return NAN;
+	return (double)build->plan[build->weights_in].bytes_per_s / (double)build->clock_hz;
+}
+
 /* For a shell. @length bytes of @text come before @suffix. */
 static void put_word(FILE *out, const char *text, size_t length, const char *suffix)
 {
@@ -80,6 +93,22 @@ static void put_source(FILE *out, const struct evidence *evidence)
 		fputs(" MODEL.tflite", out);
 }
 
+static void put_configuration(FILE *out, const struct evidence *evidence,
+			      const struct system_config *config)
+{
+	const struct build *build = &evidence->facts->build;
+	bool is_vela_3 = build->vela_version && !strncmp(build->vela_version, "3.", 2);
+
+	/* Vela's defaults are right if it was NXP's, on NXP's board. */
+	if (!strcmp(build->system_config ?: "", "internal-default") &&
+	    build->memory_mode == MEMORY_MODE_DEDICATED_SRAM &&
+	    distance(config, planned_dram_rate(evidence)) < SAME_RATE)
+		return;
+	fprintf(out, " --config %s --system-config %s --memory-mode Dedicated_Sram",
+		is_vela_3 && !strcmp(config->file, ARM_INI) ? ARM_INI_BY_PATH : config->file,
+		config->name);
+}
+
 void put_vela_command(FILE *out, const struct evidence *evidence)
 {
 	const struct profile *profile = evidence->profile;
@@ -107,11 +136,9 @@ void put_vela_command(FILE *out, const struct evidence *evidence)
 
 	fputs("vela", out);
 	put_source(out, evidence);
-	fprintf(out,
-		" --accelerator-config ethos-%s-%u --config %s --system-config %s"
-		" --memory-mode Dedicated_Sram --arena-cache-size %s --optimise Performance%s%s"
-		" " VELA_FLAGS,
-		config->product, npu->macs_per_cycle, config->file, config->name, cache,
+	fprintf(out, " --accelerator-config ethos-%s-%u", config->product, npu->macs_per_cycle);
+	put_configuration(out, evidence, config);
+	fprintf(out, " --arena-cache-size %s --optimise Performance%s%s " VELA_FLAGS, cache,
 		build->cop2 || for_arm_delegate ? " --cop-format COP2" : "",
 		build->separate_io_regions || for_arm_delegate ? " --separate-io-regions" : "");
 }

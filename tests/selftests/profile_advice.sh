@@ -59,7 +59,6 @@ model=mobilenet_v1_0.25_128_quant
 if [ "$BOARD_NPU" != u65 ] || [ ! -d "${MODELS_DIR:-/none}/options" ]; then
 	skip "Vela's options" "they need a U65 and MODELS_DIR"
 	tap_done
-	exit
 fi
 
 profile default "$MODELS_DIR/vela3/u65-256/${model}_vela.tflite"
