@@ -36,11 +36,6 @@ char *role_event_list(const char *product, unsigned int count)
 	return strdup(list);
 }
 
-const char *port_name(unsigned int port, const char *product)
-{
-	return ethosu_port_name(product, port);
-}
-
 unsigned int port_lanes(unsigned int port, const char *product, unsigned int macs_per_cycle)
 {
 	if (strcmp(product, "u85") != 0)

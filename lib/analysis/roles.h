@@ -29,7 +29,6 @@ const char *role_event(enum role role, const char *product);
 /* A list of the events of the first @count roles. Free it. NULL if memory has run out. */
 char *role_event_list(const char *product, unsigned int count);
 
-const char *port_name(unsigned int port, const char *product);
 /* On U85 a port's events add up several physical ports. */
 unsigned int port_lanes(unsigned int port, const char *product, unsigned int macs_per_cycle);
 

@@ -5,8 +5,9 @@
 
 #define ARM_INI "Arm/vela.ini"
 /* NXP's Vela 3 does not find the file by its short name. */
-#define ARM_INI_BY_PATH \
-	"\"$(python3 -c 'import ethosu.vela as v; print(v.__path__[0])')/../config_files/" ARM_INI "\""
+#define ARM_INI_BY_PATH                                                                            \
+	"\"$(python3 -c 'import ethosu.vela as v; print(v.__path__[0])')/../config_files/" ARM_INI \
+	"\""
 #define SAME_RATE 0.05
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+"
 

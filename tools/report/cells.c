@@ -41,13 +41,6 @@ const char *table_time_unit(const struct profile *profile)
 	return profile->clock_hz ? "us" : "kcyc";
 }
 
-char *short_name(const struct layer *layer)
-{
-	const char *name = layer->name ?: "";
-
-	return must(strndup(name, strcspn(name, ";") ?: strlen(name)));
-}
-
 char *full_operator(const struct layer *layer)
 {
 	return text_printf("%s%s%s", layer->operator_name, layer->fused ? "+" : "",

@@ -15,8 +15,6 @@ struct quantity format_shape(struct shape shape);
 double table_time(const struct profile *profile, double cycles);
 const char *table_time_unit(const struct profile *profile);
 
-/* Vela joins the names of fused operators with semicolons: the first is enough. Free it. */
-char *short_name(const struct layer *layer);
 /* "Conv2D+Sigmoid". Free it. */
 char *full_operator(const struct layer *layer);
 /* Such as "model.tflite on ethos-u65-256 at 1 GHz". Free it. */

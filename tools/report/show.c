@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Writes a view in the format that was chosen. */
-#include <sys/stat.h>
-
 #include "common/alloc.h"
 #include "view.h"
 
@@ -67,25 +65,5 @@ int view_show(const struct view *view, struct profile *profile, size_t format,
 	view_free(&first);
 	for (; profile && !ret && !formats[format].has_words; profile = profile->next)
 		print_words(profile);
-	return ret;
-}
-
-int refuse_overwrite(const char *output, const char *input)
-{
-	struct stat a, b;
-
-	if (output && input && !stat(output, &a) && !stat(input, &b) && S_ISREG(a.st_mode) &&
-	    a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-		return usage_error("writing to %s would destroy %s", output, input);
-	return 0;
-}
-
-int protect_model_files(const char *output, const char *model, const struct vela_files *files)
-{
-	const char *const inputs[] = { model, files->database, files->per_layer };
-	int ret = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(inputs) && !ret; i++)
-		ret = refuse_overwrite(output, inputs[i]);
 	return ret;
 }

@@ -57,11 +57,6 @@ int view_check_layer(const char *wanted, const struct profile *first);
 int view_show(const struct view *view, struct profile *profile, size_t format,
 	      struct output *output);
 
-/* A usage error if both paths, of which either may be NULL, are the same file. */
-int refuse_overwrite(const char *output, const char *input);
-/* The same for a model and those of Vela's files that options name. */
-int protect_model_files(const char *output, const char *model, const struct vela_files *files);
-
 /* The formats, which return an exit code too. */
 int write_table(FILE *out, const struct view *view);
 int write_csv(FILE *out, const struct view *view);
