@@ -22,8 +22,6 @@ struct parser {
 	struct options *options;
 	struct option_spec specs[MAX_OPTIONS];
 	size_t num_specs;
-	struct format_table table;
-	struct format_spec old_formats[8];
 	char formats[160];
 	char *events;
 	bool all_cpus, help, version;
@@ -100,9 +98,10 @@ static const char *option_events(const char *text, void *target)
 static const char *option_format(const char *text, void *target)
 {
 	struct parser *parser = target;
+	const struct format_table *table = &parser->syntax->format_table;
 
-	for (size_t i = 0; i < parser->table.count; i++) {
-		const struct format_spec *format = format_at(&parser->table, i);
+	for (size_t i = 0; i < table->count; i++) {
+		const struct format_spec *format = format_at(table, i);
 
 		if (!strcasecmp(text, format->name)) {
 			parser->options->format = i;
@@ -127,23 +126,13 @@ static void add_spec(struct parser *parser, struct option_spec spec)
 
 static void add_format_spec(struct parser *parser)
 {
-	const char *const *formats = parser->syntax->formats;
+	const struct format_table *table = &parser->syntax->format_table;
 
-	parser->table = parser->syntax->format_table;
-	for (size_t i = 0; formats && formats[i]; i++) {
-		parser->old_formats[i].name = formats[i];
-		if (!strcmp(formats[i], "json") || !strcmp(formats[i], "trace"))
-			parser->old_formats[i].needs = NEEDS_JSON;
-		if (!strcmp(formats[i], "csv"))
-			parser->old_formats[i].needs = NEEDS_CSV;
-		parser->table = (struct format_table){ parser->old_formats, i + 1,
-						       sizeof(struct format_spec) };
-	}
-	for (size_t i = 0; i < parser->table.count; i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		size_t used = strlen(parser->formats);
 
 		snprintf(parser->formats + used, sizeof(parser->formats) - used, "%s%s",
-			 i ? ", " : "one of ", format_at(&parser->table, i)->name);
+			 i ? ", " : "one of ", format_at(table, i)->name);
 	}
 	add_spec(parser, (struct option_spec){ "format", 'f', "NAME", parser->formats,
 					       option_format, parser });
@@ -189,7 +178,7 @@ static void collect_specs(struct parser *parser)
 			 (struct option_spec){ "user", 0, "USER",
 					       "run COMMAND as this user, a name or a number",
 					       option_user, NULL });
-	if (syntax->formats || syntax->format_table.count)
+	if (syntax->format_table.count)
 		add_format_spec(parser);
 	for (const struct option_spec *spec = syntax->own; spec && spec->name; spec++)
 		add_spec(parser, *spec);

@@ -72,7 +72,6 @@ struct syntax {
 	const char *examples; /* whole lines */
 	unsigned int takes;
 	struct format_table format_table; /* for -f */
-	const char *const *formats; /* superseded by that */
 	const struct option_spec *own; /* ends with an empty entry */
 	size_t min_operands;
 	size_t max_operands;
