@@ -27,7 +27,7 @@ refused 2 "from 10us to 365d" -I 9us
 refused 2 "from 10us to 365d" -I 0
 refused 2 "with its unit" -t 5
 refused 2 "more than 0" -n 0
-refused 2 "one of text, csv, json, openmetrics" stat -f xml
+refused 2 "one of text, csv, json, .*openmetrics" stat -f xml
 refused 2 "unknown option '-z'" -z
 refused 2 "unknown or ambiguous option '--in'" --in 5
 refused 2 "needs a value" stat -e
