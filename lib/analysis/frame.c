@@ -8,6 +8,7 @@
 /* One model's cycles vary with the memory's load, but hardly by this much. */
 #define MIXED_RATIO 1.8
 #define MIXED_TAIL 0.05
+#define LATE_RATIO 1.01
 
 const char *section_name(const struct section *section)
 {
@@ -109,6 +110,12 @@ double section_frame_rate(const struct section *section)
 		return NAN;
 	return (double)(section->frames - 1) * NS_PER_S /
 	       (double)(section->last_start_ns - section->first_start_ns);
+}
+
+bool frame_is_late(const struct frame *frame)
+{
+	return (double)frame->times_ns[FRAME_LATENCY] >
+	       LATE_RATIO * distribution_quantile(&frame->section->times_ns[FRAME_LATENCY], 0.5);
 }
 
 enum frame_time frame_main_delay(const struct frame *frame)

@@ -140,6 +140,8 @@ double section_share(const struct section *section, enum frame_time time);
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
 /* Frames a second from its first frame to its last, or NAN. */
 double section_frame_rate(const struct section *section);
+/* It took over 1% longer than its section's median. */
+bool frame_is_late(const struct frame *frame);
 /* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
 enum frame_time frame_main_delay(const struct frame *frame);
 /* Divides the range of latencies among at most @max bars, and returns their number. */

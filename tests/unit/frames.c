@@ -304,6 +304,7 @@ TEST_F(frames, one_late_frame_is_named_with_the_process_that_delayed_it)
 	EXPECT_EQ(FRAME_QUEUED, frame_main_delay(&section->slowest[0]));
 	EXPECT_STREQ("intruder", section->slowest[0].behind.comm);
 	EXPECT_EQ(0U, section->slowest[1].behind.pid);
+	EXPECT_TRUE(frame_is_late(&section->slowest[0]) && !frame_is_late(&section->slowest[1]));
 	EXPECT_EQ(109, (int)section_summarize(section, FRAME_LATENCY, US).p99);
 	EXPECT_EQ(6109, (int)section_summarize(section, FRAME_LATENCY, US).p999);
 	/* Waiting for the next picture is not the CPU's work. */

@@ -165,6 +165,11 @@ static void put_slowest(const struct table *table, const struct frame_totals *to
 	size_t count = MIN(MAX(section->missed_deadlines, SLOWEST_SHOWN), section->num_slowest);
 	char label[64];
 
+	while (count && !frame_is_late(&section->slowest[count - 1]))
+		count--;
+	if (!count)
+		return;
+
 	snprintf(label, sizeof(label), "Slowest frames (%s)", table->unit);
 	fprintf(table->out, "\n  %-22s %9s %9s %9s %9s  %s\n", label, "latency", "NPU", "queued",
 		"CPU", "most time was lost");

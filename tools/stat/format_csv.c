@@ -156,7 +156,7 @@ static void put_run(FILE *out, const struct results *results)
 	row.value = period->approximate ? "approximate" : "exact";
 	put_row(out, results, row);
 	row.name = "autosuspend";
-	row.value = "held off";
+	row.value = results->m->monitor ? "held off" : "not held off";
 	put_row(out, results, row);
 
 	row.name = "note";

@@ -49,7 +49,7 @@ static void put_run(struct json *json, const struct results *results)
 	json_text(json, "product", info->product);
 	json_text(json, "owner", info->owner);
 	put_known(json, "clock_hz", results->tally->clock_hz, results->tally->clock_hz);
-	json_bool(json, "autosuspend_held_off", true);
+	json_bool(json, "autosuspend_held_off", results->m->monitor);
 	json_text(json, "time", results->time);
 	json_number(json, "elapsed_s", results_elapsed_ns(results) / NS_PER_S);
 	json_number(json, "rates_over_s", results->rate_ns / NS_PER_S);

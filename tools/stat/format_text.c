@@ -36,7 +36,7 @@ static void put_heading(FILE *out, const struct results *results)
 		if (results->tally->clock_hz)
 			fprintf(out, " at %s",
 				format_frequency((double)results->tally->clock_hz).text);
-		fputs(", autosuspend held off\n", out);
+		fputs(results->m->monitor ? ", autosuspend held off\n" : "\n", out);
 	}
 	if (results->m->options->interval_ns)
 		fprintf(out, "\n%s: ", results->time);
