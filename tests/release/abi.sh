@@ -15,7 +15,7 @@ exports() {
 
 # with_headers TREE COMPILER_ARGUMENT...
 with_headers() {
-	cc -I"$1/lib/include" -include ethosu-mon.h -include ethosu-mon/model.h \
+	gcc -I"$1/lib/include" -include ethosu-mon.h -include ethosu-mon/model.h \
 		-include "$1/kernel/uapi/ethosu_pmu.h" "${@:2}"
 }
 
@@ -63,6 +63,6 @@ check_kept "constants keep their values, and members their places" old new
 # shellcheck disable=SC2016 # for the inner shell
 check "the release's examples compile against today's headers" sh -ec '
 	for example in "$1"/examples/*.c; do
-		cc -Wall -Werror -fsyntax-only -I"$2/lib/include" "$example"
+		gcc -Wall -Werror -fsyntax-only -I"$2/lib/include" "$example"
 	done' sh "$RELEASE-source" "$TOP"
 tap_done

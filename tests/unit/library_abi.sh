@@ -14,7 +14,7 @@ built=$(dirname "$(command -v ethosu-mon)")
 : >"$scratch/seen"
 for name in ethosu-mon ethosu-profile; do
 	header=$include/$name.h
-	declared=$(cc -E -P -I"$include" "$header" | grep -Eo 'ethosu_[a-z0-9_]+\(' | tr -d '(' |
+	declared=$(gcc -E -P -I"$include" "$header" | grep -Eo 'ethosu_[a-z0-9_]+\(' | tr -d '(' |
 		sort -u | grep -vxFf "$scratch/seen")
 	echo "$declared" >>"$scratch/seen"
 
@@ -22,7 +22,7 @@ for name in ethosu-mon ethosu-profile; do
 		"$(nm -D --defined-only "$built/lib$name.so" |
 			sed '/ A ETHOSU_/d; s/.* T \(.*\)@@ETHOSU_.*/\1/' | sort)" "$declared"
 	check "$name.h is strict C99" \
-		cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$include" "$header"
+		gcc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$include" "$header"
 
 	{
 		echo "#include <$name.h>"
@@ -30,7 +30,7 @@ for name in ethosu-mon ethosu-profile; do
 		echo "$declared" | sed '/./s/.*/reinterpret_cast<void (*)()>(&),/'
 		echo 'nullptr };'
 	} >"$scratch/user.cc"
-	check "and strict C++" c++ -std=c++11 -pedantic -Wall -Wextra -Werror -I"$include" -c \
+	check "and strict C++" g++ -std=c++11 -pedantic -Wall -Wextra -Werror -I"$include" -c \
 		-o "$scratch/user.o" "$scratch/user.cc"
 	check_equal "and C++ calls every function by its C name" \
 		"$(nm -u "$scratch/user.o" | awk '{ print $2 }' | sort)" "$declared"

@@ -11,7 +11,7 @@ cd "$scratch" || exit 1
 
 # compile NAME SOURCE
 compile() {
-	echo "$2" | cc -fPIC -include stdio.h -include stdlib.h -c -o "$1.o" -x c -
+	echo "$2" | gcc -fPIC -include stdio.h -include stdlib.h -c -o "$1.o" -x c -
 }
 
 compile a 'void b(void); void a(void) { b(); }'
@@ -28,8 +28,8 @@ for call in 'fputs("text", stderr)' 'printf("%d", 1)' 'exit(1)' 'abort()'; do
 	check_status "but not call $call" 1 "$symbols" silent quiet.o loud.o
 done
 
-cc -shared -o plain.so quiet.o
-cc -shared -o more.so quiet.o -Wl,--no-as-needed -lm
+gcc -shared -o plain.so quiet.o
+gcc -shared -o more.so quiet.o -Wl,--no-as-needed -lm
 check "a library may need libc" "$symbols" libc-only plain.so
 check_status "but not libm" 1 "$symbols" libc-only more.so
 tap_done
