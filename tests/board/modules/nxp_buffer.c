@@ -147,7 +147,7 @@ int nxp_buffer_create(struct device *dev, u32 capacity)
 	buffer->memory = dma_alloc_coherent(dev, capacity, &buffer->address,
 					    GFP_KERNEL | __GFP_NOWARN);
 	if (buffer->memory && !nxp_has_old_abi())
-		buffer->cache = vmalloc_user(capacity);
+		buffer->cache = vmalloc_user(PAGE_ALIGN((size_t)capacity));
 	if (buffer->cache || (buffer->memory && nxp_has_old_abi()))
 		fd = anon_inode_getfd("ethosu-buffer", &buffer_fops, buffer, O_RDWR | O_CLOEXEC);
 	if (fd < 0)

@@ -72,13 +72,13 @@ int nxp_ask(enum nxp_message_type type, void *request, size_t size, void *reply,
 {
 	struct question question = {
 		.call = { .reply_type = type + 1, .replied = question_answered },
-		.answered = COMPLETION_INITIALIZER_ONSTACK(question.answered),
 		.reply = reply,
 	};
 	int ret = nxp_call_add(&question.call);
 
 	if (ret)
 		return ret;
+	init_completion(&question.answered);
 	*(u64 *)request = question.call.id;
 	ret = nxp_send(type, request, size);
 	if (!ret) {
