@@ -48,8 +48,10 @@ check_kept "every released function is exported, with its version" old new
 check_equal "no function has joined a released version" \
 	"$(grep -Ff <(sed 's/.*@@/@@/; s/$/;/' old) <(sed 's/$/;/' new) | tr -d ';' | grep -vxFf old)" ""
 
+# Without it abidiff compares only names, and passes in spite of --fail-no-debug-info.
+check_match "the library has debug information" "$(readelf -S "$new_library")" debug_info
 check "abidiff finds no change but those that the header allows" \
-	abidiff --no-added-syms --fail-no-debug-info --drop-private-types \
+	abidiff --no-added-syms --drop-private-types \
 	--headers-dir1 "$RELEASE-source/lib/include" --headers-dir2 "$TOP/lib/include" \
 	--suppressions "$TOP/tests/release/allowed.abignore" "$old_library" "$new_library"
 
