@@ -25,7 +25,6 @@ fi
 report=$(cat report)
 
 check_match "it names the owner" "$report" "^(ok|WARN) +owner .*($BOARD_OWNER|accel/ethosu:|direct driver)"
-check_match "it knows the clock" "$report" '^ok +clock .*from the kernel'
 check_match "inference times repeat" "$report" '^ok +time repeats'
 check_match "counts repeat" "$report" '^ok +counts repeat'
 check_match "an undocumented event counts" "$report" '\?mac_stalled_by_ib +[1-9]'
@@ -34,9 +33,14 @@ check_equal "every event is measured" "$(grep -E '[a-z0-9] +-( |$)' report)" ""
 check_match "it says what it cannot observe" "$report" '^ +overflow IRQ'
 check_equal "the report fits 80 columns" "$(awk 'length > 80' report)" ""
 
+# The direct driver's node names no clock.
+case $BOARD_OWNER in
+direct) check_match "it measures the clock" "$report" 'give other commands --clock 100MHz' ;;
+firmware) check_match "it knows the clock" "$report" '^ok +clock +1(\.0+)? GHz, from the kernel' ;;
+*) check_match "it confirms the clock" "$report" '^ok +clock .*Hz measured' ;;
+esac
 if [ "$BOARD_OWNER" != firmware ]; then
 	check_match "it gives the raw ID" "$report" "ID $(cat "$PMU"/caps/id)"
-	check_match "it measures the clock" "$report" '^ok +clock .*Hz measured'
 	check_match "QREAD never falls" "$report" 'rose [1-9][0-9]* times and fell 0$'
 fi
 if [ "$BOARD_OWNER" = mainline ]; then
