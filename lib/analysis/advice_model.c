@@ -63,6 +63,14 @@ static void put_cpu_reasons(FILE *out, const struct model_facts *facts)
 	}
 }
 
+static bool has_reason(const struct model_facts *facts, enum cpu_reason reason)
+{
+	for (size_t i = 0; i < facts->num_cpu_operators; i++)
+		if (facts->cpu_operators[i].reason == reason)
+			return true;
+	return false;
+}
+
 void explain_cpu_operators(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
 	const struct network *network = evidence->profile->network;
@@ -74,9 +82,12 @@ void explain_cpu_operators(FILE *out, const struct evidence *evidence, const str
 		fprintf(out, ", and the NPU's work is split into %zu jobs", network->num_streams);
 	fputs(network->num_streams ? "." : ", and none on the NPU.", out);
 	put_cpu_reasons(out, evidence->facts);
-	fputs(" Quantise the whole model to integers, with its inputs and outputs, and replace the "
-	      "operators that the NPU cannot run.",
-	      out);
+	if (has_reason(evidence->facts, CPU_REASON_FLOAT) ||
+	    has_reason(evidence->facts, CPU_REASON_CONVERSION))
+		fputs(" Quantise the whole model to integers, with its inputs and outputs.", out);
+	fputs(" Replace or remove the operators that the NPU cannot run.", out);
+	if (has_reason(evidence->facts, CPU_REASON_MESA_TYPE))
+		fputs(" Or compile the model with Vela, which takes more operators than Mesa.", out);
 	if (evidence->facts->kind == MODEL_VELA)
 		fputs(" Vela's --show-cpu-operations gives the exact reasons.", out);
 	if (evidence->profile->section->workload != WORKLOAD_APPLICATION && network->num_streams)
