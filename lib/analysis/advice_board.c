@@ -43,7 +43,8 @@ double saving_from_usual_port(const struct evidence *evidence, const struct prof
 {
 	const struct profile *profile = evidence->profile;
 	const struct cost *cost = &layer->cost;
-	double least = compute_cycles(cost);
+	double least = fmax(cost->busy[BOUND_MAC].value,
+			    fmax(cost->busy[BOUND_OUTPUT].value, cost->busy[BOUND_DECODER].value));
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
 		double busy = cost->busy[BOUND_PORT + port].value;

@@ -2,6 +2,7 @@
 /* Rules about Vela's options. Each finds one reason why data that could be in SRAM is in DRAM. */
 #include "advice_rule.h"
 #include "array.h"
+#include "peak_rates.h"
 #include "units.h"
 
 /* With more than this share of the SRAM in use, the rest would gain little. */
@@ -10,6 +11,22 @@
 static double kib(uint64_t bytes)
 {
 	return ceil((double)bytes / 1024);
+}
+
+/* Thin stripes leave the array part empty and decode weights again, so those counts may fall too. */
+static double needed_compute_cycles(const struct evidence *evidence,
+				    const struct profile_layer *layer)
+{
+	double cycles = 0;
+
+	for (size_t i = 0; i < layer->num_ops; i++) {
+		double rate = array_mac_rate(&evidence->profile->recording.source,
+					     operation_of(layer->ops[i]->decoded));
+
+		if (rate > 0)
+			cycles += layer->ops[i]->cost.macs / rate;
+	}
+	return fmax(cycles, layer->cost.busy[BOUND_OUTPUT].value);
 }
 
 /* The DRAM time that is left when SRAM takes all that it can. */
@@ -33,11 +50,11 @@ double saving_from_sram(const struct evidence *evidence, const struct profile_la
 		return 0;
 	/* Its weights can be copied while the layer before it has no need of DRAM. */
 	if (layer->index)
-		before = compute_cycles(&layer[-1].cost) -
+		before = needed_compute_cycles(evidence, layer - 1) -
 			 needed_dram_cycles(evidence, layer->index - 1, &unused);
 	dram = needed_dram_cycles(evidence, layer->index, &copies);
 	dram -= fmin(fmax(before, 0), copies);
-	return layer->cost.cycles.value - fmax(compute_cycles(&layer->cost), dram);
+	return layer->cost.cycles.value - fmax(needed_compute_cycles(evidence, layer), dram);
 }
 
 static bool built_by_vela(const struct evidence *evidence)

@@ -87,7 +87,8 @@ void explain_cpu_operators(FILE *out, const struct evidence *evidence, const str
 		fputs(" Quantise the whole model to integers, with its inputs and outputs.", out);
 	fputs(" Replace or remove the operators that the NPU cannot run.", out);
 	if (has_reason(evidence->facts, CPU_REASON_MESA_TYPE))
-		fputs(" Or compile the model with Vela, which takes more operators than Mesa.", out);
+		fputs(" Or compile the model with Vela, which takes more operators than Mesa.",
+		      out);
 	if (evidence->facts->kind == MODEL_VELA)
 		fputs(" Vela's --show-cpu-operations gives the exact reasons.", out);
 	if (evidence->profile->section->workload != WORKLOAD_APPLICATION && network->num_streams)

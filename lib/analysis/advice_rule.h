@@ -26,15 +26,6 @@ typedef double rule_frame_saving(const struct evidence *evidence); /* a share, o
 typedef void rule_explain(FILE *out, const struct evidence *evidence, const struct advice *item);
 typedef void rule_command(FILE *out, const struct evidence *evidence);
 
-/* The cycles of the busiest unit that computes. With no counts, those that its MACs need. */
-static inline double compute_cycles(const struct cost *cost)
-{
-	double most = fmax(cost->busy[BOUND_MAC].value,
-			   fmax(cost->busy[BOUND_OUTPUT].value, cost->busy[BOUND_DECODER].value));
-
-	return isnan(cost->busy[BOUND_MAC].value) ? fmax(most, cost->ideal_cycles) : most;
-}
-
 static inline unsigned int weights_port(const struct evidence *evidence)
 {
 	return evidence->profile->memory.port_of[0];

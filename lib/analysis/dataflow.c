@@ -83,6 +83,16 @@ static void add_spill(struct layer_flow *flow, const struct operand_access *acce
 	flow->largest_spill = fmax(flow->largest_spill, (double)access->bytes);
 }
 
+/* Stripes overlap, so the range that they cover is a limit on what they need. */
+static void add_input(struct layer_flow *flow, const struct operand_access *access)
+{
+	flow->inputs_start = flow->inputs_end ? MIN(flow->inputs_start, access->start) :
+						access->start;
+	flow->inputs_end = MAX(flow->inputs_end, access->end);
+	flow->inputs = fmin(flow->inputs + (double)access->bytes,
+			    (double)(flow->inputs_end - flow->inputs_start));
+}
+
 static int add_weight_read(struct tracer *tracer, const struct operation *op,
 			   const struct operand_access *access)
 {
@@ -116,7 +126,7 @@ static int trace_read(struct tracer *tracer, const struct operation *op, enum op
 		if (was_touched(tracer, access))
 			add_spill(flow, access);
 		else
-			flow->inputs += (double)access->bytes;
+			add_input(flow, access);
 		return 0;
 	}
 	if (!reads_weights(op, operand))

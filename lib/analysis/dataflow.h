@@ -4,6 +4,7 @@
 #define LIB_ANALYSIS_DATAFLOW_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct profile;
 
@@ -13,7 +14,8 @@ struct layer_flow {
 	double copied_weights; /* the part of those that is fetched ahead of the layer */
 	double weights_for_stripes; /* read again, because the layer runs in stripes */
 	double weights_for_blocks; /* read again for each block, because they were not copied */
-	double inputs; /* read from outside the job */
+	double inputs; /* read from outside the job, each once */
+	uint64_t inputs_start, inputs_end;
 	double spills; /* written to DRAM, or read from it, only to pass from layer to layer */
 	double largest_spill;
 	bool leaves_job; /* no later operation of the job reads its output */

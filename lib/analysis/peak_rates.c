@@ -32,24 +32,30 @@ unsigned int channel_step(const struct recording_source *npu)
 	return size_of(npu)->channel_step;
 }
 
-double peak_mac_rate(const struct recording_source *npu, const struct operation *op)
+double array_mac_rate(const struct recording_source *npu, const struct operation *op)
 {
-	uint64_t taps = (uint64_t)op->public.kernel_height * op->public.kernel_width;
 	double rate = npu->macs_per_cycle;
 
 	if (!op->public.macs)
 		return 0;
 	if (op->input_bits > 8)
 		rate /= 2;
-	if (op->public.kind == ETHOSU_MON_OPERATION_DEPTHWISE)
-		return rate / INPUT_LANES * (double)taps /
-		       (double)roundup(taps, DEPTHWISE_TAPS_PER_STEP);
 	if (op->public.kind != ETHOSU_MON_OPERATION_CONV)
 		return rate / INPUT_LANES;
+	return op->sparse ? 2 * rate : rate;
+}
+
+double peak_mac_rate(const struct recording_source *npu, const struct operation *op)
+{
+	uint64_t taps = (uint64_t)op->public.kernel_height * op->public.kernel_width;
+	double rate = array_mac_rate(npu, op);
+
+	if (op->public.kind == ETHOSU_MON_OPERATION_DEPTHWISE && taps)
+		return rate * (double)taps / (double)roundup(taps, DEPTHWISE_TAPS_PER_STEP);
 	/* A fully connected layer uses each weight once, so the decoders set its pace. */
 	if (op->public.height == 1 && op->public.width == 1 && op->operands[OPERAND_WEIGHTS].bytes)
 		return MIN(rate, WEIGHTS_PER_DECODER_CYCLE * size_of(npu)->decoders);
-	return op->sparse ? 2 * rate : rate;
+	return rate;
 }
 
 double weight_passes(const struct operation *op)

@@ -11,6 +11,8 @@
 
 /* MACs in a cycle, for this kind of operation. 0 if it has none, or the NPU's size is unknown. */
 double peak_mac_rate(const struct recording_source *npu, const struct operation *op);
+/* The same from the array's size alone. Unlike Vela's model, this cannot be too low. */
+double array_mac_rate(const struct recording_source *npu, const struct operation *op);
 /* The MAC array makes at least this many output channels at once, needed or not. */
 unsigned int channel_step(const struct recording_source *npu);
 /* An operation reads its weights again for each block of output pixels. */

@@ -13,9 +13,10 @@ cd "$(mktemp -d)" || exit
 
 causes='["memory_mode", "arena_cache_size", "optimise", "channels", "slow_port", "system_config"]'
 
-# profile NAME MODEL
+# profile NAME MODEL [SAMPLES]
 profile() {
-	check "$1 is profiled" ethosu-mon profile "$2" -n 1500 --save "$1.data" -f json -o "$1.json"
+	check "$1 is profiled" ethosu-mon profile "$2" -n "${3:-1500}" --save "$1.data" \
+		-f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER
@@ -67,9 +68,10 @@ holds "its limits are mixed" default '.verdict | .limited_by == "mixed" and
 	(.parts[:3] | map(.limited_by) | sort) == ["dram", "mac", "output"]'
 holds "its traffic is near Vela's plan" default \
 	'.traffic.dram | .bytes / .planned_bytes | . > 0.9 and . < 1.1'
-for build in size cache-16k shared-sram; do
-	profile "$build" "$MODELS_DIR/options/$build/${model}_vela.tflite"
-done
+profile shared-sram "$MODELS_DIR/options/shared-sram/${model}_vela.tflite"
+# A layer in many stripes has many edges, so these need more samples.
+profile cache-16k "$MODELS_DIR/options/cache-16k/${model}_vela.tflite" 2000
+profile size "$MODELS_DIR/options/size/${model}_vela.tflite" 4500
 first_advice size default optimise '--optimise Performance'
 first_advice cache-16k default arena_cache_size '--arena-cache-size 393216'
 first_advice shared-sram default memory_mode '--memory-mode Dedicated_Sram'

@@ -26,7 +26,7 @@ static size_t argument_length(const char *text)
 		else if (text[length] == '\'')
 			quoted = !quoted;
 		else if (text[length] == ' ' && !quoted && length &&
-			 (!strncmp(text + length, " --", 3) || text[length - 1] == ','))
+			 (text[length + 1] == '-' || text[length - 1] == ','))
 			break;
 	}
 	return length;
