@@ -74,6 +74,9 @@ static int note_resolution(struct profile *profile)
 	     "(95%%) cover sampling only. An uncertain figure has a margin above %.0f%% of its "
 	     "value, and tables mark it with ~.",
 	     100 * UNCERTAIN_ABOVE);
+	if (profile->recording.source.flags & SOURCE_QREAD_TRACE)
+		note("The firmware sees each operation end a few microseconds late. So the counts of "
+		     "a short layer include some of the next one's, which the margins do not cover.");
 	if (!profile->counted_cycles)
 		note("Time comes from the number of samples, because too few jobs had an exact "
 		     "npu_active.");

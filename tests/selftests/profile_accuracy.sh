@@ -52,6 +52,12 @@ check_model() {
 	holds "$1: and within their margins" '.layers - .within_margin <= 2 + .layers / 10'
 	[ -z "$3" ] || return 0
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
+	if [ "$BOARD_OWNER" = firmware ]; then
+		# The firmware sees each edge a few microseconds late, so it cannot tell what moved
+		# while a short layer ran. That also limits what the commands can correct.
+		holds "$1: those that it causes are within 15%" '.own_bytes_error < 15'
+		return
+	fi
 	holds "$1: those that moved while it ran are within 5%" '.bytes_error < 5'
 	holds "$1: on each port too" '.port_error < 5'
 	holds "$1: those that it causes are within 10%" '.own_bytes_error < 10'
