@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "sections.h"
+#include "tracks.h"
 
 /* A failure is kept in @failed, so that the rules below read as a list. */
 #define note(...) (failed |= text_list_add(notes, __VA_ARGS__) < 0)

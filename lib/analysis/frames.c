@@ -6,6 +6,7 @@
 #include "array.h"
 #include "repetition.h"
 #include "runtime_frames.h"
+#include "tracks.h"
 
 #define RECENT_JOBS 64
 /* Jobs of no known model wait until one has run this often, or there are this many. */
@@ -20,6 +21,7 @@ struct recent_job {
 
 struct frames {
 	struct sections sections;
+	struct tracks *tracks;
 	struct runtime_frames runtime;
 
 	struct recent_job recent[RECENT_JOBS];
@@ -38,12 +40,13 @@ struct frames *frames_new(const struct frame_options *options, uint64_t start_ns
 		return NULL;
 	frames->sections = (struct sections){
 		.options = *options,
-		.tracks = tracks_new(options->saw_start),
 		.totals = { .deadline_ns = options->deadline_ns, .start_ns = start_ns },
 	};
+	processes_init(&frames->sections.processes);
+	frames->tracks = tracks_new(&frames->sections.processes, options->saw_start);
 	frames->runtime.sections = &frames->sections;
 	frames->held = malloc(MAX_HELD_JOBS * sizeof(*frames->held));
-	if (!frames->sections.tracks || !frames->held) {
+	if (!frames->tracks || !frames->held) {
 		frames_free(frames);
 		return NULL;
 	}
@@ -56,7 +59,8 @@ void frames_free(struct frames *frames)
 		return;
 	runtime_frames_free(&frames->runtime);
 	sections_free(&frames->sections);
-	tracks_free(frames->sections.tracks);
+	tracks_free(frames->tracks);
+	processes_free(&frames->sections.processes);
 	free(frames->held);
 	free(frames);
 }
@@ -68,12 +72,12 @@ const struct frame_totals *frames_totals(const struct frames *frames)
 
 int frames_add_model(struct frames *frames, const struct network *model)
 {
-	return tracks_add_model(frames->sections.tracks, model);
+	return processes_add_model(&frames->sections.processes, model);
 }
 
 int frames_set_captured(struct frames *frames, const struct network *captured)
 {
-	return tracks_set_captured(frames->sections.tracks, captured);
+	return processes_set_captured(&frames->sections.processes, captured);
 }
 
 static bool is_wanted(const struct frames *frames, uint32_t pid)
@@ -92,7 +96,7 @@ int frames_add_app_event(struct frames *frames, const struct app_event *event)
 		return runtime_frames_add_edge(&frames->runtime, event);
 	case APP_STREAM_USE:
 	case APP_MODEL_USE:
-		return tracks_add_use(frames->sections.tracks, event);
+		return processes_add_use(&frames->sections.processes, event);
 	default:
 		return 0;
 	}
@@ -133,7 +137,7 @@ static int learn_models(struct frames *frames, size_t min_runs)
 	const struct repetition_search search = {
 		.jobs = frames->held,
 		.num_jobs = frames->num_held,
-		.num_tracks = tracks_summary(sections->tracks)->count,
+		.num_tracks = tracks_summary(frames->tracks)->count,
 		.min_runs = min_runs,
 		.start_ns = sections->totals.start_ns,
 		.saw_start = sections->options.saw_start,
@@ -211,7 +215,7 @@ static int add_failed_job(struct frames *frames, struct job *job)
 	struct open_frame *frame = runtime_frames_find(&frames->runtime, job);
 
 	frames->sections.totals.failed_jobs++;
-	tracks_add_loss(frames->sections.tracks);
+	processes_add_loss(&frames->sections.processes);
 	if (frame)
 		return open_frame_add_job(frame, job);
 	if (process_is_held(frames, job->process.pid))
@@ -223,14 +227,14 @@ static int add_failed_job(struct frames *frames, struct job *job)
 static int add_good_job(struct frames *frames, struct job *job)
 {
 	struct sections *sections = &frames->sections;
-	const struct tracks_summary *summary = tracks_summary(sections->tracks);
+	const struct tracks_summary *summary = tracks_summary(frames->tracks);
 	struct open_frame *frame;
 
-	if (tracks_identify(sections->tracks, job) ||
+	if (tracks_identify(frames->tracks, job) ||
 	    (job->track && sections_place_track(sections, job)))
 		return -ENOMEM;
 	sections->totals.used_order = summary->used_order;
-	sections->totals.full |= summary->full;
+	sections->totals.full |= summary->full || sections->processes.full;
 	sections->totals.interleaved_jobs += job->interleaved;
 	job->left_out = job->track && job->track->jobs <= sections->options.warmup;
 
@@ -262,7 +266,7 @@ int frames_add_job(struct frames *frames, struct job *job)
 
 int frames_add_loss(struct frames *frames)
 {
-	tracks_add_loss(frames->sections.tracks);
+	processes_add_loss(&frames->sections.processes);
 	sections_add_loss(&frames->sections);
 	if (frames->num_held && hold(frames, &(struct job){ 0 }))
 		return -ENOMEM;

@@ -31,6 +31,14 @@ size_t known_streams_from(const struct known_streams *known, uint64_t length)
 	return low;
 }
 
+struct equals find_equals(const struct known_streams *known, uint32_t length)
+{
+	if (!known->count)
+		return (struct equals){ 0 };
+	return (struct equals){ known->items + known_streams_from(known, length),
+				known->items + known_streams_from(known, length + 1ULL) };
+}
+
 int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
 		      size_t model)
 {

@@ -23,11 +23,17 @@ struct known_streams {
 	size_t count;
 };
 
+/* The known streams of one length. */
+struct equals {
+	const struct known_stream *first, *end;
+};
+
 /* Adds the network's streams from @first on. Returns 0 or -ENOMEM. */
 int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
 		      size_t model);
 /* The position of the first that is at least this long, or @count. */
 size_t known_streams_from(const struct known_streams *known, uint64_t length);
+struct equals find_equals(const struct known_streams *known, uint32_t length);
 void known_streams_free(struct known_streams *known);
 
 size_t longest_stream(const struct network *network);

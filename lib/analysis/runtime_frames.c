@@ -163,7 +163,8 @@ static void name_process(struct runtime_frames *runtime, struct job *job)
 		struct running_frame *running = &runtime->running[i];
 		uint32_t pid = running->edges.process.pid;
 
-		if (has_length && !tracks_may_run(runtime->sections->tracks, pid, job->length))
+		if (has_length &&
+		    !processes_may_run(&runtime->sections->processes, pid, job->length))
 			continue;
 		if (found && found->edges.process.pid != pid) {
 			ambiguous = true;

@@ -54,7 +54,7 @@ static int name_by_model(struct network *named, const struct network *model,
 
 /* Replaces @own by the plain model that explains most of its streams, if there is one. */
 static int find_plain_model(const struct section *section, struct network *own,
-			    struct tracks *tracks)
+			    struct processes *processes)
 {
 	struct network best = { 0 };
 	const struct network *model;
@@ -62,7 +62,7 @@ static int find_plain_model(const struct section *section, struct network *own,
 	int ret = 0;
 
 	while (ret != -ENOMEM &&
-	       (model = tracks_next_model(tracks, process_key(section), &position))) {
+	       (model = processes_next_model(processes, process_key(section), &position))) {
 		struct network named = { 0 };
 
 		if (model->facts.kind != MODEL_PLAIN || model->num_streams)
@@ -94,12 +94,13 @@ static bool could_be_model_of(const struct network *model, const struct section 
 }
 
 /* With no commands to go by, a model is named only if the process has no other that fits. */
-static const struct network *find_only_model(const struct section *section, struct tracks *tracks)
+static const struct network *find_only_model(const struct section *section,
+					     struct processes *processes)
 {
 	const struct network *model, *found = NULL;
 	size_t position = 0;
 
-	while ((model = tracks_next_model(tracks, process_key(section), &position))) {
+	while ((model = processes_next_model(processes, process_key(section), &position))) {
 		if (!could_be_model_of(model, section))
 			continue;
 		if (found)
@@ -109,7 +110,7 @@ static const struct network *find_only_model(const struct section *section, stru
 	return found;
 }
 
-int section_find_network(struct section *section, struct network *own, struct tracks *tracks,
+int section_find_network(struct section *section, struct network *own, struct processes *processes,
 			 const char *product)
 {
 	size_t place = 0;
@@ -120,7 +121,7 @@ int section_find_network(struct section *section, struct network *own, struct tr
 	if (ret)
 		network_free(own);
 	if (ret != -ENOMEM && own->num_streams)
-		ret = find_plain_model(section, own, tracks);
+		ret = find_plain_model(section, own, processes);
 
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct network_stream *stream = commands_of(section->tracks[i]);
@@ -133,6 +134,6 @@ int section_find_network(struct section *section, struct network *own, struct tr
 	if (own->num_streams)
 		section->model = own->model_name ? own : NULL;
 	else
-		section->model = find_only_model(section, tracks);
+		section->model = find_only_model(section, processes);
 	return ret == -ENOMEM ? ret : 0;
 }

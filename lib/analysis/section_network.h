@@ -3,13 +3,13 @@
 #ifndef LIB_ANALYSIS_SECTION_NETWORK_H
 #define LIB_ANALYSIS_SECTION_NETWORK_H
 
-#include "tracks.h"
+#include "processes.h"
 
 /*
  * Sets the section's @model and @network, and the @place of its tracks. They may point
  * to @own, which is filled anew and must be freed. Returns 0 or -ENOMEM.
  */
-int section_find_network(struct section *section, struct network *own, struct tracks *tracks,
+int section_find_network(struct section *section, struct network *own, struct processes *processes,
 			 const char *product);
 
 #endif /* LIB_ANALYSIS_SECTION_NETWORK_H */

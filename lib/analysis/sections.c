@@ -64,7 +64,7 @@ static int add_section(struct sections *sections, const struct process_name *pro
 		       enum frame_source source, struct section_state **result)
 {
 	struct frame_totals *totals = &sections->totals;
-	uint32_t key = tracks_process_key(sections->tracks, process->pid);
+	uint32_t key = processes_find(&sections->processes, process->pid)->pid;
 	struct section_state *state;
 
 	if (totals->num_sections == MAX_SECTIONS) {
@@ -137,7 +137,7 @@ static int refresh_network(struct sections *sections, struct section_state *stat
 	if (!state->network_is_stale || state->is_compiled)
 		return 0;
 	state->network_is_stale = false;
-	return section_find_network(&state->section, &state->own, sections->tracks,
+	return section_find_network(&state->section, &state->own, &sections->processes,
 				    sections->options.product);
 }
 
@@ -280,7 +280,7 @@ int sections_add_job(struct sections *sections, const struct job *job)
 /* A job that failed does not show its stream, so it counts against the process's latest model. */
 void sections_add_failure(struct sections *sections, const struct job *job)
 {
-	uint32_t key = tracks_process_key(sections->tracks, job->process.pid);
+	uint32_t key = processes_find(&sections->processes, job->process.pid)->pid;
 	struct section_state *state, *latest = NULL;
 
 	for_each_state(state, sections) if (state->process_key == key &&
@@ -303,10 +303,10 @@ void sections_add_loss(struct sections *sections)
 	for_each_state(state, sections) state->open.partial |= state->open.num_jobs != 0;
 }
 
-struct section *sections_find_interpreter(const struct sections *sections,
+struct section *sections_find_interpreter(struct sections *sections,
 					  const struct frame_edges *edges)
 {
-	uint32_t key = tracks_process_key(sections->tracks, edges->process.pid);
+	uint32_t key = processes_find(&sections->processes, edges->process.pid)->pid;
 	struct section_state *state;
 
 	for_each_state(state, sections) if (state->process_key == key && state->has_interpreter &&

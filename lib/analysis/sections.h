@@ -9,7 +9,7 @@
 #define LIB_ANALYSIS_SECTIONS_H
 
 #include "frames.h"
-#include "tracks.h"
+#include "processes.h"
 
 #define MAX_SECTIONS 128
 
@@ -31,7 +31,7 @@ struct frame_edges {
 /* Set the first two members, and the totals' start and deadline. */
 struct sections {
 	struct frame_options options;
-	struct tracks *tracks;
+	struct processes processes;
 	struct frame_totals totals;
 	uint64_t warmup_end_ns;
 };
@@ -50,7 +50,7 @@ void sections_add_failure(struct sections *sections, const struct job *job);
 void sections_add_loss(struct sections *sections);
 
 /* The section of an interpreter's earlier frames, or NULL. */
-struct section *sections_find_interpreter(const struct sections *sections,
+struct section *sections_find_interpreter(struct sections *sections,
 					  const struct frame_edges *edges);
 /* Counts a frame of the runtime, and leaves @frame empty. */
 int sections_add_runtime_frame(struct sections *sections, const struct frame_edges *edges,

@@ -4,51 +4,11 @@
 #include <errno.h>
 
 #include "array.h"
-#include "known_streams.h"
 
 /* Several addresses may lead to one track. The table is never more than half full. */
 #define MAX_KEYS (2 * MAX_TRACKS)
 #define NUM_SLOTS (2 * MAX_KEYS)
 #define DISORDERED_FRAMES 4
-#define MAX_USES NETWORK_MAX_STREAMS
-
-struct stream_use {
-	uint64_t id;
-	uint64_t time_ns;
-	uint32_t pid;
-	bool paired; /* with an address */
-};
-
-/* What a process has to do with a known stream. */
-struct relation {
-	bool may_run;
-	uint32_t user; /* who was seen to submit it: a pid, 0, or SHARED_PID for several */
-	struct track *track;
-};
-
-struct process {
-	uint32_t pid;
-	struct stream_use *uses;
-	size_t num_uses, past_uses;
-	size_t *models;
-	size_t num_models;
-
-	struct relation *relations; /* by serial number */
-	size_t num_relations;
-	uint64_t related_at; /* the knowledge that those reflect */
-	bool has_unique_length;
-
-	const struct network *network; /* of its latest job */
-	size_t next_stream;
-	bool anchored; /* it has run a stream that is certain */
-	bool lost_place; /* its latest job had no known stream, and may have been any */
-	size_t disorder; /* for how many more jobs the order is not to be trusted */
-};
-
-struct model_entry {
-	const struct network *network;
-	bool has_users;
-};
 
 struct key {
 	uint32_t pid, length;
@@ -58,30 +18,15 @@ struct key {
 
 struct tracks {
 	struct tracks_summary summary;
+	struct processes *processes;
 	bool saw_start;
-
-	struct known_streams known;
-	struct model_entry *models;
-	size_t num_models;
-	size_t num_captured;
-	uint64_t knowledge; /* rises whenever something is learnt */
-
-	/* The first is for jobs with no pid, and knows of all uses. The second is the shared one. */
-	struct process processes[2 + MAX_PROCESSES];
-	size_t num_processes;
-	struct process *latest;
 
 	struct track **all;
 	struct key *slots;
 	size_t num_keys;
 };
 
-/* The known streams of one length. */
-struct equals {
-	const struct known_stream *first, *end;
-};
-
-struct tracks *tracks_new(bool saw_start)
+struct tracks *tracks_new(struct processes *processes, bool saw_start)
 {
 	struct tracks *tracks = array_new(1, sizeof(*tracks));
 
@@ -92,10 +37,8 @@ struct tracks *tracks_new(bool saw_start)
 		free(tracks);
 		return NULL;
 	}
+	tracks->processes = processes;
 	tracks->saw_start = saw_start;
-	tracks->processes[1].pid = SHARED_PID;
-	tracks->num_processes = 2;
-	tracks->latest = tracks->processes;
 	return tracks;
 }
 
@@ -109,13 +52,6 @@ void tracks_free(struct tracks *tracks)
 		distribution_clear(&tracks->all[i]->npu_ns);
 		free(tracks->all[i]);
 	}
-	for (size_t i = 0; i < tracks->num_processes; i++) {
-		free(tracks->processes[i].uses);
-		free(tracks->processes[i].models);
-		free(tracks->processes[i].relations);
-	}
-	known_streams_free(&tracks->known);
-	free(tracks->models);
 	free(tracks->all);
 	free(tracks->slots);
 	free(tracks);
@@ -124,225 +60,6 @@ void tracks_free(struct tracks *tracks)
 const struct tracks_summary *tracks_summary(const struct tracks *tracks)
 {
 	return &tracks->summary;
-}
-
-static struct process *find_process(struct tracks *tracks, uint32_t pid)
-{
-	struct process *process = tracks->processes;
-
-	if (tracks->latest->pid == pid)
-		return tracks->latest;
-	while (process < tracks->processes + tracks->num_processes && process->pid != pid)
-		process++;
-
-	if (process == tracks->processes + ARRAY_SIZE(tracks->processes)) {
-		tracks->summary.full = true;
-		return &tracks->processes[1];
-	}
-	if (process == tracks->processes + tracks->num_processes)
-		tracks->processes[tracks->num_processes++].pid = pid;
-	tracks->latest = process;
-	return process;
-}
-
-uint32_t tracks_process_key(struct tracks *tracks, uint32_t pid)
-{
-	return find_process(tracks, pid)->pid;
-}
-
-static bool is_one_process(const struct process *process)
-{
-	return process->pid && process->pid != SHARED_PID;
-}
-
-int tracks_add_model(struct tracks *tracks, const struct network *model)
-{
-	if (!array_make_room(tracks->models, tracks->num_models))
-		return -ENOMEM;
-	tracks->models[tracks->num_models] = (struct model_entry){ .network = model };
-	tracks->knowledge++;
-	return known_streams_add(&tracks->known, model, 0, tracks->num_models++);
-}
-
-int tracks_set_captured(struct tracks *tracks, const struct network *captured)
-{
-	size_t first = tracks->num_captured;
-
-	tracks->num_captured = captured->num_streams;
-	tracks->knowledge++;
-	return known_streams_add(&tracks->known, captured, first, NO_MODEL);
-}
-
-static struct stream_use *find_use(const struct process *process, uint64_t id)
-{
-	for (size_t i = 0; i < process->num_uses; i++)
-		if (process->uses[i].id == id)
-			return &process->uses[i];
-	return NULL;
-}
-
-static bool uses_model(const struct process *process, size_t model)
-{
-	for (size_t i = 0; i < process->num_models; i++)
-		if (process->models[i] == model)
-			return true;
-	return false;
-}
-
-static int add_stream_use(struct tracks *tracks, struct process *process,
-			  const struct app_event *event)
-{
-	struct stream_use *earlier = find_use(process, event->id);
-
-	if (earlier && !is_one_process(process)) {
-		if (earlier->pid != event->pid && earlier->pid != SHARED_PID) {
-			earlier->pid = SHARED_PID;
-			tracks->knowledge++;
-		}
-		return 0;
-	}
-	if (process->num_uses == MAX_USES)
-		return 0;
-	if (!array_make_room(process->uses, process->num_uses))
-		return -ENOMEM;
-	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->time_ns,
-								  event->pid, false };
-	tracks->knowledge += !earlier;
-	return 0;
-}
-
-static int add_model_use(struct tracks *tracks, struct process *process, uint64_t model)
-{
-	if (model >= tracks->num_models || uses_model(process, model))
-		return 0;
-	if (!array_make_room(process->models, process->num_models))
-		return -ENOMEM;
-	process->models[process->num_models++] = model;
-	tracks->models[model].has_users = true;
-	tracks->knowledge++;
-	return 0;
-}
-
-int tracks_add_use(struct tracks *tracks, const struct app_event *use)
-{
-	struct process *const told[] = { tracks->processes, find_process(tracks, use->pid) };
-
-	for (size_t i = 0; i < ARRAY_SIZE(told); i++) {
-		int ret = use->type == APP_STREAM_USE ? add_stream_use(tracks, told[i], use) :
-							add_model_use(tracks, told[i], use->id);
-
-		if (ret)
-			return ret;
-	}
-	return 0;
-}
-
-static bool may_run_model(const struct tracks *tracks, const struct process *process, size_t model)
-{
-	return !tracks->models[model].has_users || uses_model(process, model);
-}
-
-const struct network *tracks_next_model(struct tracks *tracks, uint32_t pid, size_t *position)
-{
-	const struct process *process = find_process(tracks, pid);
-
-	while (*position < tracks->num_models) {
-		size_t model = (*position)++;
-
-		if (tracks->models[model].network->model_name &&
-		    may_run_model(tracks, process, model))
-			return tracks->models[model].network;
-	}
-	return NULL;
-}
-
-static struct equals find_equals(const struct tracks *tracks, uint32_t length)
-{
-	const struct known_streams *known = &tracks->known;
-
-	if (!known->count)
-		return (struct equals){ 0 };
-	return (struct equals){ known->items + known_streams_from(known, length),
-				known->items + known_streams_from(known, length + 1ULL) };
-}
-
-static bool may_run(const struct process *process, const struct known_stream *stream)
-{
-	return process->relations[stream->serial].may_run;
-}
-
-/* Whether some model has the same commands, and if @process is not NULL, one that it opened. */
-static bool is_in_model(const struct tracks *tracks, const struct known_stream *stream,
-			const struct process *process)
-{
-	struct equals equals = find_equals(tracks, stream->length);
-
-	for (const struct known_stream *other = equals.first; other != equals.end; other++)
-		if (other->id == stream->id && other->model != NO_MODEL &&
-		    (!process || uses_model(process, other->model)))
-			return true;
-	return false;
-}
-
-static bool decide_may_run(const struct tracks *tracks, const struct process *process,
-			   const struct known_stream *stream)
-{
-	bool was_seen = find_use(tracks->processes, stream->id);
-
-	if (process->num_uses && !find_use(process, stream->id))
-		return false;
-	/* Version 1 of the recordings does not say who made a captured stream. */
-	if (stream->model == NO_MODEL)
-		return (process->num_uses || !was_seen) && !is_in_model(tracks, stream, NULL);
-	if (uses_model(process, stream->model))
-		return true;
-	if (process->num_uses)
-		return !is_in_model(tracks, stream, process);
-	return !was_seen && may_run_model(tracks, process, stream->model);
-}
-
-/* Works out which known streams the process may run, if anything has been learnt since. */
-static int relate(struct tracks *tracks, struct process *process)
-{
-	const struct known_streams *known = &tracks->known;
-	struct relation *relations;
-
-	if (process->related_at == tracks->knowledge)
-		return 0;
-	relations = reallocarray(process->relations, known->count + 1, sizeof(*relations));
-	if (!relations)
-		return -ENOMEM;
-	memset(relations + process->num_relations, 0,
-	       (known->count - process->num_relations) * sizeof(*relations));
-	process->relations = relations;
-	process->num_relations = known->count;
-	process->related_at = tracks->knowledge;
-	process->has_unique_length = false;
-
-	for (size_t i = 0, candidates = 0; i < known->count; i++) {
-		const struct known_stream *stream = &known->items[i];
-		const struct stream_use *use = find_use(process, stream->id);
-
-		relations[stream->serial].may_run = decide_may_run(tracks, process, stream);
-		relations[stream->serial].user = use ? use->pid : 0;
-		candidates += relations[stream->serial].may_run;
-		if (i + 1 == known->count || stream[1].length != stream->length) {
-			process->has_unique_length |= candidates == 1;
-			candidates = 0;
-		}
-	}
-	return 0;
-}
-
-bool tracks_may_run(struct tracks *tracks, uint32_t pid, uint32_t length)
-{
-	const struct process *process = find_process(tracks, pid);
-	struct equals equals = find_equals(tracks, length);
-
-	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++)
-		if (find_use(process, stream->id))
-			return true;
-	return !process->num_uses;
 }
 
 static struct key *find_key(struct tracks *tracks, uint32_t pid, uint64_t address, uint32_t length)
@@ -393,7 +110,8 @@ static int add_track(struct tracks *tracks, struct process *process,
 		.address = process->pid == SHARED_PID ? 0 : job->address,
 		.network = stream ? stream->network : NULL,
 		.stream = stream ? stream->stream : 0,
-		.confirmed = stream && (process->num_uses || uses_model(process, stream->model)),
+		.confirmed = stream &&
+			     (process->num_uses || process_uses_model(process, stream->model)),
 		.place = NO_PLACE,
 	};
 	if (stream)
@@ -460,8 +178,8 @@ static struct choice choose_by_order(const struct process *process, struct equal
 /* The measurement may have begun in the middle of a frame: wait for a stream that is certain. */
 static bool must_wait(const struct tracks *tracks, const struct process *process, size_t count)
 {
-	return count > 1 && !tracks->saw_start && !tracks->num_captured && !process->num_uses &&
-	       !process->anchored && process->has_unique_length;
+	return count > 1 && !tracks->saw_start && !tracks->processes->num_captured &&
+	       !process->num_uses && !process->anchored && process->has_unique_length;
 }
 
 /* The process's earliest use of a stream of this length that has no address yet, or NULL. */
@@ -580,7 +298,7 @@ static struct track *find_by_reach(const struct tracks *tracks, const struct pro
 /* The job's end was not seen, so its length is only how far QREAD got. */
 static int identify_unfinished(struct tracks *tracks, struct process *process, struct job *job)
 {
-	const struct known_streams *known = &tracks->known;
+	const struct known_streams *known = &tracks->processes->known;
 	const struct known_stream *shortest = NULL;
 	size_t count = 0;
 
@@ -597,8 +315,9 @@ static int identify_unfinished(struct tracks *tracks, struct process *process, s
 	}
 
 	if (count == 1)
-		return identify_by_order(tracks, process, find_equals(tracks, shortest->length), 0,
-					 job);
+		return identify_by_order(tracks, process,
+					 find_equals(&tracks->processes->known, shortest->length),
+					 0, job);
 	if (!shortest)
 		job->track = find_by_reach(tracks, process, job->length);
 	return 0;
@@ -644,10 +363,10 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 			return 0;
 	}
 
-	ret = relate(tracks, process);
+	ret = processes_relate(tracks->processes, process);
 	if (ret)
 		return ret;
-	equals = find_equals(tracks, job->length);
+	equals = find_equals(&tracks->processes->known, job->length);
 	id = named_commands(equals, job);
 	if (key && key->track && !find_unpaired_use(process, equals)) {
 		job->track = key->track;
@@ -663,15 +382,9 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 	return identify_by_order(tracks, process, equals, id, job);
 }
 
-void tracks_add_loss(struct tracks *tracks)
-{
-	for (size_t i = 0; i < tracks->num_processes; i++)
-		tracks->processes[i].lost_place = true;
-}
-
 int tracks_identify(struct tracks *tracks, struct job *job)
 {
-	struct process *process = find_process(tracks, job->process.pid);
+	struct process *process = processes_find(tracks->processes, job->process.pid);
 	int ret = identify(tracks, process, job);
 
 	process->disorder -= !!process->disorder;

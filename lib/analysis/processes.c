@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+#include "processes.h"
+
+#include <errno.h>
+
+#include "array.h"
+
+#define MAX_USES NETWORK_MAX_STREAMS
+
+void processes_init(struct processes *processes)
+{
+	*processes = (struct processes){ .items[1].pid = SHARED_PID, .count = 2 };
+	processes->latest = processes->items;
+}
+
+void processes_free(struct processes *processes)
+{
+	for (size_t i = 0; i < processes->count; i++) {
+		free(processes->items[i].uses);
+		free(processes->items[i].models);
+		free(processes->items[i].relations);
+	}
+	known_streams_free(&processes->known);
+	free(processes->models);
+}
+
+struct process *processes_find(struct processes *processes, uint32_t pid)
+{
+	struct process *process = processes->items;
+
+	if (processes->latest->pid == pid)
+		return processes->latest;
+	while (process < processes->items + processes->count && process->pid != pid)
+		process++;
+
+	if (process == processes->items + ARRAY_SIZE(processes->items)) {
+		processes->full = true;
+		return &processes->items[1];
+	}
+	if (process == processes->items + processes->count)
+		processes->items[processes->count++].pid = pid;
+	processes->latest = process;
+	return process;
+}
+
+int processes_add_model(struct processes *processes, const struct network *model)
+{
+	if (!array_make_room(processes->models, processes->num_models))
+		return -ENOMEM;
+	processes->models[processes->num_models] = (struct model_entry){ .network = model };
+	processes->knowledge++;
+	return known_streams_add(&processes->known, model, 0, processes->num_models++);
+}
+
+int processes_set_captured(struct processes *processes, const struct network *captured)
+{
+	size_t first = processes->num_captured;
+
+	processes->num_captured = captured->num_streams;
+	processes->knowledge++;
+	return known_streams_add(&processes->known, captured, first, NO_MODEL);
+}
+
+static struct stream_use *find_use(const struct process *process, uint64_t id)
+{
+	for (size_t i = 0; i < process->num_uses; i++)
+		if (process->uses[i].id == id)
+			return &process->uses[i];
+	return NULL;
+}
+
+bool process_uses_model(const struct process *process, size_t model)
+{
+	for (size_t i = 0; i < process->num_models; i++)
+		if (process->models[i] == model)
+			return true;
+	return false;
+}
+
+static int add_stream_use(struct processes *processes, struct process *process,
+			  const struct app_event *event)
+{
+	struct stream_use *earlier = find_use(process, event->id);
+
+	if (earlier && !is_one_process(process)) {
+		if (earlier->pid != event->pid && earlier->pid != SHARED_PID) {
+			earlier->pid = SHARED_PID;
+			processes->knowledge++;
+		}
+		return 0;
+	}
+	if (process->num_uses == MAX_USES)
+		return 0;
+	if (!array_make_room(process->uses, process->num_uses))
+		return -ENOMEM;
+	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->time_ns,
+								  event->pid, false };
+	processes->knowledge += !earlier;
+	return 0;
+}
+
+static int add_model_use(struct processes *processes, struct process *process, uint64_t model)
+{
+	if (model >= processes->num_models || process_uses_model(process, model))
+		return 0;
+	if (!array_make_room(process->models, process->num_models))
+		return -ENOMEM;
+	process->models[process->num_models++] = model;
+	processes->models[model].has_users = true;
+	processes->knowledge++;
+	return 0;
+}
+
+int processes_add_use(struct processes *processes, const struct app_event *use)
+{
+	struct process *const told[] = { processes->items, processes_find(processes, use->pid) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(told); i++) {
+		int ret = use->type == APP_STREAM_USE ? add_stream_use(processes, told[i], use) :
+							add_model_use(processes, told[i], use->id);
+
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static bool may_run_model(const struct processes *processes, const struct process *process,
+			  size_t model)
+{
+	return !processes->models[model].has_users || process_uses_model(process, model);
+}
+
+const struct network *processes_next_model(struct processes *processes, uint32_t pid,
+					   size_t *position)
+{
+	const struct process *process = processes_find(processes, pid);
+
+	while (*position < processes->num_models) {
+		size_t model = (*position)++;
+
+		if (processes->models[model].network->model_name &&
+		    may_run_model(processes, process, model))
+			return processes->models[model].network;
+	}
+	return NULL;
+}
+
+/* Whether some model has the same commands, and if @process is not NULL, one that it opened. */
+static bool is_in_model(const struct processes *processes, const struct known_stream *stream,
+			const struct process *process)
+{
+	struct equals equals = find_equals(&processes->known, stream->length);
+
+	for (const struct known_stream *other = equals.first; other != equals.end; other++)
+		if (other->id == stream->id && other->model != NO_MODEL &&
+		    (!process || process_uses_model(process, other->model)))
+			return true;
+	return false;
+}
+
+static bool decide_may_run(const struct processes *processes, const struct process *process,
+			   const struct known_stream *stream)
+{
+	bool was_seen = find_use(processes->items, stream->id);
+
+	if (process->num_uses && !find_use(process, stream->id))
+		return false;
+	/* Version 1 of the recordings does not say who made a captured stream. */
+	if (stream->model == NO_MODEL)
+		return (process->num_uses || !was_seen) && !is_in_model(processes, stream, NULL);
+	if (process_uses_model(process, stream->model))
+		return true;
+	if (process->num_uses)
+		return !is_in_model(processes, stream, process);
+	return !was_seen && may_run_model(processes, process, stream->model);
+}
+
+int processes_relate(struct processes *processes, struct process *process)
+{
+	const struct known_streams *known = &processes->known;
+	struct relation *relations;
+
+	if (process->related_at == processes->knowledge)
+		return 0;
+	relations = reallocarray(process->relations, known->count + 1, sizeof(*relations));
+	if (!relations)
+		return -ENOMEM;
+	memset(relations + process->num_relations, 0,
+	       (known->count - process->num_relations) * sizeof(*relations));
+	process->relations = relations;
+	process->num_relations = known->count;
+	process->related_at = processes->knowledge;
+	process->has_unique_length = false;
+
+	for (size_t i = 0, candidates = 0; i < known->count; i++) {
+		const struct known_stream *stream = &known->items[i];
+		const struct stream_use *use = find_use(process, stream->id);
+
+		relations[stream->serial].may_run = decide_may_run(processes, process, stream);
+		relations[stream->serial].user = use ? use->pid : 0;
+		candidates += relations[stream->serial].may_run;
+		if (i + 1 == known->count || stream[1].length != stream->length) {
+			process->has_unique_length |= candidates == 1;
+			candidates = 0;
+		}
+	}
+	return 0;
+}
+
+bool processes_may_run(struct processes *processes, uint32_t pid, uint32_t length)
+{
+	const struct process *process = processes_find(processes, pid);
+	struct equals equals = find_equals(&processes->known, length);
+
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++)
+		if (find_use(process, stream->id))
+			return true;
+	return !process->num_uses;
+}
+
+void processes_add_loss(struct processes *processes)
+{
+	for (size_t i = 0; i < processes->count; i++)
+		processes->items[i].lost_place = true;
+}
