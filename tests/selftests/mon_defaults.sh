@@ -2,11 +2,12 @@
 # SPDX-License-Identifier: MIT
 # board: --npu u65 --icount
 # board: --board imx93 --icount; tier: extra
-# board: --board imx93-nxp --icount
+# board: --board imx93-nxp --kernel stock --icount
 # board: --board imx93-nxp-old --icount
+# board: --board rzg3e --kernel stock --icount
 # board: --board rzg3e --icount
 # board: --board corstone1000 --icount; tier: extra
-# board: --board corstone1000-direct --icount
+# board: --board corstone1000-direct --kernel stock --icount
 # stat and top need no option on any board.
 
 # shellcheck source=mon_common.sh
