@@ -67,7 +67,8 @@ static __always_inline bool ethosu_counters_fetch(struct ethosu_npu *npu,
 
 	low = ethosu_pmu_read(npu, PMCCNTR_LO);
 	counters->new_cycles = low - (u32)counters->last_cycles;
-	return counters->new_cycles && low > ethosu_most_cycles_in(elapsed_ns);
+	/* No event counts more than four in a cycle, so none has wrapped. */
+	return counters->new_cycles - 1 < U32_MAX / 4 && low > ethosu_most_cycles_in(elapsed_ns);
 }
 
 /* Adds what was fetched to the 64-bit totals. */

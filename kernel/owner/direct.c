@@ -171,6 +171,20 @@ static void ethosu_direct_yield_taken(struct ethosu_npu *npu,
 	}
 }
 
+/*
+ * An application that counts starts with the first counter. It may have one of ours too,
+ * with the event that we put there, and that does not show.
+ */
+static bool ethosu_direct_application_counts(struct ethosu_npu *npu)
+{
+	return ethosu_pmu_read(npu, PMEVTYPER(0));
+}
+
+static bool ethosu_direct_is_running(struct ethosu_npu *npu)
+{
+	return ethosu_read(npu, NPU_STATUS) & STATUS_RUNNING;
+}
+
 /* Gives each free counter the event that it should have, or none. */
 static void ethosu_direct_program(struct ethosu_npu *npu, u32 slots)
 {
@@ -178,13 +192,20 @@ static void ethosu_direct_program(struct ethosu_npu *npu, u32 slots)
 
 	slots &= npu->board.slots & ~direct->contested;
 	for (int i = 0; slots && i < TRIES; i++) {
+		bool shared;
+
 		ethosu_direct_enable(npu);
+		shared = ethosu_direct_application_counts(npu);
+		if (shared && ethosu_direct_is_running(npu))
+			return;
+
 		ethosu_for_each_slot(slot, slots) {
 			direct->written[slot] = direct->config[slot] & PMEVTYPER_BITS;
-			direct->folded[slot] = 0;
 			ethosu_pmu_write(npu, PMEVTYPER(slot), direct->written[slot]);
-			if (direct->config[slot])
+			/* The owner may not have read the application's count yet. */
+			if (!shared)
 				ethosu_pmu_write(npu, PMEVCNTR(slot), 0);
+			direct->folded[slot] = shared ? ethosu_pmu_read(npu, PMEVCNTR(slot)) : 0;
 		}
 		ethosu_pmu_write(npu, PMCNTENSET, slots & direct->wanted);
 
@@ -350,9 +371,12 @@ static void ethosu_direct_leave(struct ethosu_npu *npu)
 {
 	struct ethosu_direct *direct = npu->owner_data;
 
-	ethosu_for_each_slot(slot, direct->programmed)
-		ethosu_pmu_write(npu, PMEVTYPER(slot), 0);
-	ethosu_pmu_flush(npu);
+	if (!ethosu_direct_application_counts(npu) || !ethosu_direct_is_running(npu)) {
+		ethosu_for_each_slot(slot, npu->board.slots)
+			if (direct->written[slot] && !(direct->contested & BIT(slot)))
+				ethosu_pmu_write(npu, PMEVTYPER(slot), 0);
+		ethosu_pmu_flush(npu);
+	}
 	ethosu_direct_forget_counters(direct);
 }
 

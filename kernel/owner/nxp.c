@@ -401,6 +401,9 @@ static void ethosu_nxp_reply(void *data, struct ethosu_nxp_reply *reply)
 		ethosu_nxp_job_hide_counts(job, reply);
 	} else if (!nxp->expects_strays) {
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
+	} else if (nxp->running) {
+		/* It began only now, and its time includes the wait. */
+		ethosu_job_add_flags(npu, ETHOSU_PMU_INFERENCE_UNSEPARATED);
 	}
 	ethosu_nxp_unlock(npu, flags);
 }
@@ -413,11 +416,11 @@ static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)
 
 	nxp->awake = false;
 	nxp->may_read = false;
-	if (news != NXP_POWER_CHANGE && news != NXP_UNKNOWN_MESSAGE)
+	if (news != NXP_POWER_CHANGE && news != NXP_MESSAGE_MISSED)
 		nxp->hidden = news == NXP_CHANNEL_HIDDEN;
 	ethosu_update_if_active(npu);
 
-	if (news == NXP_UNKNOWN_MESSAGE)
+	if (news == NXP_MESSAGE_MISSED)
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
 	if (news == NXP_CHANNEL_FOUND)
 		nxp->expects_strays = !npu->state->active;

@@ -8,6 +8,7 @@
  */
 
 #include <linux/delay.h>
+#include <linux/ktime.h>
 #include <linux/pid_namespace.h>
 #include <linux/rcupdate.h>
 #include <linux/rpmsg.h>
@@ -24,6 +25,9 @@
 #define TYPE_POWER		14
 #define TYPE_LAST		15
 #define OLD_REQUEST_BYTES	104
+
+/* NXP's probe lets open() return before we can wrap. In this time a job could come and go. */
+#define SLOW_PROBE_NS		(10 * NSEC_PER_MSEC)
 
 struct ethosu_nxp_header {
 	u32 magic;
@@ -66,6 +70,7 @@ static struct {
 	struct ethosu_endpoint_ops ops;
 	void *absent_ops[8];		/* follows ops */
 	atomic_t senders;
+	u64 probe_ns;
 	bool ever_wrapped;
 } tap;
 
@@ -92,7 +97,7 @@ static u32 ethosu_nxp_classify(const void *data, int len)
 		known &= header.length == sizeof(struct ethosu_nxp_reply);
 
 	if (!known)
-		tap.listener->news(tap.data, NXP_UNKNOWN_MESSAGE);
+		tap.listener->news(tap.data, NXP_MESSAGE_MISSED);
 	else if (header.type == TYPE_POWER)
 		tap.listener->news(tap.data, NXP_POWER_CHANGE);
 	return known ? header.type : 0;
@@ -188,13 +193,19 @@ static void ethosu_nxp_unwrap(struct rpmsg_device *rpdev)
 		tap.listener->news(tap.data, NXP_CHANNEL_GONE);
 }
 
+static bool ethosu_nxp_is_channel(struct device *dev)
+{
+	return !strncmp(container_of(dev, struct rpmsg_device, dev)->id.name, CHANNEL_NAME,
+			RPMSG_NAME_SIZE);
+}
+
 /* The device's lock keeps its driver, and so its endpoint. */
 static void ethosu_nxp_follow(struct device *dev, bool wrapped)
 {
 	struct rpmsg_device *rpdev = container_of(dev, struct rpmsg_device, dev);
 
 	device_lock_assert(dev);
-	if (!dev->driver || strncmp(rpdev->id.name, CHANNEL_NAME, RPMSG_NAME_SIZE))
+	if (!dev->driver || !ethosu_nxp_is_channel(dev))
 		return;
 
 	mutex_lock(&wrap_mutex);
@@ -207,9 +218,16 @@ static void ethosu_nxp_follow(struct device *dev, bool wrapped)
 
 static int ethosu_nxp_bus_changed(struct notifier_block *nb, unsigned long action, void *dev)
 {
+	if (!ethosu_nxp_is_channel(dev))
+		return NOTIFY_DONE;
+
+	if (action == BUS_NOTIFY_BIND_DRIVER)
+		tap.probe_ns = ktime_get_ns();
 	if (action == BUS_NOTIFY_BOUND_DRIVER || action == BUS_NOTIFY_UNBIND_DRIVER)
 		ethosu_nxp_follow(dev, action == BUS_NOTIFY_BOUND_DRIVER);
-	return NOTIFY_DONE;
+	if (action == BUS_NOTIFY_BOUND_DRIVER && ktime_get_ns() - tap.probe_ns > SLOW_PROBE_NS)
+		tap.listener->news(tap.data, NXP_MESSAGE_MISSED);
+	return NOTIFY_OK;
 }
 
 static struct notifier_block bus_notifier = {

@@ -53,7 +53,7 @@ enum ethosu_nxp_news {
 	NXP_CHANNEL_HIDDEN,	/* there is a channel, and its messages cannot be seen */
 	NXP_CHANNEL_GONE,
 	NXP_POWER_CHANGE,
-	NXP_UNKNOWN_MESSAGE,
+	NXP_MESSAGE_MISSED,	/* one is not understood, or may have passed unseen */
 };
 
 /**

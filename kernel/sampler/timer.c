@@ -93,7 +93,8 @@ static __always_inline bool ethosu_timer_finds_idle(struct ethosu_npu *npu,
 						    const struct ethosu_state *state, u64 now_ns)
 {
 	return !(state->now.status & STATUS_RUNNING) && state->poll_ns && !state->now.flags &&
-	       now_ns < npu->samplers->idle_sample_ns && npu->owner->is_still_idle(npu);
+	       !state->job_ended && now_ns < npu->samplers->idle_sample_ns &&
+	       npu->owner->is_still_idle(npu);
 }
 
 static enum hrtimer_restart ethosu_timer_tick(struct hrtimer *hrtimer)

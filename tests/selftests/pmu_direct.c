@@ -89,6 +89,22 @@ TEST_F(direct, an_event_whose_counter_an_application_takes_has_a_gap)
 	EXPECT_EQ(pmu_count(output), board_truth("ao_active") - truth);
 }
 
+TEST_F(direct, an_application_that_shares_our_event_keeps_its_count_when_we_leave)
+{
+	uint64_t before = board_truth("mac_active");
+	int fd = pmu_open_named("mac_active");
+	pid_t command;
+
+	REQUIRE(self->counters == 2, "needs a product with four counters");
+	command = shell_start(
+		"npu-run demo:50ms --perfmon wd_active,ao_active,mac_active >/tmp/perfmon");
+	while (board_truth("mac_active") == before)
+		sleep_ns(MS);
+	close(fd);
+	ASSERT_EQ(shell_wait(command), 0);
+	expect_printed_count(_metadata, before);
+}
+
 TEST_F(direct, an_application_that_takes_every_counter_is_left_alone)
 {
 	uint64_t jobs = self->watch.sampler.records[ETHOSU_PMU_RECORD_END];
