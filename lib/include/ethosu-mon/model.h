@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Models compiled by Vela, their command streams, and jobs that run them
- * through the accel/ethosu driver. None of this needs the ethosu_pmu module.
+ * through the accel/ethosu driver or NXP's. None of this needs the ethosu_pmu module.
  *
  * Calls that return an int give 0 or a negative errno: see error.h. Models and
  * streams never change, so threads may share them; a job belongs to one thread
@@ -119,9 +119,11 @@ const struct ethosu_mon_operation *ethosu_mon_stream_get_operation(
 
 /*
  * Loads a model into the NPU's memory, with inputs of all zeroes. @device is a
- * node of accel/ethosu such as "/dev/accel/accel0", or NULL for the first that
- * suits the model. The model may be closed afterwards. Fails with -ENODEV if
- * there is no such node, and -ENOEXEC if the model is for another NPU.
+ * node such as "/dev/accel/accel0" or NXP's "/dev/ethosu0", or NULL for the first
+ * that suits the model. The model may be closed afterwards. Fails with -ENODEV if
+ * there is no such node, and -ENOEXEC if the model is for another NPU. With NXP's
+ * driver it also fails with -ENOEXEC if the model needs separate I/O regions, or
+ * more than 384 KiB of fast scratch.
  */
 int ethosu_mon_job_create(const struct ethosu_mon_model *model, const char *device,
 			  struct ethosu_mon_job **job, struct ethosu_mon_error *error);
@@ -138,7 +140,8 @@ size_t ethosu_mon_job_get_sram_size(const struct ethosu_mon_job *job);
  * Runs each stream in turn and waits for it, for at most @timeout_ms. The
  * model's CPU operators are left out. May be called any number of times. Fails
  * with -ETIMEDOUT, or with -EIO if the driver gave up on a stream; the driver
- * keeps no trace of a failure that is over before the submit call returns.
+ * keeps no trace of a failure that is over before the submit call returns. On
+ * Renesas' kernel no failure of a stream can be seen.
  */
 int ethosu_mon_job_run(struct ethosu_mon_job *job, unsigned int timeout_ms,
 		       struct ethosu_mon_error *error);
