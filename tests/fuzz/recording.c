@@ -32,7 +32,7 @@ static void write_all_formats(struct profile *profile)
 	struct comparison comparison = { .profiles = { profile, profile } };
 	struct output output = { .file = must(fopen("/dev/null", "we")), .begun = true };
 
-	for (size_t format = 0; view_formats[format]; format++)
+	for (size_t format = 0; format < view_format_table.count; format++)
 		view_show(&(struct view){ .operations = true, .top = 4 }, profile, format, &output);
 	must_succeed(compare(&comparison));
 	write_comparison_table(output.file, &comparison);

@@ -3,8 +3,6 @@
 #include "common/alloc.h"
 #include "view.h"
 
-const char *const view_formats[] = { "table", "csv", "json", "trace", "html", "frames", NULL };
-
 static const struct {
 	struct format_spec spec;
 	int (*write)(FILE *out, const struct view *view);

@@ -44,7 +44,6 @@ const char *option_sort(const char *text, void *target);
 
 /* For struct syntax; the format that it yields is for view_show(). */
 extern const struct format_table view_format_table;
-extern const char *const view_formats[]; /* superseded by that */
 
 /* The same choice of rows, from another section. Free it. */
 struct view view_for(const struct view *view, struct profile *profile);
