@@ -7,15 +7,16 @@
 #include "options.h"
 
 /* The entries for a subcommand's own options. */
-#define VELA_OPTIONS(files)                                                                      \
-	{ "debug-db",  0,                                                                        \
-	  "FILE",      "Vela's _debug.xml, if it is not beside the model",                       \
-	  option_text, &(files)->database },                                                     \
-		{ "per-layer",	      0, "FILE", "Vela's _per-layer.csv, likewise", option_text, \
-		  &(files)->per_layer },                                                         \
-	{                                                                                        \
-		"no-names", 0, NULL, "do not look for those two files", option_flag,             \
-			&(files)->ignore                                                         \
+#define VELA_OPTIONS(files)                                                          \
+	{ "debug-db",  0,                                                            \
+	  "FILE",      "Vela's _debug.xml, or ExecuTorch's intermediates",           \
+	  option_text, &(files)->database },                                         \
+		{ "per-layer", 0,                                                    \
+		  "FILE",      "Vela's _per-layer.csv, if not beside the model",     \
+		  option_text, &(files)->per_layer },                                \
+	{                                                                            \
+		"no-names", 0, NULL, "do not look for those two files", option_flag, \
+			&(files)->ignore                                             \
 	}
 
 #endif /* TOOLS_COMMON_VELA_OPTIONS_H */
