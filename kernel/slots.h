@@ -24,9 +24,11 @@ u32 ethosu_slots_follow(struct ethosu_slots *slots, const struct ethosu_board *b
 u32 ethosu_slots_job_only(const struct ethosu_slots *slots);
 u32 ethosu_slots_channel(const struct ethosu_slots *slots);
 
+#define ethosu_with(name, value) for (unsigned int name = (value), once_ = 1; once_; once_ = 0)
+
 /* Declares @slot, and takes any expression as @mask. "break" does not end it. */
 #define ethosu_for_each_slot(slot, mask) \
 	for (u32 left_ = (mask); left_; left_ &= left_ - 1) \
-		for (unsigned int slot = __ffs(left_), once_ = 1; once_; once_ = 0)
+		ethosu_with(slot, __ffs(left_))
 
 #endif /* ETHOSU_PMU_SLOTS_H */
