@@ -141,6 +141,14 @@ static void put_cpu_time(const struct table *table, double ns)
 	put_figure(table->out, in_cycles ? NAN : ns / 1000, 1, TIME_WIDTH, false);
 }
 
+/* ExecuTorch's kernels have names such as "quantized_decomposed::quantize_per_tensor". */
+static const char *without_namespace(const char *type)
+{
+	const char *colon = strrchr(type, ':');
+
+	return colon && colon[1] ? colon + 1 : type;
+}
+
 static void put_cpu_run(struct table *table, struct cpu_run run)
 {
 	const struct profile *profile = table->profile;
@@ -151,8 +159,8 @@ static void put_cpu_run(struct table *table, struct cpu_run run)
 		const struct cpu_operator *op = &profile->network->facts.cpu_operators[i];
 		const char *reason = cpu_reason_text(op->reason);
 
-		put_labels(out, "CPU", op->type, table->labels[profile->num_layers + i],
-			   op->shape ?: "");
+		put_labels(out, "CPU", without_namespace(op->type),
+			   table->labels[profile->num_layers + i], op->shape ?: "");
 		if (i == run.first || isnan(run.ns))
 			put_cpu_time(table, run.ns);
 		else
