@@ -59,7 +59,7 @@ static int set_clock(struct npu_board *board, u64 __user *argument)
 static void spin_until(void *end)
 {
 	while (ktime_before(ktime_get(), *(ktime_t *)end))
-		udelay(10);
+		udelay(5);
 }
 
 static int stall(u64 __user *argument)
