@@ -70,6 +70,9 @@ check_match "a CSV has it on its layer" "$(ethosu-mon report -f csv 2>log)" "^2,
 check_match "and in full on stderr" "$(cat log)" '^Advice: Layers that wait for the output stage'
 
 head -c 9000 ethosu.data >cut.data
+check_equal "a few frames give no verdict, and say how many more will" \
+	"$(field '.verdict | [.npu_bound, .limited_by, .costliest, .frames_needed > 0]' cut.data 2>log)" \
+	'["unknown",null,[],true]'
 check_match "a cut gives a warning" "$(ethosu-mon report cut.data 2>&1 >table)" 'warning: .*cut short'
 check_status "and fails --strict" 3 ethosu-mon report --strict cut.data
 

@@ -15,10 +15,12 @@ static void put_indexes(struct json *json, const char *key, const size_t *indexe
 static void put_verdict(struct json *json, const struct profile *profile)
 {
 	const struct verdict *verdict = &profile->verdict;
+	/* Scripts expect these two keys to be text whenever the default events were recorded. */
+	const char *undecided = verdict->frames_needed ? "unknown" : NULL;
 
 	json_open_object(json, "verdict");
-	json_text(json, "bound", bound_name(profile, verdict->bound));
-	json_text(json, "npu_bound", bound_name(profile, verdict->npu_bound));
+	json_text(json, "bound", bound_name(profile, verdict->bound) ?: undecided);
+	json_text(json, "npu_bound", bound_name(profile, verdict->npu_bound) ?: undecided);
 	json_number(json, "npu_load", profile->npu_load);
 	json_text(json, "text", verdict->text);
 	json_text(json, "limited_by", bound_id(profile, verdict->bound));
