@@ -262,11 +262,12 @@ TEST_F_TIMEOUT(abuse, the_module_comes_and_goes_under_an_application_that_counts
 	for (int i = 0; i < 4; i++) {
 		pid_t command =
 			shell_start("npu-run demo:5ms -n 20 --pmu mac_active >/tmp/printed");
-		uint64_t jobs = board_truth("jobs");
 		int fd = pmu_open_named("ao_active");
+		uint64_t jobs = board_truth("jobs");
 
-		while (board_truth("jobs") < jobs + 5)
+		while (board_truth("jobs") < jobs + 10)
 			sleep_ns(MS);
+		EXPECT_GT(pmu_count(fd), 0);
 		close(fd);
 		ASSERT_EQ(board_reload(i % 2 ? "" : "firmware_owner=1"), 0);
 		ASSERT_EQ(shell_wait(command), 0);
