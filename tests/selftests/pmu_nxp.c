@@ -49,7 +49,11 @@ FIXTURE_TEARDOWN(nxp)
 {
 	if (!self->watch.started)
 		return;
-	watch_finish(_metadata, &self->watch);
+	/* In a job that has a gap, samples may have counted what no reply brings. */
+	if (!*variant->parameters || !pmu_count(self->watch.gaps))
+		watch_finish(_metadata, &self->watch);
+	else
+		EXPECT_STREQ(sampler_close(&self->watch.sampler), "");
 	EXPECT_EQ(board_truth("writes"), self->writes);
 	if (!*variant->parameters)
 		EXPECT_EQ(board_truth("reads"), self->reads);
@@ -149,8 +153,6 @@ TEST_F_TIMEOUT(nxp, a_job_that_can_wrap_a_counter_is_a_late_gap, TIMEOUT_S)
 {
 	ASSERT_EQ(shell("npu-run demo:4500ms >/dev/null"), 0);
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_LATE);
-	/* Samples inside the job may have counted more than its reply holds. */
-	self->watch.started = false;
 }
 
 TEST_F(nxp, a_failed_job_is_a_gap)
@@ -174,8 +176,6 @@ TEST_F(nxp, a_job_that_the_firmware_takes_with_it_is_a_gap)
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
 	EXPECT_EQ(self->watch.sampler.failed_jobs, 1);
 	expect_exact(_metadata, &self->watch);
-	/* Samples inside the job have counted what no reply will bring. */
-	self->watch.started = !*variant->parameters;
 }
 
 TEST_F(nxp, counting_resumes_after_system_sleep)
