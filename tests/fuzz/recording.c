@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "common/message.h"
+#include "common/alloc.h"
 #include "diff/formats.h"
 #include "report/view.h"
 
@@ -29,14 +29,14 @@ static void repair_chunks(uint8_t *file, size_t size)
 
 static void write_all_formats(struct profile *profile)
 {
-	struct comparison comparison = { .profiles = { profile, profile } };
+	struct diff diff = { .limits = NO_GATE_LIMITS };
 	struct output output = { .file = must(fopen("/dev/null", "we")), .begun = true };
 
 	for (size_t format = 0; format < view_format_table.count; format++)
 		view_show(&(struct view){ .operations = true, .top = 4 }, profile, format, &output);
-	must_succeed(compare(&comparison));
-	write_comparison_table(output.file, &comparison);
-	comparison_free(&comparison);
+	if (!compare_recordings(&diff.list, profile, profile, NULL))
+		write_diff_table(output.file, &diff);
+	comparison_list_free(&diff.list);
 	fclose(output.file);
 }
 
