@@ -91,12 +91,13 @@ static void put_part_outside_npu(FILE *out, const struct comparison *comparison,
 		frame_place(time), format_time(b).text, format_time(a).text);
 	if (time == FRAME_QUEUED)
 		put_rival(out, profiles[b > a]->section, b > a ? 'B' : 'A');
-	if (time == FRAME_CPU && profiles[0]->network->model_name &&
-	    profiles[1]->network->model_name &&
-	    profiles[0]->network->num_cpu_operators != profiles[1]->network->num_cpu_operators)
+}
+
+static void put_cpu_operators(FILE *out, const struct network *a, const struct network *b)
+{
+	if (a->model_name && b->model_name && a->num_cpu_operators != b->num_cpu_operators)
 		fprintf(out, " The number of CPU operators went from %zu to %zu.",
-			profiles[0]->network->num_cpu_operators,
-			profiles[1]->network->num_cpu_operators);
+			a->num_cpu_operators, b->num_cpu_operators);
 }
 
 static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
@@ -247,10 +248,13 @@ static void put_cause(FILE *out, const struct comparison *comparison)
 		return;
 	}
 
-	if (part == FRAME_NPU)
-		put_npu_change(out, comparison);
-	else
+	if (part != FRAME_NPU)
 		put_part_outside_npu(out, comparison, part);
+	if (part != FRAME_NPU && is_real_change(&comparison->total))
+		fputs(" Apart from that, ", out);
+	if (part == FRAME_NPU || is_real_change(&comparison->total))
+		put_npu_change(out, comparison);
+	put_cpu_operators(out, a->network, b->network);
 	if (!put_choices(out, &comparison->settings) && part == FRAME_NPU &&
 	    ran_same_commands(a, b))
 		fputs(" Both ran the same commands, so look at the board: its memory, and what "

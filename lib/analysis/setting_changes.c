@@ -141,6 +141,14 @@ static const struct {
 	{ "operations", "NPU operations", false, read_operations },
 };
 
+/* Some of Vela's files show only that it was "3.10", and others that it was "3.10.0". */
+static bool may_be_one_version(const char *a, const char *b)
+{
+	size_t length = MIN(strlen(a), strlen(b));
+
+	return !strncmp(a, b, length) && (a[length] == '.' || b[length] == '.');
+}
+
 int list_setting_changes(struct setting_changes *changes, const struct profile *a,
 			 const struct profile *b)
 {
@@ -155,7 +163,8 @@ int list_setting_changes(struct setting_changes *changes, const struct profile *
 		const char *in_b = settings[i].read(b, &buffers[1]);
 
 		if (!in_a || !in_b || !strcmp(in_a, in_b) ||
-		    (settings[i].read == read_clock && !clocks_differ(a->clock_hz, b->clock_hz)))
+		    (settings[i].read == read_clock && !clocks_differ(a->clock_hz, b->clock_hz)) ||
+		    (settings[i].read == read_vela_version && may_be_one_version(in_a, in_b)))
 			continue;
 		*change = (struct setting_change){ settings[i].id,
 						   settings[i].label,

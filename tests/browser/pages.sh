@@ -71,6 +71,9 @@ expect "the advice comes first, and every part is there" \
 	"all('h2', document.querySelector('article')).map(h => h.textContent).join()" \
 	"What to change,Verdict,A typical frame,Time per frame,Latency histogram,Time per layer,$(
 	)Totals by operator type,Roofline,Memory traffic,Operators on the CPU,Layers,Notes"
+expect "each advice's heading gives the saving that its text does" "all('.saving').map(saving =>
+	saving.closest('li').querySelector('p').textContent.match(/at most (about )?(\\d+%)/)[2] ==
+		saving.textContent.match(/\\d+%/)[0]).every(Boolean)" true
 expect "each model has its article" "all('article').length" 2
 expect "the timeline has the CPU's three stretches" \
 	"all('.cpu title', document.querySelector('.timeline')).map(title => title.textContent)" \

@@ -285,6 +285,8 @@ TEST_F(two, an_operator_that_moves_to_the_cpu_is_no_gain)
 	self->b.models[0] = (struct app_model){ &self->rebuilt, .slowdown = -0.1, .cpu_ns = 90000 };
 	EXPECT_PART(gate(self), "the CPU operators rose from 0 to 1");
 	EXPECT_PART(first(self)->cause, "more time on the CPU");
+	EXPECT_PART(first(self)->cause, "fewer NPU cycles");
+	EXPECT_PART(first(self)->cause, "CPU operators went from 0 to 1");
 	self->diff.limits = (struct gate_limits)LATENCY_LIMIT;
 	EXPECT_PART(gate(self), "the median latency rose");
 
@@ -323,10 +325,13 @@ TEST_F(two, the_cause_names_the_port_its_traffic_and_the_option)
 	EXPECT_PART(first(self)->cause, "traffic on that port went from");
 	EXPECT_PART(first(self)->cause, "Both ran the same commands");
 
+	must_succeed(layer_set_text(&self->classifier.facts.build.vela_version, "3.10.0") ||
+		     layer_set_text(&self->rebuilt.facts.build.vela_version, "3.10"));
 	self->classifier.facts.build.memory_mode = MEMORY_MODE_DEDICATED_SRAM;
 	self->rebuilt.facts.build.memory_mode = MEMORY_MODE_SHARED_SRAM;
 	EXPECT_PART(gate(self), "more NPU cycles");
-	EXPECT_PART(first(self)->cause, "--memory-mode from Dedicated_Sram to Shared_Sram");
+	EXPECT_PART(first(self)->cause,
+		    "What changed: --memory-mode from Dedicated_Sram to Shared_Sram.");
 	EXPECT_PART(written(self, write_diff_markdown),
 		    "| --memory-mode | Dedicated\\_Sram | Shared\\_Sram |");
 	EXPECT_PART(written(self, write_diff_json), "\"memory_mode\"");

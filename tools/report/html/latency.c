@@ -15,6 +15,8 @@
 #define MAX_LABELS 4
 #define MIN_FRAMES_FOR_SPREAD 5
 #define SLOWEST_SHOWN 3
+/* Times the median. A frame below this has lost no time worth naming. */
+#define SLOW_ABOVE 1.02
 /* Of the chart's height, so that one slow frame among thousands still shows. */
 #define MIN_BAR_SHARE 0.02
 
@@ -122,6 +124,8 @@ void put_slowest_frames(FILE *out, const void *article)
 {
 	const struct profile *profile = profile_of(article);
 	const struct section *section = profile->section;
+	double median_ns = section_summarize(section, FRAME_LATENCY, 1).median;
+	size_t count = 0;
 
 	if (profile->frames->deadline_ns)
 		fprintf(out,
@@ -129,11 +133,13 @@ void put_slowest_frames(FILE *out, const void *article)
 			format_time((double)profile->frames->deadline_ns).text,
 			format_count(section->missed_deadlines).text,
 			format_count(section->frames).text);
-	if (section->workload != WORKLOAD_APPLICATION || section_is_mixed(section) ||
-	    !has_histogram(article))
+	while (count < MIN(section->num_slowest, SLOWEST_SHOWN) &&
+	       (double)section->slowest[count].times_ns[FRAME_LATENCY] > SLOW_ABOVE * median_ns)
+		count++;
+	if (!count || section->workload != WORKLOAD_APPLICATION || !has_histogram(article))
 		return;
 	fputs("<p>The slowest frames:</p>\n<ul>\n", out);
-	for (size_t i = 0; i < MIN(section->num_slowest, SLOWEST_SHOWN); i++)
+	for (size_t i = 0; i < count; i++)
 		put_slow_frame(out, &section->slowest[i]);
 	fputs("</ul>\n", out);
 }

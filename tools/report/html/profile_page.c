@@ -65,7 +65,7 @@ static void put_advice(FILE *out, const void *article)
 		put_html_text(out, advice->title);
 		if (!isnan(advice->saves_at_most))
 			fprintf(out, " <span class=\"saving\">saves at most %s%.0f%%</span>",
-				advice->uncertain ? "~" : "", 100 * advice->saves_at_most);
+				advice->uncertain ? "~" : "", ceil(100 * advice->saves_at_most));
 		fputs("</h3>\n<p>", out);
 		put_html_text(out, advice->text);
 		fputs("</p>\n", out);

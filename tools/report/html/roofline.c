@@ -74,7 +74,7 @@ static void put_roof(const struct chart *chart, const struct profile *profile)
 	if (!limited)
 		return;
 	chart_line(chart, "ceiling", lowest / bytes, lowest, chart->x.high, lowest);
-	fprintf(chart->out, "<text class=\"y\" x=\"100%%\" y=\"%.2f%%\" dy=\"-5\">",
+	fprintf(chart->out, "<text class=\"y\" x=\"100%%\" y=\"%.2f%%\" dy=\"14\">",
 		chart_y(chart, lowest));
 	put_escaped(chart->out, "%.24s: %.3g", limited, lowest);
 	fputs("</text>\n", chart->out);
