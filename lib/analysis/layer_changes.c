@@ -62,15 +62,15 @@ int find_partners(const struct profile *a, const struct profile *b,
 	return ret;
 }
 
-static void add_change(struct change_list *list, const struct profile_layer *a,
-		       const struct profile_layer *b)
+static void add_change(struct change_list *list, const struct layer *layer,
+		       const struct profile_layer *a, const struct profile_layer *b)
 {
 	struct change *change = &list->items[list->count++];
 
 	*change = change_between(a ? &a->cost : &absent, b ? &b->cost : &absent);
 	change->rows[0] = a;
 	change->rows[1] = b;
-	change->layer = (b ?: a)->layer;
+	change->layer = layer;
 	if (!a || !b)
 		change->kind = a ? CHANGE_ONLY_A : CHANGE_ONLY_B;
 }
@@ -104,13 +104,14 @@ int list_layer_changes(struct change_list *list, const struct profile *a, const 
 		goto out;
 
 	for (size_t i = 0; i < a->num_layers; i++) {
-		add_change(list, &a->layers[i], partners[i]);
+		add_change(list, partners[i] ? partners[i]->layer : a->layers[i].layer,
+			   &a->layers[i], partners[i]);
 		if (partners[i])
 			paired[partners[i]->index] = true;
 	}
 	for (size_t i = 0; i < b->num_layers; i++)
 		if (!paired[i])
-			add_change(list, NULL, &b->layers[i]);
+			add_change(list, b->layers[i].layer, NULL, &b->layers[i]);
 	qsort(list->items, list->count, sizeof(*list->items), largest_first);
 out:
 	free(partners);

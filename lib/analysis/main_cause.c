@@ -86,7 +86,13 @@ static void put_part_outside_npu(FILE *out, const struct comparison *comparison,
 {
 	const struct profile *const *profiles = comparison->pair.profiles;
 	double a = times_of(comparison, 0, time).median, b = times_of(comparison, 1, time).median;
+	size_t a_jobs = profiles[0]->section->jobs_per_frame;
+	size_t b_jobs = profiles[1]->section->jobs_per_frame;
 
+	if (time != FRAME_CPU && a_jobs != b_jobs && (b_jobs > a_jobs) == (b > a))
+		fprintf(out,
+			"The jobs in a frame went from %zu to %zu, and each job has an overhead. ",
+			a_jobs, b_jobs);
 	fprintf(out, "B's frames spend %s time %s: %s, against %s in A.", b > a ? "more" : "less",
 		frame_place(time), format_time(b).text, format_time(a).text);
 	if (time == FRAME_QUEUED)

@@ -196,15 +196,20 @@ static bool ran_only_in_warmup(const struct section *section)
 
 static int list_side(struct side *side, const struct profile *first)
 {
-	for (const struct profile *profile = first; profile; profile = profile->next) {
-		if (profile != first && ran_only_in_warmup(profile->section))
-			continue;
-		if (!array_make_room(side->profiles, side->count))
-			return -ENOMEM;
-		side->profiles[side->count++] = profile;
-	}
-	side->partners = array_new(side->count, sizeof(void *));
-	return side->partners ? 0 : -ENOMEM;
+	size_t count = 1;
+
+	for (const struct profile *profile = first->next; profile; profile = profile->next)
+		count++;
+	side->profiles = array_new(count, sizeof(void *));
+	side->partners = array_new(count, sizeof(void *));
+	if (!side->profiles || !side->partners)
+		return -ENOMEM;
+
+	side->profiles[side->count++] = first;
+	for (const struct profile *profile = first->next; profile; profile = profile->next)
+		if (!ran_only_in_warmup(profile->section))
+			side->profiles[side->count++] = profile;
+	return 0;
 }
 
 static size_t list_pairs(const struct side sides[2], struct model_pair *pairs)

@@ -383,6 +383,10 @@ TEST_F(two, real_builds_of_one_model_pair_and_other_models_do_not)
 	}
 	EXPECT_EQ(ARRAY_SIZE(in_3_10), pairs);
 
+	self->a.models[0].queued_ns = self->b.models[0].queued_ns = NS_PER_MS;
+	gate(self);
+	EXPECT_PART(first(self)->cause, "The jobs in a frame went from 2 to 1");
+
 	/* Without names, the many operations of their softmaxes look alike. */
 	load_real(&self->classifier, "vela3/u65-256/mobilenet_v1_0.25_128_quant_vela.tflite");
 	network_clear_layers(&self->classifier);
