@@ -23,9 +23,10 @@ static bool has_perf_event(long pid)
 		return false;
 
 	while (!found && (entry = readdir(folder))) {
-		char target[sizeof(PERF_LINK) + 1] = "";
+		char link[sizeof(path) + sizeof(entry->d_name)], target[sizeof(PERF_LINK) + 1] = "";
 
-		found = readlinkat(dirfd(folder), entry->d_name, target, sizeof(target) - 1) > 0 &&
+		snprintf(link, sizeof(link), "%s/%s", path, entry->d_name);
+		found = readlink(link, target, sizeof(target) - 1) > 0 &&
 			!strcmp(target, PERF_LINK);
 	}
 	closedir(folder);
