@@ -40,20 +40,15 @@ static void coarsen(struct distribution *distribution)
 	distribution->num_bins = kept;
 }
 
-/* The first bin that is not below @lowest. */
+/* The first bin that is not below @lowest. It has no branch on the values, which are random. */
 static size_t find_bin(const struct distribution *distribution, uint64_t lowest)
 {
-	size_t first = 0, last = distribution->num_bins;
+	const struct bin *bins = distribution->bins;
+	size_t first = 0, count = distribution->num_bins;
 
-	while (first < last) {
-		size_t middle = (first + last) / 2;
-
-		if (distribution->bins[middle].lowest < lowest)
-			first = middle + 1;
-		else
-			last = middle;
-	}
-	return first;
+	for (; count > 1; count -= count / 2)
+		first += bins[first + count / 2 - 1].lowest < lowest ? count / 2 : 0;
+	return first + (count && bins[first].lowest < lowest);
 }
 
 static int add_to_bin(struct distribution *distribution, uint64_t value, size_t max_bins)

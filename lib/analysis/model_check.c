@@ -92,11 +92,14 @@ static int check_model_with_no_streams(const struct profile_source *source,
 				       const struct network *model, struct ethosu_mon_error *error)
 {
 	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	bool knows_commands = false;
 
-	for (size_t i = 0; i < totals->num_sections; i++)
+	for (size_t i = 0; i < totals->num_sections; i++) {
 		if (section_is_of(totals->sections[i], model))
 			return 0;
-	if (model->facts.kind == MODEL_PLAIN && source->recording.captured.num_streams)
+		knows_commands |= !!totals->sections[i]->network;
+	}
+	if (model->facts.kind == MODEL_PLAIN && knows_commands)
 		return fail(error, EBADMSG,
 			    "%s is not the model that ran: its operators match no commands in %s. "
 			    "If the application runs Vela's output, give that file",

@@ -2,8 +2,20 @@
 #include "profile_source.h"
 
 #include "error.h"
+#include "model/file_kind.h"
 #include "model/load.h"
 #include "recording/nxp_log.h"
+
+/* @ret is the failure to read the file as a log. Its start may show a better reason. */
+static int explain_other_file(FILE *file, const char *path, int ret, struct ethosu_mon_error *error)
+{
+	char start[FILE_KIND_BYTES];
+	const char *kind = NULL;
+
+	if (!fseek(file, 0, SEEK_SET))
+		kind = ethosu_file_kind(start, fread(start, 1, sizeof(start), file));
+	return kind ? fail(error, EBADMSG, "%s is not a recording. It is %s", path, kind) : ret;
+}
 
 static int convert_log(struct profile_source *source, const char *path,
 		       const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
@@ -14,6 +26,8 @@ static int convert_log(struct profile_source *source, const char *path,
 	if (!converted)
 		return fail_errno(error, "cannot create a temporary file");
 	ret = nxp_log_convert(source->file, path, model, fileno(converted), error);
+	if (ret == -EBADMSG)
+		ret = explain_other_file(source->file, path, ret, error);
 	fclose(source->file);
 	source->file = converted;
 	if (!ret && fseek(converted, 0, SEEK_SET))

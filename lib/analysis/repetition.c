@@ -150,8 +150,8 @@ static size_t list_members(const struct finder *finder, const struct job *from,
 		if (!is_member(finder, job))
 			continue;
 		if (pauses_ns && count)
-			pauses_ns[count % finder->length] += submitted_ns(job) -
-							     MIN(end_ns, submitted_ns(job));
+			pauses_ns[count < finder->length ? count : 0] +=
+				submitted_ns(job) - MIN(end_ns, submitted_ns(job));
 		if (members && count < finder->length && job < to)
 			members[count] = job->track;
 		end_ns = job->end_ns;
@@ -238,8 +238,9 @@ int find_repetition(const struct repetition_search *search, struct track ***patt
 		return -ENOMEM;
 
 	choose_leader(&finder);
-	if (finder.leader) {
+	if (finder.leader)
 		choose_members(&finder);
+	if (finder.length) {
 		*pattern = array_new(finder.length, sizeof(void *));
 		ret = *pattern ? write_pattern(&finder, *pattern) : -ENOMEM;
 	}

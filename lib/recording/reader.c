@@ -40,8 +40,8 @@ static void get_source(struct recording *recording, struct field_reader *fields)
 static void get_setup(struct recording *recording, struct field_reader *fields)
 {
 	uint64_t interval_ns = field_get_number(fields), clock_hz = field_get_number(fields);
-	size_t count =
-		field_get_bounded(fields, MIN(RECORDING_MAX_COUNTING, recording->num_events));
+	size_t count = field_get_bounded(fields,
+					 MIN(RECORDING_MAX_COUNTING, recording->num_events));
 	uint16_t counting[RECORDING_MAX_COUNTING];
 
 	for (size_t i = 0; i < count; i++)

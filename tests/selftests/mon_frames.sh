@@ -38,17 +38,18 @@ npu-run demo:30us --save short.tflite
 cp "$(command -v npu-run)" camera
 cp "$(command -v npu-run)" intruder
 
-# The pause is shorter than the intruder's job, so exactly one frame meets that job.
-late='./camera camera.tflite -n 400 --gap 500us & sleep 0.1; ./intruder demo:8ms; wait'
+# The intruder's job is far longer than a pause, so exactly one frame waits for most of it.
+late='./camera camera.tflite -n 400 --gap 500us & sleep 0.1; ./intruder demo:20ms; wait'
+# shellcheck disable=SC2016 # for jq
 late_frame='(.models[] | select(.comm == "camera")) as $camera |
 	(.slowest | map(select(.comm == "camera"))) as $slowest |
 	$camera.frames == 400 and $camera.missed_deadlines == 1 and $camera.npu_ms.max < 0.12 and
 	$slowest[0].behind == "intruder" and $slowest[0].delayed_by == "queue" and
-	$slowest[0].queued_ms > 7 and $slowest[1].behind == null'
-mon stat -f json --deadline 5ms -- sh -c "$late"
+	$slowest[0].queued_ms > 10 and $slowest[1].behind == null'
+mon stat -f json --deadline 10ms -- sh -c "$late"
 check_json "stat names the process that delayed one frame in 400" "$late_frame"
 ethosu-mon record -e npu_active -- sh -c "$late" >log 2>&1
-report -f json --deadline 5ms
+report -f json --deadline 10ms
 check_json "so does report" "$late_frame"
 report
 check_match "and its table" "$(cat out)" 'in the queue behind intruder \(pid [0-9]+\)'
@@ -67,11 +68,11 @@ check_json "--pid keeps one" '(.models | map(.comm)) == ["camera"] and .total.ti
 
 ./camera camera.tflite -n 100000 --gap 1ms >log &
 camera=$!
-mon stat -f json --pid $camera -- ./intruder demo:1ms -n 10
+mon stat -f json --pid "$camera" -- ./intruder demo:1ms -n 10
 check_json "stat --pid counts that process alone" '(.models | map(.comm)) == ["camera"] and
 	.events.npu_active == (.per_inference.npu_active | .mean * .count | round)'
 ethosu-mon record -t 30ms >log 2>&1
-kill $camera
+kill "$camera"
 wait
 report -f json
 check_json "a recording with no commands has frames and totals" '.models[0].frames > 10 and

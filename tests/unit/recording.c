@@ -159,6 +159,12 @@ TEST_F(recorded, what_the_recorder_knew_is_read_back)
 	EXPECT_TRUE(has_note(&self->profile, "signal 11"));
 }
 
+TEST_F(recorded, a_compressed_one_is_named)
+{
+	memcpy(self->bytes, (uint8_t[]){ 0x1f, 0x8b }, 2);
+	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "gzip: unpack it first"));
+}
+
 TEST_F(recorded, a_newer_version_is_refused_by_name)
 {
 	self->bytes[RECORDING_MAGIC_SIZE] = 3;

@@ -87,7 +87,7 @@ void live_frames_add_record(struct live_frames *live, const struct ethosu_mon_re
 		must_succeed(frames_add_loss(live->frames));
 	}
 
-	if (record->type == ETHOSU_MON_RECORD_END)
+	if (record->type == ETHOSU_MON_RECORD_END && record->inference)
 		add_job(live, record->inference);
 	else if (record->type == ETHOSU_MON_RECORD_SAMPLE && record->flags & ETHOSU_MON_RECORD_LAST)
 		must_succeed(frames_finish(live->frames, sure_ns));

@@ -124,7 +124,8 @@ static void put_frame(struct json *json, const struct frame *frame,
 	put_process(json, "pid", "comm", &frame->process);
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
 		json_number(json, frame_time_keys[time], time_ms(frame, time));
-	json_text(json, "delayed_by", frame_is_late(frame) ? places[frame_main_delay(frame)] : NULL);
+	json_text(json, "delayed_by",
+		  frame_is_late(frame) ? places[frame_main_delay(frame)] : NULL);
 	put_process(json, "behind_pid", "behind", &frame->behind);
 	json_close_object(json);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/frame_notes.h"
+#include "analysis/frame_places.h"
 #include "common/alloc.h"
 #include "common/text.h"
 #include "frames_output.h"
@@ -140,15 +141,9 @@ static void put_histogram(const struct table *table)
 
 static void put_delay(FILE *out, const struct frame *frame)
 {
-	static const char *const places[] = {
-		[FRAME_NPU] = "on the NPU",
-		[FRAME_QUEUED] = "in the queue",
-		[FRAME_DRIVER] = "in the driver",
-		[FRAME_CPU] = "on the CPU",
-	};
 	enum frame_time delay = frame_main_delay(frame);
 
-	fprintf(out, "  %s", places[delay]);
+	fprintf(out, "  %s", frame_place(delay));
 	if (frame->behind.pid) {
 		fputs(delay == FRAME_QUEUED ? " behind " : "; also behind ", out);
 		put_terminal_text(out, frame->behind.comm);
