@@ -339,9 +339,14 @@ static int attribute_layers(struct profile *profile, struct ethosu_mon_error *er
 static int attribute_totals(struct profile *profile, struct ethosu_mon_error *error)
 {
 	const struct fold *fold = &profile->fold;
+	size_t num_events = profile->recording.num_events;
+	struct estimate *counts = array_new(num_events, sizeof(*counts));
 
-	if (init_parts(profile))
+	if (!counts)
 		return fail_memory(error);
+	profile->counts = counts;
+	init_cost(&profile->total, &counts, num_events);
+	profile->estimate_cycles = NAN;
 	profile->total.macs = NAN;
 	profile->median_cycles = NAN;
 	if (section_is_mixed(profile->section))
