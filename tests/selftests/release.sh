@@ -24,11 +24,6 @@ sysfs() {
 	stat -c '%n %A' ethosu_*/* /sys/module/ethosu_pmu/parameters/*
 }
 
-# So few frames give no verdict now. The release also had null for that.
-keys_of_short_report() {
-	json_keys | grep -v '^\.verdict\..*bound: '
-}
-
 # beside_frames COMMAND...
 beside_frames() {
 	npu-run demo.tflite -n 100000 --gap 500us &
@@ -71,8 +66,7 @@ mark npu_active
 # shellcheck disable=SC2086
 check "the release records" "$released_tool" record -- $frames
 recorded=$(truth)
-run_both report -f json
-check_filtered "JSON keys of its report" keys_of_short_report
+check_json_keys report -f json
 check_filtered "today's report finds the same inferences and operations" \
 	jq -c '.inferences, (.operations | length)'
 check_equal "and all the cycles" "$(jq '.total.cycles * .inferences | round' new)" "$recorded"
