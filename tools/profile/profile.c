@@ -13,6 +13,7 @@ static int record_model_alone(struct recorder *recorder)
 {
 	recorder->measurement.workload = NULL;
 	recorder->measurement.stop = true;
+	recorder->inferences_per_turn = 1;
 	return recorder_finish(recorder, recorder_run(recorder));
 }
 
