@@ -88,7 +88,9 @@ static int find_node(struct ethosu_mon_job *job, const struct ethosu_mon_model *
 			cause = attempt;
 	}
 	globfree(&nodes);
-	return ret ? fail(error, -ret, "%s", cause.message) : 0;
+	if (ret)
+		ethosu_error_format(error, "%s", cause.message);
+	return ret;
 }
 
 static int create(const struct ethosu_mon_model *model, const char *device, bool skip_refused,

@@ -29,7 +29,7 @@ FIXTURE(log)
 	struct network network;
 	struct profile_inputs inputs;
 	struct profile profile;
-	const struct network_stream *stream;
+	struct network_stream stream;
 };
 
 FIXTURE_SETUP(log)
@@ -37,7 +37,7 @@ FIXTURE_SETUP(log)
 	self->inputs.model = demo_model_path("u65", 300000);
 	ASSERT_EQ(0, network_load(&self->network, self->inputs.model, &self->inputs.files, NULL,
 				  NULL));
-	self->stream = self->network.streams;
+	self->stream = self->network.streams[0];
 }
 
 FIXTURE_TEARDOWN(log)
@@ -65,22 +65,22 @@ static void print_record(FILE *log, const struct style *style, const struct netw
 
 static const char *read_log(FIXTURE_DATA(log) * self, struct style style)
 {
-	size_t slots = self->stream->num_ops + 1;
+	size_t slots = self->stream.num_ops + 1;
 	FILE *log = must(tmpfile());
 
 	fputs("INFO: Ethosu delegate: profiling_buffer_size set to 2048.\n", log);
 	for (size_t job = 0; job < JOBS; job++) {
 		if (!style.no_totals)
 			fprintf(log, "Ethos-u cycle counter: %zu\n",
-				SETUP_CYCLES + self->stream->num_ops * OP_CYCLES);
+				SETUP_CYCLES + self->stream.num_ops * OP_CYCLES);
 		if (job != 2 || !style.lose_heading)
 			fputs("Ethos_u qread profiling data.\n", log);
 		for (size_t index = 0; index < (style.piled ? job + 1 : 1) * slots; index++)
-			print_record(log, &style, self->stream, index, job == 2);
+			print_record(log, &style, &self->stream, index, job == 2);
 		if (job == 2 && style.torn)
 			fprintf(log, "index:%zu,qread:0x%x,status:0xffff0022,cycle count:%zu\n",
-				slots, self->stream->ops[slots - 2]->offset,
-				SETUP_CYCLES + self->stream->num_ops * OP_CYCLES);
+				slots, self->stream.ops[slots - 2]->offset,
+				SETUP_CYCLES + self->stream.num_ops * OP_CYCLES);
 	}
 	must_succeed(fseek(log, 0, SEEK_SET));
 	profile_free(&self->profile);
@@ -110,7 +110,7 @@ TEST_F(log, every_operation_has_its_time_and_nothing_is_lost)
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
 		ASSERT_STREQ("", read_log(self, styles[i]));
 		EXPECT_EQ(JOBS, self->profile.inferences);
-		EXPECT_EQ(self->stream->num_ops, count_right_ops(&self->profile));
+		EXPECT_EQ(self->stream.num_ops, count_right_ops(&self->profile));
 		EXPECT_EQ(0U, self->profile.recording.lost_inferences);
 	}
 }
@@ -120,7 +120,7 @@ TEST_F(log, a_job_with_lost_or_split_lines_is_left_out)
 	const struct style styles[] = {
 		{ .lose_from = 1, .lose_count = 1 },
 		{ .lose_from = 5, .lose_count = 3 },
-		{ .lose_from = self->stream->num_ops, .lose_count = 1 },
+		{ .lose_from = self->stream.num_ops, .lose_count = 1 },
 		{ .lose_from = 4, .lose_count = 1000 },
 		{ .split_at = 7 },
 	};
@@ -128,7 +128,7 @@ TEST_F(log, a_job_with_lost_or_split_lines_is_left_out)
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
 		ASSERT_STREQ("", read_log(self, styles[i]));
 		EXPECT_EQ(JOBS - 1, self->profile.inferences);
-		EXPECT_EQ(self->stream->num_ops, count_right_ops(&self->profile));
+		EXPECT_EQ(self->stream.num_ops, count_right_ops(&self->profile));
 		EXPECT_EQ(1U, self->profile.recording.lost_inferences);
 		EXPECT_TRUE(has_note(&self->profile, "left out"));
 	}
@@ -137,8 +137,8 @@ TEST_F(log, a_job_with_lost_or_split_lines_is_left_out)
 TEST_F(log, with_no_totals_the_last_operation_is_unknown)
 {
 	ASSERT_STREQ("", read_log(self, (struct style){ .no_totals = true }));
-	EXPECT_EQ(self->stream->num_ops - 1, count_right_ops(&self->profile));
-	EXPECT_TRUE(isnan(self->profile.ops[self->stream->num_ops - 1].cost.cycles.value));
+	EXPECT_EQ(self->stream.num_ops - 1, count_right_ops(&self->profile));
+	EXPECT_TRUE(isnan(self->profile.ops[self->stream.num_ops - 1].cost.cycles.value));
 }
 
 TEST_F(log, one_with_no_trace_is_named)

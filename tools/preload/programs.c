@@ -89,23 +89,23 @@ static char *const *add_shim(char *const *given, char **environment, char *prelo
 	return environment;
 }
 
-/* Declares @name, a copy of the environment @given that loads the shim. */
-#define ENVIRONMENT_WITH_SHIM(name, given)                                      \
-	char *name##_entries[count_entries(given) + 3];                         \
-	char name##_preload[sizeof(PRELOAD ":") + strlen(preload_list(given)) + \
-			    (own_path ? strlen(own_path) : 0)];                 \
-	char *const *name = add_shim(given, name##_entries, name##_preload)
+/* Declares "environment", a copy of @given that loads the shim. */
+#define ENVIRONMENT_WITH_SHIM(given)                                     \
+	char *entries[count_entries(given) + 3];                         \
+	char preload[sizeof(PRELOAD ":") + strlen(preload_list(given)) + \
+		     (own_path ? strlen(own_path) : 0)];                 \
+	char *const *environment = add_shim(given, entries, preload)
 
 INTERPOSE(int, execve, const char *path, char *const *argv, char *const *given)
 {
-	ENVIRONMENT_WITH_SHIM(environment, given);
+	ENVIRONMENT_WITH_SHIM(given);
 
 	return real_execve()(path, argv, environment);
 }
 
 INTERPOSE(int, execvpe, const char *file, char *const *argv, char *const *given)
 {
-	ENVIRONMENT_WITH_SHIM(environment, given);
+	ENVIRONMENT_WITH_SHIM(given);
 
 	return real_execvpe()(file, argv, environment);
 }
@@ -113,7 +113,7 @@ INTERPOSE(int, execvpe, const char *file, char *const *argv, char *const *given)
 INTERPOSE(int, posix_spawn, pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
 	  const posix_spawnattr_t *attributes, char *const *argv, char *const *given)
 {
-	ENVIRONMENT_WITH_SHIM(environment, given);
+	ENVIRONMENT_WITH_SHIM(given);
 
 	return real_posix_spawn()(pid, path, actions, attributes, argv, environment);
 }
@@ -122,7 +122,7 @@ INTERPOSE(int, posix_spawnp, pid_t *pid, const char *file,
 	  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
 	  char *const *argv, char *const *given)
 {
-	ENVIRONMENT_WITH_SHIM(environment, given);
+	ENVIRONMENT_WITH_SHIM(given);
 
 	return real_posix_spawnp()(pid, file, actions, attributes, argv, environment);
 }
