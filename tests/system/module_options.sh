@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # tier: extra
-# The module builds with each choice of its options, and the smallest build counts.
+# The module builds without each of its options, and the smallest build counts.
 
 # shellcheck source=../board/lib/all.sh
 . "$(dirname "$0")/../board/lib/all.sh"
@@ -11,9 +11,8 @@
 out=$BUILD/module-options
 need_kernel stock
 
-# Every board has built it with all three. The last choice has none.
-for choice in {y,n}{y,n}{y,n}; do
-	[[ $choice != yyy ]] || continue
+# Every board has built it with all three. The vendors' files do not depend on each other.
+for choice in nyy ynn nnn; do
 	options=(SAMPLER="${choice:0:1}" NXP="${choice:1:1}" DIRECT="${choice:2:1}")
 	check "it builds with ${options[*]}" make_checkout -s O="$out" KDIR="$KERNEL/build" \
 		KCFLAGS=-Werror "${CROSS[@]}" "${options[@]/#/CONFIG_ARM_ETHOSU_PMU_}" module
