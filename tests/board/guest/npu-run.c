@@ -273,7 +273,7 @@ static void print_perfmon(const struct lane *lanes, const struct options *option
 int main(int argc, char **argv)
 {
 	struct options options = { .device = "0", .count = 1, .queue = 1 };
-	static struct lane lanes[MAX_QUEUE];
+	struct lane lanes[MAX_QUEUE] = { 0 };
 	struct ethosu_mon_error error;
 	unsigned int npu;
 

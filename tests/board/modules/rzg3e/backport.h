@@ -63,6 +63,7 @@ static inline bool dma_fence_was_initialized(const struct dma_fence *fence)
 #define drm_dev_register backport_register
 #define drm_dev_unregister backport_unregister
 #define pm_runtime_put_autosuspend backport_put_autosuspend
+#define pm_runtime_get_if_active(dev) pm_runtime_get_if_active(dev, true)
 #endif
 
 #endif /* BACKPORT_H */
