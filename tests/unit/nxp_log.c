@@ -37,7 +37,7 @@ FIXTURE_SETUP(log)
 	self->inputs.model = demo_model_path("u65", 300000);
 	ASSERT_EQ(0, network_load(&self->network, self->inputs.model, &self->inputs.files, NULL,
 				  NULL));
-	self->stream = self->network.streams[0];
+	self->stream = *(struct network_stream *)must(self->network.streams);
 }
 
 FIXTURE_TEARDOWN(log)

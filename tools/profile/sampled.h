@@ -5,8 +5,8 @@
 
 #include "profiler.h"
 
-/* The body of the child process. */
-int sampled_run_model(void *profiler);
+/* The body of the child process. @data is the profiler. */
+int sampled_run_model(void *data);
 /* Returns an exit code. */
 int sampled_measure(struct profiler *profiler);
 
