@@ -214,6 +214,8 @@ static int list_parts(struct profile *profile)
 	const struct network *network = profile->network;
 	uint32_t *place = array_new(network->num_layers, sizeof(*place)); /* from 1 */
 
+	profile->num_ops = 0;
+	profile->num_layers = 0;
 	profile->ops = array_new(network->num_ops, sizeof(*profile->ops));
 	profile->layers = array_new(network->num_layers, sizeof(*profile->layers));
 	if (!place || !profile->ops || !profile->layers) {

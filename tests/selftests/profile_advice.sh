@@ -76,6 +76,7 @@ first_advice size default optimise '--optimise Performance'
 first_advice cache-16k default arena_cache_size '--arena-cache-size 393216'
 first_advice shared-sram default memory_mode '--memory-mode Dedicated_Sram'
 
+# shellcheck disable=SC2317 # the pasted command calls it
 vela() {
 	echo "$*"
 }

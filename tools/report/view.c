@@ -115,12 +115,13 @@ bool view_is_in_order(const struct view *view)
 
 int view_check_layer(const char *wanted, const struct profile *first)
 {
+	size_t count = first->num_layers;
+
 	for (const struct profile *profile = first; profile; profile = profile->next)
 		for (size_t i = 0; i < profile->num_layers; i++)
 			if (is_wanted(&profile->layers[i], wanted))
 				return 0;
-	if (!first->num_layers)
+	if (!count)
 		return usage_error("no layer matches '%s': this profile has no layers", wanted);
-	return usage_error("no layer matches '%s': they are numbered 0 to %zu", wanted,
-			   first->num_layers - 1);
+	return usage_error("no layer matches '%s': they are numbered 0 to %zu", wanted, count - 1);
 }
