@@ -52,9 +52,9 @@ static void warn_of_flaws(struct diff *diff)
 		warn(diff, "%s", mismatch);
 	for (size_t side = 0; side < 2; side++) {
 		const struct profile *profile = diff->list.recordings[side];
-		const char *flaw = recording_flaw(profile);
+		const char *flaw = recording_flaw(profile) ?: section_flaw(profile);
 
-		for (const struct profile *each = profile; each && !flaw; each = each->next)
+		for (const struct profile *each = profile->next; each && !flaw; each = each->next)
 			flaw = section_flaw(each);
 		if (flaw)
 			warn(diff, "%s %s", profile->recording.path, flaw);

@@ -53,8 +53,8 @@ static void play_operation(struct player *player, const struct app_model *model,
 			   uint64_t cycles)
 {
 	struct ethosu_mon_record *record = &player->record;
-	uint64_t before[RECORDING_MAX_COUNTING], start_ns = record->time_ns;
-	double rates[RECORDING_MAX_COUNTING];
+	uint64_t before[RECORDING_MAX_COUNTING] = { 0 }, start_ns = record->time_ns;
+	double rates[RECORDING_MAX_COUNTING] = { 0 };
 
 	for (size_t i = 0; i < record->num_events; i++) {
 		before[i] = player->values[i];

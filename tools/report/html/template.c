@@ -42,6 +42,8 @@ static const char *fill_tag(FILE *out, const char *tag, const struct slot *slots
 		char end[64];
 
 		snprintf(end, sizeof(end), "{{/%s}}", slot->name);
+		if (!slot->is_shown)
+			abort();
 		if (!slot->is_shown(data))
 			return after(tag, end);
 	} else if (*tag != '/') {
