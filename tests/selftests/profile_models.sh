@@ -1,11 +1,11 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # board: --npu u55-64 --icount; tier: extra
-# board: --board imx93 --kernel stock --icount; tier: extra
+# board: --board imx93 --icount; tier: extra
 # board: --board imx93-nxp --kernel stock --icount
 # board: --board imx93-nxp-old --kernel stock --icount
 # board: --board rzg3e --kernel stock --icount
-# board: --board corstone1000 --kernel stock --icount; tier: extra
+# board: --board corstone1000 --icount; tier: extra
 # board: --board corstone1000-direct --kernel stock --icount
 # The defaults of record and profile on each board, and models that are hard to run there.
 
