@@ -10,7 +10,8 @@
 #include "text_list.h"
 
 #define must_new(count, item_size) must(array_new(count, item_size))
-#define must_make_room(array, count) must_succeed(!array_make_room(array, count))
+#define must_make_room(array, count) \
+	((array) = must(array_make_room(array, count) ? (array) : NULL))
 #define text_printf(...) ((char *)must(text_format(__VA_ARGS__)))
 
 #endif /* TOOLS_COMMON_ALLOC_H */

@@ -102,6 +102,11 @@ static int choose_old_name(struct output *output)
 	return output_check_replaceable(output->kept_as, true);
 }
 
+static int fail_open(const struct output *output)
+{
+	return failure("cannot write to %s: %s", output->name, strerror(errno));
+}
+
 static int open_replacement(struct output *output)
 {
 	int ret = output_check_replaceable(output->name, output->kind == OUTPUT_RECORDING), fd;
@@ -115,7 +120,7 @@ static int open_replacement(struct output *output)
 	output->replaces = true;
 	fd = replacement_create(&output->replacement);
 	if (fd < 0)
-		return output_fail(output, errno);
+		return fail_open(output);
 	output->file = must(fdopen(fd, "w"));
 	return output->kind == OUTPUT_RECORDING ? choose_old_name(output) : 0;
 }
@@ -128,10 +133,10 @@ static int open_path(struct output *output, const char *path)
 
 	output->name = path;
 	if (!exists && errno != ENOENT)
-		return output_fail(output, errno);
+		return fail_open(output);
 	is_descriptor = replacement_follow_links(&output->replacement, path);
 	if (is_descriptor < 0)
-		return output_fail(output, errno);
+		return fail_open(output);
 	if (!is_descriptor && (!exists || S_ISREG(status.st_mode)))
 		return open_replacement(output);
 
@@ -139,7 +144,7 @@ static int open_path(struct output *output, const char *path)
 			     open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	if (fd >= 0)
 		output->file = fd == STDOUT_FILENO ? stdout : fdopen(fd, "w");
-	return output->file ? 0 : output_fail(output, errno);
+	return output->file ? 0 : fail_open(output);
 }
 
 int output_open_as(struct output *output, const char *path, enum output_kind kind)
@@ -260,7 +265,8 @@ int output_close(struct output *output)
 	FILE *file = output->file;
 	int ret = file ? output_flush(output) : 0;
 
-	if (output->replaces && output->kind == OUTPUT_WHOLE && output->begun && !output->failed)
+	if (file && output->replaces && output->kind == OUTPUT_WHOLE && output->begun &&
+	    !output->failed)
 		ret = publish_whole(output);
 	output->file = NULL;
 	if (file && file != stdout && fclose(file) && !ret)
