@@ -10,7 +10,7 @@ SELFTEST_DATA := $(filter-out %.c %.h %.sh %/common,$(wildcard tests/selftests/*
 
 RUN_TESTS = tests/run $(if $1,--tier $1) -- $(foreach pattern,$(TESTS),'$(pattern)')
 
-.PHONY: demo test test-all test-application lint check-symbols install-selftests
+.PHONY: demo test test-all test-slow test-application lint check-symbols install-selftests
 
 demo: ## Count an inference on the virtual board
 	@tests/board/demo
@@ -19,7 +19,11 @@ test: ## Run the tests that need only what the demo built (TESTS=pattern picks s
 	@$(call RUN_TESTS,basic)
 
 test-all: ## Run those, and the tests on other kernels and real programs (TIER=extra: only these)
-	@$(call RUN_TESTS,$(TIER))
+	@$(call RUN_TESTS,$(or $(TIER),usual))
+
+# In real time, a debug kernel crawls unless each of its two CPUs has a core to itself.
+test-slow: ## Run the tests that need the machine to themselves, such as those under KASAN
+	@TEST_JOBS=1 TEST_TIMEOUT=3600 $(call RUN_TESTS,slow)
 
 test-application: ## Check reports on TensorFlow Lite with all ten of Mesa's models
 	@TFLITE_MODELS=all TEST_TIMEOUT=0 tests/run system/real_application

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u65
-// board: --kernel debug
-// board: --kernel debug --owner direct
-// board: --kernel debug --owner firmware
-// board: --board imx93-nxp-old
+// board: --kernel debug; tier: slow
+// board: --kernel debug --owner direct; tier: slow
+// board: --kernel debug --owner firmware; tier: slow
+// board: --board imx93-nxp-old; tier: slow
 /* Abuse by accident. The board fails the run on any kernel report or broken hardware rule. */
 
 #include <pthread.h>
