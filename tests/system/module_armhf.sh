@@ -9,7 +9,7 @@
 # shellcheck source=../selftests/tap.sh
 . "$TOP/tests/selftests/tap.sh"
 
-# Debian's headers list the kernel's symbols, so a 64-bit division fails to link.
+# Debian's headers list the kernel's symbols, which shows up a 64-bit division.
 fetch_armhf_headers() {
 	local suite=$TOOLS_SUITE headers
 	use_archive "$suite"
@@ -24,6 +24,14 @@ fetch_armhf_headers() {
 }
 
 cached linux-armhf "fetching the headers for 32-bit Arm" fetch_armhf_headers
-check "it compiles and links" make_checkout -s O="$BUILD/armhf" KDIR="$CACHE/linux-armhf/build" \
-	ARCH=arm CROSS_COMPILE=arm-linux-gnueabihf- KCFLAGS=-Werror module
+out=$BUILD/armhf/kernel kdir=$CACHE/linux-armhf/build
+mkdir -p "$out"
+cp -pR "$TOP/kernel/." "$out"
+
+# The host's modpost cannot read a 32-bit table of devices, so stop before it.
+check "it compiles" in_tools make -s -j "$JOBS" -C "$kdir" M="$out" CONFIG_ARM_ETHOSU_PMU=m \
+	ARCH=arm CROSS_COMPILE=arm-linux-gnueabihf- KCFLAGS=-Werror ethosu_pmu.o
+check_equal "the kernel exports every symbol that it needs" \
+	"$(in_tools arm-linux-gnueabihf-nm -u "$out/ethosu_pmu.o" | awk '{ print $2 }' |
+		grep -vxFf <(cut -f2 "$kdir/Module.symvers"))" __this_module
 tap_done
