@@ -422,6 +422,9 @@ static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)
 
 	if (news == NXP_MESSAGE_MISSED)
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
+	/* The firmware outlives our view of the channel, and may still take a request. */
+	if (news == NXP_CHANNEL_GONE)
+		ethosu_report_gap(npu, ETHOSU_PMU_GAP_GATED);
 	if (news == NXP_CHANNEL_FOUND)
 		nxp->expects_strays = !npu->state->active;
 	while ((news == NXP_CHANNEL_FOUND || news == NXP_CHANNEL_GONE) && !list_empty(&nxp->jobs))

@@ -74,13 +74,20 @@ static void expect_all_exact(struct __test_metadata *_metadata, FIXTURE_DATA(nxp
 	EXPECT_EQ(pmu_count(self->watch.gaps), 0);
 }
 
-TEST_F(nxp, four_events_are_exact_from_the_firmwares_first_job)
+TEST_F(nxp, four_events_are_exact)
 {
-	ASSERT_EQ(npu_restart_firmware(), 0);
 	ASSERT_EQ(npu_run(0, "demo:50us", 200), 0);
 	expect_all_exact(_metadata, self);
 	EXPECT_EQ(self->watch.sampler.clean_jobs, 200);
 	EXPECT_EQ(self->watch.sampler.setup.clock_hz, board_truth("clock_hz"));
+}
+
+TEST_F(nxp, a_restart_is_a_gap_and_counts_are_exact_from_the_first_job_after_it)
+{
+	ASSERT_EQ(npu_run(0, "demo", 1), 0);
+	ASSERT_EQ(npu_restart_firmware(), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_GATED);
+	expect_exact(_metadata, &self->watch);
 }
 
 TEST_F(nxp, queued_jobs_are_exact)
