@@ -338,6 +338,10 @@ static void ethosu_nxp_count_oldest(struct ethosu_npu *npu, const struct ethosu_
 	if (!ethosu_nxp_job_take_counts(job, reply, counts))
 		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_FOREIGN);
 
+	/* A reset just before or after the job wipes the PMU, and the firmware does not notice. */
+	if (job->counts_cycles && !counts[NXP_CYCLES])
+		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_RESET);
+
 	/* The event counters have 32 bits. A cycle takes a nanosecond or more. */
 	length = counts[NXP_CYCLES];
 	if (!job->counts_cycles && job == nxp->running)
