@@ -24,6 +24,7 @@
  * @idle_cycles: counting goes on between jobs
  * @channel_filter: we may set the channel filter
  * @samples_in_jobs: the counters and QREAD can be read while a job runs
+ * @firmware_trace: a program can ask the owner's firmware for a trace of its own jobs
  */
 struct ethosu_board {
 	const struct ethosu_product *product;
@@ -38,6 +39,7 @@ struct ethosu_board {
 	bool idle_cycles;
 	bool channel_filter;
 	bool samples_in_jobs;
+	bool firmware_trace;
 };
 
 struct ethosu_npu {

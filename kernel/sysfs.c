@@ -105,6 +105,8 @@ NPU_ATTR(config, "0x%08x", READ_ONCE(npu->board.config));
 NPU_ATTR(sram_bytes, "%u", npu->board.sram_bytes);
 NPU_ATTR(idle_cycles, "%d", npu->board.idle_cycles);
 NPU_ATTR(channel_filter, "%d", npu->board.channel_filter);
+NPU_ATTR(free_active, "%d", npu->board.spare_event == EVENT_NPU_ACTIVE);
+NPU_ATTR(firmware_trace, "%d", npu->board.firmware_trace);
 NPU_ATTR(samples_in_jobs, "%d", HAS_SAMPLER && npu->board.samples_in_jobs);
 NPU_ATTR(processes, "%d", HAS_SAMPLER && ethosu_reports_jobs(npu));
 NPU_ATTR(sampler_version, "%d", HAS_SAMPLER ? ETHOSU_PMU_SAMPLER_VERSION : 0);
@@ -120,6 +122,8 @@ static struct attribute *caps_attrs[] = {
 	&dev_attr_sram_bytes.attr,
 	&dev_attr_idle_cycles.attr,
 	&dev_attr_channel_filter.attr,
+	&dev_attr_free_active.attr,
+	&dev_attr_firmware_trace.attr,
 	&dev_attr_samples_in_jobs.attr,
 	&dev_attr_processes.attr,
 	&dev_attr_sampler_version.attr,

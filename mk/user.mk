@@ -7,6 +7,7 @@ endif
 ifeq ($(origin AR),default)
 AR := $(CROSS_COMPILE)ar
 endif
+OBJCOPY ?= $(CROSS_COMPILE)objcopy
 CFLAGS ?= -O2 -g
 KSELFTEST_DIR ?= $(or $(ETHOSU_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ethosu-pmu)/kselftest
 SHIMDIR ?= $(LIBDIR)/ethosu-mon
@@ -99,8 +100,13 @@ $(O)/embedded/%.o: % $(O)/flags
 		od -An -v -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; echo ';'; } | \
 		$(CC) $(USER_CFLAGS) $(CFLAGS) -c -o $@ -x c -
 
+# Its inner functions have plain names, which must not clash with those of a user's program.
+$(O)/obj/ethosu-profile.o: $(PROFILE_LIB_OBJS)
+	$(call say,LD)$(CC) -r -nostdlib -o $@ $^ && \
+		$(OBJCOPY) --wildcard --keep-global-symbol='ethosu_mon_*' $@
+
 $(STATIC_LIB): $(LIB_OBJS)
-$(PROFILE_STATIC_LIB): $(PROFILE_LIB_OBJS)
+$(PROFILE_STATIC_LIB): $(O)/obj/ethosu-profile.o
 $(STATIC_LIB) $(PROFILE_STATIC_LIB):
 	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^
 

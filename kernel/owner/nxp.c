@@ -485,6 +485,7 @@ static int ethosu_nxp_identify(struct ethosu_npu *npu)
 	ethosu_identify_set_product(npu, soc->config);
 	npu->board.sram_bytes = soc->sram_bytes;
 	npu->board.samples_in_jobs = firmware_owner;
+	npu->board.firmware_trace = true;
 	npu->state->clock_hz = soc->clock_hz;
 	npu->state->exact_jobs = true;
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "array.h"
 #include "pmu/metrics.h"
@@ -192,6 +193,7 @@ static int add_inference(struct tally *tally, const struct ethosu_mon_inference 
 	if (!period->inferences++)
 		period->first_job_ns = inference->queued_ns ?: inference->begin_ns;
 	period->last_job_ns = inference->end_ns;
+	period->jobs_ns += inference->end_ns - MAX(inference->begin_ns, period->start_ns);
 	period->job_cycles += tally->active < 0 ? 0 : inference->counts[tally->active];
 	period->unseparated += !!(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
 	if (inference->flags & ETHOSU_MON_INFERENCE_FAILED) {
@@ -293,4 +295,33 @@ struct total tally_total(const struct tally *tally, size_t index)
 	if (may_lack || event->interrupted || (is_cycle && !tally->status->idle_cycles))
 		return (struct total){ event->count, QUALITY_INCOMPLETE };
 	return (struct total){ event->count, QUALITY_EXACT };
+}
+
+struct busy_time tally_busy_time(const struct tally *tally)
+{
+	const struct period *period = &tally->period;
+	int cycle = find_event(tally->list, "cycle");
+	struct total active = { 0, QUALITY_NOT_COUNTED }, cycles = active;
+
+	if (tally->active >= 0)
+		active = tally_total(tally, tally->active);
+	if (active.quality == QUALITY_NOT_COUNTED)
+		return (struct busy_time){ NAN, QUALITY_NOT_COUNTED };
+	if (!active.value)
+		return (struct busy_time){ 0, active.quality };
+	/* The cycle counter may pause with an idle NPU, so the clock rate is the better means. */
+	if (!isnan(period->busy_ns))
+		return (struct busy_time){ period->busy_ns, active.quality };
+
+	/* Cycles that leave out a gap, idle time or other processes would give too high a share. */
+	if (cycle >= 0 && !tally->pid)
+		cycles = tally_total(tally, cycle);
+	if (cycles.value && cycles.quality == QUALITY_EXACT)
+		return (struct busy_time){ (double)(period->end_ns - period->start_ns) *
+						   (double)active.value / (double)cycles.value,
+					   active.quality };
+
+	if (!period->inferences || period->disturbed || period->lost)
+		return (struct busy_time){ NAN, QUALITY_NOT_COUNTED };
+	return (struct busy_time){ (double)period->jobs_ns, QUALITY_ESTIMATE };
 }

@@ -47,6 +47,11 @@ struct total {
 	enum quality quality;
 };
 
+struct busy_time {
+	double ns; /* NAN if it is not known */
+	enum quality quality;
+};
+
 struct tallied_event {
 	uint64_t last_value;
 	uint64_t count;
@@ -70,6 +75,7 @@ struct period {
 	bool approximate;
 	bool clock_changed;
 	double busy_ns; /* npu_active as time, or NAN */
+	uint64_t jobs_ns; /* the time from each job's begin to its end */
 	uint64_t first_job_ns, last_job_ns; /* the first one's submission and the last one's end */
 	uint64_t job_cycles; /* the part of npu_active that is in the jobs that ended */
 	struct population all;
@@ -99,6 +105,8 @@ int tally_add(struct tally *tally, const struct ethosu_mon_record *record);
 /* Starts a new period at @record, which has been added. Likewise. */
 int tally_restart(struct tally *tally, const struct ethosu_mon_record *record);
 struct total tally_total(const struct tally *tally, size_t index);
+/* For how long a job was running, by the best means that the board has. */
+struct busy_time tally_busy_time(const struct tally *tally);
 void tally_free(struct tally *tally);
 
 #endif /* LIB_ANALYSIS_TALLY_H */

@@ -58,6 +58,7 @@ struct ethosu_mon_npu;
  * @processes: jobs name their process and the time when they were submitted
  * @channel_filters: events can be limited to one channel, as latency events always are
  * @free_active: "npu_active" takes none of the @num_counters
+ * @firmware_trace: firmware runs the jobs, and a program can ask it to trace its own
  * @sampler_version: 0 if the module was built without the sampler, which monitors need
  * @sram_bytes: the SRAM that the owner gives to models, or 0 if that is not known
  *
@@ -82,6 +83,7 @@ struct ethosu_mon_npu_info {
 	bool processes;
 	bool channel_filters;
 	bool free_active;
+	bool firmware_trace;
 	uint32_t sampler_version;
 	uint64_t sram_bytes;
 };

@@ -160,9 +160,7 @@ double metric_value(const struct metric *metric, const struct metric_inputs *inp
 	case METRIC_BYTES_EACH:
 		return value_at(inputs->means, at.event) * inputs->bytes_per_beat;
 	case METRIC_LOAD:
-		/* The cycle counter may pause with an idle NPU, so time is the better base. */
-		return isnan(inputs->busy_ns) ? ratio(total, base) :
-						ratio(inputs->busy_ns, inputs->elapsed_ns);
+		return ratio(inputs->busy_ns, inputs->elapsed_ns);
 	case METRIC_RATE:
 		return ratio(inputs->inferences, seconds);
 	case METRIC_INFERENCE_TIME:

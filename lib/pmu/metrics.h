@@ -42,7 +42,7 @@ struct metric_inputs {
 	const double *means; /* per inference, likewise; may be NULL */
 	double bytes_per_beat;
 	double elapsed_ns;
-	double busy_ns; /* npu_active as time */
+	double busy_ns; /* for how long a job was running */
 	double inferences;
 	double inference_ns; /* means */
 	double queued_ns;

@@ -130,7 +130,9 @@ static void read_abilities(struct ethosu_mon_npu *npu)
 	const struct ethosu_pmu *pmu = &npu->pmu;
 	bool first_release = !has_attribute(pmu, "caps/sampler_version");
 
-	info->free_active = !strcmp(npu->owner, "direct");
+	info->free_active = read_optional(pmu, "caps/free_active", !strcmp(npu->owner, "direct"));
+	info->firmware_trace =
+		read_optional(pmu, "caps/firmware_trace", !strcmp(npu->owner, "firmware"));
 	info->sampler_version = read_optional(pmu, "caps/sampler_version", 1);
 	info->idle_cycles = read_optional(pmu, "caps/idle_cycles", !info->free_active);
 	info->samples_in_jobs = read_optional(pmu, "caps/samples_in_jobs", true);

@@ -25,6 +25,13 @@ network=$(model "$real" demo)
 events="npu_active mac_active ao_active $beats"
 list=$(echo "$events" | tr ' ' ,)
 
+case $BOARD_OWNER in
+direct) abilities='1 0' ;;
+firmware) abilities='0 1' ;;
+*) abilities='0 0' ;;
+esac
+check_equal "the driver says what this owner offers" \
+	"$(cat "$PMU"/caps/free_active "$PMU"/caps/firmware_trace | xargs)" "$abilities"
 check_equal "the size of the SRAM is known" "$(cat "$PMU"/caps/sram_bytes)" "$(npu-truth sram_bytes)"
 # Arm's direct-drive node names no clock.
 [ "$BOARD_OWNER" = direct ] ||

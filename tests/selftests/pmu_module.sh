@@ -42,6 +42,22 @@ rmmod ethosu_pmu
 modprobe ethosu_pmu
 check_counts "counts when loaded after the owner"
 
+# With a slow power domain, the owner has runtime PM disabled for all of the load.
+rmmod ethosu_pmu
+dmesg -c >/dev/null
+started=$(npu-truth jobs_started)
+npu-fault hang
+npu-run demo --keep-going >/dev/null 2>&1 &
+until [ "$(npu-truth jobs_started)" != "$started" ]; do sleep 0.01; done
+echo 2000 >/sys/module/npu_board/parameters/start_ms
+until dmesg | grep -q 'NPU sched timed out'; do sleep 0.05; done
+sleep 0.1
+check_equal "the owner is recovering from a hung job" "$(npu-truth clock_on)" 0
+modprobe ethosu_pmu
+echo 0 >/sys/module/npu_board/parameters/start_ms
+wait
+check_counts "counts when loaded during that recovery"
+
 sleep 1
 check_equal "an unmonitored NPU suspends" "$(npu-truth clock_on power_on | xargs)" "0 0"
 check_equal "no timer runs while nothing is open" "$(grep -c ethosu /proc/timer_list)" 0

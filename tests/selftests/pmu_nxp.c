@@ -171,6 +171,25 @@ TEST_F(nxp, a_failed_job_is_a_gap)
 	expect_exact(_metadata, &self->watch);
 }
 
+TEST_F(nxp, a_reset_that_the_firmware_does_not_notice_is_a_gap)
+{
+	uint64_t started;
+	pid_t command;
+
+	ASSERT_EQ(npu_run(0, "demo", 1), 0);
+	started = board_truth("jobs_started");
+	/* The firmware then waits for about 100 ms between programming the PMU and the job. */
+	ASSERT_EQ(npu_set_round_trip(0, 1000 * MS), 0);
+	command = shell_start("npu-run demo >/dev/null");
+	for (; board_truth("jobs_started") == started; sleep_ns(40 * MS))
+		EXPECT_EQ(npu_fault(0, ETHOSU_FAULT_RESET), 0);
+	EXPECT_EQ(shell_wait(command), 0);
+	ASSERT_EQ(npu_set_round_trip(0, 300 * US), 0);
+	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_RESET);
+	ASSERT_EQ(npu_restart_firmware(), 0);
+	expect_exact(_metadata, &self->watch);
+}
+
 TEST_F(nxp, a_job_that_the_firmware_takes_with_it_is_a_gap)
 {
 	uint64_t started = board_truth("jobs_started");

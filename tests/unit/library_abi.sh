@@ -21,6 +21,8 @@ for name in ethosu-mon ethosu-profile; do
 	check_equal "$name exports what it declares, each with a version, and nothing else" \
 		"$(nm -D --defined-only "$built/lib$name.so" |
 			sed '/ A ETHOSU_/d; s/.* T \(.*\)@@ETHOSU_.*/\1/' | sort)" "$declared"
+	check_equal "every name in its archive has the project's prefix" \
+		"$(nm -g --defined-only "$built/lib$name.a" | awk 'NF == 3 && $3 !~ /^(ethosu_|__)/')" ""
 	check "$name.h is strict C99" \
 		gcc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$include" "$header"
 

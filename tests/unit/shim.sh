@@ -41,6 +41,27 @@ check_equal "it survives a cleared environment" "$(seen_by env -i /usr/bin/env)"
 check_equal "and another LD_PRELOAD" "$(seen_by bash -c 'LD_PRELOAD=libm.so.6 env')" \
 	"$variable"$'\n'"LD_PRELOAD=libm.so.6:$work/shim.so"
 
+cat >launcher.c <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+
+int main(void)
+{
+	char *only[] = { "GIVEN=1", NULL };
+
+	clearenv();
+	return CALL;
+}
+END
+for call in 'execl("/usr/bin/env", "env", "A=1", NULL)' 'execlp("env", "env", "A=1", NULL)' \
+	'execle("/usr/bin/env", "env", "A=1", NULL, only)'; do
+	gcc -DCALL="$call" -o launcher launcher.c
+	given=$([[ $call != execle* ]] || echo GIVEN=1)
+	check_equal "and ${call%%(*}(), with its arguments" \
+		"$(env "$variable" LD_PRELOAD="$work/shim.so" ./launcher | sort | xargs)" \
+		"$(xargs <<<"A=1 $variable $given LD_PRELOAD=$work/shim.so")"
+done
+
 cat >host.c <<'END'
 #include <dlfcn.h>
 #include <stdio.h>

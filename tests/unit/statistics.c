@@ -175,4 +175,18 @@ TEST_F(tally, an_unknown_clock_gives_no_time)
 	EXPECT_TRUE(isnan(self->tally.period.busy_ns));
 }
 
+TEST_F(tally, without_a_clock_the_busy_time_is_estimated_from_the_jobs)
+{
+	self->status.clock_hz = 0;
+	infer(self, 1, 5, true);
+	EXPECT_TRUE(tally_busy_time(&self->tally).ns ==
+		    self->tally.period.all.times_ns[TIME_ELAPSED].mean);
+	EXPECT_EQ(QUALITY_ESTIMATE, tally_busy_time(&self->tally).quality);
+
+	self->record.type = ETHOSU_MON_RECORD_GAP;
+	self->record.gap_cause = ETHOSU_MON_GAP_RESET;
+	tally_add(&self->tally, &self->record);
+	EXPECT_TRUE(isnan(tally_busy_time(&self->tally).ns));
+}
+
 TEST_HARNESS_MAIN

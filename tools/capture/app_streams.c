@@ -114,7 +114,9 @@ static int add_content(struct app_streams *streams, const struct app_hooks *hook
 	if (content.size < 4 || memcmp(content.data, "COP", 3) != 0)
 		return add_whole_model(streams, hooks, product, content, submission, error);
 	ret = ethosu_payload_parse(content, &config, &content, error);
-	return ret ?: add_stream(streams, hooks, product, content, submission, error);
+	if (ret)
+		return ret;
+	return add_stream(streams, hooks, product, content, submission, error);
 }
 
 void app_streams_add(struct app_streams *streams, const struct app_hooks *hooks,

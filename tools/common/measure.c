@@ -30,15 +30,10 @@ int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t v
 	return 0;
 }
 
-static bool has_firmware(const struct ethosu_mon_npu_info *info)
-{
-	return !strcmp(info->owner, "firmware");
-}
-
 /* The firmware's trace is exact, so it is used unless the module was told to take samples. */
 static bool prefers_firmware(const struct measurement *m, const struct ethosu_mon_npu_info *info)
 {
-	return has_firmware(info) && m->wants_layers &&
+	return info->firmware_trace && m->wants_layers &&
 	       (m->workload || (m->options->command && !info->samples_in_jobs));
 }
 
@@ -113,7 +108,9 @@ int measure_open(struct measurement *m)
 			      format_frequency((double)m->info->clock_hz).text);
 
 	ret = measure_set(m, ETHOSU_MON_OPTION_INTERVAL_NS, options->interval_ns);
-	return ret ?: measure_set(m, ETHOSU_MON_OPTION_POLL_NS, options->poll_ns);
+	if (ret)
+		return ret;
+	return measure_set(m, ETHOSU_MON_OPTION_POLL_NS, options->poll_ns);
 }
 
 static int pass_on(const struct measurement *m, const struct ethosu_mon_record *record)
@@ -199,7 +196,7 @@ static int configure(struct measurement *m, const char *list)
 
 static int start_capture(struct measurement *m)
 {
-	struct shim_config config = { .nxp_mode = has_firmware(m->info) ? SHIM_NXP_WATCH :
+	struct shim_config config = { .nxp_mode = m->info->firmware_trace ? SHIM_NXP_WATCH :
 									  SHIM_NXP_NONE };
 	struct ethosu_mon_error error;
 
@@ -350,7 +347,9 @@ static int finish(struct measurement *m, int ret)
 			     "no use of the NPU was seen. If COMMAND did use it: " SHIM_LIMITS);
 	released = m->source->ops->release(m->source, &error);
 	capture_stop(&m->capture);
-	return ret ?: check_batch(m, released, &error);
+	if (ret)
+		return ret;
+	return check_batch(m, released, &error);
 }
 
 int measure_run(struct measurement *m, const char *events)

@@ -120,6 +120,8 @@ static void json_start(struct listing *listing)
 	json_bool(json, "samples_in_jobs", info->samples_in_jobs);
 	json_bool(json, "processes", info->processes);
 	json_bool(json, "channel_filters", info->channel_filters);
+	json_bool(json, "free_active", info->free_active);
+	json_bool(json, "firmware_trace", info->firmware_trace);
 	json_close_object(json);
 }
 

@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <spawn.h>
+#include <stdarg.h>
 
 #include "channel.h"
 #include "interpose.h"
@@ -136,3 +137,43 @@ INTERPOSE(int, execvp, const char *file, char *const *argv)
 {
 	return wrap_execvpe(file, argv, environ);
 }
+
+static size_t count_arguments(const char *first, va_list *rest)
+{
+	size_t count = 0;
+	va_list copy;
+
+	va_copy(copy, *rest);
+	for (const char *argument = first; argument; argument = va_arg(copy, const char *))
+		count++;
+	va_end(copy);
+	return count;
+}
+
+/* The C library's execl() and its like do not go through the functions above. */
+static int exec_list(__typeof__(&wrap_execve) exec, const char *path, const char *first,
+		     va_list *rest, bool environment_follows)
+{
+	char *argv[count_arguments(first, rest) + 1];
+
+	argv[0] = (char *)first;
+	for (size_t i = 0; argv[i]; i++)
+		argv[i + 1] = va_arg(*rest, char *);
+	return exec(path, argv, environment_follows ? va_arg(*rest, char **) : environ);
+}
+
+#define INTERPOSE_EXEC_LIST(name, exec, environment_follows)                    \
+	INTERPOSE(int, name, const char *path, const char *first, ...)          \
+	{                                                                       \
+		va_list rest;                                                   \
+		int ret;                                                        \
+                                                                                \
+		va_start(rest, first);                                          \
+		ret = exec_list(exec, path, first, &rest, environment_follows); \
+		va_end(rest);                                                   \
+		return ret;                                                     \
+	}
+
+INTERPOSE_EXEC_LIST(execl, wrap_execve, false)
+INTERPOSE_EXEC_LIST(execle, wrap_execve, true)
+INTERPOSE_EXEC_LIST(execlp, wrap_execvpe, false)

@@ -227,6 +227,7 @@ int firmware_source_open(bool traced, struct source **source, struct ethosu_mon_
 		.exact_boundaries = true,
 		.processes = true,
 		.samples_in_jobs = traced,
+		.firmware_trace = true,
 		.sram_bytes = NXP_SRAM_SIZE,
 	};
 	firmware->source = (struct source){ .ops = &ops,

@@ -51,9 +51,7 @@ static enum quality metric_quality(const struct results *results, const struct m
 	case METRIC_QUEUED_TIME:
 		return period->unseparated ? QUALITY_ESTIMATE : QUALITY_EXACT;
 	case METRIC_LOAD:
-		if (!isnan(period->busy_ns))
-			return results->totals[at.event].quality;
-		break;
+		return tally_busy_time(tally).quality;
 	default:
 		break;
 	}
@@ -100,7 +98,6 @@ static void compute_metrics(struct results *results)
 	double totals[ETHOSU_MON_MAX_EVENTS] = { 0 }, means[ETHOSU_MON_MAX_EVENTS] = { 0 };
 	const struct period *period = results->period;
 	const struct tally *tally = results->tally;
-	int cycle = find_event(tally->list, "cycle");
 	struct metric_inputs inputs = {
 		.product = results->m->info->product,
 		.events = tally->list,
@@ -108,7 +105,7 @@ static void compute_metrics(struct results *results)
 		.means = means,
 		.bytes_per_beat = results->m->info->bytes_per_beat,
 		.elapsed_ns = results->rate_ns,
-		.busy_ns = period->busy_ns,
+		.busy_ns = tally_busy_time(tally).ns,
 		.inferences = (double)(period->inferences + (tally->pid ? 0 : period->lost)),
 		.inference_ns = mean_of(&period->all.times_ns[TIME_ACTIVE]),
 		.queued_ns = mean_of(&period->all.times_ns[TIME_QUEUED]),
@@ -121,13 +118,6 @@ static void compute_metrics(struct results *results)
 		totals[i] = total->quality == QUALITY_NOT_COUNTED ? NAN : (double)total->value;
 		means[i] = mean_of(&period->all.counts[i]);
 	}
-	if (tally->active >= 0 && isnan(totals[tally->active]))
-		inputs.busy_ns = NAN;
-	/* Cycles that leave out a gap or idle time would make the load look too high. */
-	if (cycle >= 0 && (results->totals[cycle].quality != QUALITY_EXACT || tally->pid))
-		totals[cycle] = NAN;
-	else if (cycle >= 0)
-		totals[cycle] *= results->rate_ns / results_elapsed_ns(results);
 
 	while (metrics[count].name)
 		count++;

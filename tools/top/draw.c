@@ -50,12 +50,13 @@ static struct label make_label(const char *text)
 	return label;
 }
 
-static struct quantity share_text(double share)
+static struct quantity share_text(double share, bool estimated)
 {
 	struct quantity result = unknown;
 
 	if (!isnan(share))
-		snprintf(result.text, sizeof(result.text), "%.1f%%", 100 * share);
+		snprintf(result.text, sizeof(result.text), "%s%.1f%%", estimated ? "~" : "",
+			 100 * share);
 	return result;
 }
 
@@ -86,7 +87,7 @@ static void draw_title(const struct top_view *view)
 static int draw_totals(int row, const struct top_view *view)
 {
 	put_row(row++, A_BOLD, "Load     %-7s  Frames %.1f/s  Jobs %.1f/s%s",
-		share_text(view->load).text, (double)view->frames / view->seconds,
+		share_text(view->load, view->load_estimated).text, (double)view->frames / view->seconds,
 		(double)view->jobs / view->seconds,
 		view->exact_boundaries ? "" : " (found by polling)");
 	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS;
@@ -99,8 +100,8 @@ static int draw_totals(int row, const struct top_view *view)
 			ethosu_mon_gap_get_description(view->gap_cause));
 	else if (view->failed_jobs)
 		put_row(row, A_BOLD, "Jobs that failed: %" PRIu64, view->failed_jobs);
-	else if (isnan(view->load))
-		put_row(row, A_NORMAL, "To see the load, give the NPU's clock rate with --clock");
+	else if (isnan(view->load) || view->load_estimated)
+		put_row(row, A_NORMAL, "For an exact load, give the NPU's clock rate with --clock");
 	return row + 1;
 }
 
@@ -200,7 +201,8 @@ static void draw_model(int row, const struct top_view *view, const struct top_mo
 	const struct section *section = model->section;
 	struct label comm = make_label(section->shared ? "(others)" : section->process.comm);
 	struct label name = make_label(model->mixed ? "(several)" : section_name(section) ?: "-");
-	struct quantity load = share_text(model->load), total = format_count(model->total_frames);
+	struct quantity load = share_text(model->load, model->section->npu_from_edges);
+	struct quantity total = format_count(model->total_frames);
 	struct quantity median = time_text(model->latency_ns.median);
 	struct quantity max = time_text(model->max_ns), queued = time_text(model->queued_ns);
 	char pid[16] = "-", rate[16];

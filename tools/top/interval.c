@@ -28,22 +28,6 @@ void top_count_job(struct top_memory *memory, const struct ethosu_mon_inference 
 	process->jobs++;
 }
 
-static double find_load(const struct tally *tally, double elapsed_ns)
-{
-	uint64_t active = tally->events[tally->active].count;
-	int cycle = find_event(tally->list, "cycle");
-	struct total cycles;
-
-	if (!active && !tally->period.disturbed)
-		return 0;
-	if (!isnan(tally->period.busy_ns))
-		return tally->period.busy_ns / elapsed_ns;
-	cycles = cycle < 0 ? (struct total){ 0 } : tally_total(tally, cycle);
-	return cycles.value && cycles.quality == QUALITY_EXACT ?
-		       (double)active / (double)cycles.value :
-		       NAN;
-}
-
 static void find_flow(struct top_view *view, struct top_memory *memory, const struct tally *tally,
 		      size_t index)
 {
@@ -152,6 +136,7 @@ void top_end_interval(struct top_view *view, struct top_memory *memory, const st
 	const struct period *period = &tally->period;
 	struct summary elapsed = distribution_summarize(&period->all.times_ns[TIME_ELAPSED], 1);
 	double elapsed_ns = (double)(period->end_ns - period->start_ns);
+	struct busy_time busy = tally_busy_time(tally);
 
 	view->clock_hz = tally->clock_hz;
 	view->exact_boundaries = !period->approximate;
@@ -163,7 +148,8 @@ void top_end_interval(struct top_view *view, struct top_memory *memory, const st
 	view->gap_cause = period->num_gap_causes ? period->gap_causes[period->num_gap_causes - 1] :
 			  period->lost		 ? ETHOSU_MON_GAP_OVERRUN :
 						   0;
-	view->load = find_load(tally, elapsed_ns);
+	view->load = busy.ns / elapsed_ns;
+	view->load_estimated = busy.quality == QUALITY_ESTIMATE;
 	for (size_t i = 0; i < TOP_NUM_FLOWS; i++)
 		find_flow(view, memory, tally, i);
 	list_models(view, memory, frames, period->end_ns);

@@ -50,7 +50,7 @@ void top_print_line(FILE *out, const struct top_view *view)
 		put_header(out, view);
 
 	put_time_of_day(out);
-	put_column(out, 6, 1, false, 100 * view->load);
+	put_column(out, 6, 1, view->load_estimated, 100 * view->load);
 	put_column(out, 8, 1, polled, (double)view->jobs / view->seconds);
 	put_column(out, 9, 3, polled, view->job_mean_ns / NS_PER_MS);
 	put_column(out, 9, 3, polled, view->job_max_ns / NS_PER_MS);

@@ -50,6 +50,7 @@ struct top_view {
 	bool exact_boundaries;
 	double seconds;
 	double load;
+	bool load_estimated;
 	uint64_t frames;
 	uint64_t jobs, failed_jobs;
 	double job_mean_ns, job_max_ns; /* of the jobs that did not fail */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The clocks, reset lines and power domain of an emulated NPU. */
+#include <linux/delay.h>
 #include <linux/io.h>
 #include <linux/module.h>
 #include <linux/of.h>
@@ -10,6 +11,10 @@
 #define APB_HZ 200000000
 #define AXI_HZ 400000000
 #define RESET_LINES 3
+
+static unsigned int start_ms;
+module_param(start_ms, uint, 0644);
+MODULE_PARM_DESC(start_ms, "How long the power domain takes to start the NPU");
 
 struct npu_board *npu_first_board;
 EXPORT_SYMBOL_GPL(npu_first_board);
@@ -49,6 +54,13 @@ static int power_on(struct generic_pm_domain *domain)
 static int power_off(struct generic_pm_domain *domain)
 {
 	return set_power(domain, false);
+}
+
+static int start_device(struct device *dev)
+{
+	if (start_ms)
+		msleep(start_ms);
+	return 0;
 }
 
 static struct npu_board_clock *to_clock(struct clk_hw *hw)
@@ -191,6 +203,7 @@ static int add_power_domain(struct device *dev, struct npu_board *board)
 	board->domain.name = board->file.name;
 	board->domain.power_on = power_on;
 	board->domain.power_off = power_off;
+	board->domain.dev_ops.start = start_device;
 	ret = pm_genpd_init(&board->domain, NULL, true);
 	if (ret)
 		return ret;
