@@ -154,6 +154,16 @@ struct quantity format_count(uint64_t count)
 	return result;
 }
 
+struct quantity format_counted(uint64_t count, const char *noun)
+{
+	struct quantity result = format_count(count);
+	size_t used = strlen(result.text);
+
+	snprintf(result.text + used, sizeof(result.text) - used, " %s%s", noun,
+		 count == 1 ? "" : "s");
+	return result;
+}
+
 uint64_t monotonic_ns(void)
 {
 	struct timespec now;

@@ -19,13 +19,14 @@ const char *parse_count(const char *text, uint64_t *count);
 
 /* Returned by value, so that format_time(ns).text can be an argument of printf. */
 struct quantity {
-	char text[32];
+	char text[40];
 };
 
 struct quantity format_time(double ns); /* "1.25 ms" */
 struct quantity format_frequency(double hz); /* "800 MHz" */
 struct quantity format_bytes(double bytes); /* "1.5 MB": powers of 1000 */
 struct quantity format_count(uint64_t count); /* "1,234,567" */
+struct quantity format_counted(uint64_t count, const char *noun); /* "1 job", "1,200 jobs" */
 
 uint64_t monotonic_ns(void);
 

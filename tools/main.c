@@ -12,13 +12,14 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "list", cmd_list, "NPUs, events, presets and metrics" },
-	{ "stat", cmd_stat, "totals, statistics per inference, metrics" },
-	{ "profile", cmd_profile, "run a Vela model and show the time of each layer" },
-	{ "record", cmd_record, "record an application's inferences to a file" },
-	{ "report", cmd_report, "the time of each layer, from a recording" },
-	{ "diff", cmd_diff, "compare two recordings layer by layer" },
-	{ "top", cmd_top, "a live view of load, latency, bandwidth and processes" },
+	{ "profile", cmd_profile,
+	  "run a model, and show which layers are slow and what to change" },
+	{ "stat", cmd_stat, "show an application's time per frame, load and bandwidth" },
+	{ "record", cmd_record, "record an application's work on the NPU to a file" },
+	{ "report", cmd_report, "show the frames, layers and advice of a recording" },
+	{ "diff", cmd_diff, "compare two recordings, or fail a CI run if a model got slower" },
+	{ "top", cmd_top, "watch the NPU's load and its users live" },
+	{ "list", cmd_list, "list the NPUs and what they can count" },
 	{ "doctor", cmd_doctor, "check the board, and say what to do next" },
 	{ 0 },
 };

@@ -128,9 +128,9 @@ static int fail_for_no_job(const struct profile_source *source, const struct pro
 		return fail(error, EBADMSG, "every frame in %s is part of its warm-up of %llu",
 			    recording->path, (unsigned long long)recording->source.warmup);
 	if (recording->damaged_chunks)
-		return fail(error, EBADMSG, "%s is damaged, and what is left has no inference",
+		return fail(error, EBADMSG, "%s is damaged, and what is left has no job",
 			    recording->path);
-	return fail(error, EBADMSG, "%s has no inference: did the application use the NPU?",
+	return fail(error, EBADMSG, "%s has no job: did the application use the NPU?",
 		    recording->path);
 }
 
@@ -156,7 +156,7 @@ int check_what_ran(const struct profile_source *source, const struct profile_inp
 			return 0;
 		if (!jobs)
 			return fail_for_no_job(source, inputs, error);
-		return fail(error, EBADMSG, "every inference in %s failed: see dmesg on the board",
+		return fail(error, EBADMSG, "every job in %s failed: see dmesg on the board",
 			    source->recording.path);
 	}
 	/* The process that was asked for need not be the one with the recorder's model. */

@@ -7,16 +7,12 @@
 
 #include "array.h"
 #include "profile.h"
+#include "units.h"
 
 #define COARSE_MARGIN 0.01
 
 /* A failure is kept in @failed, so that the rules below read as a list. */
 #define note(...) (failed |= text_list_add(&profile->notes, __VA_ARGS__) < 0)
-
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 static int note_recording(struct profile *profile)
 {
@@ -28,17 +24,15 @@ static int note_recording(struct profile *profile)
 	if (recording->hit_max_size)
 		note("The recording ended at --max-size.");
 	if (recording->gaps)
-		note("The recording has %" PRIu64
-		     " gap%s. Counts were lost there, and are not estimated.",
-		     recording->gaps, plural(recording->gaps));
+		note("The recording has %s. Counts were lost there, and are not estimated.",
+		     format_counted(recording->gaps, "gap").text);
 	if (!is_log && (recording->lost_samples || recording->lost_inferences))
-		note("The recorder fell behind, and lost %" PRIu64 " sample%s and %" PRIu64
-		     " job%s.",
-		     recording->lost_samples, plural(recording->lost_samples),
-		     recording->lost_inferences, plural(recording->lost_inferences));
+		note("The recorder fell behind, and lost %s and %s.",
+		     format_counted(recording->lost_samples, "sample").text,
+		     format_counted(recording->lost_inferences, "job").text);
 	if (recording->missed_samples)
-		note("The timer was late or throttled, and skipped %" PRIu64 " sample%s.",
-		     recording->missed_samples, plural(recording->missed_samples));
+		note("The timer was late or throttled, and skipped %s.",
+		     format_counted(recording->missed_samples, "sample").text);
 	return failed ? -ENOMEM : 0;
 }
 
@@ -49,18 +43,17 @@ static int note_jobs(struct profile *profile)
 	bool failed = false;
 
 	if (flags & SOURCE_QREAD_LOG)
-		note("A QREAD log gives time only.");
+		note("The log of NXP's delegate gives time only, and no counts.");
 	else if (!(flags & SOURCE_EXACT_BOUNDARIES) && fold->jobs)
 		note("Jobs were found by polling, so the times at which they begin and end are "
 		     "approximate.");
 	if (fold->failed)
-		note("%" PRIu64 " job%s failed. Failed jobs are left out.", fold->failed,
-		     plural(fold->failed));
+		note("%s failed. Failed jobs are left out.",
+		     format_counted(fold->failed, "job").text);
 	if (fold->inexact)
-		note("The counts of %" PRIu64 " of %" PRIu64
-		     " jobs are left out. They overlap a gap, or "
+		note("The counts of %" PRIu64 " of %s are left out. They overlap a gap, or "
 		     "could not be told from those of the next job.",
-		     fold->inexact, fold->jobs);
+		     fold->inexact, format_counted(fold->jobs, "job").text);
 	return failed ? -ENOMEM : 0;
 }
 
@@ -81,13 +74,13 @@ static int note_resolution(struct profile *profile)
 		note("Time comes from the number of samples, because too few jobs had an exact "
 		     "npu_active.");
 	if (profile->unseen_streams)
-		note("%zu of a frame's %zu jobs were never seen whole, so their layers have no time.",
+		note("Jobs of a frame that were never seen whole: %zu of %zu. Their layers have no time.",
 		     profile->unseen_streams, profile->network->num_streams);
 
 	for (size_t event = 0; event < profile->recording.num_events; event++)
 		uncounted += isnan(profile->total.counts[event].value);
 	if (uncounted)
-		note("%zu of %zu events were not counted through a whole frame. Events take turns on "
+		note("Events that were not counted through a whole frame: %zu of %zu. Events take turns on "
 		     "the counters, so record for longer.",
 		     uncounted, profile->recording.num_events);
 	if (!profile->memory.ports_known)

@@ -22,10 +22,10 @@ int add_damage_note(const struct recording *recording, struct text_list *notes)
 		snprintf(span, sizeof(span), ", which covered %s,",
 			 format_time((double)recording->damaged_ns).text);
 	return text_list_add(notes,
-			     "%s is damaged in %" PRIu64 " place%s. The records in %s bytes%s are "
+			     "%s is damaged in %s. The records in %s bytes%s are "
 			     "missing, and the rest is used.",
-			     recording->path, recording->damaged_chunks,
-			     recording->damaged_chunks == 1 ? "" : "s",
+			     recording->path,
+			     format_counted(recording->damaged_chunks, "place").text,
 			     format_count(recording->damaged_bytes).text, span);
 }
 

@@ -191,11 +191,9 @@ static void describe_npu(FILE *out, const struct profile *profile)
 			      "There is no verdict on the NPU, because its layers are not known.",
 		      out);
 	} else if (verdict->frames_needed) {
-		fprintf(out,
-			"There are too few samples to %s. Record for longer: about %s more frame%s.",
+		fprintf(out, "There are too few samples to %s. Record for longer: about %s.",
 			verdict->ranked ? "say what limits the NPU" : "rank the layers",
-			format_count(verdict->frames_needed).text,
-			verdict->frames_needed == 1 ? "" : "s");
+			format_counted(verdict->frames_needed, "more frame").text);
 	} else if (verdict->npu_bound == BOUND_UNKNOWN) {
 		fputs("There is no verdict on the NPU. That needs exact counts of the default events.",
 		      out);

@@ -17,7 +17,7 @@
 	PORT_METRIC(way "_bytes", METRIC_BYTES, port, event, NULL, \
 		    "Bytes " verb " through the port, in whole beats"), \
 	PORT_METRIC(way "_bytes_per_inference", METRIC_BYTES_EACH, port, event, NULL, \
-		    "Mean bytes " verb " by one inference"), \
+		    "Mean bytes " verb " by one job"), \
 	PORT_METRIC(way "_bytes_per_s", METRIC_BANDWIDTH, port, event, NULL, \
 		    "Bytes " verb " in a second of wall time")
 
@@ -38,11 +38,11 @@
 
 const struct metric metrics[] = {
 	{ "npu_load", METRIC_LOAD, ACTIVE, "cycle", "Share of wall time with a job running" },
-	{ "inferences_per_s", METRIC_RATE, NULL, NULL, "Inferences in a second of wall time" },
+	{ "inferences_per_s", METRIC_RATE, NULL, NULL, "Jobs in a second of wall time" },
 	{ "inference_ms", METRIC_INFERENCE_TIME, ACTIVE, NULL,
-	  "Mean time for which an inference keeps the NPU active" },
+	  "Mean time for which a job keeps the NPU active" },
 	{ "queued_ms", METRIC_QUEUED_TIME, NULL, NULL,
-	  "Mean time from submitting an inference to its start" },
+	  "Mean time from submitting a job to its start" },
 	ACTIVE_SHARE("mac_activity", "mac_active", "the multiplier array advances"),
 	ACTIVE_SHARE("output_activity", "ao_active", "the output unit advances"),
 	ACTIVE_SHARE("weight_decoder_activity", "wd_active", "weights are unpacked"),

@@ -43,7 +43,7 @@ static const struct limits {
 } limits[NUM_OPTIONS] = {
 	[ETHOSU_MON_OPTION_INTERVAL_NS] = { ETHOSU_PMU_MIN_INTERVAL_NS, ETHOSU_PMU_MAX_INTERVAL_NS,
 					    "the interval must be from 10us to 365 days" },
-	[ETHOSU_MON_OPTION_ROTATE] = { 1, UINT32_MAX, "a turn must be under 2^32 inferences" },
+	[ETHOSU_MON_OPTION_ROTATE] = { 1, UINT32_MAX, "a turn must be under 2^32 jobs" },
 	[ETHOSU_MON_OPTION_LATENCY_NS] = { 1, 3600000 * MS, "the latency must be at most an hour" },
 	[ETHOSU_MON_OPTION_POLL_NS] = { 10 * US, 65 * MS, "polls must be from 10us to 65ms apart" },
 	[ETHOSU_MON_OPTION_BUFFER_BYTES] = { 4 * KIB, KIB *KIB *KIB,

@@ -131,8 +131,8 @@ static void read_abilities(struct ethosu_mon_npu *npu)
 	bool first_release = !has_attribute(pmu, "caps/sampler_version");
 
 	info->free_active = read_optional(pmu, "caps/free_active", !strcmp(npu->owner, "direct"));
-	info->firmware_trace =
-		read_optional(pmu, "caps/firmware_trace", !strcmp(npu->owner, "firmware"));
+	info->firmware_trace = read_optional(pmu, "caps/firmware_trace",
+					     !strcmp(npu->owner, "firmware"));
 	info->sampler_version = read_optional(pmu, "caps/sampler_version", 1);
 	info->idle_cycles = read_optional(pmu, "caps/idle_cycles", !info->free_active);
 	info->samples_in_jobs = read_optional(pmu, "caps/samples_in_jobs", true);
@@ -221,7 +221,7 @@ static int fail_no_npu(struct ethosu_mon_error *error)
 			    "the ethosu_pmu module is not loaded: run 'modprobe ethosu_pmu'");
 
 	return fail(error, ENODEV,
-		    "no NPU found, though ethosu_pmu is loaded: an NPU appears once its inference "
+		    "no NPU found, though ethosu_pmu is loaded: an NPU appears once its own "
 		    "driver has bound it ('modprobe ethosu'). 'ethosu-mon doctor' says more");
 }
 

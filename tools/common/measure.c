@@ -197,7 +197,7 @@ static int configure(struct measurement *m, const char *list)
 static int start_capture(struct measurement *m)
 {
 	struct shim_config config = { .nxp_mode = m->info->firmware_trace ? SHIM_NXP_WATCH :
-									  SHIM_NXP_NONE };
+									    SHIM_NXP_NONE };
 	struct ethosu_mon_error error;
 
 	if (!m->watch_command || !m->options->command)

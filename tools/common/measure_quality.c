@@ -55,7 +55,7 @@ void quality_see_change(struct measurement *m)
 		m->warned_throttled = true;
 	}
 	if (m->wants_inferences && !status->exact_boundaries && !m->warned_approximate) {
-		warn(m, "inference boundaries are approximate: they are found by polling");
+		warn(m, "jobs are found by polling, so their boundaries are approximate");
 		m->warned_approximate = true;
 	}
 }
@@ -72,23 +72,23 @@ void measure_print_cost(const struct measurement *m)
 
 	if (m->firmware) {
 		print_note(
-			"Cost: %.2f%% of one CPU%s. NXP's firmware did the counting, and %s jobs were lost",
+			"Cost: %.2f%% of one CPU%s. NXP's firmware did the counting, with %s lost",
 			100 * measure_cpu_share(m),
 			m->options->command ? ", not counting the shim" : "",
-			format_count(status->lost_inferences).text);
+			format_counted(status->lost_inferences, "job").text);
 		return;
 	}
 	if (status->throttled_ns)
 		snprintf(throttling, sizeof(throttling), "throttled to %s",
 			 format_time((double)status->throttled_ns).text);
 
-	print_note("Cost: %s sample%s, %s lost, %s missed, %s; %.2f%% of one CPU, not counting "
-		   "the kernel's entry to %s interrupt%s",
-		   format_count(status->samples).text, status->samples == 1 ? "" : "s",
+	print_note("Cost: %s, %s lost, %s missed, %s; %.2f%% of one CPU, not counting "
+		   "the kernel's entry to %s",
+		   format_counted(status->samples, "sample").text,
 		   format_count(status->lost_samples).text,
 		   format_count(status->missed_samples).text, throttling,
-		   100 * measure_cpu_share(m), format_count(status->interrupts).text,
-		   status->interrupts == 1 ? "" : "s");
+		   100 * measure_cpu_share(m),
+		   format_counted(status->interrupts, "interrupt").text);
 }
 
 void quality_sum_up(const struct measurement *m)
@@ -101,11 +101,12 @@ void quality_sum_up(const struct measurement *m)
 			     ethosu_mon_gap_get_name(m->gap_causes[i].cause));
 	}
 	if (status->missed_samples > status->samples / NOTABLE_MISSED_PART)
-		warn(m, "%" PRIu64 " samples were never taken, as the timer was late or throttled",
-		     status->missed_samples);
+		warn(m, "the timer was late or throttled, and skipped %s",
+		     format_counted(status->missed_samples, "sample").text);
 	if (status->lost_samples || status->lost_inferences)
-		warn(m, "%" PRIu64 " samples and %" PRIu64 " inferences were lost in all",
-		     status->lost_samples, status->lost_inferences);
+		warn(m, "%s and %s were lost in all",
+		     format_counted(status->lost_samples, "sample").text,
+		     format_counted(status->lost_inferences, "job").text);
 }
 
 void measure_excuse(struct measurement *m, const struct ethosu_mon_record *record)
@@ -131,8 +132,7 @@ int quality_check_strict(const struct measurement *m)
 	if (!gaps && !samples && !inferences)
 		return 0;
 
-	print_error("--strict: gaps: %" PRIu64 ", lost samples: %" PRIu64
-		    ", lost inferences: %" PRIu64,
+	print_error("--strict: gaps: %" PRIu64 ", lost samples: %" PRIu64 ", lost jobs: %" PRIu64,
 		    gaps, samples, inferences);
 	return EXIT_GATE;
 }

@@ -144,29 +144,32 @@ static void collect_specs(struct parser *parser)
 	struct options *options = parser->options;
 	/* In the order of the TAKES_* bits. */
 	const struct option_spec common[] = {
-		{ "events", 'e', "LIST", "events, presets or metrics: see 'ethosu-mon list'",
+		{ "events", 'e', "LIST", "what to count; 'ethosu-mon list' shows the names",
 		  option_events, parser },
-		{ "interval", 'I', "TIME", "such as 250us or 2s; a plain number is milliseconds",
-		  option_interval, &options->interval_ns },
+		{ "interval", 'I', "TIME",
+		  "the interval, such as 250us or 2s; a plain number is in ms", option_interval,
+		  &options->interval_ns },
 		{ "duration", 't', "TIME", "stop after this long", option_time,
 		  &options->duration_ns },
 		{ "count", 'n', "N", "stop after N intervals", option_positive, &options->count },
-		{ "inferences", 0, "N", "stop after N inferences", option_positive,
+		{ "inferences", 0, "N", "stop after N jobs (profile: N frames)", option_positive,
 		  &options->inferences },
-		{ "device", 'd', "NPU", "such as ethosu_1; by default the first", option_text,
-		  &options->device },
+		{ "device", 'd', "NPU", "which NPU, such as ethosu_1; by default the first",
+		  option_text, &options->device },
 		{ "output", 'o', "FILE", "write the results to FILE", option_text,
 		  &options->output },
-		{ "model", 0, "FILE", "the model, as compiled by Vela", option_text,
+		{ "model", 0, "FILE", "the model's .tflite or .pte file", option_text,
 		  &options->model },
-		{ "strict", 0, NULL, "exit with 3 if there was a gap or a loss", option_flag,
+		{ "strict", 0, NULL, "exit with 3 if any count or sample was lost", option_flag,
 		  &options->strict },
-		{ "clock", 0, "RATE", "the NPU's clock, if the device tree gives none",
-		  option_clock, &options->clock_hz },
-		{ "poll", 0, "TIME", "how often to look for approximate boundaries", option_time,
+		{ "clock", 0, "RATE",
+		  "the NPU's clock, such as 800MHz, if the board does not give it", option_clock,
+		  &options->clock_hz },
+		{ "poll", 0, "TIME",
+		  "how often to look for jobs, if the board does not report them", option_time,
 		  &options->poll_ns },
-		{ "all-cpus", 'a', NULL, "as in perf; counts are always system-wide", option_flag,
-		  &parser->all_cpus },
+		{ "all-cpus", 'a', NULL, "has no effect; it is accepted because perf has it",
+		  option_flag, &parser->all_cpus },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++) {
@@ -198,7 +201,11 @@ static void print_help(const struct parser *parser)
 		int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
 
 		width += printf("--%s %s", spec->name, spec->argument ?: "");
-		printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", spec->help);
+		if (width >= HELP_COLUMN) {
+			putchar('\n');
+			width = 0;
+		}
+		printf("%*s%s\n", HELP_COLUMN - width, "", spec->help);
 	}
 	if (syntax->more_help)
 		syntax->more_help();

@@ -23,7 +23,7 @@ static const struct unknown {
 	  "registers read as and how long resets take: the driver depends on none" },
 };
 
-/* Per inference, or NAN. */
+/* Per job, or NAN. */
 static double mean_of(const struct trial *trial, const char *name)
 {
 	int index = find_event(trial->events, name);
@@ -125,7 +125,7 @@ static void describe_events(struct doctor *doctor, const struct trial *trial)
 {
 	size_t count = ethosu_mon_events_get_count(trial->events), rows = (count + 1) / 2;
 
-	doctor_heading(doctor, "Events: mean of one inference (? undocumented, - not measured)");
+	doctor_heading(doctor, "Events: mean of one job (? undocumented, - not measured)");
 	for (size_t row = 0; row < rows; row++) {
 		for (size_t i = row; i < count; i += rows) {
 			const struct trial_event *seen = &trial->seen[i];

@@ -10,12 +10,13 @@
 
 static const struct syntax model_syntax = {
 	.usage = "doctor [OPTIONS] [MODEL | -- COMMAND]",
-	.about = "Check the kernel, the module, your privilege and each NPU, and say what to do\n"
-		 "next. With a Vela MODEL, or a COMMAND that repeats one inference, also test the\n"
-		 "counters, for at most 30s, and print a report to paste into a bug.\n"
-		 "The exit status is 1 if a check failed.\n",
+	.about =
+		"Checks the kernel, the module, your permissions and each NPU, and says what to do\n"
+		"next. The exit status is 1 if a check failed.\n"
+		"Give a MODEL that Vela has compiled, or a COMMAND that repeats one job, to test the\n"
+		"counters too. That takes at most 30 s, and prints a report that you can send to us.\n",
 	.examples = "  ethosu-mon doctor\n"
-		    "  ethosu-mon doctor -o report.txt model_vela.tflite\n"
+		    "  ethosu-mon doctor -o report.txt net_vela.tflite\n"
 		    "  ethosu-mon doctor -- ./benchmark --runs 500\n",
 	.takes = TAKES_DEVICE | TAKES_OUTPUT | TAKES_MODEL | TAKES_DURATION | TAKES_CLOCK,
 	.max_operands = 1,

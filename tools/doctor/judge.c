@@ -11,7 +11,7 @@
 /* The counters and the time are read one after another, so they never agree exactly. */
 #define SPLIT_TOLERANCE 0.01
 #define CLOCK_TOLERANCE 0.02
-/* The work in an inference is fixed. Its time depends on who else uses the memory. */
+/* The work in a job is fixed. Its time depends on who else uses the memory. */
 #define WORK_TOLERANCE 0.05
 #define TIME_TOLERANCE 0.25
 
@@ -47,21 +47,21 @@ static void judge_clock(struct doctor *doctor, const struct trial *trial)
 	}
 	if (!trial->running.ns) {
 		doctor_say(doctor, VERDICT_WARN, "clock",
-			   "not checked: no inference spanned two samples");
+			   "not checked: no job spanned two samples");
 		doctor_advise(doctor, "use a model that takes 0.2 ms or more");
 		return;
 	}
 	hz = trial->running.cycles * 1e9 / trial->running.ns;
 	if (!trial->clock_hz) {
-		doctor_say(doctor, VERDICT_INFO, "clock", "%s measured during inferences",
+		doctor_say(doctor, VERDICT_INFO, "clock", "%s measured during jobs",
 			   format_frequency(hz).text);
 		doctor_advise(doctor, "give other commands --clock %.0fMHz", hz / 1e6);
 		return;
 	}
 	error = fabs(hz / trial->clock_hz - 1);
 	doctor_say(doctor, error <= CLOCK_TOLERANCE ? VERDICT_OK : VERDICT_FAIL, "clock",
-		   "%s measured during inferences, %.2f%% from the stated %s",
-		   format_frequency(hz).text, 100 * error, format_frequency(trial->clock_hz).text);
+		   "%s measured during jobs, %.2f%% from the stated %s", format_frequency(hz).text,
+		   100 * error, format_frequency(trial->clock_hz).text);
 	if (error > CLOCK_TOLERANCE)
 		doctor_advise(doctor, "times will be wrong: give other commands --clock %.0fMHz",
 			      hz / 1e6);
@@ -112,14 +112,13 @@ static void judge_time(struct doctor *doctor, const struct trial *trial)
 		doctor_say(doctor, VERDICT_INFO, "time repeats",
 			   "not checked: npu_active had no counter");
 	} else if (!active->min) {
-		doctor_say(doctor, VERDICT_FAIL, "time repeats", "npu_active missed an inference");
+		doctor_say(doctor, VERDICT_FAIL, "time repeats", "npu_active missed a job");
 		doctor_advise(doctor, REPORT_IT);
 	} else if (active->inferences < 2) {
-		doctor_say(doctor, VERDICT_INFO, "time repeats",
-			   "not checked: only one inference ran");
+		doctor_say(doctor, VERDICT_INFO, "time repeats", "not checked: only one job ran");
 	} else {
 		doctor_say(doctor, spread(active) <= TIME_TOLERANCE ? VERDICT_OK : VERDICT_WARN,
-			   "time repeats", "an inference takes %s to %s cycles",
+			   "time repeats", "a job takes %s to %s cycles",
 			   format_count(active->min).text, format_count(active->max).text);
 		if (spread(active) > TIME_TOLERANCE)
 			doctor_advise(doctor,
@@ -129,13 +128,12 @@ static void judge_time(struct doctor *doctor, const struct trial *trial)
 
 void trial_judge(struct doctor *doctor, const struct trial *trial)
 {
-	doctor_say(doctor, trial->inferences ? VERDICT_OK : VERDICT_FAIL, "inferences",
+	doctor_say(doctor, trial->inferences ? VERDICT_OK : VERDICT_FAIL, "jobs",
 		   "%" PRIu64 " counted exactly, %" PRIu64 " left out", trial->inferences,
 		   trial->left_out);
 	if (!trial->inferences)
-		doctor_advise(doctor,
-			      "repeat one inference 500 times, 1 ms or more apart, with the "
-			      "program's own PMU options off");
+		doctor_advise(doctor, "repeat one job 500 times, 1 ms or more apart, with the "
+				      "program's own PMU options off");
 	if (trial->gap_cause == ETHOSU_MON_GAP_OWNER) {
 		doctor_say(doctor, VERDICT_WARN, "gaps",
 			   "the program's own events left no counter for some of ours");

@@ -78,10 +78,10 @@ static const char *how_to_get_driver(const struct board *board, enum stack stack
 	if (stack == STACK_NXP)
 		return "use the kernel of NXP's BSP, which has the driver built in";
 	if (stack == STACK_DIRECT)
-		return "load Arm's direct-drive inference driver";
+		return "load Arm's direct-drive driver";
 	if (board->is_rz_g3e)
 		return "use the kernel of Renesas' BSP, which has the driver built in";
-	return "load the inference driver (CONFIG_DRM_ACCEL_ARM_ETHOSU, in Linux 6.19 and later):\nmodprobe ethosu";
+	return "load the NPU driver (CONFIG_DRM_ACCEL_ARM_ETHOSU, in Linux 6.19 and later):\nmodprobe ethosu";
 }
 
 static void check_node(struct doctor *doctor, const struct board *board,
@@ -108,7 +108,7 @@ static void check_node(struct doctor *doctor, const struct board *board,
 
 	if (!find_link("/sys/bus/platform/devices/*/of_node", node->path, device) ||
 	    !find_driver(device, driver)) {
-		doctor_say(doctor, VERDICT_FAIL, "NPU", "%s (%s) has no inference driver", name,
+		doctor_say(doctor, VERDICT_FAIL, "NPU", "%s (%s) has no driver", name,
 			   node->compatible);
 		doctor_advise(doctor, "%s\nIf it is there, dmesg says why its probe failed",
 			      how_to_get_driver(board, node->stack));

@@ -23,7 +23,7 @@ static const struct owner {
 	  "in place of 'profile', measure your own program:\nethosu-mon record --model MODEL -- COMMAND" },
 	{ "firmware", VERDICT_OK,
 	  "NXP's firmware, which counts for us. An application's own PMU options go first", NULL },
-	{ "none", VERDICT_FAIL, "none: its inference driver has let go of it",
+	{ "none", VERDICT_FAIL, "none: its driver has let go of it",
 	  "load or bind that driver again" },
 };
 
@@ -164,7 +164,7 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 		doctor_advise(doctor, "turn off the PMU options of the program that uses the NPU");
 	} else if (!strcmp(state.text, "gated")) {
 		doctor_say(doctor, VERDICT_WARN, "counters", "the NPU is off, or may power down");
-		doctor_advise(doctor, "run one inference: counting starts with it");
+		doctor_advise(doctor, "run a model once: counting starts with it");
 	} else if (strcmp(state.text, "absent") != 0) {
 		doctor_say(doctor, VERDICT_OK, "counters", "%u can be used, beside %s",
 			   info->num_counters,

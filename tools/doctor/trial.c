@@ -234,8 +234,8 @@ static int load_model(struct doctor *doctor, struct run *run, const char *node, 
 
 	if (!*node) {
 		doctor_say(doctor, VERDICT_FAIL, "model",
-			   "ethosu-mon cannot run one through this inference driver");
-		doctor_advise(doctor, "name a program that repeats an inference:\n"
+			   "ethosu-mon cannot run one through this NPU driver");
+		doctor_advise(doctor, "name a program that repeats one job:\n"
 				      "ethosu-mon doctor -- COMMAND");
 		return EXIT_FAILURE;
 	}

@@ -47,7 +47,7 @@ static void text_start(struct listing *listing)
 	}
 	fprintf(listing->out,
 		"%s: Ethos-U%s, %u MACs per cycle, %u counters beside cycle%s, clock %s\n"
-		"  owner %s, counters %s, %s inference boundaries\n",
+		"  owner %s, counters %s, %s job boundaries\n",
 		info->name, info->product + 1, info->macs_per_cycle, info->num_counters,
 		info->free_active ? " and npu_active" : "", clock_text(info->clock_hz).text,
 		info->owner, info->state, info->exact_boundaries ? "exact" : "approximate");

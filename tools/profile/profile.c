@@ -8,6 +8,9 @@
 #include "traced.h"
 #include "units.h"
 
+/* Shorter than that of `record`: there is no application here that it could slow down. */
+#define INTERVAL_NS (50 * NS_PER_US)
+
 /* There is nothing to run, but the report can list the operators and why they are on the CPU. */
 static int record_model_alone(struct recorder *recorder)
 {
@@ -40,7 +43,7 @@ static int measure(struct profiler *profiler)
 	ret = m->firmware ? traced_measure(profiler) : sampled_measure(profiler);
 	ret = recorder_finish(recorder, ret);
 	ethosu_mon_job_free(profiler->job);
-	return ret ?: m->command_status;
+	return ret ? ret : m->command_status;
 }
 
 static int report(const struct profiler *profiler, struct view *view, struct output *output)
@@ -60,7 +63,7 @@ static int report(const struct profiler *profiler, struct view *view, struct out
 int cmd_profile(int argc, char **argv)
 {
 	static struct profiler profiler = {
-		.recorder = { .options.interval_ns = DEFAULT_RECORDING_INTERVAL_NS,
+		.recorder = { .options.interval_ns = INTERVAL_NS,
 			      .measurement.workload = sampled_run_model,
 			      .own_workload = true,
 			      .turn_latency_ns = 5 * NS_PER_MS },
@@ -81,11 +84,11 @@ int cmd_profile(int argc, char **argv)
 	const struct syntax syntax = {
 		.usage = "profile [OPTIONS] MODEL",
 		.about =
-			"Runs a .tflite model that Vela has compiled, or ExecuTorch's .pte, on inputs of\n"
-			"zeroes, and shows where its time goes, layer by layer. It samples every 100us, and\n"
-			"runs until its margins are small, unless -t, -n or --inferences says how long.\n"
-			"On NXP's BSP it takes the firmware's trace of at most 100 runs, and needs no module.\n"
-			"For names and estimates, run Vela with " VELA_FLAGS ".\n",
+			"Runs a model on inputs of zeroes, and shows which layers take the time and what to\n"
+			"change. MODEL is a .tflite file that Vela has compiled, or ExecuTorch's .pte file.\n"
+			"It runs until the figures are precise, unless -t, -n or --inferences sets a length.\n"
+			"On NXP's BSP it needs no kernel module, and runs the model at most 100 times.\n"
+			"To get the names of layers, run Vela with " VELA_FLAGS ".\n",
 		.examples =
 			"  ethosu-mon profile net_vela.tflite\n"
 			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n",

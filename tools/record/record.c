@@ -44,8 +44,7 @@ static int warn_at_end(struct recorder *recorder, int ret)
 int cmd_record(int argc, char **argv)
 {
 	static struct recorder recorder = {
-		.options = { .interval_ns = DEFAULT_RECORDING_INTERVAL_NS,
-			     .output = DEFAULT_RECORDING },
+		.options = { .interval_ns = 100 * NS_PER_US, .output = DEFAULT_RECORDING },
 		.inferences_per_turn = 4,
 		.turn_latency_ns = 20 * NS_PER_MS,
 		.after_header = warn_at_start,
@@ -61,13 +60,11 @@ int cmd_record(int argc, char **argv)
 	const struct syntax syntax = {
 		.usage = "record [OPTIONS] [-- COMMAND]",
 		.about =
-			"Records the NPU's jobs for `report` and `diff`, by default into " DEFAULT_RECORDING
-			".\n"
-			"A file that is there already is kept as FILE.old. It samples every 100us, and\n"
-			"only while the NPU works; on NXP's BSP it takes the firmware's trace instead.\n"
-			"The default events take turns on the counters, so give them 200 ms and 30 frames\n"
-			"or more. COMMAND's frames, its command streams and the models that it opens are\n"
-			"stored too. Use --model for a model that COMMAND does not read from a file.\n",
+			"Records what COMMAND does on the NPU, for `report` and `diff`. The default file is\n" DEFAULT_RECORDING
+			". If the file exists, the old one is kept as FILE.old.\n"
+			"It takes a sample every 100 us while the NPU works. On NXP's BSP it uses the\n"
+			"firmware's trace instead. Record at least 30 frames and 200 ms of NPU time.\n"
+			"It finds the models that COMMAND opens. If it misses one, give --model.\n",
 		.examples = "  ethosu-mon record --warmup 1 -- ./my-app\n"
 			    "  ethosu-mon record --model net_vela.tflite -t 10s -o field.data\n",
 		.takes = TAKES_MEASUREMENT | TAKES_MODEL | TAKES_CLOCK,

@@ -278,7 +278,6 @@ int recorder_run_again(struct recorder *recorder, const char *events)
 {
 	struct measurement *m = &recorder->measurement;
 
-	measure_print_cost(m);
 	m->configured = NULL;
 	m->started = NULL;
 	m->stop = false;
@@ -310,10 +309,12 @@ int recorder_finish(struct recorder *recorder, int ret)
 	if (recorder->writer.full)
 		print_warning("the recording ended at --max-size");
 	if (recorder->path)
-		print_note("Recorded %s jobs in %s (%s)",
-			   format_count(recorder->earlier.inferences).text, recorder->output.name,
-			   format_bytes((double)recorder->writer.size).text);
-	measure_print_cost(&recorder->measurement);
+		print_note("Recorded %s in %s (%s)",
+			   format_counted(recorder->earlier.inferences, "job").text,
+			   recorder->output.name, format_bytes((double)recorder->writer.size).text);
+	/* `profile` has no application that the cost could disturb. */
+	if (!recorder->own_workload)
+		measure_print_cost(&recorder->measurement);
 	return ret;
 }
 

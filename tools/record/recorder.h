@@ -8,7 +8,6 @@
 #include "recording/writer.h"
 
 #define DEFAULT_RECORDING "ethosu.data"
-#define DEFAULT_RECORDING_INTERVAL_NS 100000
 
 /* Set the members in the second group, and leave the rest 0. Hooks get the recorder as data. */
 struct recorder {

@@ -76,15 +76,13 @@ char *describe_totals(const struct profile *profile)
 {
 	bool estimated = !isnan(profile->estimate_cycles);
 
-	return text_printf("NPU time per frame: %s%s%s%s%s, from %s frame%s and %s sample%s.",
+	return text_printf("NPU time per frame: %s%s%s%s%s, from %s and %s.",
 			   is_uncertain(&profile->total, FIGURE_TIME) ? "~" : "",
 			   format_cycles(profile, profile->total.cycles.value).text,
 			   estimated ? " (Vela estimated " : "",
 			   estimated ? format_cycles(profile, profile->estimate_cycles).text : "",
-			   estimated ? ")" : "", format_count(profile->inferences).text,
-			   profile->inferences == 1 ? "" : "s",
-			   format_count(profile->fold.samples).text,
-			   profile->fold.samples == 1 ? "" : "s");
+			   estimated ? ")" : "", format_counted(profile->inferences, "frame").text,
+			   format_counted(profile->fold.samples, "sample").text);
 }
 
 char *describe_speed(const struct profile *profile)

@@ -41,11 +41,10 @@ static void put_title(FILE *out, const struct section *section)
 
 	put_terminal_text(out, title);
 	free(title);
-	fprintf(out, ": %s %s%s", format_count(section->frames).text,
-		section->frames ? "frame" : "whole frame", section->frames == 1 ? "" : "s");
+	fprintf(out, ": %s",
+		format_counted(section->frames, section->frames ? "frame" : "whole frame").text);
 	if (section->jobs_per_frame)
-		fprintf(out, " of %zu job%s", section->jobs_per_frame,
-			section->jobs_per_frame == 1 ? "" : "s");
+		fprintf(out, " of %s", format_counted(section->jobs_per_frame, "job").text);
 	else if (section->frames)
 		fputs(" with no job on the NPU", out);
 	if (!isnan(rate))
@@ -107,8 +106,8 @@ static void put_deadline(FILE *out, const struct section *section, uint64_t dead
 	if (!missed)
 		fputs("met by every frame\n", out);
 	else
-		fprintf(out, "missed by %s of %s frames (%.3g%%)\n", format_count(missed).text,
-			format_count(section->frames).text,
+		fprintf(out, "missed by %s of %s (%.3g%%)\n", format_count(missed).text,
+			format_counted(section->frames, "frame").text,
 			100 * (double)missed / (double)section->frames);
 }
 

@@ -26,9 +26,10 @@ int cmd_report(int argc, char **argv)
 	const struct syntax syntax = {
 		.usage = "report [OPTIONS] [FILE]",
 		.about =
-			"Shows where the time of a recording goes, for each model and process: its frames,\n"
-			"and then its layers. FILE is a recording (by default " DEFAULT_RECORDING
-			"), or the\nQREAD log of NXP's delegate. Needs no NPU.\n",
+			"Shows the frames, the layers and the advice for each model in a recording.\n"
+			"FILE is " DEFAULT_RECORDING
+			" by default. It can also be the profiling log of NXP's\n"
+			"delegate. This command needs no NPU.\n",
 		.examples = "  ethosu-mon report --model net_vela.tflite --sort time\n"
 			    "  ethosu-mon report --layer 12\n"
 			    "  ethosu-mon report --deadline 33ms -f frames -o frames.csv\n"

@@ -84,7 +84,7 @@ static void print_legend(const struct sampling *sampling)
 
 	print_note("%s (%s), sampled every %s%s; autosuspend held off", m->info->name,
 		   m->info->product, format_time((double)sampling->options.interval_ns).text,
-		   sampling->per_inference ? " of each inference and at its end" : "");
+		   sampling->per_inference ? " of each job and at its end" : "");
 	for (size_t i = 0; (event = ethosu_mon_events_get(m->events, i)); i++)
 		print_note("  cntr%zu = %s (0x%02x, enum:%u)", i, event->name, event->code,
 			   event->ordinal);
@@ -204,7 +204,7 @@ static int run(struct sampling *sampling)
 	}
 
 	if (m->measured && sampling->per_inference && !m->status->samples)
-		print_warning("no inference ran, so there are no samples");
+		print_warning("no job ran, so there are no samples");
 	output_close(&sampling->scvd);
 	return measure_close(m, ret);
 }
@@ -215,30 +215,34 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 		.options = { .interval_ns = 100 * NS_PER_MS },
 	};
 	const struct option_spec own[] = {
-		{ "per-inference", 0, NULL, "sample only during inferences, each from zero",
+		{ "per-inference", 0, NULL, "sample only during jobs, and count each job from zero",
 		  option_flag, &sampling.per_inference },
-		{ "merge", 0, NULL, "drop samples whose QREAD and STATUS are unchanged",
+		{ "merge", 0, NULL, "drop a sample if the NPU has not moved on since the last one",
 		  option_flag, &sampling.merge },
 		{ "cycles", 0, NULL, "start each sample with ethosu_pmu_cycle_cntr", option_flag,
 		  &sampling.cycles },
 		{ "record-ids", 0, "LIST", "an EventRecorder id for each event", option_record_ids,
 		  &sampling },
-		{ "scvd", 0, "FILE", "where to name those ids; by default beside -o", option_text,
-		  &sampling.scvd_path },
+		{ "scvd", 0, "FILE", "the file that names those ids; by default beside the output",
+		  option_text, &sampling.scvd_path },
 		{ 0 },
 	};
 	const struct syntax syntax = {
 		.usage = "[OPTIONS] [-- COMMAND]",
 		.about =
-			"Samples the counters of an Arm Ethos-U NPU, and prints a line for each event:\n"
+			"Shows why a model is slow on an Arm Ethos-U NPU. Start with 'ethosu-mon profile MODEL'.\n"
+			"A frame is one run of a whole model. A job is a part of it that runs on the NPU.\n"
+			"\n"
+			"With no subcommand, it samples the NPU's counters and prints a line for each event:\n"
 			"  ethosu_pmu_cntr<N> : <count so far>\n"
-			"By default it samples cycle and npu_active every 100ms, until COMMAND ends or\n"
-			"Ctrl-C. There is always a last sample. On a board that counts only during jobs,\n"
-			"the default is npu_active alone.\n",
-		.examples = "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
+			"It takes a sample every 100 ms, and a last one when COMMAND ends or you press Ctrl-C.\n"
+			"The default events are cycle and npu_active. On a board that counts only during\n"
+			"jobs, the default is npu_active alone.\n",
+		.examples = "  ethosu-mon profile net_vela.tflite\n"
+			    "  ethosu-mon stat -- ./app\n"
+			    "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
 			    "  ethosu-mon -e memory -f csv -o memory.csv -t 10s\n"
-			    "  ethosu-mon --per-inference -f eventrecorder -o npu.log -- ./app\n"
-			    "  ethosu-mon stat -- ./app\n",
+			    "  ethosu-mon --per-inference -f eventrecorder -o npu.log -- ./app\n",
 		.takes = TAKES_MEASUREMENT,
 		.format_table = FORMAT_TABLE(formats),
 		.own = own,

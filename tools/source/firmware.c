@@ -177,7 +177,7 @@ static int firmware_process(struct source *source, struct ethosu_mon_error *erro
 	} else if (firmware->interval_ns) {
 		sample_if_due(firmware);
 	}
-	return ret ?: firmware->records.ended;
+	return ret ? ret : firmware->records.ended;
 }
 
 static int firmware_release(struct source *source, struct ethosu_mon_error *error)
@@ -274,7 +274,7 @@ void firmware_explain(const struct source *source, const struct app_hooks *hooks
 			 "have totals but no layers. For layers, run `ethosu-mon profile MODEL`");
 	if (firmware->untraced_jobs)
 		app_warn(hooks, "no_trace",
-			 "%" PRIu64 " of %" PRIu64 " jobs have totals but no trace. %s",
+			 "Jobs that have totals but no trace: %" PRIu64 " of %" PRIu64 ". %s",
 			 firmware->untraced_jobs, firmware->records.status.inferences,
 			 firmware->job ?
 				 "NXP's firmware writes one from release lf-6.1.22 on" :

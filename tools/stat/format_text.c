@@ -20,11 +20,6 @@ struct table {
 	int name_width;
 };
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void put_heading(FILE *out, const struct results *results)
 {
 	const struct ethosu_mon_npu_info *info = results->m->info;
@@ -41,11 +36,11 @@ static void put_heading(FILE *out, const struct results *results)
 	if (results->m->options->interval_ns)
 		fprintf(out, "\n%s: ", results->time);
 
-	fprintf(out, "%s job%s in %s, %s boundaries, %s gap%s\n",
-		format_count(period->inferences).text, plural(period->inferences),
+	fprintf(out, "%s in %s, %s boundaries, %s\n",
+		format_counted(period->inferences, "job").text,
 		format_time(results_elapsed_ns(results)).text,
 		period->approximate ? "approximate" : "exact",
-		period->gaps ? format_count(period->gaps).text : "no", plural(period->gaps));
+		period->gaps ? format_counted(period->gaps, "gap").text : "no gaps");
 }
 
 static void put_total(const struct table *table, const char *name, const struct total *total)

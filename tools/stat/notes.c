@@ -37,7 +37,7 @@ static void explain_jobs(struct results *results)
 	if (results->warmup)
 		add_note(results, "Jobs left out as warm-up: %" PRIu64 ".", results->warmup);
 	if (!period->inferences && !period->lost)
-		add_note(results, "No inference %s.", why_no_inference(results));
+		add_note(results, "No job %s.", why_no_inference(results));
 	if (period->failed)
 		add_note(results, "Jobs that failed, and are in the totals only: %" PRIu64 ".",
 			 period->failed);
@@ -105,18 +105,17 @@ static void explain_counts(struct results *results)
 	if (num_groups > 1)
 		add_note(results,
 			 "The events took turns in %zu groups: their totals are estimates, and "
-			 "their values per job come from whole jobs. Changing groups "
-			 "can lengthen the time queued.",
+			 "their values per job come from whole jobs.",
 			 num_groups);
 
 	if (missing && num_groups > 1)
-		add_note(results,
-			 "Not counted: %zu events had no whole job. A round of turns takes "
-			 "about %zu jobs.",
-			 missing, 2 * num_groups);
+		add_note(
+			results,
+			"Not counted: %s had no whole job. A round of turns takes at least %zu jobs.",
+			format_counted(missing, "event").text, num_groups);
 	else if (missing)
-		add_note(results, "Not counted: %zu events had no counter, or were in a gap.",
-			 missing);
+		add_note(results, "Not counted: %s had no counter, or fell in a gap.",
+			 format_counted(missing, "event").text);
 
 	if (default_channel)
 		add_note(results,

@@ -351,16 +351,17 @@ int cmd_stat(int argc, char **argv)
 		PID_OPTION(&run.live.options.pid),
 		DEADLINE_OPTION(&run.live.options.deadline_ns),
 		{ "warmup", 0, "N", "leave out the first N jobs", option_count, &run.warmup },
-		{ "cpu-events", 0, "LIST", "also count these on the CPU, by libpfm4's names",
+		{ "cpu-events", 0, "LIST", "also count these CPU events, such as task-clock",
 		  option_text, &run.cpu_list },
 		{ 0 },
 	};
 	const struct syntax syntax = {
 		.usage = "stat [OPTIONS] [-- COMMAND]",
 		.about =
-			"Measures until COMMAND ends or Ctrl-C. Then it prints the frames of each model\n"
-			"and process, the totals of the events, and metrics. With -I, it prints those of\n"
-			"each interval. Events that do not fit in the counters take turns.\n",
+			"Measures until COMMAND ends or you press Ctrl-C. Then it prints the time per frame\n"
+			"of each model, the totals of the events, and metrics such as load and bandwidth.\n"
+			"With -I, it prints these for each interval. If there are more events than\n"
+			"counters, the events take turns.\n",
 		.examples = "  ethosu-mon stat --deadline 33ms -- ./app\n"
 			    "  ethosu-mon stat -e stalls,memory -t 10s\n"
 			    "  ethosu-mon stat -e all -f json --cpu-events task-clock -- ./app\n"

@@ -87,8 +87,8 @@ static void draw_title(const struct top_view *view)
 static int draw_totals(int row, const struct top_view *view)
 {
 	put_row(row++, A_BOLD, "Load     %-7s  Frames %.1f/s  Jobs %.1f/s%s",
-		share_text(view->load, view->load_estimated).text, (double)view->frames / view->seconds,
-		(double)view->jobs / view->seconds,
+		share_text(view->load, view->load_estimated).text,
+		(double)view->frames / view->seconds, (double)view->jobs / view->seconds,
 		view->exact_boundaries ? "" : " (found by polling)");
 	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS;
 	     flow += 2)

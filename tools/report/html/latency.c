@@ -97,10 +97,10 @@ void put_histogram_chart(FILE *out, const void *article)
 		if (!bars[i].count)
 			continue;
 		chart_open_point(&chart, "npu", NULL,
-				 text_printf("From %s to %s %s: %s of %s frames.", low.text,
-					     high.text, is_short ? "us" : "ms",
+				 text_printf("From %s to %s %s: %s of %s.", low.text, high.text,
+					     is_short ? "us" : "ms",
 					     format_count(bars[i].count).text,
-					     format_count(section->frames).text));
+					     format_counted(section->frames, "frame").text));
 		chart_reach(&chart, x, x + 1);
 		chart_box(&chart, "", x + 0.08, 0, x + 0.92,
 			  fmax(frames, MIN_BAR_SHARE * chart.y.high));
