@@ -261,7 +261,7 @@ TEST_F_TIMEOUT(abuse, the_module_comes_and_goes_under_an_application_that_counts
 	REQUIRE_OWNER("firmware");
 	for (int i = 0; i < 4; i++) {
 		pid_t command =
-			shell_start("npu-run demo:5ms -n 20 --pmu mac_active >/tmp/printed");
+			shell_start("npu-run demo:5ms -n 20 --pmu mac_active >/tmp/printed 2>&1");
 		int fd = pmu_open_named("ao_active");
 		uint64_t jobs = board_truth("jobs");
 

@@ -3,6 +3,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/module.h>
+#include <linux/version.h>
 
 #define INTERVAL_NS	(100 * NSEC_PER_USEC)
 
@@ -23,7 +24,12 @@ static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 
 static int __init empty_timer_init(void)
 {
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	timer.function = tick;
+#else
 	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+#endif
 	hrtimer_start(&timer, INTERVAL_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
