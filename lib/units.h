@@ -19,7 +19,7 @@ const char *parse_count(const char *text, uint64_t *count);
 
 /* Returned by value, so that format_time(ns).text can be an argument of printf. */
 struct quantity {
-	char text[40];
+	char text[32];
 };
 
 struct quantity format_time(double ns); /* "1.25 ms" */
