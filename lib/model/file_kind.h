@@ -3,6 +3,7 @@
 #ifndef LIB_MODEL_FILE_KIND_H
 #define LIB_MODEL_FILE_KIND_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* More of a file's start than this is not looked at. */
@@ -13,5 +14,7 @@
  * with gzip: unpack it first". It is NULL if the start of the file shows nothing.
  */
 const char *ethosu_file_kind(const void *start, size_t size);
+/* Whether it is a model, or a file that a compiler wrote with one. */
+bool ethosu_file_is_of_a_model(const void *start, size_t size);
 
 #endif /* LIB_MODEL_FILE_KIND_H */

@@ -49,6 +49,18 @@ static int check_cycles(const struct table *csv, const char *path, struct ethosu
 	return 0;
 }
 
+static bool macs_agree(double listed, double decoded)
+{
+	return fabs(listed - decoded) <= 0.25 * decoded + 1000;
+}
+
+/* For these, Vela counts MACs as we do. So they show a table whose rows have been sorted. */
+static bool has_comparable_macs(const char *name)
+{
+	return !strcasecmp(name, "Conv2DBias") || !strcasecmp(name, "DepthwiseConv2DBias") ||
+	       !strcasecmp(name, "FullyConnected");
+}
+
 /*
  * Gives each part from @first on its row. Rows for the CPU, for copies and for
  * fused operators have no part. Returns whether all fits.
@@ -70,13 +82,14 @@ static bool align_rows(const struct vela_schedule *schedule, const struct table 
 			continue;
 		}
 		rows[next++] = row;
-		if (!isnan(row_number(row, CSV_MACS))) {
-			listed_macs += row_number(row, CSV_MACS);
-			decoded_macs += part->macs;
-		}
+		if (isnan(row_number(row, CSV_MACS)))
+			continue;
+		if (has_comparable_macs(name) && !macs_agree(row_number(row, CSV_MACS), part->macs))
+			return false;
+		listed_macs += row_number(row, CSV_MACS);
+		decoded_macs += part->macs;
 	}
-	return next == schedule->num_parts && !skipped &&
-	       fabs(listed_macs - decoded_macs) <= 0.25 * decoded_macs + 1000;
+	return next == schedule->num_parts && !skipped && macs_agree(listed_macs, decoded_macs);
 }
 
 static size_t first_part_of_last_stream(const struct vela_schedule *schedule)
@@ -141,7 +154,10 @@ int vela_read_per_layer(struct network *network, const char *path, struct vela_s
 	if (!align_rows(schedule, &csv, first, rows)) {
 		first = first_part_of_last_stream(schedule);
 		if (!align_rows(schedule, &csv, first, rows)) {
-			ret = vela_fail_mismatch(network, path, error);
+			ret = fail(
+				error, EBADMSG,
+				"%s does not match %s: use the files of one run of Vela, and do not sort the rows",
+				path, network->model_name ?: "the command streams that ran");
 			goto out;
 		}
 	}

@@ -7,6 +7,7 @@
 #include "nxp_log.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "array.h"
 #include "error.h"
@@ -53,8 +54,9 @@ struct converter {
 	size_t next_stream;
 	uint64_t line, first_damaged_line;
 	uint64_t overflows, damaged, cut_off, endless;
+	bool misjudged; /* a later job has shown that an earlier one lacked its last lines */
 	bool has_traces, has_counts, has_totals, has_ends, has_cycles;
-	struct reach reaches[];
+	struct reach reaches[]; /* last, since a second reading keeps these */
 };
 
 static void put(struct converter *converter, enum ethosu_mon_record_type type)
@@ -134,18 +136,24 @@ static size_t find_stream(const struct converter *converter, struct trace_point 
 	return NO_STREAM;
 }
 
+static bool falls_short(struct reach job, struct reach best, bool has_total)
+{
+	return job.ops_left > best.ops_left &&
+	       (!has_total || job.cycles_left > best.cycles_left + UNSEEN_CYCLES);
+}
+
 /* No index shows that the last lines are lost, but then the job seems to stay too long in one place. */
 static bool lacks_last_lines(struct converter *converter, size_t index, struct trace_point last,
 			     uint64_t cycles_left)
 {
-	struct reach *best = &converter->reaches[index];
-	size_t ops_left;
+	struct reach *best = &converter->reaches[index], job = { 0, cycles_left, true };
+	bool has_total = converter->trace.total_cycles;
 
-	count_ops(ethosu_mon_model_get_stream(converter->model, index), last.qread, &ops_left);
-	if (!best->known || ops_left < best->ops_left)
-		*best = (struct reach){ ops_left, cycles_left, true };
-	return ops_left > best->ops_left &&
-	       (!converter->trace.total_cycles || cycles_left > best->cycles_left + UNSEEN_CYCLES);
+	count_ops(ethosu_mon_model_get_stream(converter->model, index), last.qread, &job.ops_left);
+	converter->misjudged |= best->known && falls_short(*best, job, has_total);
+	if (!best->known || job.ops_left < best->ops_left)
+		*best = job;
+	return falls_short(job, *best, has_total);
 }
 
 static bool is_inside_a_stream(const struct ethosu_mon_model *model, struct trace_point last)
@@ -249,6 +257,17 @@ static void add_record(struct converter *converter, const struct log_line *line)
 							      line->cycles };
 }
 
+/* A job whose line of cycles has no trace after it. */
+static void end_job_without_trace(struct converter *converter)
+{
+	if (!converter->next_total_cycles)
+		return;
+	mark_damaged(converter);
+	converter->next_total_cycles = 0;
+	converter->damaged++;
+	converter->next_stream++;
+}
+
 static void add_line(struct converter *converter, const struct log_line *line)
 {
 	switch (line->kind) {
@@ -257,6 +276,7 @@ static void add_line(struct converter *converter, const struct log_line *line)
 		converter->has_ends = true;
 		converter->has_counts = true;
 		end_trace(converter);
+		end_job_without_trace(converter);
 		converter->next_total_cycles = line->cycles;
 		break;
 	case LOG_COUNTS:
@@ -310,6 +330,7 @@ static int read_lines(struct converter *converter, FILE *log)
 			preamble += length;
 	}
 	end_trace(converter);
+	end_job_without_trace(converter);
 	return ferror(log);
 }
 
@@ -375,6 +396,11 @@ static void put_notes(struct converter *converter)
 			converter->cut_off);
 		recording_put_note(writer, "log_cut_off", text);
 	}
+	if (converter->misjudged)
+		recording_put_note(
+			writer, "log_misjudged",
+			"An early trace lacks its last lines, and is in the figures. To leave "
+			"it out, give the log as a file and not through a pipe.");
 	if (converter->endless)
 		recording_put_note(writer, "log_no_end",
 				   "The last layer's time is not known, as the log lacks the lines "
@@ -385,10 +411,10 @@ static void put_notes(struct converter *converter)
 				   "a few microseconds after the NPU had stopped.");
 }
 
-static int convert(struct converter *converter, FILE *log, const char *path,
-		   struct ethosu_mon_error *error)
+static int read_log(struct converter *converter, FILE *log, const struct ethosu_mon_model *model,
+		    int fd)
 {
-	const struct ethosu_mon_model *model = converter->model;
+	struct trace_point *points = converter->trace.points;
 	const struct recording_source source = {
 		.owner = "firmware",
 		.product = model ? ethosu_mon_model_get_product(model) : NULL,
@@ -396,10 +422,27 @@ static int convert(struct converter *converter, FILE *log, const char *path,
 		.flags = SOURCE_QREAD_LOG,
 		.sram_bytes = NXP_SRAM_SIZE,
 	};
-	int ret;
 
+	memset(converter, 0, offsetof(struct converter, reaches));
+	converter->model = model;
+	converter->line = 1;
+	converter->writer.fd = fd;
+	converter->trace.points = points;
+	converter->record.inference = &converter->inference;
 	recording_start(&converter->writer, &source, NULL);
-	if (read_lines(converter, log))
+	return read_lines(converter, log);
+}
+
+static int convert(struct converter *converter, FILE *log, const char *path,
+		   const struct ethosu_mon_model *model, int fd, struct ethosu_mon_error *error)
+{
+	int ret = read_log(converter, log, model, fd);
+
+	/* Now it is known how far each stream's trace should get. */
+	if (!ret && converter->misjudged && !fseek(log, 0, SEEK_SET))
+		ret = ftruncate(fd, 0) || lseek(fd, 0, SEEK_SET) ||
+		      read_log(converter, log, model, fd);
+	if (ret)
 		return fail_errno(error, "%s", path);
 	ret = check_log(converter, path, error);
 	if (ret)
@@ -407,7 +450,7 @@ static int convert(struct converter *converter, FILE *log, const char *path,
 
 	put_notes(converter);
 	converter->status.lost_inferences = converter->overflows + converter->damaged +
-					    converter->cut_off;
+					    converter->cut_off + converter->misjudged;
 	ret = recording_finish(&converter->writer, &converter->status);
 	return ret ? fail(error, ret, "cannot write a temporary file: %s", strerror(ret)) : 0;
 }
@@ -423,12 +466,8 @@ int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *
 	int ret;
 
 	if (converter && points) {
-		converter->model = model;
-		converter->line = 1;
-		converter->writer.fd = fd;
 		converter->trace.points = points;
-		converter->record.inference = &converter->inference;
-		ret = convert(converter, log, path, error);
+		ret = convert(converter, log, path, model, fd, error);
 	} else {
 		ret = fail_memory(error);
 	}

@@ -17,10 +17,10 @@ record() {
 	ethosu-mon record -o data -e "$events" "$@" 2>log || { cat log >&2 && false; }
 }
 
-# For each method: sample for SECONDS; then, outside the measurement, count the samples.
+# For each method: sample while a command runs; then, outside the measurement, count the samples.
 sample_floor() {
 	modprobe empty_timer
-	sleep "$1"
+	"$@"
 	echo 1 >/sys/module/empty_timer/parameters/stop
 }
 
@@ -30,7 +30,7 @@ count_floor() {
 }
 
 sample_record() {
-	record -I 100us -- sleep "$1"
+	record -I 100us -- "$@"
 }
 
 count_record() {
@@ -38,7 +38,7 @@ count_record() {
 }
 
 sample_poll() {
-	sample_record "$1"
+	sample_record "$@"
 }
 
 count_poll() {
@@ -46,7 +46,7 @@ count_poll() {
 }
 
 sample_text() {
-	ethosu-mon --cycles -e "$events" -I 100us -o text -- sleep "$1" 2>log
+	ethosu-mon --cycles -e "$events" -I 100us -o text -- "$@" 2>log
 }
 
 count_text() {
@@ -55,7 +55,7 @@ count_text() {
 
 sample_perf_record() {
 	perf record -B -N --no-bpf-event --synth=no -a -c 100000 -o perf.data \
-		-e "{cpu-clock,$perf_events}:S" -- sleep "$1" 2>log
+		-e "{cpu-clock,$perf_events}:S" -- "$@" 2>log
 }
 
 count_perf_record() {
@@ -63,7 +63,7 @@ count_perf_record() {
 }
 
 sample_perf_stat() {
-	perf stat -I 1 -o text -e "$perf_events" -- sleep "$1"
+	perf stat -I 1 -o text -e "$perf_events" -- "$@"
 }
 
 count_perf_stat() {
@@ -73,12 +73,12 @@ count_perf_stat() {
 # The whole of a method's run lies within the loop's, so no work escapes, and the
 # difference between a short and a long run leaves out start-up. Each line is: the
 # loop's nanoseconds, the register reads, the samples.
-# cost_per_sample METHOD MILLIONS_OF_ITERATIONS
+# cost_per_sample METHOD MILLIONS_OF_ITERATIONS WORKLOAD
 cost_per_sample() {
-	for length in short:0.1 long:0.6; do
+	for length in short:1 long:3; do
 		spin "${2}000000" >spun &
 		usleep 20000
-		"sample_$1" "${length#*:}"
+		"sample_$1" sh -c "$3" sh "${length#*:}"
 		[ ! -s spun ] || { echo "bench: $1 outlasted the loop" >&2 && false; }
 		wait $!
 		echo "$1_${length%:*} $(cat spun) $("count_$1")"
@@ -143,17 +143,21 @@ if [ "$BOARD_OWNER" = firmware ]; then
 fi
 idle
 rm data*
-grep -qx exact /sys/bus/event_source/devices/ethosu_0/boundaries || cost_per_sample poll 400
 
-npu-run demo:300ms -n 100000 &
-workload=$!
-sleep 1
-cost_per_sample floor 400
-cost_per_sample record 400
-if [ -n "$FULL" ]; then
-	cost_per_sample text 400
-	cost_per_sample perf_record 700
-	cost_per_sample perf_stat 700
-	fastest_rate
+# shellcheck disable=SC2016 # for the inner shell: its argument is a number of quarter seconds
+busy='exec npu-run demo:250ms -n $1' rest='exec usleep $(($1 * 250000))'
+# NXP's firmware is sampled from its second job on.
+npu-run demo
+if ! grep -qx exact /sys/bus/event_source/devices/ethosu_0/boundaries; then
+	cost_per_sample poll 400 "$rest"
 fi
-kill "$workload"
+cost_per_sample floor 400 "$busy"
+cost_per_sample record 400 "$busy"
+if [ -n "$FULL" ]; then
+	cost_per_sample text 400 "$busy"
+	cost_per_sample perf_record 700 "$busy"
+	cost_per_sample perf_stat 700 "$busy"
+	npu-run demo:300ms -n 100000 &
+	fastest_rate
+	kill $!
+fi

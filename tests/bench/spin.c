@@ -2,6 +2,7 @@
 /* Usage: spin ITERATIONS. Prints the nanoseconds and the NPU register reads that passed. */
 
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -19,8 +20,13 @@ static uint64_t now_ns(void)
 int main(int argc, char **argv)
 {
 	unsigned long iterations = argc > 1 ? strtoul(argv[1], NULL, 0) : 0;
-	uint64_t reads = npu_truth(0, "reads"), start_ns = now_ns();
+	uint64_t reads, start_ns;
 
+	/* So that it takes only the time that nothing else wants. */
+	if (sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }))
+		return 1;
+	reads = npu_truth(0, "reads");
+	start_ns = now_ns();
 	for (unsigned long i = 0; i < iterations; i++)
 		__asm__ volatile("");
 	printf("%" PRIu64, now_ns() - start_ns);

@@ -11,9 +11,10 @@ chmod 777 .
 npu-run demo:300us --save model.tflite
 mon record -o good.data -- npu-run model.tflite -n 20
 printf '<?xml version="1.0"?>\n<debug source="net.tflite"/>\n' >net_debug.xml
-printf 'TFLite_operator,NNG Operator,Op Cycles\n' >net_per-layer.csv
+printf 'A title row\nTFLite_operator,nng operator,Op Cycles\n' >net_per-layer.csv
+printf '....BP08' >bundle.bpte
 mkdir saved small
-cp model.tflite good.data net_debug.xml net_per-layer.csv saved
+cp model.tflite good.data net_debug.xml net_per-layer.csv bundle.bpte saved
 
 # write COMMAND FILE: has that command write its results to FILE.
 write() {
@@ -39,7 +40,7 @@ cat /dev/zero >small/filler 2>/dev/null
 echo precious >saved/old
 
 for command in sample scvd stat intervals openmetrics top record profile save report diff doctor; do
-	precious='model.tflite net_debug.xml net_per-layer.csv' lost=''
+	precious='model.tflite net_debug.xml net_per-layer.csv bundle.bpte' lost=''
 	case $command in record | save) ;; *) precious="$precious good.data" ;; esac
 	for file in $precious; do
 		write "$command" "$file"
@@ -64,6 +65,8 @@ for command in sample scvd stat intervals openmetrics top record profile save re
 	SUDO_UID=1234 SUDO_GID=4321 write "$command" new
 	check_equal "$command gives a new file to the caller of sudo" "$(stat -c %u:%g new)" 1234:4321
 done
+mon -f eventrecorder -o /dev/null --scvd small/new -- sh -c 'sleep 0.1; echo done >finished'
+check_equal "a disk that is full from the start does not end COMMAND" "$status $(cat finished)" "1 done"
 umount small
 
 # Neither can be renamed: a file in root's folder, and one that is a mount.
@@ -78,9 +81,12 @@ check_equal "and so is a mounted file" "$? $(grep -c . behind)" "0 2"
 umount mounted
 
 ln -s /proc/self/fd/1 stdout
-ethosu-mon record -o stdout -- npu-run model.tflite -n 20 >piped.data 2>err
-check "a link to stdout is written through" ethosu-mon report piped.data
-check "and stays a link" test -L stdout -a ! -e stdout.old
+for name in - /proc/self/fd/1 /dev/stdout stdout; do
+	ethosu-mon record -o "$name" -- sh -c 'echo noise; npu-run model.tflite -n 20' >piped.data 2>err
+	check "a recording into $name is whole" ethosu-mon report --strict piped.data
+	check "and what COMMAND prints goes to stderr" grep -qx noise err
+done
+check "a link to stdout stays a link" test -L stdout -a ! -e stdout.old
 mknod null c 1 3
 write record null
 check "a device stays a device" test -c null -a ! -e null.old
@@ -99,6 +105,11 @@ mon record -o again.data -- npu-run model.tflite -n 5
 cp again.data newer.data
 mon record -o again.data -- true
 check "a good one becomes FILE.old" cmp newer.data again.data.old
+
+echo notes >again.data
+mon record -o again.data -- true
+check_equal "a file that is no recording is not dropped in its place" \
+	"$status $(cat again.data) $(cmp newer.data again.data.old)" "2 notes "
 
 echo input >input.bin
 mon stat -o input.bin -- cat input.bin

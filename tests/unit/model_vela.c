@@ -69,6 +69,19 @@ TEST_F(loader, a_model_that_never_reaches_the_npu_lists_its_operators)
 	EXPECT_STREQ("ethos-u65-256", self->network.facts.build.accelerator);
 }
 
+TEST_F(loader, a_table_whose_rows_were_sorted_gives_no_wrong_names)
+{
+	const char *table = "vela3/u65-256/ad01_int8_per-layer.csv";
+
+	NEED_REAL_MODELS();
+	/* All ten rows have the same operator. These two edits keep the sum of their MACs. */
+	save_copy("half.csv", real_path(table), ",81920,", ",16385,");
+	self->files.per_layer = save_copy("sorted.csv", scratch_path("half.csv"), ",16384,",
+					  ",81919,");
+	EXPECT_EQ(-EBADMSG, load(self, real_path("vela3/u65-256/ad01_int8_vela.tflite")));
+	EXPECT_HAS(self->error.message, "do not sort");
+}
+
 TEST_F(loader, reasons_follow_the_version_of_vela)
 {
 	const struct test_operator ops[] = {

@@ -17,10 +17,11 @@ struct style {
 	bool piled; /* the newer delegate, which prints all earlier jobs again */
 	bool no_totals;
 	const char *prefix, *newline;
-	/* In the third job: */
+	size_t spoilt_job; /* what follows happens in this one */
 	size_t lose_from, lose_count;
 	size_t split_at;
-	bool lose_heading;
+	bool lose_heading, lose_trace;
+	const char *after_total;
 	bool torn; /* the NPU stopped between the firmware's reads of QREAD and STATUS */
 };
 
@@ -70,14 +71,19 @@ static const char *read_log(FIXTURE_DATA(log) * self, struct style style)
 
 	fputs("INFO: Ethosu delegate: profiling_buffer_size set to 2048.\n", log);
 	for (size_t job = 0; job < JOBS; job++) {
+		bool spoil = job == style.spoilt_job;
+
 		if (!style.no_totals)
-			fprintf(log, "Ethos-u cycle counter: %zu\n",
-				SETUP_CYCLES + self->stream.num_ops * OP_CYCLES);
-		if (job != 2 || !style.lose_heading)
+			fprintf(log, "Ethos-u cycle counter: %zu%s\n",
+				SETUP_CYCLES + self->stream.num_ops * OP_CYCLES,
+				spoil && style.after_total ? style.after_total : "");
+		if (spoil && style.lose_trace)
+			continue;
+		if (!spoil || !style.lose_heading)
 			fputs("Ethos_u qread profiling data.\n", log);
 		for (size_t index = 0; index < (style.piled ? job + 1 : 1) * slots; index++)
-			print_record(log, &style, &self->stream, index, job == 2);
-		if (job == 2 && style.torn)
+			print_record(log, &style, &self->stream, index, spoil);
+		if (spoil && style.torn)
 			fprintf(log, "index:%zu,qread:0x%x,status:0xffff0022,cycle count:%zu\n",
 				slots, self->stream.ops[slots - 2]->offset,
 				SETUP_CYCLES + self->stream.num_ops * OP_CYCLES);
@@ -103,8 +109,8 @@ TEST_F(log, every_operation_has_its_time_and_nothing_is_lost)
 		{ .piled = true },
 		{ .prefix = "[12:00:01] ", .newline = " \r\n" },
 		{ .newline = "\r" },
-		{ .lose_heading = true },
-		{ .torn = true },
+		{ .lose_heading = true, .spoilt_job = 2 },
+		{ .torn = true, .spoilt_job = 2 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
@@ -122,11 +128,17 @@ TEST_F(log, a_job_with_lost_or_split_lines_is_left_out)
 		{ .lose_from = 5, .lose_count = 3 },
 		{ .lose_from = self->stream.num_ops, .lose_count = 1 },
 		{ .lose_from = 4, .lose_count = 1000 },
+		{ .split_at = 1 },
 		{ .split_at = 7 },
+		{ .lose_trace = true },
+		{ .after_total = "1 person" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
-		ASSERT_STREQ("", read_log(self, styles[i]));
+	for (size_t i = 0; i < JOBS * ARRAY_SIZE(styles); i++) {
+		struct style style = styles[i / JOBS];
+
+		style.spoilt_job = i % JOBS;
+		ASSERT_STREQ("", read_log(self, style));
 		EXPECT_EQ(JOBS - 1, self->profile.inferences);
 		EXPECT_EQ(self->stream.num_ops, count_right_ops(&self->profile));
 		EXPECT_EQ(1U, self->profile.recording.lost_inferences);

@@ -219,23 +219,27 @@ static int start_capture(struct measurement *m)
 	return 0;
 }
 
-static int start(struct measurement *m)
+static int start_command(struct measurement *m)
 {
-	const char *path = m->options->output;
 	const struct child_spec child = {
 		.command = m->options->command,
 		.function = m->workload,
 		.before_exec = m->before_exec,
 		.data = m->data,
-		.stdout_to_stderr = m->output.file ? m->output.file == stdout :
-						     path && !strcmp(path, "-"),
+		.stdout_to_stderr = m->output.file == stdout || m->own_output_is_stdout,
 	};
 	int ret = start_capture(m);
 
 	if (!ret && (child.command || child.function))
 		ret = child_start(&child);
-	if (!ret && m->output.file)
-		ret = output_begin(&m->output);
+	return ret;
+}
+
+/* Only now, so that a COMMAND that cannot be run replaces no file. */
+static int begin_output(struct measurement *m)
+{
+	int ret = m->output.file ? output_begin(&m->output) : 0;
+
 	if (!ret && m->started)
 		ret = m->started(m->data);
 	return ret;
@@ -355,24 +359,27 @@ static int finish(struct measurement *m, int ret)
 int measure_run(struct measurement *m, const char *events)
 {
 	int signal_fd = child_watch_signals(), ret;
-	uint64_t start_ns, end_ns, cpu_ns;
+	uint64_t start_ns, end_ns;
 
 	ret = signal_fd < 0 ? EXIT_FAILURE : configure(m, events);
 	start_ns = monotonic_ns();
 	if (!ret)
-		ret = start(m);
+		ret = start_command(m);
 	if (ret) {
 		child_finish();
 		return ret;
 	}
 
 	end_ns = m->options->duration_ns ? start_ns + m->options->duration_ns : 0;
-	cpu_ns = own_cpu_ns();
-	ret = finish(m, follow(m, signal_fd, end_ns));
-	m->wall_ns = monotonic_ns() - start_ns;
-	m->own_cpu_ns = own_cpu_ns() - cpu_ns;
-	m->measured = true;
+	ret = begin_output(m);
+	if (!ret) {
+		uint64_t cpu_ns = own_cpu_ns();
 
+		ret = finish(m, follow(m, signal_fd, end_ns));
+		m->wall_ns = monotonic_ns() - start_ns;
+		m->own_cpu_ns = own_cpu_ns() - cpu_ns;
+		m->measured = true;
+	}
 	if (ret)
 		let_command_finish(m, signal_fd, end_ns);
 	m->command_status = child_finish();

@@ -52,6 +52,7 @@ struct measurement {
 	bool watch_stdin;
 	bool quiet; /* no warnings: the caller shows them its own way */
 	bool own_output; /* do not open @output */
+	bool own_output_is_stdout;
 	bool stop; /* a hook sets it to end the measurement */
 
 	/* Set by measure_open(). */

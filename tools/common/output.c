@@ -78,10 +78,18 @@ static void release_target(const struct output *output)
 	free(output->claim);
 }
 
+static bool has_content(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && status.st_size;
+}
+
 /* A run that failed must not push out the last recording that is good. */
 static int choose_old_name(struct output *output)
 {
 	const char *target = output->replacement.target;
+	enum recording_worth worth;
 
 	if (access(target, F_OK))
 		return 0;
@@ -91,15 +99,20 @@ static int choose_old_name(struct output *output)
 			output->name, target);
 
 	output->kept_as = text_printf("%s.old", target);
-	if (!access(output->kept_as, F_OK) && !is_good_recording(target) &&
-	    is_good_recording(output->kept_as)) {
-		print_note("%s stays as it is, since the run in %s failed", output->kept_as,
-			   output->name);
-		free(output->kept_as);
-		output->kept_as = NULL;
+	if (access(output->kept_as, F_OK))
 		return 0;
-	}
-	return output_check_replaceable(output->kept_as, true);
+	worth = has_content(target) ? recording_worth_of(target) : RECORDING_FAILED;
+	if (worth == RECORDING_GOOD || recording_worth_of(output->kept_as) != RECORDING_GOOD)
+		return output_check_replaceable(output->kept_as, true);
+	if (worth == RECORDING_UNREADABLE)
+		return usage_error(
+			"writing to %s would destroy that file or the recording %s: choose another name",
+			output->name, output->kept_as);
+
+	print_note("%s stays as it is, since the run in %s failed", output->kept_as, output->name);
+	free(output->kept_as);
+	output->kept_as = NULL;
+	return 0;
 }
 
 static int fail_open(const struct output *output)
@@ -173,13 +186,6 @@ int output_open_as(struct output *output, const char *path, enum output_kind kin
 int output_open(struct output *output, const char *path)
 {
 	return output_open_as(output, path, OUTPUT_WHOLE);
-}
-
-static bool has_content(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && status.st_size;
 }
 
 int output_begin(struct output *output)

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "output_guard.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "alloc.h"
+#include "model/file_kind.h"
 #include "recording/reader.h"
-
-/* Enough for the first line of Vela's tables, and the root element of its database. */
-#define START_SIZE 512
 
 static const char **protected_paths;
 static size_t num_protected;
@@ -35,59 +32,34 @@ static const char *find_protected(const char *path, const struct stat *file)
 	return NULL;
 }
 
-/* By content, since files are renamed and Vela's are found without being named. */
-static const char *name_precious(char start[START_SIZE])
+static size_t read_start(const char *path, char start[FILE_KIND_BYTES])
 {
-	static const struct {
-		size_t offset;
-		const char *magic;
-	} models[] = { { 4, "TFL3" }, { 4, "ET12" }, { 0, "COP1" }, { 0, "COP2" } };
+	FILE *file = fopen(path, "rbe");
+	size_t size = file ? fread(start, 1, FILE_KIND_BYTES, file) : 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-		if (!memcmp(start + models[i].offset, models[i].magic, strlen(models[i].magic)))
-			return "a model";
-	}
-	/* Vela's raw output is a zip of NumPy arrays. */
-	if (!memcmp(start, "PK", 2) && memmem(start, START_SIZE, ".npy", strlen(".npy")))
-		return "a model";
-	if (strstr(start, "<debug"))
-		return "one of Vela's files";
-
-	start[strcspn(start, "\n")] = '\0';
-	if (strcasestr(start, "NNG Operator") || strcasestr(start, "NNG_operator") ||
-	    strcasestr(start, "accelerator_configuration"))
-		return "one of Vela's files";
-	return NULL;
-}
-
-static void read_start(const char *path, char start[START_SIZE])
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	memset(start, 0, START_SIZE);
-	if (fd < 0)
-		return;
-	if (read(fd, start, START_SIZE - 1) < 0)
-		*start = '\0';
-	close(fd);
+	if (file)
+		fclose(file);
+	return size;
 }
 
 int output_check_replaceable(const char *path, bool by_recording)
 {
-	char start[START_SIZE];
+	char start[FILE_KIND_BYTES] = "";
+	const char *what = NULL;
 	struct stat status;
-	const char *what;
+	size_t size;
 
 	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
 		return 0;
 
-	read_start(path, start);
+	/* By content, since files are renamed and Vela's are found without being named. */
+	size = read_start(path, start);
 	if (!memcmp(start, RECORDING_MAGIC, RECORDING_MAGIC_SIZE)) {
 		if (by_recording)
 			return 0;
 		what = "a recording";
-	} else {
-		what = name_precious(start);
+	} else if (ethosu_file_is_of_a_model(start, size)) {
+		what = "a model, or one of its compiler's files";
 	}
 	if (what)
 		return usage_error(
@@ -109,23 +81,25 @@ static bool ended_well(const struct recording *recording)
 	       ending->how != ENDING_SIGNALLED && (ending->how != ENDING_EXITED || !ending->code);
 }
 
-bool is_good_recording(const char *path)
+enum recording_worth recording_worth_of(const char *path)
 {
+	enum recording_worth worth = RECORDING_UNREADABLE;
 	struct recording *recording;
 	FILE *file = fopen(path, "rbe");
-	bool has_job = false, good;
+	bool has_job = false;
 	int tag;
 
 	if (!file)
-		return false;
+		return worth;
 
 	recording = must_new(1, sizeof(*recording));
 	tag = recording_open(recording, file, path, NULL);
 	while (tag >= 0 && (tag = recording_next(recording, NULL)) > 0)
 		has_job |= tag == TAG_END;
-	good = !tag && has_job && ended_well(recording);
+	if (!tag)
+		worth = has_job && ended_well(recording) ? RECORDING_GOOD : RECORDING_FAILED;
 	recording_close(recording);
 	free(recording);
 	fclose(file);
-	return good;
+	return worth;
 }

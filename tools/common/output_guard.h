@@ -14,7 +14,12 @@ void output_protect(const char *path);
  */
 int output_check_replaceable(const char *path, bool by_recording);
 
-/* Whether @path holds a recording that has jobs, and whose measurement ended well. */
-bool is_good_recording(const char *path);
+enum recording_worth {
+	RECORDING_GOOD, /* it has jobs, and its measurement ended well */
+	RECORDING_FAILED,
+	RECORDING_UNREADABLE, /* it may be any other file, or of a later version */
+};
+
+enum recording_worth recording_worth_of(const char *path);
 
 #endif /* TOOLS_COMMON_OUTPUT_GUARD_H */

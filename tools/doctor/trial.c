@@ -286,7 +286,8 @@ int doctor_self_check(struct doctor *doctor, const struct board *board,
 							!doctor_module_is_loaded(),
 				       .workload = options->model ? repeat_inference : NULL,
 				       .quiet = true,
-				       .own_output = true };
+				       .own_output = true,
+				       .own_output_is_stdout = doctor->out == stdout };
 	for (size_t type = 0; type < NUM_RECORD_TYPES; type++)
 		run->m.on[type] = type == ETHOSU_MON_RECORD_END ? on_end : on_record;
 

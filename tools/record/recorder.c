@@ -28,6 +28,7 @@ static int open_file(struct recorder *recorder)
 		return ret;
 	if (!output->file)
 		return output_fail(output, errno);
+	recorder->measurement.own_output_is_stdout = output->file == stdout;
 	recorder->writer.fd = fileno(output->file);
 	if (isatty(recorder->writer.fd))
 		return usage_error("a recording is binary: send it to a file or a pipe");
