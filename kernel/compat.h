@@ -13,8 +13,8 @@
 #define IRQF_COND_ONESHOT		0
 #endif
 
-#ifndef __uninitialized
-#define __uninitialized
+#ifndef __flatten
+#define __flatten			__attribute__((__flatten__))
 #endif
 
 #ifndef kzalloc_obj

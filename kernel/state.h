@@ -27,6 +27,7 @@ enum ethosu_use {
 /**
  * struct ethosu_state - one NPU, as of the last reading
  * @now: its totals
+ * @before: under polling, those of the reading before
  * @counted: the config that each of the totals follows, or 0
  * @hidden: slots to leave out of SETUP records for a moment
  * @job_only: slots whose counts stand still between jobs
@@ -52,6 +53,7 @@ enum ethosu_use {
  */
 struct ethosu_state {
 	struct ethosu_snapshot now;
+	struct ethosu_snapshot before;
 	u32 counted[ETHOSU_PMU_MAX_COUNTERS];
 	u32 hidden;
 	u32 job_only;

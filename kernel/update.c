@@ -53,53 +53,30 @@ void ethosu_update_setup(struct ethosu_npu *npu)
 	ethosu_set_uncounted(npu, ETHOSU_UNCOUNTED_DISPLACED, npu->state->displaced);
 }
 
-static __always_inline u32 ethosu_take_reading(struct ethosu_npu *npu, u64 now_ns,
-					       enum ethosu_check check)
+u32 ethosu_update_blocked(struct ethosu_state *state)
 {
-	struct ethosu_state *state = npu->state;
-
-	state->read_ns = state->now.time_ns;
-	state->now.time_ns = now_ns;
-	if (unlikely(state->blocked))
-		return ethosu_state_unreadable(state, ethosu_blocked_cause(state));
-	return npu->owner->read(npu, check);
+	return ethosu_state_unreadable(state, ethosu_blocked_cause(state));
 }
 
-static noinline void ethosu_report_changes(struct ethosu_npu *npu, u32 lost)
+/* What follows a reading that found a gap, a change or, if @boundary, perhaps a new job. */
+void ethosu_update_report(struct ethosu_npu *npu, u32 lost, bool boundary)
 {
 	struct ethosu_state *state = npu->state;
 
+	if (boundary)
+		ethosu_jobs_find_begin(npu, &state->before, lost);
 	if (lost && lost != state->gap)
 		ethosu_report_gap(npu, lost);
 	state->gap = state->use == ETHOSU_OURS ? 0 : lost;
 	if (state->setup_changed)
 		ethosu_update_setup(npu);
-}
-
-/* Brings the snapshot up to date. */
-void ethosu_update(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check)
-{
-	struct ethosu_state *state = npu->state;
-	bool polled = state->poll_ns, boundary = false;
-	struct ethosu_snapshot before __uninitialized;
-	u32 lost;
-
-	lockdep_assert_held(&npu->lock);
-	if (polled)
-		before = state->now;
-	lost = ethosu_take_reading(npu, now_ns, check);
-
-	if (polled)
-		boundary = !ethosu_job_goes_on(state, &before);
-	if (boundary)
-		ethosu_jobs_find_begin(npu, &before, lost);
-	if (unlikely(lost || state->gap || state->setup_changed))
-		ethosu_report_changes(npu, lost);
 	if (boundary)
 		ethosu_jobs_find_end(npu);
+}
 
-	if (check != ETHOSU_CHECK_QUICK)
-		state->checked_ns = now_ns;
+void ethosu_update(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check)
+{
+	__ethosu_update(npu, npu->state, now_ns, check);
 }
 
 void ethosu_update_if_active(struct ethosu_npu *npu)

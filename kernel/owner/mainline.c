@@ -90,7 +90,7 @@ static noinline u32 ethosu_mainline_check(struct ethosu_npu *npu, enum ethosu_ch
 	return lost;
 }
 
-static u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
+static __flatten u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
 	struct ethosu_state *state = npu->state;
@@ -116,7 +116,7 @@ static u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
 }
 
 /* STATUS could not show a job that came and went between two polls. */
-static bool ethosu_mainline_is_still_idle(struct ethosu_npu *npu)
+static __flatten bool ethosu_mainline_is_still_idle(struct ethosu_npu *npu)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
 	const struct ethosu_counter *sentinel = mainline->sentinel;

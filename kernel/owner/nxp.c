@@ -49,6 +49,9 @@ struct ethosu_nxp {
 	struct ethosu_slots slots;
 	/* The totals of all replies. Samples inside a job can take the snapshot past them. */
 	u64 replied[NXP_NR_COUNTS];
+	/* Where the running job counts each slot, and a mask that is 0 if it does not. */
+	void __iomem *reg[NXP_COUNTERS];
+	u32 mask[NXP_COUNTERS];
 	u64 begin_ns;
 	u64 sample_ns;			/* of the last sample that might be of the next job, or 0 */
 	u32 sample_cycles;
@@ -70,19 +73,22 @@ static void ethosu_nxp_raise(u64 *total, u64 value)
 	*total = max(*total, value);
 }
 
+static __always_inline void ethosu_nxp_raise_slot(struct ethosu_snapshot *now,
+						  const struct ethosu_nxp *nxp, int slot, u32 count)
+{
+	ethosu_nxp_raise(&now->counts[slot], nxp->replied[slot] + (count & nxp->mask[slot]));
+}
+
 /* The counters hold a job's counts only while it runs, and nothing else is ever read. */
 static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 {
-	const struct ethosu_nxp_job *job = nxp->running;
 	struct ethosu_snapshot *now = &npu->state->now;
-	u32 counts[NXP_COUNTERS], qread, cycles;
-
-	counts[0] = ethosu_pmu_read(npu, PMEVCNTR(0));
-	counts[1] = ethosu_pmu_read(npu, PMEVCNTR(1));
-	qread = ethosu_read(npu, NPU_QREAD);
-	counts[2] = ethosu_pmu_read(npu, PMEVCNTR(2));
-	counts[3] = ethosu_pmu_read(npu, PMEVCNTR(3));
-	cycles = ethosu_pmu_read(npu, PMCCNTR_LO);
+	u32 count0 = readl_relaxed(nxp->reg[0]);
+	u32 count1 = readl_relaxed(nxp->reg[1]);
+	u32 qread = ethosu_read(npu, NPU_QREAD);
+	u32 count2 = readl_relaxed(nxp->reg[2]);
+	u32 count3 = readl_relaxed(nxp->reg[3]);
+	u32 cycles = ethosu_pmu_read(npu, PMCCNTR_LO);
 
 	/* The firmware has gone on to the next job, and its reply is on the way. */
 	if (unlikely(cycles < nxp->sample_cycles)) {
@@ -98,13 +104,13 @@ static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 		nxp->sample_ns = now->time_ns;
 	now->qread = qread;
 	ethosu_nxp_raise(&now->cycles, nxp->replied[NXP_CYCLES] + cycles);
-	for (int slot = 0; slot < NXP_COUNTERS; slot++)
-		if (job->config[slot])
-			ethosu_nxp_raise(&now->counts[slot],
-					 nxp->replied[slot] + counts[job->counter[slot]]);
+	ethosu_nxp_raise_slot(now, nxp, 0, count0);
+	ethosu_nxp_raise_slot(now, nxp, 1, count1);
+	ethosu_nxp_raise_slot(now, nxp, 2, count2);
+	ethosu_nxp_raise_slot(now, nxp, 3, count3);
 }
 
-static u32 ethosu_nxp_read(struct ethosu_npu *npu, enum ethosu_check check)
+static __flatten u32 ethosu_nxp_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 	struct ethosu_state *state = npu->state;
@@ -188,6 +194,10 @@ static void ethosu_nxp_begin_next(struct ethosu_npu *npu)
 	nxp->sample_ns = 0;
 	nxp->sample_cycles = 0;
 	nxp->may_read = npu->board.regs && nxp->awake && job->counts_cycles;
+	for (int slot = 0; nxp->may_read && slot < NXP_COUNTERS; slot++) {
+		nxp->reg[slot] = npu->board.pmu_regs + PMEVCNTR(job->counter[slot]);
+		nxp->mask[slot] = job->config[slot] ? U32_MAX : 0;
+	}
 }
 
 /* Counts were exact until this job began, whatever has been read since. */

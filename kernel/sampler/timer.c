@@ -15,6 +15,8 @@
 
 /* A prime, so that it does not fall in step with the ring's pages. */
 #define MEASURE_EVERY		61
+/* How many ticks before each measurement are timed. */
+#define TIMED_TICKS		8
 /* An interrupt's entry and handler may take one part in this many of the CPU. */
 #define THROTTLE_RATIO		3
 
@@ -62,6 +64,14 @@ static void ethosu_timer_start_measuring(struct ethosu_timer *timer)
 	timer->min_sleep_ns = ETHOSU_NEVER;
 }
 
+static noinline void ethosu_timer_time_tick(struct ethosu_timer *timer, u64 now_ns)
+{
+	u64 sleep_ns = timer->deadline_ns - ethosu_state_seen_ns(timer->npu->state);
+
+	timer->min_sleep_ns = min(timer->min_sleep_ns, sleep_ns);
+	timer->min_late_ns = min(timer->min_late_ns, now_ns - timer->deadline_ns);
+}
+
 /*
  * A tick costs the time from its deadline to the end of the handler. Take the
  * least of recent ticks, since any one may have waited for something else.
@@ -97,7 +107,8 @@ static __always_inline bool ethosu_timer_finds_idle(struct ethosu_npu *npu,
 	       npu->owner->is_still_idle(npu);
 }
 
-static enum hrtimer_restart ethosu_timer_tick(struct hrtimer *hrtimer)
+/* This and the owners' readings are flattened for kernels that are optimised for size. */
+static __flatten enum hrtimer_restart ethosu_timer_tick(struct hrtimer *hrtimer)
 {
 	struct ethosu_timer *timer = container_of(hrtimer, struct ethosu_timer, hrtimer);
 	struct ethosu_npu *npu = timer->npu;
@@ -107,15 +118,15 @@ static enum hrtimer_restart ethosu_timer_tick(struct hrtimer *hrtimer)
 
 	ethosu_lock_in_irq(npu);
 	now_ns = ktime_get_ns();
+	if (unlikely(timer->until_measure < TIMED_TICKS))
+		ethosu_timer_time_tick(timer, now_ns);
 	due_ns = timer->deadline_ns;
-	timer->min_sleep_ns = min(timer->min_sleep_ns, due_ns - ethosu_state_seen_ns(state));
-	timer->min_late_ns = min(timer->min_late_ns, now_ns - due_ns);
 	timer->last_deadline_ns = due_ns;
 
 	if (ethosu_timer_finds_idle(npu, state, now_ns)) {
 		state->idle_ns = now_ns;
 	} else {
-		ethosu_update(npu, now_ns, ETHOSU_CHECK_QUICK);
+		__ethosu_update(npu, state, now_ns, ETHOSU_CHECK_QUICK);
 		if (unlikely(state->job_ended))
 			ethosu_events_next_turn(npu);
 	}

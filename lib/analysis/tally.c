@@ -35,6 +35,7 @@ void tally_free(struct tally *tally)
 {
 	clear_period(tally);
 	free(tally->events);
+	free(tally->counting);
 }
 
 static void add_gap_cause(struct period *period, uint32_t cause)
@@ -51,6 +52,15 @@ static void add_gap_cause(struct period *period, uint32_t cause)
 	}
 	if (period->num_gap_causes < MAX_GAP_CAUSES)
 		period->gap_causes[period->num_gap_causes++] = cause;
+}
+
+static void list_counting(struct tally *tally, const struct ethosu_mon_record *record)
+{
+	const bool *first = record->counting, *end = first + tally->num_events;
+
+	tally->num_counting = 0;
+	for (const bool *next = first; (next = memchr(next, true, end - next)); next++)
+		tally->counting[tally->num_counting++] = next - first;
 }
 
 int tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
@@ -71,10 +81,8 @@ int tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
 	}
 
 	for (size_t i = 0; i < tally->num_events; i++)
-		tally->events[i] = (struct tallied_event){
-			.last_value = record->values[i],
-			.counting = record->counting[i],
-		};
+		tally->events[i] = (struct tallied_event){ .last_value = record->values[i] };
+	list_counting(tally, record);
 	return 0;
 }
 
@@ -101,6 +109,19 @@ static bool is_wanted_end(const struct tally *tally, const struct ethosu_mon_rec
 	       (!tally->pid || record->inference->pid == tally->pid);
 }
 
+static void book_rise(struct tally *tally, const struct ethosu_mon_record *record, size_t index)
+{
+	struct tallied_event *event = &tally->events[index];
+	uint64_t rise = record->values[index] - event->last_value;
+
+	if (tally->pid)
+		rise = is_wanted_end(tally, record) ? record->inference->counts[index] : 0;
+	if ((int)index == tally->active)
+		tally->period.busy_ns += cycles_to_ns(tally, rise);
+	event->last_value = record->values[index];
+	event->count += rise;
+}
+
 /* Books the time since the record before to the events and the clock rate of that time. */
 static void extend_period(struct tally *tally, const struct ethosu_mon_record *record)
 {
@@ -108,20 +129,17 @@ static void extend_period(struct tally *tally, const struct ethosu_mon_record *r
 	struct period *period = &tally->period;
 	uint64_t span_ns = record->time_ns - period->end_ns;
 
-	for (size_t i = 0; i < tally->num_events; i++) {
-		struct tallied_event *event = &tally->events[i];
-		uint64_t rise = record->values[i] - event->last_value;
+	/* Of a long list, only the few events that have a counter can have moved. */
+	for (size_t i = 0; i < tally->num_counting; i++) {
+		size_t index = tally->counting[i];
 
-		if (tally->pid)
-			rise = is_wanted_end(tally, record) ? record->inference->counts[i] : 0;
-		if ((int)i == tally->active)
-			period->busy_ns += cycles_to_ns(tally, rise);
-		event->last_value = record->values[i];
-		event->count += rise;
-		event->counted_ns += event->counting ? span_ns : 0;
-		event->interrupted |= !event->counting && span_ns;
-		event->counting = record->counting[i];
+		tally->events[index].counted_ns += span_ns;
+		if (!record->counting[index])
+			book_rise(tally, record, index);
 	}
+	list_counting(tally, record);
+	for (size_t i = 0; i < tally->num_counting; i++)
+		book_rise(tally, record, tally->counting[i]);
 
 	period->end_ns = record->time_ns;
 	period->approximate |= !status->exact_boundaries;
@@ -166,9 +184,11 @@ static int add_member(const struct tally *tally, struct population *population,
 
 	population->inferences++;
 	population->cycles += (double)inference->cycles;
-	for (size_t i = 0; i < tally->num_events; i++) {
-		if (inference->whole[i] &&
-		    distribution_add(&population->counts[i], inference->counts[i], max_bins))
+	for (size_t i = 0; i < tally->num_counting; i++) {
+		size_t index = tally->counting[i];
+
+		if (inference->whole[index] && distribution_add(&population->counts[index],
+								inference->counts[index], max_bins))
 			return -ENOMEM;
 	}
 
@@ -213,7 +233,8 @@ int tally_add(struct tally *tally, const struct ethosu_mon_record *record)
 	if (!tally->events) {
 		tally->num_events = record->num_events;
 		tally->events = array_new(tally->num_events, sizeof(*tally->events));
-		if (!tally->events)
+		tally->counting = array_new(tally->num_events, sizeof(*tally->counting));
+		if (!tally->events || !tally->counting)
 			return -ENOMEM;
 		tally->active = find_event(tally->list, "npu_active");
 		follow_clock(tally, record);
@@ -276,12 +297,13 @@ struct total tally_total(const struct tally *tally, size_t index)
 	const struct period *period = &tally->period;
 	/* Nothing says whose jobs were lost. */
 	bool may_lack = period->disturbed || (tally->pid && period->lost);
+	bool interrupted = event->counted_ns < period->end_ns - period->start_ns;
 	double scaled;
 
-	if (event->interrupted && !event->counted_ns)
+	if (interrupted && !event->counted_ns)
 		return not_counted;
 
-	if (event->interrupted && tally->status->num_groups > 1 && (int)index != tally->active) {
+	if (interrupted && tally->status->num_groups > 1 && (int)index != tally->active) {
 		scaled = estimate(tally, index);
 		if (isnan(scaled))
 			return not_counted;
@@ -292,7 +314,7 @@ struct total tally_total(const struct tally *tally, size_t index)
 	/* After a gap, nothing says that a zero was ever counted. */
 	if (period->disturbed && !event->count && !period->all.counts[index].count)
 		return not_counted;
-	if (may_lack || event->interrupted || (is_cycle && !tally->status->idle_cycles))
+	if (may_lack || interrupted || (is_cycle && !tally->status->idle_cycles))
 		return (struct total){ event->count, QUALITY_INCOMPLETE };
 	return (struct total){ event->count, QUALITY_EXACT };
 }

@@ -56,8 +56,6 @@ struct tallied_event {
 	uint64_t last_value;
 	uint64_t count;
 	uint64_t counted_ns;
-	bool counting;
-	bool interrupted;
 };
 
 struct period {
@@ -93,6 +91,8 @@ struct tally {
 	struct period period;
 	struct tallied_event *events;
 	size_t num_events;
+	size_t *counting; /* the events that have had a counter since the last record */
+	size_t num_counting;
 	int active; /* where npu_active is in the list, or -1 */
 	uint64_t clock_hz;
 	uint64_t clock_since_ns;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "array.h"
 #include "error.h"
@@ -480,6 +481,25 @@ static __attribute__((noinline)) bool decode_other(struct ethosu_decoder *decode
 	return true;
 }
 
+/* Decodes the samples that follow each other in the @room bytes at @data. Returns the new tail. */
+static uint64_t decode_samples(struct ethosu_decoder *decoder, const unsigned char *data,
+			       size_t room, __u64 *ring_tail, uint64_t tail)
+{
+	const size_t size = decoder->tapped_size;
+
+	for (const unsigned char *end = data + room - room % size; data != end; data += size) {
+		const struct ethosu_pmu_record *raw = (const void *)data;
+
+		if (raw->type != ETHOSU_PMU_RECORD_SAMPLE || raw->size != size || decoder->ended)
+			break;
+		on_sample(decoder, raw);
+		/* Record by record, so that a slow callback holds back as little as it can. */
+		tail += size;
+		__atomic_store_n(ring_tail, tail, __ATOMIC_RELEASE);
+	}
+	return tail;
+}
+
 int ethosu_decoder_drain(struct ethosu_decoder *decoder, const struct ethosu_ring *ring,
 			 struct ethosu_mon_error *error)
 {
@@ -490,18 +510,19 @@ int ethosu_decoder_drain(struct ethosu_decoder *decoder, const struct ethosu_rin
 	while (tail != head) {
 		size_t offset = tail & (ring->size - 1);
 		const struct ethosu_pmu_record *raw = (const void *)(ring->data + offset);
-		size_t size = raw->size;
+		uint64_t after = decode_samples(decoder, ring->data + offset,
+						MIN(head - tail, ring->size - offset), ring->tail,
+						tail);
+		size_t size;
 
-		if (!size || size % sizeof(__u64) || size > head - tail)
+		if (after != tail) {
+			tail = after;
+			continue;
+		}
+		size = raw->size;
+		if (!size || size % sizeof(__u64) || size > head - tail ||
+		    !decode_other(decoder, ring, offset, size))
 			break;
-
-		if (raw->type == ETHOSU_PMU_RECORD_SAMPLE && size == decoder->tapped_size &&
-		    offset + size <= ring->size && !decoder->ended)
-			on_sample(decoder, raw);
-		else if (!decode_other(decoder, ring, offset, size))
-			break;
-
-		/* Record by record, so that a slow callback holds back as little as it can. */
 		tail += size;
 		__atomic_store_n(ring->tail, tail, __ATOMIC_RELEASE);
 	}

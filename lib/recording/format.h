@@ -88,17 +88,17 @@ struct recording_ending {
 /* Fletcher's two sums over 32-bit words, the last padded with zeroes, folded into one word. */
 static inline uint32_t chunk_checksum(const uint8_t *data, size_t size)
 {
+	const uint8_t *end = data + size - size % sizeof(uint32_t);
 	uint32_t sum = size, sum_of_sums = 0, word;
-	size_t i = 0;
 
 #pragma GCC unroll 8
-	for (; i + sizeof(word) <= size; i += sizeof(word)) {
-		memcpy(&word, data + i, sizeof(word));
+	for (; data != end; data += sizeof(word)) {
+		memcpy(&word, data, sizeof(word));
 		sum += le32toh(word);
 		sum_of_sums += sum;
 	}
 	word = 0;
-	memcpy(&word, data + i, size - i);
+	memcpy(&word, end, size % sizeof(word));
 	sum += le32toh(word);
 	return sum + 2 * sum_of_sums;
 }

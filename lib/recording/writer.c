@@ -10,20 +10,14 @@
 /* Room under --max-size for the largest record of a measurement, and then the STOP. */
 #define CLOSING_SIZE 1024
 
-/* For samples, in half the instructions: nearly all their numbers take two bytes or three. */
+/* For samples, in half the instructions: up to 2 ms apart, all their numbers fit in three bytes. */
 static inline uint8_t *encode_small_number(uint8_t *cursor, uint64_t number)
 {
-	uint32_t bytes;
+	uint32_t bytes = htole32(number * 8 + 4);
 
-	if (number < 1 << 14) {
-		bytes = htole32(number * 4 + 2);
-		memcpy(cursor, &bytes, sizeof(bytes));
-		return cursor + 2;
-	}
 	/* Only a step backwards is too large, and it has no rise. */
 	if (__builtin_expect(number >= 1 << 21, 0))
 		return encode_number(cursor, number > FIELD_NUMBER_MAX ? 0 : number);
-	bytes = htole32(number * 8 + 4);
 	memcpy(cursor, &bytes, sizeof(bytes));
 	return cursor + 3;
 }
@@ -370,33 +364,40 @@ static int put_numbers(struct recording_writer *writer, enum record_tag tag,
 	return close_measurement(writer, start);
 }
 
-static __attribute__((noinline)) int put_state(struct recording_writer *writer,
-					       const struct ethosu_mon_record *record)
+static inline int put_sample(struct recording_writer *writer,
+			     const struct ethosu_mon_record *record)
 {
-	writer->status = record->status;
-	writer->flags = record->flags;
-	return put_numbers(writer, TAG_STATE,
-			   (uint64_t[]){ record->status, record->flags & ~ETHOSU_MON_RECORD_LAST },
-			   2);
-}
+	uint8_t *cursor = writer->measured.fields.cursor;
 
-int recording_put_sample(const struct ethosu_mon_record *record, void *data)
-{
-	struct recording_writer *writer = data;
-	uint8_t *cursor;
-
-	if (!record->inference || writer->full)
-		return writer->full;
-	if ((record->status != writer->status || record->flags != writer->flags) &&
-	    put_state(writer, record))
-		return 1;
-
-	cursor = writer->measured.fields.cursor;
 	*cursor = TAG_SAMPLE;
 	cursor = encode_small_number(cursor + 1, record->qread);
 	cursor = encode_point(writer, cursor, record);
 	writer->measured.fields.cursor = cursor;
 	return cursor >= writer->flush_at ? recording_flush(writer) : 0;
+}
+
+/* Apart, so that the usual sample needs no stack frame. */
+static __attribute__((noinline)) int put_state_and_sample(struct recording_writer *writer,
+							  const struct ethosu_mon_record *record)
+{
+	const uint64_t state[] = { record->status, record->flags & ~ETHOSU_MON_RECORD_LAST };
+
+	writer->status = record->status;
+	writer->flags = record->flags;
+	if (put_numbers(writer, TAG_STATE, state, ARRAY_SIZE(state)))
+		return 1;
+	return put_sample(writer, record);
+}
+
+int recording_put_sample(const struct ethosu_mon_record *record, void *data)
+{
+	struct recording_writer *writer = data;
+
+	if (!record->inference || writer->full)
+		return writer->full;
+	if (record->status != writer->status || record->flags != writer->flags)
+		return put_state_and_sample(writer, record);
+	return put_sample(writer, record);
 }
 
 static int put_process(struct recording_writer *writer,

@@ -18,6 +18,14 @@ record() {
 }
 
 # For each method: sample while a command runs; then, outside the measurement, count the samples.
+sample_nothing() {
+	"$@"
+}
+
+count_nothing() {
+	echo 0
+}
+
 sample_floor() {
 	modprobe empty_timer
 	"$@"
@@ -75,7 +83,11 @@ count_perf_stat() {
 # loop's nanoseconds, the register reads, the samples.
 # cost_per_sample METHOD MILLIONS_OF_ITERATIONS WORKLOAD
 cost_per_sample() {
-	for length in short:1 long:3; do
+	# The first run of a program costs more, for instance in page faults.
+	"sample_$1" sh -c "$3" sh 1
+	"count_$1" >/dev/null
+	rm -f data text perf.data
+	for length in short:1 long:5; do
 		spin "${2}000000" >spun &
 		usleep 20000
 		"sample_$1" sh -c "$3" sh "${length#*:}"
@@ -149,14 +161,15 @@ busy='exec npu-run demo:250ms -n $1' rest='exec usleep $(($1 * 250000))'
 # NXP's firmware is sampled from its second job on.
 npu-run demo
 if ! grep -qx exact /sys/bus/event_source/devices/ethosu_0/boundaries; then
-	cost_per_sample poll 400 "$rest"
+	cost_per_sample poll 500 "$rest"
 fi
-cost_per_sample floor 400 "$busy"
-cost_per_sample record 400 "$busy"
+cost_per_sample nothing 500 "$busy"
+cost_per_sample floor 500 "$busy"
+cost_per_sample record 500 "$busy"
 if [ -n "$FULL" ]; then
-	cost_per_sample text 400 "$busy"
-	cost_per_sample perf_record 700 "$busy"
-	cost_per_sample perf_stat 700 "$busy"
+	cost_per_sample text 500 "$busy"
+	cost_per_sample perf_record 800 "$busy"
+	cost_per_sample perf_stat 800 "$busy"
 	npu-run demo:300ms -n 100000 &
 	fastest_rate
 	kill $!

@@ -5,9 +5,15 @@ BEGIN { IDLE_SECONDS = 4 }
 
 { first[$1] = $2; second[$1] = $3; third[$1] = $4 }
 
-function per_sample(column, method, samples) {
-	samples = third[method "_long"] - third[method "_short"]
-	return (column[method "_long"] - column[method "_short"]) / samples
+function growth(column, method) {
+	return column[method "_long"] - column[method "_short"]
+}
+
+# What the workload costs by itself is left out. An idle poll has none.
+function per_sample(column, method, workload) {
+	if (method !~ /poll$/ && match(method, /^(polled_|nxp_)?/))
+		workload = growth(column, substr(method, 1, RLENGTH) "nothing")
+	return (growth(column, method) - workload) / growth(third, method)
 }
 
 function cost(method) {

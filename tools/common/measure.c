@@ -11,6 +11,7 @@
 #include "measure_quality.h"
 #include "message.h"
 #include "pmu/event_list.h"
+#include "scheduling.h"
 #include "source/module.h"
 #include "units.h"
 
@@ -375,6 +376,8 @@ int measure_run(struct measurement *m, const char *events)
 	if (!ret) {
 		uint64_t cpu_ns = own_cpu_ns();
 
+		if (!m->workload)
+			scheduling_give_way();
 		ret = finish(m, follow(m, signal_fd, end_ns));
 		m->wall_ns = monotonic_ns() - start_ns;
 		m->own_cpu_ns = own_cpu_ns() - cpu_ns;
