@@ -25,11 +25,6 @@ struct folded_track {
 	bool clock_varies;
 };
 
-static const struct network_stream *commands_of(const struct track *track)
-{
-	return track->network ? &track->network->streams[track->stream] : NULL;
-}
-
 static int add_track(struct folding *folding, const struct track *track, size_t num_events)
 {
 	size_t num_ops = track->network ? commands_of(track)->num_ops : 0;

@@ -118,6 +118,18 @@ bool frame_is_late(const struct frame *frame)
 	       LATE_RATIO * distribution_quantile(&frame->section->times_ns[FRAME_LATENCY], 0.5);
 }
 
+size_t section_count_late(const struct section *section, size_t max)
+{
+	size_t count = 0;
+
+	if (section_is_mixed(section))
+		return 0;
+	while (count < max && count < section->num_slowest &&
+	       frame_is_late(&section->slowest[count]))
+		count++;
+	return count;
+}
+
 enum frame_time frame_main_delay(const struct frame *frame)
 {
 	enum frame_time worst = FRAME_NPU;

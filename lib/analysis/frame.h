@@ -12,6 +12,8 @@
 #include "recording/app_event.h"
 
 #define SLOWEST_FRAMES 10
+/* With fewer frames, the 99th percentile is just the slowest. */
+#define MIN_P99_FRAMES 100
 #define NO_PLACE SIZE_MAX
 
 struct process_name {
@@ -36,6 +38,12 @@ struct track {
 	/* From whole frames. The first is the CPU's time since the job before, or the frame's start. */
 	struct distribution cpu_before_ns, queued_ns, npu_ns;
 };
+
+/* NULL if they are not known. */
+static inline const struct network_stream *commands_of(const struct track *track)
+{
+	return track->network ? &track->network->streams[track->stream] : NULL;
+}
 
 struct job {
 	struct process_name process;
@@ -142,6 +150,8 @@ double section_cpu_run_ns(const struct section *section, size_t jobs_before);
 double section_frame_rate(const struct section *section);
 /* It took over 1% longer than its section's median. */
 bool frame_is_late(const struct frame *frame);
+/* How many of its @max slowest frames are late. A mixed section has none. */
+size_t section_count_late(const struct section *section, size_t max);
 /* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
 enum frame_time frame_main_delay(const struct frame *frame);
 /* Divides the range of latencies among at most @max bars, and returns their number. */

@@ -9,9 +9,6 @@
 #include "frame_notes.h"
 #include "units.h"
 
-/* With fewer frames, the 99th percentile is just the slowest. */
-#define MIN_P99_FRAMES 100
-
 struct judge {
 	const struct gate_limits *limits;
 	struct text_list *failures;

@@ -12,7 +12,6 @@
 /* Of A's latency. Times outside the NPU vary by this much from one run to the next. */
 #define MIN_PART_CHANGE 0.05
 #define MIN_TAIL_CHANGE 0.25
-#define MIN_TAIL_FRAMES 100
 #define MIN_WORK_CHANGE 0.05
 /* A build with this many times the operations of another has cut its layers into stripes. */
 #define MIN_SPLIT 2
@@ -112,7 +111,7 @@ static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
 	struct summary a = times_of(comparison, 0, FRAME_LATENCY);
 	struct summary b = times_of(comparison, 1, FRAME_LATENCY);
 
-	if (MIN(a.count, b.count) >= MIN_TAIL_FRAMES && b.p99 > (1 + MIN_TAIL_CHANGE) * a.p99 &&
+	if (MIN(a.count, b.count) >= MIN_P99_FRAMES && b.p99 > (1 + MIN_TAIL_CHANGE) * a.p99 &&
 	    section->num_slowest) {
 		enum frame_time delay = frame_main_delay(&section->slowest[0]);
 

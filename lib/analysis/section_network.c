@@ -11,11 +11,6 @@ static uint32_t process_key(const struct section *section)
 	return section->shared ? SHARED_PID : section->process.pid;
 }
 
-static const struct network_stream *commands_of(const struct track *track)
-{
-	return track->network ? &track->network->streams[track->stream] : NULL;
-}
-
 static int copy_streams(const struct section *section, struct network *own, const char *product)
 {
 	for (size_t i = 0; i < section->num_tracks; i++) {

@@ -6,6 +6,13 @@
 #include "analysis/frames.h"
 #include "common/json.h"
 
+#define SLOWEST_SHOWN 3
+/* With fewer frames, a histogram adds nothing to the table of times. */
+#define MIN_FRAMES_FOR_SPREAD 5
+
+/* "Frame latency", "NPU" and so on: the rows of that table. */
+extern const char *const frame_time_names[NUM_FRAME_TIMES];
+
 /* Its title, its latency and where that goes, a histogram, and its slowest frames. */
 void frames_put_section(FILE *out, const struct section *section,
 			const struct frame_totals *totals);

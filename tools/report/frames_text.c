@@ -11,9 +11,6 @@
 
 #define HISTOGRAM_BARS 8
 #define BAR_WIDTH 40
-#define SLOWEST_SHOWN 3
-/* With fewer frames, the table above says it all. */
-#define MIN_FRAMES_FOR_SPREAD 5
 
 struct table {
 	FILE *out;
@@ -23,15 +20,15 @@ struct table {
 	int decimals;
 };
 
-static const char *const row_names[NUM_FRAME_TIMES] = {
+const char *const frame_time_names[NUM_FRAME_TIMES] = {
 	[FRAME_LATENCY] = "Frame latency",
-	[FRAME_NPU] = "  NPU",
-	[FRAME_QUEUED] = "  Queued",
-	[FRAME_DRIVER] = "  Driver",
-	[FRAME_CPU] = "  CPU",
-	[FRAME_CPU_BEFORE] = "  CPU before the jobs",
-	[FRAME_CPU_BETWEEN] = "  CPU between the jobs",
-	[FRAME_CPU_AFTER] = "  CPU after the jobs",
+	[FRAME_NPU] = "NPU",
+	[FRAME_QUEUED] = "Queued",
+	[FRAME_DRIVER] = "Driver",
+	[FRAME_CPU] = "CPU",
+	[FRAME_CPU_BEFORE] = "CPU before the jobs",
+	[FRAME_CPU_BETWEEN] = "CPU between the jobs",
+	[FRAME_CPU_AFTER] = "CPU after the jobs",
 };
 
 static void put_title(FILE *out, const struct section *section)
@@ -86,7 +83,8 @@ static void put_times(const struct table *table)
 
 		if (!has_row(section, time))
 			continue;
-		fprintf(table->out, "  %-22s", is_pause ? "  Between the jobs" : row_names[time]);
+		fprintf(table->out, time == FRAME_LATENCY ? "  %-22s" : "    %-20s",
+			is_pause ? "Between the jobs" : frame_time_names[time]);
 		put_time(table, summary.median);
 		put_time(table, summary.min);
 		put_time(table, summary.p99);
@@ -156,11 +154,9 @@ static void put_slowest(const struct table *table, const struct frame_totals *to
 	static const enum frame_time columns[] = { FRAME_LATENCY, FRAME_NPU, FRAME_QUEUED,
 						   FRAME_CPU };
 	const struct section *section = table->section;
-	size_t count = MIN(MAX(section->missed_deadlines, SLOWEST_SHOWN), section->num_slowest);
+	size_t count = section_count_late(section, MAX(section->missed_deadlines, SLOWEST_SHOWN));
 	char label[64];
 
-	while (count && !frame_is_late(&section->slowest[count - 1]))
-		count--;
 	if (!count)
 		return;
 
@@ -198,6 +194,5 @@ void frames_put_section(FILE *out, const struct section *section, const struct f
 	    (section->frames < MIN_FRAMES_FOR_SPREAD && !section->missed_deadlines))
 		return;
 	put_histogram(&table);
-	if (!section_is_mixed(section))
-		put_slowest(&table, totals);
+	put_slowest(&table, totals);
 }

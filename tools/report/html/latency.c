@@ -7,23 +7,15 @@
 #include "chart.h"
 #include "common/alloc.h"
 #include "report/cells.h"
+#include "report/frames_output.h"
 #include "slots.h"
 #include "table.h"
 #include "template.h"
 
 #define MAX_BARS 24
 #define MAX_LABELS 4
-#define MIN_FRAMES_FOR_SPREAD 5
-#define SLOWEST_SHOWN 3
-/* Times the median. A frame below this has lost no time worth naming. */
-#define SLOW_ABOVE 1.02
 /* Of the chart's height, so that one slow frame among thousands still shows. */
 #define MIN_BAR_SHARE 0.02
-
-static const char *const part_names[] = {
-	[FRAME_LATENCY] = "Latency", [FRAME_NPU] = "NPU", [FRAME_QUEUED] = "Queue",
-	[FRAME_DRIVER] = "Driver",   [FRAME_CPU] = "CPU",
-};
 
 bool has_frame_times(const void *article)
 {
@@ -41,12 +33,12 @@ void put_frame_times(FILE *out, const void *article)
 {
 	const struct section *section = profile_of(article)->section;
 
-	for (enum frame_time time = 0; time < ARRAY_SIZE(part_names); time++) {
+	for (enum frame_time time = 0; time <= FRAME_CPU; time++) {
 		struct summary summary = section_summarize(section, time, 1);
 
 		if (!summary.count)
 			continue;
-		fprintf(out, "<tr><th scope=\"row\">%s</th>", part_names[time]);
+		fprintf(out, "<tr><th scope=\"row\">%s</th>", frame_time_names[time]);
 		put_time_cell(out, summary.median);
 		put_time_cell(out, summary.p99);
 		put_time_cell(out, summary.max);
@@ -124,8 +116,7 @@ void put_slowest_frames(FILE *out, const void *article)
 {
 	const struct profile *profile = profile_of(article);
 	const struct section *section = profile->section;
-	double median_ns = section_summarize(section, FRAME_LATENCY, 1).median;
-	size_t count = 0;
+	size_t count = section_count_late(section, SLOWEST_SHOWN);
 
 	if (profile->frames->deadline_ns)
 		fprintf(out,
@@ -133,9 +124,6 @@ void put_slowest_frames(FILE *out, const void *article)
 			format_time((double)profile->frames->deadline_ns).text,
 			format_count(section->missed_deadlines).text,
 			format_count(section->frames).text);
-	while (count < MIN(section->num_slowest, SLOWEST_SHOWN) &&
-	       (double)section->slowest[count].times_ns[FRAME_LATENCY] > SLOW_ABOVE * median_ns)
-		count++;
 	if (!count || section->workload != WORKLOAD_APPLICATION || !has_histogram(article))
 		return;
 	fputs("<p>The slowest frames:</p>\n<ul>\n", out);
