@@ -122,9 +122,6 @@ static void attribute_trace(struct profile *profile, size_t index)
 	const struct moments *time = active < 0 ? NULL : folded->traced[active];
 
 	stream->cycles = split_trace(profile, index, CYCLES, time ?: folded->dwell);
-	profile->median_cycles += stream->runs_per_inference *
-				  (folded->durations ? series_quantile(folded->durations, 0.5) :
-						       stream->cycles);
 	for (size_t event = 0; event < profile->recording.num_events; event++)
 		if (folded->traced[event])
 			split_trace(profile, index, (int)event, folded->traced[event]);
@@ -167,10 +164,7 @@ static int attribute_stream(struct profile *profile, size_t index, struct ethosu
 		return 0;
 	}
 
-	if (time)
-		profile->median_cycles += series_quantile(folded->durations, 0.5) *
-					  stream->runs_per_inference;
-	else
+	if (!time)
 		profile->counted_cycles = false;
 
 	for (size_t event = 0; event < profile->recording.num_events; event++)
@@ -180,24 +174,22 @@ static int attribute_stream(struct profile *profile, size_t index, struct ethosu
 	return 0;
 }
 
-/* A frame runs each stream once, unless the runtime's edges show a loop or a branch. */
 static void weigh_streams(struct profile *profile)
 {
 	const struct section *section = profile->section;
-	double frames = (double)section->frames;
-	double slack = 1 + (double)(section->partial_frames + section->failed_frames);
-	bool may_vary = section->source == FRAMES_FROM_RUNTIME && !section->approximate &&
-			frames > 0;
 
-	for (size_t i = 0; i < profile->network->num_streams; i++) {
-		double runs = (double)profile->fold.streams[i].runs;
+	for (size_t i = 0; i < profile->network->num_streams; i++)
+		profile->streams[i].runs_per_inference = 1;
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		const struct track *track = section->tracks[i];
+		double runs = section_runs_per_frame(section, track);
 
-		profile->streams[i].runs_per_inference =
-			may_vary && runs > 0 && fabs(runs - frames) > slack ? runs / frames : 1;
+		if (track->place == NO_PLACE)
+			continue;
+		profile->streams[track->place].track = track;
+		if (runs > 0)
+			profile->streams[track->place].runs_per_inference = runs;
 	}
-	for (size_t i = 0; i < section->num_tracks; i++)
-		if (section->tracks[i]->place != NO_PLACE)
-			profile->streams[section->tracks[i]->place].track = section->tracks[i];
 }
 
 static void init_cost(struct cost *cost, struct estimate **counts, size_t num_events)
@@ -330,8 +322,6 @@ static int attribute_layers(struct profile *profile, struct ethosu_mon_error *er
 			    "no sample in %s fell inside a job: record for longer, or with a "
 			    "shorter -I",
 			    profile->recording.path);
-	if (!profile->counted_cycles)
-		profile->median_cycles = NAN;
 	drop_partial_totals(profile);
 	drop_partial_estimate(profile);
 	return 0;
@@ -350,7 +340,6 @@ static int attribute_totals(struct profile *profile, struct ethosu_mon_error *er
 	init_cost(&profile->total, &counts, num_events);
 	profile->estimate_cycles = NAN;
 	profile->total.macs = NAN;
-	profile->median_cycles = NAN;
 	if (section_is_mixed(profile->section))
 		return 0;
 
@@ -358,9 +347,43 @@ static int attribute_totals(struct profile *profile, struct ethosu_mon_error *er
 		profile->total.counts[event] = fold->frame_counts[event];
 	if (fold->active_event >= 0)
 		profile->total.cycles = fold->frame_counts[fold->active_event];
-	profile->median_cycles = distribution_summarize(&profile->section->npu_cycles, 1).median;
-	profile->counted_cycles = !isnan(profile->median_cycles);
+	profile->counted_cycles = !isnan(profile->total.cycles.value);
 	return 0;
+}
+
+/* NAN unless these streams are all that a frame runs, and most frames timed each exactly. */
+static double sum_stream_medians(const struct profile *profile)
+{
+	const struct section *section = profile->section;
+	const struct fold *fold = &profile->fold;
+	double sum = 0;
+
+	if (!fold->num_streams || section->jobs_per_frame > section->num_tracks)
+		return NAN;
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		size_t place = section->tracks[i]->place;
+		const struct folded_stream *folded;
+
+		if (place == NO_PLACE)
+			return NAN;
+		folded = &fold->streams[place];
+		if (2 * folded->timed_runs <= MAX(folded->runs, section->frames))
+			return NAN;
+		sum += series_quantile(folded->durations, 0.5);
+	}
+	return sum;
+}
+
+static double find_median_cycles(const struct profile *profile)
+{
+	const struct section *section = profile->section;
+
+	if (section_is_mixed(section))
+		return NAN;
+	if (2 * section->npu_cycles.count > section->frames)
+		return distribution_summarize(&section->npu_cycles, 1).median;
+	/* Polling may miss some job of nearly every frame, and a trace needs no npu_active. */
+	return sum_stream_medians(profile);
 }
 
 static double find_load(const struct profile *profile)
@@ -382,6 +405,7 @@ int profile_attribute(struct profile *profile, struct ethosu_mon_error *error)
 		return fail_memory(error);
 	weigh_streams(profile);
 	profile->npu_load = find_load(profile);
+	profile->median_cycles = find_median_cycles(profile);
 
 	if (profile->fold.samples && !section_is_mixed(profile->section))
 		return attribute_layers(profile, error);

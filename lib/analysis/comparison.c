@@ -13,7 +13,7 @@ static int compare_model(struct comparison *comparison, struct ethosu_mon_error 
 	comparison->median_change = NAN;
 	if (!a || !b)
 		return 0;
-	if (a->counted_cycles && b->counted_cycles && a->median_cycles > 0)
+	if (a->median_cycles > 0)
 		comparison->median_change = b->median_cycles / a->median_cycles - 1;
 	comparison->total = change_between(&a->total, &b->total);
 

@@ -98,6 +98,7 @@ static int add_duration(struct folding *folding, struct folded_stream *folded, d
 		folded->durations = series_new(&folding->pool);
 	if (!folded->durations)
 		return -ENOMEM;
+	folded->timed_runs++;
 	return series_add(&folding->pool, folded->durations, (float)cycles, 0);
 }
 
@@ -318,14 +319,15 @@ bool folding_saw_end(const struct folding *folding, const struct track *track)
 }
 
 /* An event that one job of the frame never counted has no total. */
-static void add_frame_counts(struct fold *fold, const struct folded_track *folded,
+static void add_frame_counts(struct fold *fold, const struct folded_track *folded, double runs,
 			     size_t num_events)
 {
-	for (size_t event = 0; event < num_events; event++) {
+	for (size_t event = 0; runs > 0 && event < num_events; event++) {
 		struct estimate *sum = &fold->frame_counts[event];
 
-		sum->value += folded ? moments_mean(&folded->totals[event]) : NAN;
-		sum->variance += folded ? moments_variance_of_mean(&folded->totals[event]) : 0;
+		sum->value += folded ? runs * moments_mean(&folded->totals[event]) : NAN;
+		sum->variance +=
+			folded ? runs * runs * moments_variance_of_mean(&folded->totals[event]) : 0;
 	}
 }
 
@@ -390,13 +392,14 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 		return -ENOMEM;
 
 	if (!section->num_tracks)
-		add_frame_counts(fold, NULL, recording->num_events);
+		add_frame_counts(fold, NULL, 1, recording->num_events);
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct folded_track *folded = find_folded(folding, section->tracks[i]);
 
 		if (is_doubtful(reader, section, section->tracks[i]))
 			folded = NULL;
-		add_frame_counts(fold, folded, recording->num_events);
+		add_frame_counts(fold, folded, section_runs_per_frame(section, section->tracks[i]),
+				 recording->num_events);
 		if (!folded || came_before(section, i))
 			continue;
 		add_jobs(fold, folded, section->tracks[i]->place);

@@ -14,6 +14,7 @@ struct folded_stream {
 	/* By event, or NULL: from the runs that counted it exactly from start to end. */
 	struct series **events;
 	struct series *durations; /* the active cycles of such runs */
+	uint64_t timed_runs; /* their number, as the series may be thinned */
 	/* From an exact trace, in place of @events: each operation's count in each run. */
 	struct moments **traced;
 

@@ -103,6 +103,14 @@ double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 	return NAN;
 }
 
+/* A frame runs each track once, unless the runtime's edges show a loop or a branch. */
+double section_runs_per_frame(const struct section *section, const struct track *track)
+{
+	if (section->source != FRAMES_FROM_RUNTIME || section->approximate || !section->frames)
+		return 1;
+	return (double)track->npu_ns.count / (double)section->frames;
+}
+
 double section_frame_rate(const struct section *section)
 {
 	if (section->frames < 2 || section->last_start_ns <= section->first_start_ns ||

@@ -111,7 +111,7 @@ struct section {
 	enum workload workload;
 	struct track **tracks; /* in the order in which they run */
 	size_t num_tracks;
-	size_t jobs_per_frame;
+	size_t jobs_per_frame; /* the most that a frame had */
 
 	/* The rest starts again with each period. Only whole frames are in the times. */
 	uint64_t frames;
@@ -146,6 +146,8 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 double section_share(const struct section *section, enum frame_time time);
 /* The median time of the CPU after this many of the network's streams, or NAN. */
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
+/* How often a frame runs one of the section's tracks, on average. */
+double section_runs_per_frame(const struct section *section, const struct track *track);
 /* Frames a second from its first frame to its last, or NAN. */
 double section_frame_rate(const struct section *section);
 /* It took over 1% longer than its section's median. */

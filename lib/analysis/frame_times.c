@@ -48,6 +48,13 @@ static int add_to_track(struct track *track, uint64_t cpu_ns, uint64_t queued_ns
 	return distribution_add(&track->npu_ns, npu_ns, MIN_BINS);
 }
 
+/* Polling may have missed a job. Otherwise, a frame with fewer jobs took a shorter path. */
+static bool has_every_job(const struct section *section, const struct frame *frame)
+{
+	return frame->num_jobs && (frame->num_jobs == section->jobs_per_frame ||
+				   !(frame->jobs->flags & ETHOSU_MON_INFERENCE_APPROXIMATE));
+}
+
 static int split_latency(struct section *section, struct frame *frame)
 {
 	uint64_t *times = frame->times_ns, now_ns = frame->start_ns;
@@ -69,8 +76,7 @@ static int split_latency(struct section *section, struct frame *frame)
 		section->approximate |= job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
 		section->has_queue_times |= job->submit_ns != 0;
 		section->npu_from_edges |= !has_active_time(job);
-		if (frame->num_jobs == section->jobs_per_frame && job->track &&
-		    job->track->section == section &&
+		if (has_every_job(section, frame) && job->track && job->track->section == section &&
 		    add_to_track(job->track, cpu_ns, queued_ns, active_ns))
 			return -ENOMEM;
 	}
@@ -97,7 +103,7 @@ static int add_cycles(struct section *section, const struct frame *frame)
 {
 	uint64_t cycles = 0;
 
-	if (!frame->num_jobs || frame->num_jobs != section->jobs_per_frame)
+	if (!has_every_job(section, frame))
 		return 0;
 	for (size_t i = 0; i < frame->num_jobs; i++) {
 		const struct job *job = &frame->jobs[i];

@@ -54,7 +54,7 @@ static const char *cycles_flaw(const struct profile *profile)
 {
 	if (!profile->section->jobs_per_frame)
 		return "has no job on the NPU";
-	return profile->counted_cycles ? NULL : "has no exact npu_active for its jobs";
+	return isnan(profile->median_cycles) ? "has no exact npu_active for most frames" : NULL;
 }
 
 static const char *latency_flaw(const struct profile *profile)

@@ -28,7 +28,7 @@ struct profile {
 	uint64_t inferences; /* its frames */
 	bool counted_cycles; /* its time is from a counter, not from the number of samples */
 	size_t unseen_streams; /* those of a model that have no time */
-	double median_cycles;
+	double median_cycles; /* of all of a frame's jobs; NAN unless most frames are exact */
 	double estimate_cycles; /* Vela's, unless it lacks more than a sliver of the time */
 	bool partly_estimated;
 	double npu_load; /* from the first inference to the last */

@@ -140,9 +140,7 @@ void put_summary_rows(FILE *out, const struct comparison *comparison,
 		  format_count(b->section->frames).text);
 	put_times(&writer, a->section, b->section);
 	put_figure(&writer, "NPU cycles, median", format_whole,
-		   (double[]){ a->counted_cycles ? a->median_cycles : NAN,
-			       b->counted_cycles ? b->median_cycles : NAN },
-		   NULL);
+		   (double[]){ a->median_cycles, b->median_cycles }, NULL);
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
 		put_traffic(&writer, comparison, port);
 	put_words(&writer, "Limited by", bound_label(a, a->verdict.bound),

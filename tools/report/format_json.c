@@ -116,7 +116,7 @@ void json_profile_summary(struct json *json, const struct profile *profile)
 	json_count(json, "unmatched_runs", profile->fold.unmatched);
 	json_count(json, "inexact_runs", profile->fold.inexact);
 	json_bool(json, "cut_short", !recording->stopped);
-	json_number(json, "median_cycles", profile->counted_cycles ? profile->median_cycles : NAN);
+	json_number(json, "median_cycles", profile->median_cycles);
 
 	json_open_array(json, "notes");
 	for (size_t i = 0; i < profile->notes.count; i++)
