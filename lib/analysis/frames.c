@@ -212,12 +212,12 @@ static int hold(struct frames *frames, const struct job *job)
 
 static int add_failed_job(struct frames *frames, struct job *job)
 {
-	struct open_frame *frame = runtime_frames_find(&frames->runtime, job);
+	struct running_frame *running = runtime_frames_find(&frames->runtime, job);
 
 	frames->sections.totals.failed_jobs++;
 	processes_add_loss(&frames->sections.processes);
-	if (frame)
-		return open_frame_add_job(frame, job);
+	if (running)
+		return open_frame_add_job(&running->frame, job);
 	if (process_is_held(frames, job->process.pid))
 		return hold(frames, job);
 	sections_add_failure(&frames->sections, job);
@@ -228,7 +228,7 @@ static int add_good_job(struct frames *frames, struct job *job)
 {
 	struct sections *sections = &frames->sections;
 	const struct tracks_summary *summary = tracks_summary(frames->tracks);
-	struct open_frame *frame;
+	struct running_frame *running;
 
 	if (tracks_identify(frames->tracks, job) ||
 	    (job->track && sections_place_track(sections, job)))
@@ -236,11 +236,18 @@ static int add_good_job(struct frames *frames, struct job *job)
 	sections->totals.used_order = summary->used_order;
 	sections->totals.full |= summary->full || sections->processes.full;
 	sections->totals.interleaved_jobs += job->interleaved;
-	job->left_out = job->track && job->track->jobs <= sections->options.warmup;
 
-	frame = runtime_frames_find(&frames->runtime, job);
-	if (frame)
-		return open_frame_add_job(frame, job);
+	running = runtime_frames_find(&frames->runtime, job);
+	if (running) {
+		if (open_frame_add_job(&running->frame, job))
+			return -ENOMEM;
+		job->left_out = job->track &&
+				sections_is_warmup(sections, &running->edges, &running->frame);
+		return 0;
+	}
+
+	/* Its frame may not be known yet, so each run of its stream is taken for one. */
+	job->left_out = job->track && job->track->jobs <= sections->options.warmup;
 	if (job->track && job->track->section)
 		return sections_add_job(sections, job);
 	if (job->track && sections->totals.num_sections < MAX_SECTIONS)

@@ -205,7 +205,7 @@ static int rate_fit(const struct runtime_frames *runtime, const struct running_f
 	return known ? 4 : 3;
 }
 
-struct open_frame *runtime_frames_find(struct runtime_frames *runtime, const struct job *job)
+struct running_frame *runtime_frames_find(struct runtime_frames *runtime, const struct job *job)
 {
 	struct running_frame *best = NULL;
 
@@ -220,7 +220,7 @@ struct open_frame *runtime_frames_find(struct runtime_frames *runtime, const str
 		return NULL;
 	if (!*best->edges.process.comm)
 		best->edges.process = job->process;
-	return &best->frame;
+	return best;
 }
 
 int runtime_frames_advance(struct runtime_frames *runtime, uint64_t now_ns)

@@ -33,7 +33,7 @@ int runtime_frames_add_loss(struct runtime_frames *runtime);
 /* Opens and closes frames up to this job. If polling found it, that may show its process. */
 int runtime_frames_reach_job(struct runtime_frames *runtime, struct job *job);
 /* The frame that the job is part of, or NULL. */
-struct open_frame *runtime_frames_find(struct runtime_frames *runtime, const struct job *job);
+struct running_frame *runtime_frames_find(struct runtime_frames *runtime, const struct job *job);
 
 int runtime_frames_advance(struct runtime_frames *runtime, uint64_t now_ns);
 int runtime_frames_finish(struct runtime_frames *runtime);

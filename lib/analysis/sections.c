@@ -315,20 +315,42 @@ struct section *sections_find_interpreter(struct sections *sections,
 	return NULL;
 }
 
+static bool has_track(const struct open_frame *frame)
+{
+	for (size_t i = 0; i < frame->num_jobs; i++)
+		if (frame->jobs[i].track)
+			return true;
+	return false;
+}
+
+/* The section that a frame goes to, or NULL if it needs a new one. @earlier is its interpreter's. */
+static struct section *choose_section(const struct open_frame *frame, struct section *earlier)
+{
+	for (size_t i = 0; i < frame->num_jobs; i++)
+		if (frame->jobs[i].track && frame->jobs[i].track->section)
+			return frame->jobs[i].track->section;
+	/* An interpreter may have been freed, and another model's put in its place. */
+	return earlier && state_of(earlier)->numbered && has_track(frame) ? NULL : earlier;
+}
+
+bool sections_is_warmup(struct sections *sections, const struct frame_edges *edges,
+			const struct open_frame *frame)
+{
+	struct section *section;
+
+	if (!sections->options.warmup)
+		return false;
+	section = choose_section(frame, sections_find_interpreter(sections, edges));
+	return !section || state_of(section)->closed < sections->options.warmup;
+}
+
 /* -ENOSPC if the frame has no place. */
 static int find_runtime_section(struct sections *sections, const struct frame_edges *edges,
 				const struct open_frame *frame, struct section_state **result)
 {
-	struct section *earlier = sections_find_interpreter(sections, edges), *section = NULL;
-	bool has_new_track = false;
+	struct section *earlier = sections_find_interpreter(sections, edges);
+	struct section *section = choose_section(frame, earlier);
 
-	for (size_t i = 0; i < frame->num_jobs && !section; i++) {
-		section = frame->jobs[i].track ? frame->jobs[i].track->section : NULL;
-		has_new_track |= !!frame->jobs[i].track;
-	}
-	/* An interpreter may have been freed, and another model's put in its place. */
-	if (!section && !(has_new_track && earlier && state_of(earlier)->numbered))
-		section = earlier;
 	if (earlier && section != earlier)
 		state_of(earlier)->has_interpreter = false;
 	if (section) {
@@ -336,7 +358,7 @@ static int find_runtime_section(struct sections *sections, const struct frame_ed
 		return 0;
 	}
 	/* Its jobs may have been lost, so nothing says that it is a model of its own. */
-	if (frame->partial && !has_new_track)
+	if (frame->partial && !has_track(frame))
 		return -ENOSPC;
 	return add_section(sections, &edges->process, FRAMES_FROM_RUNTIME, result);
 }

@@ -52,6 +52,9 @@ void sections_add_loss(struct sections *sections);
 /* The section of an interpreter's earlier frames, or NULL. */
 struct section *sections_find_interpreter(struct sections *sections,
 					  const struct frame_edges *edges);
+/* Whether a frame of the runtime that is under way will count as warm-up. */
+bool sections_is_warmup(struct sections *sections, const struct frame_edges *edges,
+			const struct open_frame *frame);
 /* Counts a frame of the runtime, and leaves @frame empty. */
 int sections_add_runtime_frame(struct sections *sections, const struct frame_edges *edges,
 			       struct open_frame *frame);
