@@ -102,6 +102,18 @@ int profile_source_rewind(const struct profile_source *source, struct ethosu_mon
 	return 0;
 }
 
+/* A section drops its earlier frames when the runtime's calls are first seen. */
+static void pass_on_frame(const struct frame *frame, void *data)
+{
+	const struct section *section = frame->section;
+	const struct replay *replay = data;
+
+	/* The file may have grown since the first pass. */
+	if (section->index < replay->first_pass->num_sections &&
+	    section->source == replay->first_pass->sections[section->index]->source)
+		replay->on_frame(frame, replay->data);
+}
+
 int replay_open(struct replay *replay, const struct profile_source *source,
 		void (*on_frame)(const struct frame *frame, void *data), void *data,
 		struct ethosu_mon_error *error)
@@ -109,9 +121,13 @@ int replay_open(struct replay *replay, const struct profile_source *source,
 	struct job_reader_options options = source->reader.options;
 	int ret;
 
-	*replay = (struct replay){ 0 };
-	options.on_frame = on_frame;
-	options.data = data;
+	*replay = (struct replay){
+		.first_pass = frames_totals(source->reader.frames),
+		.on_frame = on_frame,
+		.data = data,
+	};
+	options.on_frame = on_frame ? pass_on_frame : NULL;
+	options.data = replay;
 	ret = profile_source_rewind(source, error);
 	if (ret)
 		return ret;

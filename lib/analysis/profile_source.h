@@ -36,11 +36,16 @@ void profile_source_free(struct profile_source *source);
 struct replay {
 	struct recording recording;
 	struct job_reader reader;
+
+	/* Private. */
+	const struct frame_totals *first_pass;
+	void (*on_frame)(const struct frame *frame, void *data);
+	void *data;
 };
 
 /* Fails if the file cannot be read again. */
 int profile_source_rewind(const struct profile_source *source, struct ethosu_mon_error *error);
-/* @on_frame may be NULL. Always close the replay. */
+/* @on_frame gets the frames that the first pass kept, and may be NULL. Always close the replay. */
 int replay_open(struct replay *replay, const struct profile_source *source,
 		void (*on_frame)(const struct frame *frame, void *data), void *data,
 		struct ethosu_mon_error *error);
