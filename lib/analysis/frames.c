@@ -287,6 +287,14 @@ int frames_advance(struct frames *frames, uint64_t now_ns)
 	return settle(frames, false);
 }
 
+void frames_set_stop(struct frames *frames, uint64_t stop_ns, const struct job *running)
+{
+	frames->sections.stop_ns = stop_ns;
+	if (running && is_wanted(frames, running->process.pid))
+		sections_add_unfinished(&frames->sections, running->submit_ns ?: running->begin_ns,
+					stop_ns);
+}
+
 int frames_finish(struct frames *frames, uint64_t end_ns)
 {
 	if (runtime_frames_advance(&frames->runtime, end_ns) ||

@@ -33,6 +33,7 @@ struct frame_totals {
 	uint64_t failed_jobs;
 	uint64_t stray_jobs; /* in no frame, as their stream or their place cannot be told */
 	uint64_t interleaved_jobs; /* of a model that unnamed processes ran in turns */
+	uint64_t unfinished_ns; /* the longest that a frame had been running when it all stopped */
 	bool used_order; /* streams of equal length were told apart by their order */
 	bool full; /* a limit on processes, streams or sections was reached */
 };
@@ -53,7 +54,9 @@ int frames_add_loss(struct frames *frames);
 
 /* Counts the frames that are known to have ended by @now_ns. */
 int frames_advance(struct frames *frames, uint64_t now_ns);
-/* The same at the end. A frame that ends after @end_ns may lack jobs, and is not whole. */
+/* Call it before frames_finish(), for @unfinished_ns. @running is a job with no end, or NULL. */
+void frames_set_stop(struct frames *frames, uint64_t stop_ns, const struct job *running);
+/* The same as frames_advance(), at the end. A frame that ends after @end_ns is not whole. */
 int frames_finish(struct frames *frames, uint64_t end_ns);
 /* Frames that began before @now_ns are warm-up too, even those that are counted later. */
 void frames_end_warmup(struct frames *frames, uint64_t now_ns);

@@ -164,6 +164,17 @@ static void check_budget(struct judge *judge, const struct profile *profile)
 		refuse_flaw(judge, profile, latency_flaw(profile));
 }
 
+/* A frame that hangs is in no percentile. */
+static void check_unfinished(struct judge *judge, const struct profile *profile)
+{
+	uint64_t lasted_ns = profile->frames->unfinished_ns, budget_ns = judge->limits->budget_ns;
+
+	if (lasted_ns > budget_ns)
+		refuse(judge, "%s ends in a frame that had already taken %s, over the budget of %s",
+		       profile->recording.path, format_time((double)lasted_ns).text,
+		       format_time((double)budget_ns).text);
+}
+
 static void check_against_baseline(struct judge *judge, const struct comparison_list *list,
 				   const struct comparison *comparison)
 {
@@ -211,6 +222,8 @@ int check_gate(const struct comparison_list *list, const struct gate_limits *lim
 		return 0;
 	for (size_t side = !needs_baseline(limits); side < 2; side++)
 		refuse_flaw(&judge, list->recordings[side], recording_flaw(list->recordings[side]));
+	if (limits->budget_ns)
+		check_unfinished(&judge, list->recordings[1]);
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct comparison *comparison = &list->models[i];

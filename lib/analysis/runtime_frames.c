@@ -29,6 +29,11 @@ static int close_running(struct runtime_frames *runtime, struct running_frame *r
 	return ret;
 }
 
+static bool is_edge_of(const struct app_event *edge, const struct running_frame *running)
+{
+	return edge->pid == running->edges.process.pid && edge->id == running->edges.interpreter;
+}
+
 static int abandon(struct runtime_frames *runtime, struct running_frame *running)
 {
 	running->frame.partial = true;
@@ -68,8 +73,7 @@ static int apply_first_edge(struct runtime_frames *runtime)
 		return 0;
 	}
 
-	while (running < end &&
-	       (running->edges.process.pid != edge->pid || running->edges.interpreter != edge->id))
+	while (running < end && !is_edge_of(edge, running))
 		running++;
 	if (edge->type == APP_FRAME_BEGIN) {
 		if (running < end && abandon(runtime, running))
@@ -231,11 +235,32 @@ int runtime_frames_advance(struct runtime_frames *runtime, uint64_t now_ns)
 	return 0;
 }
 
+/* Edges may go on after the last job that was recorded, and show when the frame ended. */
+static uint64_t last_seen_ns(const struct runtime_frames *runtime,
+			     const struct running_frame *running)
+{
+	uint64_t seen_ns = runtime->sections->stop_ns;
+
+	for (size_t i = 0; i < runtime->num_edges; i++) {
+		const struct app_event *edge = edge_at(runtime, i);
+
+		if (is_edge_of(edge, running))
+			return edge->time_ns;
+		seen_ns = MAX(seen_ns, edge->time_ns);
+	}
+	return seen_ns;
+}
+
 int runtime_frames_finish(struct runtime_frames *runtime)
 {
-	while (runtime->num_running)
-		if (abandon(runtime, runtime->running))
+	struct running_frame *first = runtime->running;
+
+	while (runtime->num_running) {
+		sections_add_unfinished(runtime->sections, first->edges.start_ns,
+					last_seen_ns(runtime, first));
+		if (abandon(runtime, first))
 			return -ENOMEM;
+	}
 	return 0;
 }
 

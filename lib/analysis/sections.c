@@ -216,6 +216,13 @@ static bool has_enough_jobs(const struct sections *sections, const struct sectio
 	return count == expected;
 }
 
+void sections_add_unfinished(struct sections *sections, uint64_t start_ns, uint64_t until_ns)
+{
+	struct frame_totals *totals = &sections->totals;
+
+	totals->unfinished_ns = MAX(totals->unfinished_ns, until_ns - MIN(start_ns, until_ns));
+}
+
 static int close_frame(struct sections *sections, struct section_state *state, bool at_end)
 {
 	struct open_frame *open = &state->open;
@@ -232,6 +239,13 @@ static int close_frame(struct sections *sections, struct section_state *state, b
 	/* Its latency would mean something else than that of the section's other frames. */
 	open->partial |= state->section.source == FRAMES_FROM_RUNTIME;
 	open->partial |= !has_enough_jobs(sections, state, at_end);
+	if (at_end && open->partial && state->section.source != FRAMES_FROM_RUNTIME) {
+		/* Polling may have missed its last job. */
+		bool may_have_ended = open->jobs->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
+
+		sections_add_unfinished(sections, edges.start_ns,
+					may_have_ended ? edges.end_ns : sections->stop_ns);
+	}
 	ret = count_frame(sections, state, &edges, open);
 	empty_frame(open);
 	state->next_position = 0;

@@ -34,6 +34,7 @@ struct sections {
 	struct processes processes;
 	struct frame_totals totals;
 	uint64_t warmup_end_ns;
+	uint64_t stop_ns; /* the last moment that was seen, or 0 */
 };
 
 int open_frame_add_job(struct open_frame *frame, const struct job *job);
@@ -59,6 +60,8 @@ bool sections_is_warmup(struct sections *sections, const struct frame_edges *edg
 int sections_add_runtime_frame(struct sections *sections, const struct frame_edges *edges,
 			       struct open_frame *frame);
 
+/* Takes a frame that the end cut off, and that was still running at @until_ns. */
+void sections_add_unfinished(struct sections *sections, uint64_t start_ns, uint64_t until_ns);
 /* Counts the frames that are still open. */
 int sections_finish(struct sections *sections);
 void sections_restart(struct sections *sections);
