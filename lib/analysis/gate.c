@@ -77,14 +77,15 @@ static const char *p99_flaw(const struct profile *profile)
 
 static bool misses_cpu_operators(const struct profile *profile)
 {
-	const struct model_facts *facts = &profile->network->facts;
+	const struct network *model = profile_model(profile);
+	const struct model_facts *facts = &model->facts;
 
 	if (profile->section->source == FRAMES_FROM_RUNTIME)
 		return false;
 	for (size_t i = 0; i < facts->num_cpu_operators; i++)
 		if (isnan(profile_cpu_run_ns(profile, facts->cpu_operators[i].jobs_before)))
 			return true;
-	return profile->network->num_cpu_operators > facts->num_cpu_operators;
+	return model->num_cpu_operators > facts->num_cpu_operators;
 }
 
 static struct summary latency_of(const struct profile *profile)
@@ -139,7 +140,8 @@ static void check_latency(struct judge *judge, const struct comparison *comparis
 static void check_cpu_operators(struct judge *judge, const struct comparison *comparison)
 {
 	const struct profile *b = comparison->pair.profiles[1];
-	const struct network *before = comparison->pair.profiles[0]->network, *after = b->network;
+	const struct network *before = profile_model(comparison->pair.profiles[0]);
+	const struct network *after = profile_model(b);
 	bool tests_latency = !isnan(judge->limits->latency) || !isnan(judge->limits->p99);
 
 	if (before->model_name && after->num_cpu_operators > before->num_cpu_operators &&

@@ -259,7 +259,7 @@ static void put_cause(FILE *out, const struct comparison *comparison)
 		fputs(" Apart from that, ", out);
 	if (part == FRAME_NPU || is_real_change(&comparison->total))
 		put_npu_change(out, comparison);
-	put_cpu_operators(out, a->network, b->network);
+	put_cpu_operators(out, profile_model(a), profile_model(b));
 	if (!put_choices(out, &comparison->settings) && part == FRAME_NPU &&
 	    ran_same_commands(a, b))
 		fputs(" Both ran the same commands, so look at the board: its memory, and what "

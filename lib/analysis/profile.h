@@ -66,6 +66,15 @@ int profile_walk_frames(const struct profile *profile,
 			void (*on_frame)(const struct frame *frame, void *data), void *data,
 			struct ethosu_mon_error *error);
 
+/* Its @network, or else the compiled model whose jobs did not show their commands. */
+static inline const struct network *profile_model(const struct profile *profile)
+{
+	const struct network *model = profile->section->model;
+
+	return !profile->network->model_name && model && model->num_streams ? model :
+									      profile->network;
+}
+
 static inline double profile_ns(const struct profile *profile, double cycles)
 {
 	return profile->clock_hz ? cycles * 1e9 / (double)profile->clock_hz : NAN;

@@ -13,7 +13,7 @@ typedef const char *setting_reader(const struct profile *profile, struct quantit
 
 static const struct build *build_of(const struct profile *profile)
 {
-	return &profile->network->facts.build;
+	return &profile_model(profile)->facts.build;
 }
 
 static const char *keep(struct quantity *buffer, struct quantity value, bool known)
@@ -45,7 +45,7 @@ static const char *read_board_sram(const struct profile *profile, struct quantit
 
 static const char *read_compiler(const struct profile *profile, struct quantity *buffer)
 {
-	enum model_kind kind = profile->network->facts.kind;
+	enum model_kind kind = profile_model(profile)->facts.kind;
 
 	(void)buffer;
 	if (kind == MODEL_UNKNOWN)
@@ -106,8 +106,8 @@ static const char *read_fast_scratch(const struct profile *profile, struct quant
 
 static const char *read_cpu_operators(const struct profile *profile, struct quantity *buffer)
 {
-	return keep(buffer, format_count(profile->network->num_cpu_operators),
-		    profile->network->model_name);
+	return keep(buffer, format_count(profile_model(profile)->num_cpu_operators),
+		    profile_model(profile)->model_name);
 }
 
 static const char *read_jobs(const struct profile *profile, struct quantity *buffer)
