@@ -135,6 +135,17 @@ static int score_pair(const struct profile *a, const struct profile *b, double *
 	return ret;
 }
 
+/* Unlike the order of the profiles, this does not depend on how often each model ran. */
+static bool started_before(const struct side *side, size_t one, size_t other)
+{
+	const struct section *a = side->profiles[one]->section, *b = side->profiles[other]->section;
+
+	if (a->num_tracks && b->num_tracks)
+		return a->tracks[0]->index < b->tracks[0]->index;
+	return a->index < b->index;
+}
+
+/* Among pairs that score the same, it takes the models that started first. */
 static bool pair_best(struct side sides[2], const double *scores)
 {
 	size_t best_a = 0, best_b = 0;
@@ -142,8 +153,13 @@ static bool pair_best(struct side sides[2], const double *scores)
 
 	for (size_t a = 0; a < sides[0].count; a++) {
 		for (size_t b = 0; b < sides[1].count && !sides[0].partners[a]; b++) {
-			if (!sides[1].partners[b] && scores[a * sides[1].count + b] > best) {
-				best = scores[a * sides[1].count + b];
+			double score = scores[a * sides[1].count + b];
+
+			if (sides[1].partners[b] || score < best)
+				continue;
+			if (score > best || started_before(&sides[0], a, best_a) ||
+			    (a == best_a && started_before(&sides[1], b, best_b))) {
+				best = score;
 				best_a = a;
 				best_b = b;
 			}
@@ -171,21 +187,29 @@ static int pair_one_to_one(struct side sides[2], struct ethosu_mon_error *error)
 	return ret;
 }
 
-/* The partner of another process that ran the same model, or NULL. */
+/* The partner of another process that ran the same model, or NULL. The nearest in cycles wins. */
 static const struct profile *partner_of_twin(const struct side *side, const struct profile *profile)
 {
+	const struct profile *found = NULL;
+	double nearest = INFINITY;
+
 	for (size_t i = 0; i < side->count; i++) {
 		const struct profile *twin = side->profiles[i];
 		bool both_named = section_name(twin->section) && section_name(profile->section);
 		bool same_jobs = profile->num_layers ?
 					 ran_same_commands(twin, profile) :
 					 have_same_lengths(twin->section, profile->section);
+		double distance = fabs(twin->median_cycles - profile->median_cycles);
 
-		if (side->partners[i] && same_jobs &&
-		    (!both_named || have_same_name(twin, profile)))
-			return side->partners[i];
+		if (!side->partners[i] || !same_jobs ||
+		    (both_named && !have_same_name(twin, profile)))
+			continue;
+		if (!found || distance < nearest) {
+			found = side->partners[i];
+			nearest = fmin(distance, nearest);
+		}
 	}
-	return NULL;
+	return found;
 }
 
 static bool ran_only_in_warmup(const struct section *section)
