@@ -36,13 +36,18 @@ static bool has_other_clock(const struct comparison *comparison)
 	return a->clock_hz && b->clock_hz && clocks_differ(a->clock_hz, b->clock_hz);
 }
 
+/* One frame shows no spread, so the size of a change must decide. */
+static double standard_error(struct summary summary)
+{
+	return summary.count > 1 ? summary.stddev / sqrt((double)summary.count) : 0;
+}
+
 /* By how much a part of the frame changed, or 0 if that may be chance. */
 static double change_in_part(const struct comparison *comparison, enum frame_time time)
 {
 	struct summary a = times_of(comparison, 0, time), b = times_of(comparison, 1, time);
 	double size = fabs(b.median - a.median);
-	double error =
-		sqrt(a.stddev * a.stddev / (double)a.count + b.stddev * b.stddev / (double)b.count);
+	double error = hypot(standard_error(a), standard_error(b));
 
 	if (time == FRAME_NPU)
 		return is_real_change(&comparison->total) || has_other_clock(comparison) ?
@@ -111,8 +116,13 @@ static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
 	struct summary a = times_of(comparison, 0, FRAME_LATENCY);
 	struct summary b = times_of(comparison, 1, FRAME_LATENCY);
 
-	if (MIN(a.count, b.count) >= MIN_P99_FRAMES && b.p99 > (1 + MIN_TAIL_CHANGE) * a.p99 &&
-	    section->num_slowest) {
+	if (change_in_part(comparison, FRAME_LATENCY) > 0) {
+		fprintf(out,
+			"The median latency went from %s to %s, but no single part of the frame "
+			"explains that.",
+			format_time(a.median).text, format_time(b.median).text);
+	} else if (MIN(a.count, b.count) >= MIN_P99_FRAMES &&
+		   b.p99 > (1 + MIN_TAIL_CHANGE) * a.p99 && section->num_slowest) {
 		enum frame_time delay = frame_main_delay(&section->slowest[0]);
 
 		fprintf(out,
@@ -217,10 +227,11 @@ static size_t put_choices(FILE *out, const struct setting_changes *settings)
 	return count;
 }
 
-static bool has_advice(const struct profile *profile, const char *id)
+/* By title, as two rules may share an id. */
+static bool has_advice(const struct profile *profile, const char *title)
 {
 	for (size_t i = 0; i < profile->advice.count; i++)
-		if (!strcmp(profile->advice.items[i].id, id))
+		if (!strcmp(profile->advice.items[i].title, title))
 			return true;
 	return false;
 }
@@ -228,12 +239,19 @@ static bool has_advice(const struct profile *profile, const char *id)
 /* Advice also finds the options that Vela's files do not state, such as --optimise. */
 static void put_new_advice(FILE *out, const struct comparison *comparison)
 {
-	const struct profile *a = comparison->pair.profiles[0], *b = comparison->pair.profiles[1];
+	const struct profile *const *profiles = comparison->pair.profiles;
+	const size_t slow = comparison->total.difference > 0;
+	const struct advice_list *advice = &profiles[slow]->advice;
 
-	if (comparison->total.kind == CHANGE_SLOWER && b->advice.count &&
-	    !has_advice(a, b->advice.items[0].id))
-		fprintf(out, " B's report has advice that A's lacks: \"%s\".",
-			b->advice.items[0].title);
+	if (!is_real_change(&comparison->total))
+		return;
+	for (size_t i = 0; i < advice->count; i++) {
+		if (!has_advice(profiles[!slow], advice->items[i].title)) {
+			fprintf(out, " %c's report has advice that %c's lacks: \"%s\".",
+				slow ? 'B' : 'A', slow ? 'A' : 'B', advice->items[i].title);
+			return;
+		}
+	}
 }
 
 static void put_cause(FILE *out, const struct comparison *comparison)
