@@ -42,14 +42,24 @@ static const char *option_percentage(const char *text, void *target)
 
 #define warn(diff, ...) must_succeed(text_list_add(&(diff)->warnings, __VA_ARGS__))
 
+static void warn_of_hardware(struct diff *diff)
+{
+	const char *mismatch = NULL;
+
+	for (size_t i = 0; i < diff->list.count && !mismatch; i++) {
+		const struct comparison *comparison = &diff->list.models[i];
+
+		if (has_both_sides(comparison))
+			mismatch = hardware_mismatch(comparison->pair.profiles[0],
+						     comparison->pair.profiles[1]);
+	}
+	if (mismatch)
+		warn(diff, "%s", mismatch);
+}
+
 /* The gate gives these as its reasons, so they are warnings only without one. */
 static void warn_of_flaws(struct diff *diff)
 {
-	const struct profile *const *first = diff->list.models[0].pair.profiles;
-	const char *mismatch = hardware_mismatch(first[0], first[1]);
-
-	if (mismatch)
-		warn(diff, "%s", mismatch);
 	for (size_t side = 0; side < 2; side++) {
 		const struct profile *profile = diff->list.recordings[side];
 		const char *flaw = recording_flaw(profile) ?: section_flaw(profile);
@@ -77,6 +87,9 @@ static void find_warnings(struct diff *diff)
 {
 	bool names_differ = false;
 
+	/* A limit on the cycles fails for this. */
+	if (isnan(diff->limits.cycles))
+		warn_of_hardware(diff);
 	if (!diff->failures.count && !needs_baseline(&diff->limits))
 		warn_of_flaws(diff);
 	for (size_t i = 0; i < diff->list.count; i++) {
