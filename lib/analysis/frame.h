@@ -118,6 +118,7 @@ struct section {
 	uint64_t partial_frames; /* a job of theirs was lost or not seen */
 	uint64_t failed_frames;
 	uint64_t failed_jobs;
+	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
 	uint64_t warmup_frames;
 	uint64_t missed_deadlines;
 	uint64_t first_start_ns, last_start_ns, last_end_ns;

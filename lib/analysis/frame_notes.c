@@ -72,6 +72,12 @@ int section_add_notes(const struct section *section, const struct frame_totals *
 	if (section->frames && section->npu_from_edges && section->workload != WORKLOAD_LOG)
 		note("Where a job had no exact npu_active or no clock rate, its NPU time runs from "
 		     "its begin to its end.");
+	if (section->overlong_jobs)
+		note("The clock rate is too low: check --clock. Jobs with more cycles than fit in "
+		     "their time: %" PRIu64
+		     ". Their NPU time runs from begin to end, and other times "
+		     "that come from cycles are too long.",
+		     section->overlong_jobs);
 	if (section->warmup_frames)
 		note("Frames left out as warm-up: %" PRIu64 ".", section->warmup_frames);
 	if (section->failed_frames)

@@ -9,6 +9,8 @@
 
 #define LATENCY_BINS 4096
 #define PART_BINS 512
+/* A clock rate that was measured may be a little off. */
+#define CLOCK_SLACK 1.02
 
 static uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
 {
@@ -40,6 +42,17 @@ static uint64_t npu_ns(const struct job *job, struct job_span span)
 	return (uint64_t)fmin(ns + 0.5, 1e18);
 }
 
+/* The NPU cannot be active for longer than its job lasts. A log has no times to test that with. */
+static uint64_t limit_to_job(struct section *section, const struct job *job, uint64_t active_ns)
+{
+	uint64_t job_ns = job->end_ns - MIN(job->begin_ns, job->end_ns);
+
+	if (active_ns <= job_ns || !has_active_time(job) || section->workload == WORKLOAD_LOG)
+		return active_ns;
+	section->overlong_jobs += (double)active_ns > CLOCK_SLACK * (double)job_ns;
+	return job_ns;
+}
+
 static int add_to_track(struct track *track, uint64_t cpu_ns, uint64_t queued_ns, uint64_t npu_ns)
 {
 	if (distribution_add(&track->cpu_before_ns, cpu_ns, MIN_BINS) ||
@@ -63,7 +76,8 @@ static int split_latency(struct section *section, struct frame *frame)
 	for (size_t i = 0; i < frame->num_jobs; i++) {
 		const struct job *job = &frame->jobs[i];
 		struct job_span span = job_span(job, now_ns, end_ns);
-		uint64_t elapsed_ns = span.end_ns - span.begin_ns, active_ns = npu_ns(job, span);
+		uint64_t elapsed_ns = span.end_ns - span.begin_ns;
+		uint64_t active_ns = limit_to_job(section, job, npu_ns(job, span));
 		uint64_t cpu_ns = span.submit_ns - now_ns,
 			 queued_ns = span.begin_ns - span.submit_ns;
 
@@ -81,6 +95,9 @@ static int split_latency(struct section *section, struct frame *frame)
 			return -ENOMEM;
 	}
 
+	/* Polling widens a job, so its limit may lie outside the frame. */
+	if (section->workload != WORKLOAD_LOG)
+		times[FRAME_NPU] = MIN(times[FRAME_NPU], times[FRAME_LATENCY]);
 	times[frame->num_jobs ? FRAME_CPU_AFTER : FRAME_CPU_BEFORE] = end_ns - now_ns;
 	times[FRAME_CPU] = times[FRAME_CPU_BEFORE] + times[FRAME_CPU_BETWEEN] +
 			   times[FRAME_CPU_AFTER];
