@@ -39,6 +39,16 @@ struct equals find_equals(const struct known_streams *known, uint32_t length)
 				known->items + known_streams_from(known, length + 1ULL) };
 }
 
+static size_t find_original(const struct known_streams *known, uint32_t length, uint64_t id)
+{
+	struct equals equals = find_equals(known, length);
+
+	for (const struct known_stream *other = equals.first; other != equals.end; other++)
+		if (other->id == id)
+			return other->serial;
+	return known->count;
+}
+
 int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
 		      size_t model)
 {
@@ -48,6 +58,8 @@ int known_streams_add(struct known_streams *known, const struct network *network
 		const struct network_stream *stream = &network->streams[i];
 		const void *commands = ethosu_mon_stream_get_commands(stream->decoded);
 		size_t place = known_streams_from(known, stream->size + 1ULL);
+		uint64_t id = stream_id(commands, stream->size);
+		size_t original = find_original(known, stream->size, id);
 
 		if (!array_make_room(known->items, known->count))
 			return -ENOMEM;
@@ -55,11 +67,12 @@ int known_streams_add(struct known_streams *known, const struct network *network
 			(known->count - place) * sizeof(*known->items));
 		known->items[place] = (struct known_stream){
 			.length = stream->size,
-			.id = stream_id(commands, stream->size),
+			.id = id,
 			.network = network,
 			.stream = i,
 			.longest = longest,
 			.model = model,
+			.original = original,
 			.serial = known->count++,
 		};
 	}

@@ -15,6 +15,7 @@ struct known_stream {
 	size_t longest; /* the longest stream of a model */
 	size_t model; /* its number, or NO_MODEL if the stream was only captured */
 	size_t serial; /* in the order in which they became known */
+	size_t original; /* the serial number of the first with the same commands */
 };
 
 /* It starts as zeroes. Streams of equal length are in the order in which they became known. */

@@ -17,6 +17,7 @@ void processes_free(struct processes *processes)
 {
 	for (size_t i = 0; i < processes->count; i++) {
 		free(processes->items[i].uses);
+		free(processes->items[i].uses_by_id);
 		free(processes->items[i].models);
 		free(processes->items[i].relations);
 	}
@@ -61,12 +62,59 @@ int processes_set_captured(struct processes *processes, const struct network *ca
 	return known_streams_add(&processes->known, captured, first, NO_MODEL);
 }
 
+/* The first place in @uses_by_id whose id is not below @id. */
+static size_t find_rank(const struct process *process, uint64_t id)
+{
+	size_t low = 0, high = process->num_uses;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (process->uses[process->uses_by_id[middle]].id < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* NULL unless the use at this place in @uses_by_id is of @id. */
+static struct stream_use *use_at(const struct process *process, size_t rank, uint64_t id)
+{
+	if (rank == process->num_uses || process->uses[process->uses_by_id[rank]].id != id)
+		return NULL;
+	return &process->uses[process->uses_by_id[rank]];
+}
+
 static struct stream_use *find_use(const struct process *process, uint64_t id)
 {
-	for (size_t i = 0; i < process->num_uses; i++)
-		if (process->uses[i].id == id)
-			return &process->uses[i];
-	return NULL;
+	return use_at(process, find_rank(process, id), id);
+}
+
+struct stream_use *process_find_unpaired_use(const struct process *process, uint64_t id)
+{
+	size_t rank = find_rank(process, id);
+	struct stream_use *use = use_at(process, rank, id);
+
+	while (use && use->paired)
+		use = use_at(process, ++rank, id);
+	return use;
+}
+
+static int append_use(struct process *process, const struct app_event *event)
+{
+	size_t count = process->num_uses, rank = find_rank(process, event->id);
+
+	if (!array_make_room(process->uses, count) || !array_make_room(process->uses_by_id, count))
+		return -ENOMEM;
+	while (use_at(process, rank, event->id))
+		rank++;
+	memmove(&process->uses_by_id[rank + 1], &process->uses_by_id[rank],
+		(count - rank) * sizeof(*process->uses_by_id));
+	process->uses_by_id[rank] = count;
+	process->uses[count] = (struct stream_use){ event->id, event->time_ns, event->pid, false };
+	process->num_uses++;
+	return 0;
 }
 
 bool process_uses_model(const struct process *process, size_t model)
@@ -91,12 +139,8 @@ static int add_stream_use(struct processes *processes, struct process *process,
 	}
 	if (process->num_uses == MAX_USES)
 		return 0;
-	if (!array_make_room(process->uses, process->num_uses))
-		return -ENOMEM;
-	process->uses[process->num_uses++] = (struct stream_use){ event->id, event->time_ns,
-								  event->pid, false };
 	processes->knowledge += !earlier;
-	return 0;
+	return append_use(process, event);
 }
 
 static int add_model_use(struct processes *processes, struct process *process, uint64_t model)
@@ -146,34 +190,36 @@ const struct network *processes_next_model(struct processes *processes, uint32_t
 	return NULL;
 }
 
-/* Whether some model has the same commands, and if @process is not NULL, one that it opened. */
-static bool is_in_model(const struct processes *processes, const struct known_stream *stream,
-			const struct process *process)
+static void mark_models(const struct known_streams *known, struct process *process)
 {
-	struct equals equals = find_equals(&processes->known, stream->length);
+	for (size_t i = 0; i < known->count; i++) {
+		const struct known_stream *stream = &known->items[i];
+		struct relation *original = &process->relations[stream->original];
 
-	for (const struct known_stream *other = equals.first; other != equals.end; other++)
-		if (other->id == stream->id && other->model != NO_MODEL &&
-		    (!process || process_uses_model(process, other->model)))
-			return true;
-	return false;
+		if (stream->model == NO_MODEL)
+			continue;
+		original->in_model = true;
+		original->in_own_model |= process_uses_model(process, stream->model);
+	}
 }
 
+/* @was_used says whether the process was seen to submit the stream. */
 static bool decide_may_run(const struct processes *processes, const struct process *process,
-			   const struct known_stream *stream)
+			   const struct known_stream *stream, bool was_used)
 {
-	bool was_seen = find_use(processes->items, stream->id);
+	const struct relation *original = &process->relations[stream->original];
 
-	if (process->num_uses && !find_use(process, stream->id))
+	if (process->num_uses && !was_used)
 		return false;
-	/* Version 1 of the recordings does not say who made a captured stream. */
-	if (stream->model == NO_MODEL)
-		return (process->num_uses || !was_seen) && !is_in_model(processes, stream, NULL);
-	if (process_uses_model(process, stream->model))
+	if (stream->model != NO_MODEL && process_uses_model(process, stream->model))
 		return true;
-	if (process->num_uses)
-		return !is_in_model(processes, stream, process);
-	return !was_seen && may_run_model(processes, process, stream->model);
+	/* Version 1 of the recordings does not say who made a captured stream. */
+	if (!was_used && find_use(processes->items, stream->id))
+		return false;
+	if (stream->model == NO_MODEL)
+		return !original->in_model;
+	return was_used ? !original->in_own_model :
+			  may_run_model(processes, process, stream->model);
 }
 
 int processes_relate(struct processes *processes, struct process *process)
@@ -192,12 +238,13 @@ int processes_relate(struct processes *processes, struct process *process)
 	process->num_relations = known->count;
 	process->related_at = processes->knowledge;
 	process->has_unique_length = false;
+	mark_models(known, process);
 
 	for (size_t i = 0, candidates = 0; i < known->count; i++) {
 		const struct known_stream *stream = &known->items[i];
 		const struct stream_use *use = find_use(process, stream->id);
 
-		relations[stream->serial].may_run = decide_may_run(processes, process, stream);
+		relations[stream->serial].may_run = decide_may_run(processes, process, stream, use);
 		relations[stream->serial].user = use ? use->pid : 0;
 		candidates += relations[stream->serial].may_run;
 		if (i + 1 == known->count || stream[1].length != stream->length) {

@@ -25,13 +25,16 @@ struct stream_use {
 /* What a process has to do with a known stream. */
 struct relation {
 	bool may_run;
+	/* Of an original only: some model has its commands, and one that the process opened has. */
+	bool in_model, in_own_model;
 	uint32_t user; /* who was seen to submit it: a pid, 0, or SHARED_PID for several */
 	struct track *track;
 };
 
 struct process {
 	uint32_t pid;
-	struct stream_use *uses;
+	struct stream_use *uses; /* in order of time */
+	uint32_t *uses_by_id; /* positions in @uses, in order of id and then of time */
 	size_t num_uses, past_uses;
 	size_t *models;
 	size_t num_models;
@@ -87,6 +90,8 @@ bool processes_may_run(struct processes *processes, uint32_t pid, uint32_t lengt
 /* Brings the process's @relations up to date. */
 int processes_relate(struct processes *processes, struct process *process);
 
+/* The process's earliest use of these commands that has no address yet, or NULL. */
+struct stream_use *process_find_unpaired_use(const struct process *process, uint64_t id);
 bool process_uses_model(const struct process *process, size_t model);
 
 static inline bool is_one_process(const struct process *process)

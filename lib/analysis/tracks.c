@@ -185,15 +185,15 @@ static bool must_wait(const struct tracks *tracks, const struct process *process
 /* The process's earliest use of a stream of this length that has no address yet, or NULL. */
 static struct stream_use *find_unpaired_use(const struct process *process, struct equals equals)
 {
-	for (size_t i = 0; i < process->num_uses; i++) {
-		if (process->uses[i].paired)
-			continue;
-		for (const struct known_stream *stream = equals.first; stream != equals.end;
-		     stream++)
-			if (stream->id == process->uses[i].id && may_run(process, stream))
-				return &process->uses[i];
+	struct stream_use *earliest = NULL;
+
+	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++) {
+		struct stream_use *use = process_find_unpaired_use(process, stream->id);
+
+		if (use && may_run(process, stream) && (!earliest || use < earliest))
+			earliest = use;
 	}
-	return NULL;
+	return earliest;
 }
 
 /* Nothing says which of the two addresses holds the known commands. */
