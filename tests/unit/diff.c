@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analysis/gate.h"
+#include "commands.h"
 #include "common/alloc.h"
 #include "common/application.h"
 #include "common/model_files.h"
@@ -251,6 +252,29 @@ TEST_F(two, latency_has_limits_of_its_own)
 	EXPECT_PART(gate(self), "over the budget of 7 ms");
 	self->diff.limits = (struct gate_limits)BUDGET(8 * NS_PER_MS);
 	EXPECT_STREQ("", gate(self));
+}
+
+TEST_F(two, a_limit_on_the_latency_warns_of_another_clock_rate)
+{
+	char *a = must(strdup(scratch_path("a"))), *b = must(strdup(scratch_path("b")));
+	char *out = must(strdup(scratch_path("out")));
+	char *argv[] = { "diff", "--fail-latency-above=5%", "-fjson", "-o", out, a, b, NULL };
+	size_t size = 0;
+	FILE *json;
+
+	self->b.clock_hz = 2000000000;
+	fclose(record_application(&self->a, must(fopen(a, "w+"))));
+	fclose(record_application(&self->b, must(fopen(b, "w+"))));
+	EXPECT_EQ(0, cmd_diff(ARRAY_SIZE(argv) - 1, argv));
+	json = must(fopen(out, "r"));
+	ASSERT_GT(getdelim(&self->text, &size, 0, json), 0);
+	EXPECT_PART(self->text, "the recordings have different clock rates");
+
+	fclose(json);
+	remove_scratch();
+	free(a);
+	free(b);
+	free(out);
 }
 
 TEST_F(two, a_few_slow_frames_fail_the_p99_but_not_the_median)

@@ -111,6 +111,12 @@ void scenario_run(struct scenario *scenario, const struct scenario_stream *strea
 	scenario->has_no_samples = false;
 }
 
+void scenario_begin_job(struct scenario *scenario)
+{
+	scenario->inference.queued_ns = 0;
+	put(scenario, ETHOSU_MON_RECORD_BEGIN);
+}
+
 void scenario_lose_job(struct scenario *scenario, const struct scenario_stream *stream)
 {
 	work(scenario, stream->cycles);

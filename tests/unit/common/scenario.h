@@ -40,6 +40,8 @@ struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup);
 void scenario_wait(struct scenario *scenario, uint64_t ns);
 /* mac_active rises by 10 (n + 1) in operation n, which has one sample, at its start. */
 void scenario_run(struct scenario *scenario, const struct scenario_stream *stream);
+/* A job that never ends, of the process that ran last. */
+void scenario_begin_job(struct scenario *scenario);
 void scenario_set_clock(struct scenario *scenario, uint64_t clock_hz);
 void scenario_lose_job(struct scenario *scenario, const struct scenario_stream *stream);
 
