@@ -49,10 +49,9 @@ static double change_in_part(const struct comparison *comparison, enum frame_tim
 	double size = fabs(b.median - a.median);
 	double error = hypot(standard_error(a), standard_error(b));
 
-	if (time == FRAME_NPU)
-		return is_real_change(&comparison->total) || has_other_clock(comparison) ?
-			       fmax(size, 1) :
-			       0;
+	if (time == FRAME_NPU &&
+	    (is_real_change(&comparison->total) || has_other_clock(comparison)))
+		return fmax(size, 1);
 	if (size > NOISE_ERRORS * error &&
 	    size > MIN_PART_CHANGE * times_of(comparison, 0, FRAME_LATENCY).median)
 		return size;
@@ -85,15 +84,15 @@ static void put_rival(FILE *out, const struct section *section, char side)
 	}
 }
 
-static void put_part_outside_npu(FILE *out, const struct comparison *comparison,
-				 enum frame_time time)
+static void put_part(FILE *out, const struct comparison *comparison, enum frame_time time)
 {
 	const struct profile *const *profiles = comparison->pair.profiles;
 	double a = times_of(comparison, 0, time).median, b = times_of(comparison, 1, time).median;
 	size_t a_jobs = profiles[0]->section->jobs_per_frame;
 	size_t b_jobs = profiles[1]->section->jobs_per_frame;
 
-	if (time != FRAME_CPU && a_jobs != b_jobs && (b_jobs > a_jobs) == (b > a))
+	if ((time == FRAME_QUEUED || time == FRAME_DRIVER) && a_jobs != b_jobs &&
+	    (b_jobs > a_jobs) == (b > a))
 		fprintf(out,
 			"The jobs in a frame went from %zu to %zu, and each job has an overhead. ",
 			a_jobs, b_jobs);
@@ -271,8 +270,16 @@ static void put_cause(FILE *out, const struct comparison *comparison)
 		return;
 	}
 
+	/* The total lacks the jobs whose commands or cycles are not known. */
+	if (part == FRAME_NPU && !is_real_change(&comparison->total) &&
+	    !has_other_clock(comparison)) {
+		put_part(out, comparison, part);
+		put_choices(out, &comparison->settings);
+		return;
+	}
+
 	if (part != FRAME_NPU)
-		put_part_outside_npu(out, comparison, part);
+		put_part(out, comparison, part);
 	if (part != FRAME_NPU && is_real_change(&comparison->total))
 		fputs(" Apart from that, ", out);
 	if (part == FRAME_NPU || is_real_change(&comparison->total))

@@ -121,6 +121,7 @@ TEST_F(pair, a_stream_with_unknown_commands_counts)
 		self->unknown.cycles *= 3;
 	}
 	EXPECT_PART(gate(self, B), "100.00% more NPU cycles");
+	EXPECT_PART(self->list.models[0].cause, "more time on the NPU: 400 us, against 200 us");
 }
 
 TEST_F(pair, one_frame_with_an_extra_job_hides_nothing)
