@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The gate and the frames behind it, where frames are uneven, cut off or partly known. */
-#include <endian.h>
 #include <math.h>
 
 #include "analysis/gate.h"
@@ -370,12 +369,12 @@ TEST_F(pair, many_streams_of_one_length_each_keep_their_commands)
 	begin_frame(self);
 	for (uint32_t i = 0; i < COUNT; i++) {
 		/* An interrupt with a parameter of its own, and a stop. */
-		const uint32_t words[] = { htole32(i << 16 | 1), htole32(0xffff0000) };
+		const uint8_t commands[] = { 1, 0, i % 256, i / 256, 0, 0, 0xff, 0xff };
 
-		recording_put_captured(&self->scenario->writer, words, sizeof(words));
+		recording_put_captured(&self->scenario->writer, commands, sizeof(commands));
 		scenario_event(self->scenario, APP_STREAM_USE, PID,
-			       stream_id(words, sizeof(words)));
-		self->unknown.length = sizeof(words);
+			       stream_id(commands, sizeof(commands)));
+		self->unknown.length = sizeof(commands);
 		self->unknown.address += 0x1000;
 		run_jobs(self, &self->unknown, 1);
 	}
