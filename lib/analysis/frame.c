@@ -103,6 +103,14 @@ double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 	return NAN;
 }
 
+/* A frame runs each track once, unless the runtime's edges show a loop or a branch. */
+double section_runs_per_frame(const struct section *section, const struct track *track)
+{
+	if (section->source != FRAMES_FROM_RUNTIME || section->approximate || !section->frames)
+		return 1;
+	return (double)track->npu_ns.count / (double)section->frames;
+}
+
 double section_frame_rate(const struct section *section)
 {
 	if (section->frames < 2 || section->last_start_ns <= section->first_start_ns ||
@@ -116,6 +124,18 @@ bool frame_is_late(const struct frame *frame)
 {
 	return (double)frame->times_ns[FRAME_LATENCY] >
 	       LATE_RATIO * distribution_quantile(&frame->section->times_ns[FRAME_LATENCY], 0.5);
+}
+
+size_t section_count_late(const struct section *section, size_t max)
+{
+	size_t count = 0;
+
+	if (section_is_mixed(section))
+		return 0;
+	while (count < max && count < section->num_slowest &&
+	       frame_is_late(&section->slowest[count]))
+		count++;
+	return count;
 }
 
 enum frame_time frame_main_delay(const struct frame *frame)

@@ -12,6 +12,8 @@
 #include "recording/app_event.h"
 
 #define SLOWEST_FRAMES 10
+/* With fewer frames, the 99th percentile is just the slowest. */
+#define MIN_P99_FRAMES 100
 #define NO_PLACE SIZE_MAX
 
 struct process_name {
@@ -36,6 +38,12 @@ struct track {
 	/* From whole frames. The first is the CPU's time since the job before, or the frame's start. */
 	struct distribution cpu_before_ns, queued_ns, npu_ns;
 };
+
+/* NULL if they are not known. */
+static inline const struct network_stream *commands_of(const struct track *track)
+{
+	return track->network ? &track->network->streams[track->stream] : NULL;
+}
 
 struct job {
 	struct process_name process;
@@ -103,13 +111,14 @@ struct section {
 	enum workload workload;
 	struct track **tracks; /* in the order in which they run */
 	size_t num_tracks;
-	size_t jobs_per_frame;
+	size_t jobs_per_frame; /* the most that a frame had */
 
 	/* The rest starts again with each period. Only whole frames are in the times. */
 	uint64_t frames;
 	uint64_t partial_frames; /* a job of theirs was lost or not seen */
 	uint64_t failed_frames;
 	uint64_t failed_jobs;
+	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
 	uint64_t warmup_frames;
 	uint64_t missed_deadlines;
 	uint64_t first_start_ns, last_start_ns, last_end_ns;
@@ -138,10 +147,14 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 double section_share(const struct section *section, enum frame_time time);
 /* The median time of the CPU after this many of the network's streams, or NAN. */
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
+/* How often a frame runs one of the section's tracks, on average. */
+double section_runs_per_frame(const struct section *section, const struct track *track);
 /* Frames a second from its first frame to its last, or NAN. */
 double section_frame_rate(const struct section *section);
 /* It took over 1% longer than its section's median. */
 bool frame_is_late(const struct frame *frame);
+/* How many of its @max slowest frames are late. A mixed section has none. */
+size_t section_count_late(const struct section *section, size_t max);
 /* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
 enum frame_time frame_main_delay(const struct frame *frame);
 /* Divides the range of latencies among at most @max bars, and returns their number. */

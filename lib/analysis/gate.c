@@ -9,9 +9,6 @@
 #include "frame_notes.h"
 #include "units.h"
 
-/* With fewer frames, the 99th percentile is just the slowest. */
-#define MIN_P99_FRAMES 100
-
 struct judge {
 	const struct gate_limits *limits;
 	struct text_list *failures;
@@ -57,7 +54,7 @@ static const char *cycles_flaw(const struct profile *profile)
 {
 	if (!profile->section->jobs_per_frame)
 		return "has no job on the NPU";
-	return profile->counted_cycles ? NULL : "has no exact npu_active for its jobs";
+	return isnan(profile->median_cycles) ? "has no exact npu_active for most frames" : NULL;
 }
 
 static const char *latency_flaw(const struct profile *profile)
@@ -80,14 +77,15 @@ static const char *p99_flaw(const struct profile *profile)
 
 static bool misses_cpu_operators(const struct profile *profile)
 {
-	const struct model_facts *facts = &profile->network->facts;
+	const struct network *model = profile_model(profile);
+	const struct model_facts *facts = &model->facts;
 
 	if (profile->section->source == FRAMES_FROM_RUNTIME)
 		return false;
 	for (size_t i = 0; i < facts->num_cpu_operators; i++)
 		if (isnan(profile_cpu_run_ns(profile, facts->cpu_operators[i].jobs_before)))
 			return true;
-	return profile->network->num_cpu_operators > facts->num_cpu_operators;
+	return model->num_cpu_operators > facts->num_cpu_operators;
 }
 
 static struct summary latency_of(const struct profile *profile)
@@ -142,7 +140,8 @@ static void check_latency(struct judge *judge, const struct comparison *comparis
 static void check_cpu_operators(struct judge *judge, const struct comparison *comparison)
 {
 	const struct profile *b = comparison->pair.profiles[1];
-	const struct network *before = comparison->pair.profiles[0]->network, *after = b->network;
+	const struct network *before = profile_model(comparison->pair.profiles[0]);
+	const struct network *after = profile_model(b);
 	bool tests_latency = !isnan(judge->limits->latency) || !isnan(judge->limits->p99);
 
 	if (before->model_name && after->num_cpu_operators > before->num_cpu_operators &&
@@ -165,6 +164,17 @@ static void check_budget(struct judge *judge, const struct profile *profile)
 			    "lacks the time of some CPU operators, which a budget must include");
 	else
 		refuse_flaw(judge, profile, latency_flaw(profile));
+}
+
+/* A frame that hangs is in no percentile. */
+static void check_unfinished(struct judge *judge, const struct profile *profile)
+{
+	uint64_t lasted_ns = profile->frames->unfinished_ns, budget_ns = judge->limits->budget_ns;
+
+	if (lasted_ns > budget_ns)
+		refuse(judge, "%s ends in a frame that had already taken %s, over the budget of %s",
+		       profile->recording.path, format_time((double)lasted_ns).text,
+		       format_time((double)budget_ns).text);
 }
 
 static void check_against_baseline(struct judge *judge, const struct comparison_list *list,
@@ -214,6 +224,8 @@ int check_gate(const struct comparison_list *list, const struct gate_limits *lim
 		return 0;
 	for (size_t side = !needs_baseline(limits); side < 2; side++)
 		refuse_flaw(&judge, list->recordings[side], recording_flaw(list->recordings[side]));
+	if (limits->budget_ns)
+		check_unfinished(&judge, list->recordings[1]);
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct comparison *comparison = &list->models[i];

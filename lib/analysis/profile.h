@@ -28,7 +28,7 @@ struct profile {
 	uint64_t inferences; /* its frames */
 	bool counted_cycles; /* its time is from a counter, not from the number of samples */
 	size_t unseen_streams; /* those of a model that have no time */
-	double median_cycles;
+	double median_cycles; /* of all of a frame's jobs; NAN unless most frames are exact */
 	double estimate_cycles; /* Vela's, unless it lacks more than a sliver of the time */
 	bool partly_estimated;
 	double npu_load; /* from the first inference to the last */
@@ -65,6 +65,15 @@ void profile_free(struct profile *profile);
 int profile_walk_frames(const struct profile *profile,
 			void (*on_frame)(const struct frame *frame, void *data), void *data,
 			struct ethosu_mon_error *error);
+
+/* Its @network, or else the compiled model whose jobs did not show their commands. */
+static inline const struct network *profile_model(const struct profile *profile)
+{
+	const struct network *model = profile->section->model;
+
+	return !profile->network->model_name && model && model->num_streams ? model :
+									      profile->network;
+}
 
 static inline double profile_ns(const struct profile *profile, double cycles)
 {
