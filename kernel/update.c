@@ -99,6 +99,8 @@ void ethosu_deactivate(struct ethosu_npu *npu)
 
 	ethosu_leave_pmu(npu);
 	state->active = false;
+	/* A job may still end, and by then the NPU may be off. */
+	state->now.flags |= ETHOSU_PMU_RECORD_UNREADABLE;
 	state->use = ETHOSU_UNUSED;
 	state->gap = 0;
 	state->uncounted = 0;

@@ -151,7 +151,8 @@ static int ethosu_nxp_receive(struct rpmsg_device *rpdev, void *data, int len, v
 
 static void ethosu_nxp_set_callback(struct rpmsg_endpoint *ept, rpmsg_rx_cb_t cb)
 {
-	mutex_lock(&ept->cb_lock);
+	/* virtio_rpmsg_bus creates a channel under its name service's lock, of the same class. */
+	mutex_lock_nested(&ept->cb_lock, SINGLE_DEPTH_NESTING);
 	ept->cb = cb;
 	mutex_unlock(&ept->cb_lock);
 }
@@ -326,11 +327,18 @@ static void ethosu_wait_for_preempted_tasks(void)
 /* Once this returns, no task is in this file's code, and the listener is not called again. */
 void ethosu_nxp_rpmsg_stop(void)
 {
-	/* The notifier stays until the end, in case the channel goes meanwhile. */
+	struct device *dev;
+
+	/* Not through the bus: a channel that is being removed leaves its list first. */
 	mutex_lock(&wrap_mutex);
 	tap.stopping = true;
+	dev = tap.channel ? get_device(&tap.channel->dev) : NULL;
 	mutex_unlock(&wrap_mutex);
-	bus_for_each_dev(tap.bus_finder.drv.bus, NULL, NULL, ethosu_nxp_visit);
+	if (dev)
+		ethosu_nxp_visit(dev, NULL);
+	put_device(dev);
+
+	/* The notifier stays until now, in case the channel goes meanwhile. */
 	bus_unregister_notifier(tap.bus_finder.drv.bus, &bus_notifier);
 
 	if (!tap.ever_wrapped)

@@ -79,6 +79,13 @@ int distribution_add(struct distribution *distribution, uint64_t value, size_t m
 {
 	double difference = (double)value - distribution->mean;
 
+	/* Many parts of a frame are always 0. */
+	if (distribution->num_bins && value == distribution->min && value == distribution->max) {
+		distribution->count++;
+		distribution->bins[0].count++;
+		return 0;
+	}
+
 	if (!distribution->count++ || value < distribution->min)
 		distribution->min = value;
 	if (value > distribution->max)

@@ -201,7 +201,8 @@ static int finish(struct job_reader *reader)
 	bool saw_end = !recording->hit_max_size && (recording->ending.how == ENDING_EXITED ||
 						    recording->ending.how == ENDING_SIGNALLED);
 
-	frames_set_stop(reader->frames, recording->time_ns, reader->in_job ? &reader->job : NULL);
+	frames_set_stop(reader->frames, MAX(recording->time_ns, recording->ending.stop_ns),
+			reader->in_job ? &reader->job : NULL);
 	return frames_finish(reader->frames,
 			     saw_end || !reader->jobs ? UINT64_MAX : recording->time_ns);
 }

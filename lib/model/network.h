@@ -67,17 +67,12 @@ int network_label_rest(struct network *network);
 /* The operation that is running when QREAD has this value: the first at or after it. */
 static inline uint32_t network_op_at(const struct network_stream *stream, uint32_t qread)
 {
-	size_t low = 0, high = stream->num_ops - 1;
+	size_t first = 0;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (stream->ops[middle]->offset < qread)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* With no branch on @qread, which is random. */
+	for (size_t count = stream->num_ops; count > 1; count -= count / 2)
+		first += stream->ops[first + count / 2 - 1]->offset < qread ? count / 2 : 0;
+	return first;
 }
 
 void network_free(struct network *network);

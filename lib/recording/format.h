@@ -83,6 +83,7 @@ struct recording_ending {
 		ENDING_STOPPED, /* by ethosu-mon, at a limit or on Ctrl-C */
 	} how;
 	uint32_t code;
+	uint64_t stop_ns; /* when the measurement ended, or 0 if that is not known */
 };
 
 /* Fletcher's two sums over 32-bit words, the last padded with zeroes, folded into one word. */

@@ -139,6 +139,8 @@ static void get_stop(struct recording *recording, struct field_reader *fields)
 		recording->ending.how = how > ENDING_STOPPED ? ENDING_UNKNOWN : how;
 		recording->ending.code = field_get_u32(fields);
 	}
+	if (field_follows(fields))
+		recording->ending.stop_ns = field_get_number(fields);
 	recording->stopped = !fields->bad;
 }
 

@@ -511,7 +511,7 @@ int recording_finish(struct recording_writer *writer, const struct ethosu_mon_st
 	const uint64_t totals[] = { writer->full,	    status->gaps,
 				    status->lost_samples,   status->lost_inferences,
 				    status->missed_samples, writer->ending.how,
-				    writer->ending.code };
+				    writer->ending.code,    writer->ending.stop_ns };
 
 	put_numbers(writer, TAG_STOP, totals, ARRAY_SIZE(totals));
 	recording_flush(writer);

@@ -252,6 +252,28 @@ TEST(an_application_that_is_already_running_is_counted_job_by_job)
 	EXPECT_EQ(sampler_gaps(&sampler), 0);
 }
 
+TEST(no_register_is_read_when_a_job_ends_after_the_last_event_has_gone)
+{
+	uint64_t started, reads;
+	pid_t command;
+	int active;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("firmware");
+	ASSERT_EQ(board_reload("firmware_owner=1"), 0);
+	active = pmu_open_named("npu_active");
+	ASSERT_EQ(npu_run(0, "demo", 1), 0);
+
+	started = board_truth("jobs_started");
+	command = shell_start("npu-run demo:100ms >/dev/null");
+	while (board_truth("jobs_started") == started)
+		sleep_ns(MS);
+	ASSERT_EQ(close(active), 0);
+	reads = board_truth("reads");
+	ASSERT_EQ(shell_wait(command), 0);
+	EXPECT_EQ(board_truth("reads"), reads);
+}
+
 /* Whichever test ran last, the next file finds the module as the board loaded it. */
 static pid_t main_process;
 

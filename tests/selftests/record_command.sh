@@ -69,4 +69,12 @@ ethosu-mon record -- false 2>log
 ethosu-mon record -- sh -c 'npu-run demo; kill -SEGV $$' 2>log
 check_match "the recording says how COMMAND ended" "$(ethosu-mon report 2>&1 | tr -s ' \n' ' ')" 'signal 11'
 check "two failed runs do not push out a good recording" cmp good.data ethosu.data.old
+
+# No sample is taken while the NPU is idle, so only the recording's end shows how long this took.
+if [ "$BOARD_OWNER" = mainline ] && [ -d "${MODELS_DIR-}" ]; then
+	model=$MODELS_DIR/older/vela3.7/kws_ref_model_vela.tflite
+	ethosu-mon record -t 2s -o hung.data -- sh -c "npu-run $model -n 50; npu-run $model --gap 60s" 2>log
+	check_match "a frame that hangs between two jobs fails a budget" \
+		"$(ethosu-mon diff --budget 500ms hung.data hung.data 2>&1)" 'had already taken 1\.[0-9]* s'
+fi
 tap_done

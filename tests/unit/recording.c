@@ -149,7 +149,7 @@ TEST_F(recorded, what_the_recorder_knew_is_read_back)
 	scenario_run(scenario,
 		     &(struct scenario_stream){ 1, "app", &self->network, .cycles = 900 });
 	recording_put_note(&scenario->writer, "capture", "It went wrong.");
-	scenario->writer.ending = (struct recording_ending){ ENDING_SIGNALLED, 11 };
+	scenario->writer.ending = (struct recording_ending){ .how = ENDING_SIGNALLED, .code = 11 };
 
 	ASSERT_STREQ("", read_quietly(&self->profile, scenario_finish(scenario), NULL));
 	ASSERT_EQ(1U, self->profile.network->facts.num_cpu_operators);

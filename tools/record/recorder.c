@@ -291,12 +291,12 @@ static struct recording_ending find_ending(const struct recorder *recorder)
 	struct child_end end = child_get_end();
 
 	if (!end.ran || (recorder->own_workload && end.stopped_by_us))
-		return (struct recording_ending){ ENDING_NO_COMMAND, 0 };
+		return (struct recording_ending){ .how = ENDING_NO_COMMAND };
 	if (end.stopped_by_us)
-		return (struct recording_ending){ ENDING_STOPPED, 0 };
+		return (struct recording_ending){ .how = ENDING_STOPPED };
 	if (end.signal)
-		return (struct recording_ending){ ENDING_SIGNALLED, end.signal };
-	return (struct recording_ending){ ENDING_EXITED, end.exit_code };
+		return (struct recording_ending){ .how = ENDING_SIGNALLED, .code = end.signal };
+	return (struct recording_ending){ .how = ENDING_EXITED, .code = end.exit_code };
 }
 
 int recorder_finish(struct recorder *recorder, int ret)
@@ -304,6 +304,7 @@ int recorder_finish(struct recorder *recorder, int ret)
 	if (!recorder->measurement.measured)
 		return ret;
 	recorder->writer.ending = find_ending(recorder);
+	recorder->writer.ending.stop_ns = recorder->before_ns + recorder->measurement.wall_ns;
 	recording_finish(&recorder->writer, &recorder->earlier);
 	if (check_writes(recorder))
 		return EXIT_FAILURE;
