@@ -12,7 +12,7 @@ RUN_TESTS = tests/run $(if $1,--tier $1) -- $(foreach pattern,$(TESTS),'$(patter
 
 .PHONY: demo test test-all test-slow test-application lint check-symbols install-selftests
 
-demo: ## Count an inference on the virtual board
+demo: ## Measure and profile a small network on the virtual board
 	@tests/board/demo
 
 test: ## Run the tests that need only what the demo built (TESTS=pattern picks some; MODELS_DIR)

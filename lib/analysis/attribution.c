@@ -380,7 +380,9 @@ static double find_median_cycles(const struct profile *profile)
 
 	if (section_is_mixed(section))
 		return NAN;
-	if (2 * section->npu_cycles.count > section->frames)
+	/* Release 0.1.0's `profile` counted npu_active only in its first stage, which will do. */
+	if (2 * section->npu_cycles.count > section->frames ||
+	    (section->workload == WORKLOAD_PROFILER && section->npu_cycles.count))
 		return distribution_summarize(&section->npu_cycles, 1).median;
 	/* Polling may miss some job of nearly every frame, and a trace needs no npu_active. */
 	return sum_stream_medians(profile);

@@ -11,13 +11,17 @@ show() {
 	eval "$2"
 }
 
-echo "An emulated Ethos-U65 under Linux $(uname -r). Its figures are not silicon's."
-show "The kernel's own inference driver owns the NPU." 'modprobe ethosu'
-show "The PMU driver joins it." 'insmod ethosu_pmu.ko'
-show "Sample two counters every millisecond during 20 inferences." \
-	'ethosu-mon -e cycle,npu_active -I 1ms -- npu-run demo -n 20'
-show "Stock perf counts the same events." \
-	'perf stat -e ethosu_0/npu_active/,ethosu_0/mac_active/ -- npu-run demo -n 20'
-show "The emulator's own total: the two npu_active counts above add up to it." \
+echo "This is an emulated Ethos-U65 under Linux $(uname -r). Its figures are not those of a real chip."
+show "Load the kernel's own NPU driver." 'modprobe ethosu'
+show "Load our module, which reads the NPU's counters." 'insmod ethosu_pmu.ko'
+show "Make a small network. npu-run will play the application that runs it." \
+	'npu-network 300000 1 >net.tflite'
+show "Count all cycles, and those in which the NPU works, while it runs 20 frames." \
+	'ethosu-mon -e cycle,npu_active -I 5ms -- npu-run net.tflite -n 20'
+show "Linux's perf can count the same events." \
+	'perf stat -e ethosu_0/npu_active/,ethosu_0/gaps/ -- npu-run net.tflite -n 20'
+show "The emulator's own total is the sum of the two counts of npu_active above." \
 	'npu-truth npu_active'
-printf '\nFor a shell on this board: tests/board/run\n'
+show "Find out where the time goes, and what to change." \
+	'ethosu-mon profile net.tflite --top 5 --save net.data'
+ethosu-mon report net.data -f html -o /share/profile.html

@@ -172,7 +172,7 @@ TEST_F(two, incomplete_evidence_fails_on_either_side)
 		{ { .lost_jobs = 5000 }, "has lost records" },
 		{ { .max_size = 12000 }, "ended at --max-size" },
 		{ { .killed = true }, "was cut short" },
-		{ { .ending = { ENDING_SIGNALLED, SIGSEGV } }, "a signal killed" },
+		{ { .ending = { .how = ENDING_SIGNALLED, .code = SIGSEGV } }, "a signal killed" },
 		{ { .ending = { .how = ENDING_EXITED, .code = 1 } }, "a command that failed" },
 		{ { .spoilt_job = 90, .spoilt_flags = ETHOSU_MON_INFERENCE_GAP }, "has a gap" },
 		{ { .spoilt_job = 90, .spoilt_flags = ETHOSU_MON_INFERENCE_FAILED },

@@ -9,7 +9,7 @@
 #include "units.h"
 
 /* Shorter than that of `record`: there is no application here that it could slow down. */
-#define INTERVAL_NS (50 * NS_PER_US)
+#define INTERVAL_NS (40 * NS_PER_US)
 
 /* There is nothing to run, but the report can list the operators and why they are on the CPU. */
 static int record_model_alone(struct recorder *recorder)

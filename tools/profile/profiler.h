@@ -16,6 +16,7 @@ struct profiler {
 
 	/* For sampling. */
 	bool (*is_precise)(const struct profile *profile); /* the goal of this stage */
+	uint64_t max_samples; /* of this stage */
 	uint64_t next_check; /* in jobs */
 	bool reached_goal;
 };

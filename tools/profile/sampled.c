@@ -21,7 +21,8 @@
 #define MIN_INFERENCES 8
 #define MIN_SAMPLES 1500
 /* Past this many in a stage, what still has a wide margin is not short of samples. */
-#define MAX_SAMPLES 20000
+#define MAX_SHARE_SAMPLES 20000
+#define MAX_BYTE_SAMPLES 40000
 
 /* Polling separates two runs only if it sees the NPU idle.  */
 static void pause_for_poll(uint64_t poll_ns)
@@ -91,18 +92,21 @@ static int check_precision(struct recorder *recorder)
 	profiler->next_check = status->inferences + status->inferences / 3;
 	ret = profiler_read_back(profiler, &profile);
 	profiler->reached_goal = !ret && has_every_event(&profile) &&
-				 (profiler->is_precise(&profile) || status->samples >= MAX_SAMPLES);
+				 (profiler->is_precise(&profile) ||
+				  status->samples >= profiler->max_samples);
 	recorder->measurement.stop |= profiler->reached_goal;
 	profile_free(&profile);
 	return ret;
 }
 
 static void start_stage(struct profiler *profiler,
-			bool (*is_precise)(const struct profile *profile), const char *what)
+			bool (*is_precise)(const struct profile *profile), uint64_t max_samples,
+			const char *what)
 {
 	struct recorder *recorder = &profiler->recorder;
 
 	profiler->is_precise = is_precise;
+	profiler->max_samples = max_samples;
 	profiler->next_check = MIN_INFERENCES * profiler->jobs_per_frame;
 	profiler->reached_goal = false;
 	recorder->after_batch = check_precision;
@@ -111,15 +115,14 @@ static void start_stage(struct profiler *profiler,
 		   format_time(STAGE_LIMIT_NS).text);
 }
 
-/* Bytes need several times the samples that time does, so they get the counters to themselves. */
+/* Bytes need several times the samples that time does, so they share only with npu_active. */
 static int measure_bytes(struct profiler *profiler)
 {
 	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
-	char *events =
-		must(role_event_list(info->product, MIN(info->num_counters, ROLE_ACTIVE + 1)));
+	char *events = must(role_event_list(info->product, ROLE_ACTIVE + 1));
 	int ret;
 
-	start_stage(profiler, bytes_are_precise, "memory traffic");
+	start_stage(profiler, bytes_are_precise, MAX_BYTE_SAMPLES, "memory traffic");
 	ret = recorder_run_again(&profiler->recorder, events);
 	free(events);
 	return ret;
@@ -141,7 +144,7 @@ int sampled_measure(struct profiler *profiler)
 		return ret;
 	m->before_exec = name_workload;
 	if (!options_set_length(&recorder->options))
-		start_stage(profiler, shares_are_precise, "time and stalls");
+		start_stage(profiler, shares_are_precise, MAX_SHARE_SAMPLES, "time and stalls");
 
 	ret = recorder_run(recorder);
 	if (!ret && !m->command_status && profiler->reached_goal && !recorder->options.events)
