@@ -84,6 +84,11 @@ check_json_keys stat -f json --cpu-events task-clock -- npu-run demo.tflite
 check_json_keys list -f json
 check_json_keys profile -f json --inferences 100 demo.tflite
 
+npu-run demo:5ms --save long.tflite
+"$released_tool" profile long.tflite --save baseline.data >out 2>err
+check "a profile that the release saved still serves as a baseline" \
+	ethosu-mon diff --fail-above 5% baseline.data baseline.data
+
 # shellcheck disable=SC2086
 check "the release's top runs" "$released_tool" top -I 10ms -- $frames
 check "the release's doctor passes" "$released_tool" doctor demo.tflite

@@ -8,8 +8,9 @@
 #include "traced.h"
 #include "units.h"
 
-/* Shorter than that of `record`: there is no application here that it could slow down. */
-#define INTERVAL_NS (40 * NS_PER_US)
+/* When it runs until the figures are precise, a short interval needs fewer runs. */
+#define SHORT_INTERVAL_NS (25 * NS_PER_US)
+#define INTERVAL_NS (100 * NS_PER_US)
 
 /* There is nothing to run, but the report can list the operators and why they are on the CPU. */
 static int record_model_alone(struct recorder *recorder)
@@ -63,8 +64,7 @@ static int report(const struct profiler *profiler, struct view *view, struct out
 int cmd_profile(int argc, char **argv)
 {
 	static struct profiler profiler = {
-		.recorder = { .options.interval_ns = INTERVAL_NS,
-			      .measurement.workload = sampled_run_model,
+		.recorder = { .measurement.workload = sampled_run_model,
 			      .own_workload = true,
 			      .turn_latency_ns = 5 * NS_PER_MS },
 	};
@@ -102,6 +102,9 @@ int cmd_profile(int argc, char **argv)
 
 	options_parse(&syntax, argc, argv, options);
 	options->model = options->operands[0];
+	if (!options->interval_ns)
+		options->interval_ns = options_set_length(options) ? INTERVAL_NS :
+								     SHORT_INTERVAL_NS;
 
 	if (recorder->path && !output_is_file(recorder->path))
 		return usage_error("--save needs a regular file, since the report is read from it");
