@@ -21,9 +21,8 @@ test: ## Run the tests that need only what the demo built (TESTS=pattern picks s
 test-all: ## Run those, and the tests on other kernels and real programs (TIER=extra: only these)
 	@$(call RUN_TESTS,$(or $(TIER),usual))
 
-# In real time, a debug kernel crawls unless each of its two CPUs has a core to itself.
-test-slow: ## Run the tests that need the machine to themselves, such as those under KASAN
-	@TEST_JOBS=1 TEST_TIMEOUT=3600 $(call RUN_TESTS,slow)
+test-slow: ## Run the longest tests, most of them under KASAN
+	@TEST_TIMEOUT=3600 $(call RUN_TESTS,slow)
 
 test-application: ## Check reports on TensorFlow Lite with all ten of Mesa's models
 	@TFLITE_MODELS=all TEST_TIMEOUT=0 tests/run system/real_application

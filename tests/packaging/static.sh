@@ -12,9 +12,9 @@ npu-run demo:1ms --save demo.tflite
 ethosu-mon profile -f json demo.tflite | jq -e ".operations | length > 1"
 ethosu-mon record -- npu-run demo.tflite -n 12
 ethosu-mon report -f json | jq -e ".inferences == 12 and (.operations | length > 1)"
-npu-truth --reset
+before=$(npu-truth npu_active)
 ethosu-mon stat -f json -o stat.json -- npu-run demo.tflite -n 5
-jq -e ".events.npu_active == $(npu-truth npu_active)" stat.json'
+jq -e ".events.npu_active == $(npu-truth npu_active) - $before" stat.json'
 
 must "make static" make -C "$TOP" O="$work/build" static
 check_match "it needs no shared library" "$(in_tools readelf -d build/static/ethosu-mon)" \

@@ -57,7 +57,7 @@ finds "an NPU that is not there" 1 "no NPU is called 'ethosu_7'" ethosu-mon doct
 finds "a wrong clock rate" 1 'FAIL clock .*--clock 1000MHz' \
 	ethosu-mon doctor --clock 800MHz model.tflite
 finds "a missing model" 1 'FAIL model .*missing.tflite' ethosu-mon doctor missing.tflite
-finds "a command that runs no inference" 1 'FAIL inferences 0 ' ethosu-mon doctor -- true
+finds "a command that runs no inference" 1 'FAIL jobs 0 ' ethosu-mon doctor -- true
 check_match "a command's output stays out of the report" \
 	"$(ethosu-mon doctor -- echo stray 2>/dev/null | head -n 1)" '^ethosu-mon [0-9]'
 finds "a command that is not there" 127 'FAIL self-check' ethosu-mon doctor -- no-such-command
@@ -96,7 +96,7 @@ finds "the module is not installed" 1 'not installed for Linux' \
 	unshare -m sh -c 'mount -t tmpfs none /lib/modules && ethosu-mon doctor'
 rmmod ethosu
 modprobe ethosu_pmu
-finds "no inference driver" 1 'has no inference driver .*modprobe ethosu ' ethosu-mon doctor
+finds "no inference driver" 1 'has no driver .*modprobe ethosu ' ethosu-mon doctor
 modprobe ethosu
 finds "following its advice cures the board" 0 '0 failed' ethosu-mon doctor
 tap_done

@@ -19,7 +19,7 @@ check "json names it" jq -se '.[0].gaps == 0 and any(.gap == "reset") and .[-1].
 mon stat -f json -- sh -c 'npu-fault steal; npu-run demo -n 2; npu-fault release'
 check_json "counts that somebody else held are null, not 0" '
 	.events.mac_active == null and .quality.mac_active == "not_counted" and .gaps > 0 and
-	.per_inference.mac_active.count == 0 and any(.notes[]; test("somebody else held the PMU"))'
+	.per_inference.mac_active.count == 0 and any(.notes[]; test("somebody else was using the counters"))'
 
 mon stat -f json -- sh -c \
 	'npu-run demo; npu-fault steal; npu-run demo; npu-fault release; sleep 0.5; npu-run demo'
@@ -35,7 +35,7 @@ check_exit "one after it does" 3
 
 mon stat -f json --warmup 5 -- npu-run demo -n 2
 check_json "a warm-up that takes every inference is explained" '
-	.warmup_inferences == 2 and any(.notes[]; . == "No inference ran after the warm-up.")'
+	.warmup_inferences == 2 and any(.notes[]; . == "No job ran after the warm-up.")'
 
 mon stat -f json -- sh -c 'npu-run demo; npu-fault hang; npu-run demo; sleep 0.1; npu-run demo'
 check_json "an inference that hung is set apart" '

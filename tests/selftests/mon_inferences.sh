@@ -94,7 +94,7 @@ check_json "presets give their metrics" '.metrics |
 mon stat -f json -t 10ms
 check_json "zeros are explained" '
 	.events.npu_active == 0 and .per_inference.npu_active.mean == null and
-	.notes == ["No inference ran."] and .autosuspend_held_off'
+	.notes == ["No job ran."] and .autosuspend_held_off'
 check_exit "stat ends with its cost" 0 '^Cost: 1 sample, 0 lost.*not throttled.*% of one CPU'
 
 mon stat -f json --cpu-events task-clock,context-switches -- npu-run demo -n 10

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u65 --icount
 // board: --kernel notrace --icount
-// board: --kernel debug; tier: slow
+// board: --kernel debug --icount; tier: slow
 /* Under the mainline owner, each disturbance is a gap with its cause, and counting then resumes. */
 
 #include "common/watch.h"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # board: --npu u55 --icount
 # board: --npu u85 --icount
-# board: --kernel debug; tier: slow
+# board: --kernel debug --icount; tier: slow
 # The module as a whole: identity, load order, what it costs when unused, and who may use it.
 
 # shellcheck source=tap.sh

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u65
-// board: --kernel debug; tier: slow
-// board: --kernel debug --owner direct; tier: slow
-// board: --kernel debug --owner firmware; tier: slow
+// board: --kernel debug --icount; tier: slow
+// board: --kernel debug --owner direct --icount; tier: slow
+// board: --board imx93-nxp --kernel debug --icount
 // board: --board imx93-nxp-old; tier: slow
 /* Abuse by accident. The board fails the run on any kernel report or broken hardware rule. */
 
