@@ -94,7 +94,7 @@ cost_per_sample() {
 		[ ! -s spun ] || { echo "bench: $1 outlasted the loop" >&2 && false; }
 		wait $!
 		echo "$1_${length%:*} $(cat spun) $("count_$1")"
-		[ ! -e data ] || [ "$1" != record ] || echo "recording_bytes $(wc -c <data)"
+		[ ! -e data ] || [ "$1" != record ] || echo "bytes_${length%:*} $(wc -c <data)"
 		rm -f data text perf.data
 	done
 }

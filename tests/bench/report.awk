@@ -111,7 +111,7 @@ END {
 	row("latency_increase_sampling_percent", "latency of a 1 ms model, % more when recording",
 		sprintf("%.2f", slowdown("sampling")), "under 1")
 	row("recording_bytes_per_sample", "bytes a sample in a recording",
-		sprintf("%.1f", first["recording_bytes"] / third["record_long"]), "at most 32")
+		sprintf("%.1f", growth(first, "bytes") / growth(third, "record")), "at most 32")
 	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", first["resident_1"],
 		"under 4096")
 	row("record_resident_kb_10s", "resident kB of record, after 10 s", first["resident_10"], "the same")
