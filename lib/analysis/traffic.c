@@ -145,7 +145,10 @@ static double least_reads(const struct profile *profile, const struct profile_op
 	return bytes;
 }
 
-/* What an operation must read, and did not while it ran, it read during the one before. */
+/*
+ * What an operation must read, and did not while it ran, was read earlier. So was a copy
+ * that has been taken from it, but for which it read too little.
+ */
 static void return_early_reads(struct profile *profile, struct profile_op *ops, size_t num_ops,
 			       const struct reads *reads, unsigned int port)
 {
@@ -154,7 +157,7 @@ static void return_early_reads(struct profile *profile, struct profile_op *ops, 
 	for (size_t i = num_ops - 1; i > 0; i--) {
 		double least = least_reads(profile, &ops[i], port);
 
-		early = fmin(fmax(least - (reads[i].bytes[port] - early), 0), least);
+		early = fmax(least - (reads[i].bytes[port] - early), 0);
 		charge(profile, &ops[i], port, early);
 		charge(profile, &ops[i - 1], port, -early);
 	}

@@ -78,6 +78,8 @@ all,*) prefix='' ;;
 	npu-run demo:500us --save demo.tflite
 	check_model demo demo.tflite "$samples"
 	prefix=mobilenet_v2 samples=''
+	# Its softmax needs a table, which is copied several operations early.
+	[ "$npu" != u65-256 ] || prefix=kws
 	;;
 *,u85-*) prefix=kws ;;
 *) prefix=mobilenet ;;

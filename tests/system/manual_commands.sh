@@ -36,7 +36,7 @@ mkdir -p "$out/pages"
 commands 3 <Documentation/nxp.rst >"$out/pages/nxp"
 run_pages --board imx93-nxp --kernel stock
 
-for page in $(sed -n '/For users/,/toctree/s/^   \([a-z-]*\)$/\1/p' Documentation/index.rst); do
+sed -n '/For users/,/toctree/s/^   \([a-z-]*\)$/\1/p' Documentation/index.rst | while read -r page; do
 	[[ $page == nxp || ($page == tutorial && ! -d ${MODELS_DIR-}) ]] ||
 		commands 3 <"Documentation/$page.rst" >"$out/pages/$page"
 done
@@ -55,7 +55,7 @@ if [[ ! -d ${MODELS_DIR-} ]]; then
 	skip "the tutorial" "MODELS_DIR is not set"
 	tap_done
 fi
-printed=$(tr -s ' \n\\' ' ' <"$out/printed-tutorial")
+printed=$(tr -s '\\\n ' ' ' <"$out/printed-tutorial")
 for shown in "$(sed -n 's/^ *\(1\. Build .*\) (.*/\1/p' Documentation/tutorial.rst)" \
 	"$(commands 3 <Documentation/tutorial.rst | grep '^vela' | tail -n 1)" \
 	'Main cause: B needs' 'the gate failed'; do
