@@ -45,7 +45,8 @@ programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
 
 # libethosu-mon needs only libc. All else in lib/ is libethosu-profile.
 include lib/model/core.mk
-LIB_OBJS := $(filter-out %/units.o %/metrics.o %/event_list.o,$(call objects,lib/*.c lib/pmu/*.c lib/export/*.c \
+NOT_FOR_COUNTING := %/units.o %/text_list.o %/metrics.o %/event_list.o
+LIB_OBJS := $(filter-out $(NOT_FOR_COUNTING),$(call objects,lib/*.c lib/pmu/*.c lib/export/*.c \
 	lib/run/*.c $(CORE_MODEL:%=lib/model/%.c)))
 PROFILE_LIB_OBJS := $(filter-out $(LIB_OBJS),$(call objects,lib/*.c lib/*/*.c))
 SHIM_OBJS := $(call objects,tools/preload/*.c)

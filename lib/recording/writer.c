@@ -10,14 +10,20 @@
 /* Room under --max-size for the largest record of a measurement, and then the STOP. */
 #define CLOSING_SIZE 1024
 
-/* For samples, in half the instructions: up to 2 ms apart, all their numbers fit in three bytes. */
+/* For samples, in half the instructions: nearly all their numbers take two bytes or three. */
 static inline uint8_t *encode_small_number(uint8_t *cursor, uint64_t number)
 {
-	uint32_t bytes = htole32(number * 8 + 4);
+	uint32_t bytes;
 
+	if (number < 1 << 14) {
+		bytes = htole32(number * 4 + 2);
+		memcpy(cursor, &bytes, sizeof(bytes));
+		return cursor + 2;
+	}
 	/* Only a step backwards is too large, and it has no rise. */
 	if (__builtin_expect(number >= 1 << 21, 0))
 		return encode_number(cursor, number > FIELD_NUMBER_MAX ? 0 : number);
+	bytes = htole32(number * 8 + 4);
 	memcpy(cursor, &bytes, sizeof(bytes));
 	return cursor + 3;
 }
