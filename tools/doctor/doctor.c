@@ -123,6 +123,7 @@ int cmd_doctor(int argc, char **argv)
 
 	/* Held back, so that a COMMAND's output cannot break up the report. */
 	doctor.out = must(open_memstream(&report, &size));
+	doctor.goes_to_stdout = output.file == stdout;
 	board_find(&board);
 	ret = examine(&doctor, &board, &options);
 	board_free(&board);

@@ -3,6 +3,7 @@
 #ifndef TOOLS_DOCTOR_FINDINGS_H
 #define TOOLS_DOCTOR_FINDINGS_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/message.h"
@@ -17,6 +18,7 @@ enum verdict {
 
 struct doctor {
 	FILE *out;
+	bool goes_to_stdout; /* once it is whole */
 	unsigned int verdicts[NUM_VERDICTS];
 };
 

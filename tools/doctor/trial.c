@@ -275,8 +275,6 @@ int doctor_self_check(struct doctor *doctor, const struct board *board,
 	unsigned int failures = doctor->verdicts[VERDICT_FAIL];
 	int ret;
 
-	/* So that COMMAND keeps off a report that goes to stdout. */
-	limited.output = options->output ?: "-";
 	limited.interval_ns = SAMPLE_INTERVAL_NS;
 	limited.duration_ns = options->duration_ns ?: DEFAULT_LIMIT_NS;
 	run->m = (struct measurement){ .options = &limited,
@@ -287,7 +285,7 @@ int doctor_self_check(struct doctor *doctor, const struct board *board,
 				       .workload = options->model ? repeat_inference : NULL,
 				       .quiet = true,
 				       .own_output = true,
-				       .own_output_is_stdout = doctor->out == stdout };
+				       .own_output_is_stdout = doctor->goes_to_stdout };
 	for (size_t type = 0; type < NUM_RECORD_TYPES; type++)
 		run->m.on[type] = type == ETHOSU_MON_RECORD_END ? on_end : on_record;
 
