@@ -130,6 +130,10 @@ static int fail_for_no_job(const struct profile_source *source, const struct pro
 	if (recording->damaged_chunks)
 		return fail(error, EBADMSG, "%s is damaged, and what is left has no job",
 			    recording->path);
+	if (recording->source.flags & SOURCE_OWN_WORKLOAD)
+		return fail(error, EBADMSG,
+			    "%s ended before the model had run once: let `profile` run longer",
+			    recording->path);
 	return fail(error, EBADMSG, "%s has no job: did the application use the NPU?",
 		    recording->path);
 }

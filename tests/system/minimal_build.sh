@@ -23,10 +23,10 @@ output=$(tests/board/run --icount --share "$out" -- '
 	ethosu-mon stat --cpu-events INST_RETIRED -- true
 	ethosu-mon top -I 10ms -n 1 >/dev/ptmx
 	npu-run demo --save demo.tflite
-	ethosu-mon profile -t 50ms -o table demo.tflite && echo "rows $(grep -ci conv table)"
+	ethosu-mon profile --inferences 40 -o table demo.tflite && echo "rows $(grep -ci conv table)"
 	echo "<debug/>" >demo_debug.xml
 	mv demo.tflite demo_vela.tflite
-	ethosu-mon profile -t 10ms demo_vela.tflite' 2>&1)
+	ethosu-mon profile --inferences 5 demo_vela.tflite' 2>&1)
 
 check_match "stat works" "$output" '^ *npu_active .*[1-9]'
 check_match "profile works" "$output" '^rows [1-9]'
