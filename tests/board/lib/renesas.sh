@@ -15,7 +15,7 @@ apply_edits() {
 }
 
 build_renesas_driver() {
-	local dir=ethosu
+	local dir=ethosu header
 	mkdir -p "$dir"/include/{uapi/,}drm
 	cp "$BOARD"/modules/rzg3e/* "$KERNEL_SOURCE"/drivers/accel/ethosu/*.[ch] "$dir"
 	apply_edits "$dir/differences.sed" "$dir"/ethosu_*.c
@@ -23,7 +23,10 @@ build_renesas_driver() {
 		apply_edits "$dir/backport.sed" "$dir"/ethosu_*.c
 		cp "$KERNEL_SOURCE/include/uapi/drm/ethosu_accel.h" "$dir/include/uapi/drm"
 		sed -i 's|"drm.h"|<uapi/drm/drm.h>|' "$dir/include/uapi/drm/ethosu_accel.h"
-		: >"$dir/include/drm/drm_accel.h"
+		# An empty file stands in for each header that the kernel lacks. backport.h does the rest.
+		sed -n 's|^#include <\(drm/.*\)>|\1|p' "$dir"/ethosu_*.[ch] | while read -r header; do
+			[[ $header == */ethosu_* ]] || : >"$dir/include/$header"
+		done
 	fi
 	build_modules "$dir"
 }

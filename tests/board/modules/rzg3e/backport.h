@@ -13,6 +13,7 @@
 #include <linux/uaccess.h>
 
 #include <drm/drm_drv.h>
+#include <drm/drm_utils.h>
 #include <drm/gpu_scheduler.h>
 
 struct drm_sched_init_args {
