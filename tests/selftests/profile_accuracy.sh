@@ -48,8 +48,9 @@ check_model() {
 	jq -c --rawfile truth truth.csv -f "$here/profile_accuracy.jq" profile.json >errors.json
 	diag "$1 $(cat errors.json)"
 	holds "$1: shares are within a point" '.share_error < 1'
-	# One in twenty may lie outside a 95% margin, and by chance a few more in a small model.
-	holds "$1: and within their margins" '.layers - .within_margin <= 2 + .layers / 10'
+	# One in twenty may lie outside a 95% margin. They come in pairs, since an edge that is
+	# misplaced moves two layers. So chance alone passes this limit once in 1,000 runs.
+	holds "$1: and within their margins" '.layers - .within_margin <= 5 + .layers / 8'
 	[ -z "$3" ] || return 0
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
 	if [ "$BOARD_OWNER" = firmware ]; then
