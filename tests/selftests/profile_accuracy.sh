@@ -55,8 +55,9 @@ check_model() {
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
 	if [ "$BOARD_OWNER" = firmware ]; then
 		# The firmware sees each edge a few microseconds late, so it cannot tell what moved
-		# while a short layer ran. That also limits what the commands can correct.
-		holds "$1: those that it causes are within 15%" '.own_bytes_error < 15'
+		# while a short layer ran. That also limits what the commands can correct: MobileNet's
+		# worst layer is off by 5 to 16%, from one run to the next.
+		holds "$1: those that it causes are within 20%" '.own_bytes_error < 20'
 		return
 	fi
 	holds "$1: those that moved while it ran are within 5%" '.bytes_error < 5'
