@@ -60,6 +60,13 @@ static int note_identity(const struct section *section, const struct frame_total
 	return failed ? -ENOMEM : 0;
 }
 
+static bool driver_outweighs_npu(const struct section *section)
+{
+	return section_knows(section, FRAME_DRIVER) &&
+	       section_summarize(section, FRAME_DRIVER, 1).median >
+		       section_summarize(section, FRAME_NPU, 1).median;
+}
+
 int section_add_notes(const struct section *section, const struct frame_totals *totals,
 		      struct text_list *notes)
 {
@@ -72,6 +79,10 @@ int section_add_notes(const struct section *section, const struct frame_totals *
 	if (section->frames && section->npu_from_edges && section->workload != WORKLOAD_LOG)
 		note("Where a job had no exact npu_active or no clock rate, its NPU time runs from "
 		     "its begin to its end.");
+	if (driver_outweighs_npu(section))
+		note("The driver takes longer than the NPU. Each job costs time to send it and to get "
+		     "the reply, and under NXP's firmware that includes the firmware's own work. "
+		     "Faster layers do not shorten it, but fewer jobs in a frame do.");
 	if (section->overlong_jobs)
 		note("The clock rate is too low: check --clock. Jobs with more cycles than fit in "
 		     "their time: %" PRIu64

@@ -107,6 +107,10 @@ check_equal "--inferences ends COMMAND" "$(jq .inferences stat.json)" 7
 ethosu-mon record -- npu-run demo -n 4 --whole-model 2>log
 check_match "whole models have no trace, and record says what to do" "$(cat log)" 'ethosu-mon profile'
 check_equal "they still have frames" "$(field '.models[0].frames')" 4
+for length in 100us 5ms; do
+	ethosu-mon stat -- npu-run "demo:$length" -n 5 2>&1 | grep -c 'driver takes longer than'
+done >notes
+check_equal "the driver's time is explained where it is the larger part" "$(xargs <notes)" "1 0"
 check_match "with no COMMAND it says what to type" "$(ethosu-mon stat -t 1ms 2>&1)" 'add .-- COMMAND'
 check_status "an event between jobs is refused" 2 ethosu-mon stat -e npu_idle -- true
 
