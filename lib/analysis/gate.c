@@ -71,7 +71,8 @@ static const char *latency_flaw(const struct profile *profile)
 static const char *p99_flaw(const struct profile *profile)
 {
 	if (profile->section->frames < MIN_P99_FRAMES)
-		return "has under 100 frames, too few for a 99th percentile";
+		return "has under 100 frames, too few for a 99th percentile (record more, or "
+		       "run `profile` with --inferences 200)";
 	return NULL;
 }
 

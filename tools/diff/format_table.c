@@ -71,7 +71,8 @@ static void put_layers(FILE *out, const struct comparison *comparison)
 	putc('\n', out);
 	put_paragraph(
 		out, "- ",
-		"The kB columns are B less A. A figure with ~ is uncertain. Noise is a change "
+		"The kB columns are B less A. A bound such as DRAM>MAC was DRAM in A and is MAC "
+		"in B. A figure with ~ is uncertain. Noise is a change "
 		"below four standard errors, or below 1% of A. Operations overlap, so part "
 		"of a layer's change may show in the layer before or after.");
 }

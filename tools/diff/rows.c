@@ -153,18 +153,28 @@ void put_summary_rows(FILE *out, const struct comparison *comparison,
 	}
 }
 
+/* The total has the verdict's bound, as in a report, since only that can be mixed. */
+static const char *bound_of(const struct comparison *comparison, const struct change *change,
+			    size_t side)
+{
+	const struct profile *profile = comparison->pair.profiles[side];
+
+	return bound_label(profile, change == &comparison->total ? profile->verdict.npu_bound :
+								   change->costs[side]->bound);
+}
+
 static struct quantity format_bounds(const struct comparison *comparison,
 				     const struct change *change)
 {
-	const char *a = bound_label(comparison->pair.profiles[0], change->costs[0]->bound);
-	const char *b = bound_label(comparison->pair.profiles[1], change->costs[1]->bound);
+	const char *a = bound_of(comparison, change, 0), *b = bound_of(comparison, change, 1);
 	char both[24];
 
 	if (a && b && strcmp(a, b) != 0)
 		snprintf(both, sizeof(both), "%s>%s", a, b);
 	else
 		snprintf(both, sizeof(both), "%s", a ?: b ?: "-");
-	return marked("", both, is_either_uncertain(change, FIGURE_BOUND));
+	return marked("", both,
+		      change != &comparison->total && is_either_uncertain(change, FIGURE_BOUND));
 }
 
 /* A small difference between two sure figures can still be uncertain. */
