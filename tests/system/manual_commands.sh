@@ -57,8 +57,9 @@ if [[ ! -d ${MODELS_DIR-} ]]; then
 fi
 printed=$(tr -s '\\\n ' ' ' <"$out/printed-tutorial")
 for shown in "$(sed -n 's/^ *\(1\. Build .*\) (.*/\1/p' Documentation/tutorial.rst)" \
-	"$(commands 3 <Documentation/tutorial.rst | grep '^vela' | tail -n 1)" \
+	"$(commands 3 <Documentation/tutorial.rst | grep '^vela .*--optimise Performance')" \
 	'Main cause: B needs' 'the gate failed'; do
 	check "the tutorial's commands print '$shown'" grep -qFe "${shown:?}" <<<"$printed"
 done
+check_match "diff's total has the bound of the reports" "$(<"$out/printed-tutorial")" '^ *- +- Total .* mixed$'
 tap_done
