@@ -34,7 +34,7 @@ static inline double application_share(const struct profile *profile, enum frame
 {
 	if (profile->section->workload != WORKLOAD_APPLICATION)
 		return NAN;
-	return section_share(profile->section, time);
+	return section_steady_share(profile->section, time);
 }
 
 #endif /* LIB_ANALYSIS_COUNTS_H */

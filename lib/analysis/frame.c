@@ -79,6 +79,22 @@ double section_share(const struct section *section, enum frame_time time)
 	return section->times_ns[time].mean / latency_ns;
 }
 
+static double ns_after_first_frame(const struct section *section, enum frame_time time)
+{
+	double sum = section->times_ns[time].mean * (double)section->frames;
+
+	return fmax(sum - (double)section->first_times_ns[time], 0);
+}
+
+double section_steady_share(const struct section *section, enum frame_time time)
+{
+	double share = section_share(section, time);
+
+	if (isnan(share) || section->frames < 2)
+		return share;
+	return ns_after_first_frame(section, time) / ns_after_first_frame(section, FRAME_LATENCY);
+}
+
 double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 {
 	size_t num_streams = section->network ? section->network->num_streams : 0;

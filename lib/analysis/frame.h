@@ -126,6 +126,7 @@ struct section {
 	bool has_queue_times;
 	bool npu_from_edges; /* some job had no exact npu_active, or no clock rate */
 	struct distribution times_ns[NUM_FRAME_TIMES];
+	uint64_t first_times_ns[NUM_FRAME_TIMES]; /* of the first frame */
 	struct distribution npu_cycles; /* of the frames whose jobs all had an exact npu_active */
 	struct frame slowest[SLOWEST_FRAMES]; /* worst first, with no @jobs */
 	size_t num_slowest;
@@ -145,6 +146,8 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 				 double unit_ns);
 /* The share of all its frames' latency that went to @time, or NAN. */
 double section_share(const struct section *section, enum frame_time time);
+/* The same without the first of several frames, in which a runtime may still be setting up. */
+double section_steady_share(const struct section *section, enum frame_time time);
 /* The median time of the CPU after this many of the network's streams, or NAN. */
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
 /* How often a frame runs one of the section's tracks, on average. */

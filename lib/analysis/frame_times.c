@@ -161,8 +161,10 @@ int section_add_frame(struct section *section, struct frame *frame, uint64_t dea
 				     time <= FRAME_NPU ? LATENCY_BINS : PART_BINS))
 			return -ENOMEM;
 
-	if (!section->frames++)
+	if (!section->frames++) {
 		section->first_start_ns = frame->start_ns;
+		memcpy(section->first_times_ns, frame->times_ns, sizeof(frame->times_ns));
+	}
 	section->last_start_ns = frame->start_ns;
 	section->last_end_ns = frame->start_ns + latency_ns;
 	if (!section_knows(section, FRAME_LATENCY))

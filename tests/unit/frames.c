@@ -170,6 +170,22 @@ TEST_F(frames, the_runtime_may_have_no_job_or_fail)
 	EXPECT_EQ(700, median_us(&self->profile, FRAME_CPU));
 }
 
+TEST_F(frames, set_up_in_the_first_frame_does_not_decide_the_verdict)
+{
+	for (int always = 0; always < 2; always++) {
+		start(self, EXACT, &self->slow);
+		for (int frame = 0; frame < 5; frame++) {
+			scenario_event(self->scenario, APP_FRAME_BEGIN, 20, 1);
+			scenario_wait(self->scenario, always || !frame ? 13000 * US : US);
+			scenario_run(self->scenario, &self->of_slow);
+			scenario_event(self->scenario, APP_FRAME_END, 20, 1);
+		}
+		ASSERT_STREQ("", finish(self));
+		EXPECT_TRUE(section_share(self->profile.section, FRAME_CPU) > 0.9);
+		EXPECT_EQ(always, self->profile.verdict.bound == BOUND_CPU);
+	}
+}
+
 TEST_F(frames, two_interpreters_in_step_are_two_models)
 {
 	self->of_fast.pid = self->of_slow.pid;
