@@ -15,7 +15,7 @@ causes='["memory_mode", "arena_cache_size", "optimise", "channels", "slow_port",
 
 # profile NAME MODEL [SAMPLES]
 profile() {
-	check "$1 is profiled" ethosu-mon profile "$2" -n "${3:-1500}" --save "$1.data" \
+	check "$1 is profiled" ethosu-mon profile "$2" -I 25us -n "${3:-4000}" --save "$1.data" \
 		-f json -o "$1.json"
 }
 
@@ -70,8 +70,8 @@ holds "its traffic is near Vela's plan" default \
 	'.traffic.dram | .bytes / .planned_bytes | . > 0.9 and . < 1.1'
 profile shared-sram "$MODELS_DIR/options/shared-sram/${model}_vela.tflite"
 # A layer in many stripes has many edges, so these need more samples.
-profile cache-16k "$MODELS_DIR/options/cache-16k/${model}_vela.tflite" 2000
-profile size "$MODELS_DIR/options/size/${model}_vela.tflite" 4500
+profile cache-16k "$MODELS_DIR/options/cache-16k/${model}_vela.tflite" 6000
+profile size "$MODELS_DIR/options/size/${model}_vela.tflite" 12000
 first_advice size default optimise '--optimise Performance'
 first_advice cache-16k default arena_cache_size '--arena-cache-size 393216'
 first_advice shared-sram default memory_mode '--memory-mode Dedicated_Sram'

@@ -36,8 +36,8 @@ judge() {
 	jq --rawfile verbose "$1.verbose" -f tests/system/real_application.jq "$1.json" >"$1.result"
 	diag "$name: $(jq -r '"\(.named) of \(.operations) operations named, \(.wrong) wrongly; " +
 		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns"' "$1.result")"
-	holds "$name: record finds the model, and its five frames" "$1.result" \
-		".models == [{name: \"$name.tflite\", frames: 5, jobs_per_frame: .jobs}]"
+	holds "$name: record finds the model, and its frames" "$1.result" \
+		".models == [{name: \"$name.tflite\", frames: $(<"$1.frames"), jobs_per_frame: .jobs}]"
 	holds "$name: 95% of operations are named, and none wrongly" "$1.result" \
 		'.operations > 0 and .found == .operations and .named >= 0.95 * .operations and .wrong == 0'
 	holds "$name: the CPU operators are those that Mesa lists" "$1.result" '.our_cpu == .mesa_cpu'
