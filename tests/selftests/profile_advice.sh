@@ -66,6 +66,8 @@ profile default "$MODELS_DIR/vela3/u65-256/${model}_vela.tflite"
 has_no_cause default
 holds "its limits are mixed" default '.verdict | .limited_by == "mixed" and
 	(.parts[:3] | map(.limited_by) | sort) == ["dram", "mac", "output"]'
+check_equal "also in diff's data" \
+	"$(ethosu-mon diff -f json default.data default.data | jq -r .total.a_limited_by)" mixed
 holds "its traffic is near Vela's plan" default \
 	'.traffic.dram | .bytes / .planned_bytes | . > 0.9 and . < 1.1'
 profile shared-sram "$MODELS_DIR/options/shared-sram/${model}_vela.tflite"

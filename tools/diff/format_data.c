@@ -16,7 +16,7 @@ static double index_in(const struct change *change, size_t side)
 static const char *bound_in(const struct comparison *comparison, const struct change *change,
 			    size_t side)
 {
-	return bound_id(comparison->pair.profiles[side], change->costs[side]->bound);
+	return bound_id(comparison->pair.profiles[side], change_bound(comparison, change, side));
 }
 
 /* A comparison has no utilisation and no stall. */

@@ -153,20 +153,21 @@ void put_summary_rows(FILE *out, const struct comparison *comparison,
 	}
 }
 
-/* The total has the verdict's bound, as in a report, since only that can be mixed. */
-static const char *bound_of(const struct comparison *comparison, const struct change *change,
-			    size_t side)
+enum bound change_bound(const struct comparison *comparison, const struct change *change,
+			size_t side)
 {
-	const struct profile *profile = comparison->pair.profiles[side];
-
-	return bound_label(profile, change == &comparison->total ? profile->verdict.npu_bound :
-								   change->costs[side]->bound);
+	if (change == &comparison->total)
+		return comparison->pair.profiles[side]->verdict.npu_bound;
+	return change->costs[side]->bound;
 }
 
 static struct quantity format_bounds(const struct comparison *comparison,
 				     const struct change *change)
 {
-	const char *a = bound_of(comparison, change, 0), *b = bound_of(comparison, change, 1);
+	const char *a = bound_label(comparison->pair.profiles[0],
+				    change_bound(comparison, change, 0));
+	const char *b = bound_label(comparison->pair.profiles[1],
+				    change_bound(comparison, change, 1));
 	char both[24];
 
 	if (a && b && strcmp(a, b) != 0)

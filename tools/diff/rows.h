@@ -33,6 +33,9 @@ const char *comparison_conclusion(const struct comparison *comparison);
 
 void put_summary_rows(FILE *out, const struct comparison *comparison,
 		      void (*put)(FILE *out, const struct summary_row *row));
+/* The total has the verdict's bound, since only that can be mixed. */
+enum bound change_bound(const struct comparison *comparison, const struct change *change,
+			size_t side);
 struct layer_row layer_row_of(const struct comparison *comparison, const struct change *change);
 /* A short name for each of the comparison's layers, or else its shape. For free_labels(). */
 char **change_labels(const struct comparison *comparison, size_t width);
