@@ -49,7 +49,7 @@ check_model() {
 	diag "$1 $(cat errors.json)"
 	holds "$1: shares are within a point" '.share_error < 1'
 	# One in twenty may lie outside a 95% margin. They come in pairs, since an edge that is
-	# misplaced moves two layers. So chance alone passes this limit once in 1,000 runs.
+	# misplaced moves two layers. So chance alone exceeds this limit once in 1,000 runs.
 	holds "$1: and within their margins" '.layers - .within_margin <= 5 + .layers / 8'
 	[ -z "$3" ] || return 0
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'

@@ -31,8 +31,11 @@ check_equal "report needs no model, and sees every inference" \
 check_equal "the model that ran is accepted" "$(field ethosu.data .model --model demo.tflite)" demo.tflite
 check_match "another model is refused" "$(ethosu-mon report --model other.tflite 2>&1)" \
 	'other.tflite is not the model that ran'
-check_match "a profile that is too short says so" "$(ethosu-mon profile -t 1ms other.tflite 2>&1)" \
+npu-run demo:50ms --save slow.tflite
+check_match "a profile that is too short says so" "$(ethosu-mon profile -t 1ms slow.tflite 2>&1)" \
 	'ended before the model had run once'
+# This waits behind the job that is still running.
+npu-run demo.tflite
 check_match "the trace names the process" "$(ethosu-mon report -f trace 2>log)" \
 	'"process_name","args":."name":"npu-run"'
 
