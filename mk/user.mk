@@ -40,18 +40,17 @@ USER_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC $(if $(WERROR),-Werror) $(SANITIZER
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
 
+below = $(wildcard $1/*.$2 $1/*/*.$2 $1/*/*/*.$2)
 objects = $(patsubst %.c,$(O)/obj/%.o,$(sort $(wildcard $1)))
 programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
 
 # libethosu-mon needs only libc. All else in lib/ is libethosu-profile.
-include lib/model/core.mk
-NOT_FOR_COUNTING := %/units.o %/text_list.o %/metrics.o %/event_list.o
-LIB_OBJS := $(filter-out $(NOT_FOR_COUNTING),$(call objects,lib/*.c lib/pmu/*.c lib/export/*.c \
-	lib/run/*.c $(CORE_MODEL:%=lib/model/%.c)))
-PROFILE_LIB_OBJS := $(filter-out $(LIB_OBJS),$(call objects,lib/*.c lib/*/*.c))
-SHIM_OBJS := $(call objects,tools/preload/*.c)
-EMBEDDED := $(sort $(wildcard $(foreach type,css js html,tools/*/*.$(type) tools/*/*/*.$(type))))
-TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,tools/*.c tools/*/*.c tools/*/*/*.c)) \
+include lib/core.mk
+LIB_OBJS := $(filter-out $(call objects,$(NOT_CORE)),$(call objects,$(CORE)))
+PROFILE_LIB_OBJS := $(filter-out $(LIB_OBJS),$(call objects,$(call below,lib,c)))
+SHIM_OBJS := $(call objects,$(call below,tools/preload,c))
+EMBEDDED := $(sort $(foreach type,css js html,$(call below,tools,$(type))))
+TOOL_OBJS := $(filter-out $(SHIM_OBJS),$(call objects,$(call below,tools,c))) \
 	$(EMBEDDED:%=$(O)/embedded/%.o) $(PROFILE_LIB_OBJS)
 GUEST_COMMON := $(call objects,tests/board/guest/common/*.c)
 
@@ -135,7 +134,7 @@ $(O)/libethosu-mon-preload.so: $(SHIM_OBJS)
 	$(call say,LD)$(LINK) -shared -o $@ $^ -ldl -pthread
 
 # The tool carries the shim, since it may be the only file that is copied to a board.
-$(O)/obj/tools/capture/shim_file.o: $(SHIM)
+$(O)/obj/tools/measure/capture/shim_file.o: $(SHIM)
 
 # Examples link as a user's program would, so they prove that the symbols are exported.
 $(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB) $(PROFILE_SHARED_LIB)

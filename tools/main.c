@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "commands.h"
-#include "common/message.h"
 
 static const struct command {
 	const char *name;

@@ -5,7 +5,7 @@
 
 #include <ethosu-profile.h>
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 
 struct ethosu_mon_layer {
 	const struct profile *profile;

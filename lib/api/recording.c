@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The public functions for a recording and its frames. */
-#include "analysis/evidence.h"
 #include "array.h"
+#include "compare/evidence.h"
 #include "error.h"
 #include "handles.h"
 

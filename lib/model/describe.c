@@ -5,12 +5,12 @@
 
 #include "array.h"
 #include "error.h"
-#include "mesa.h"
-#include "model.h"
+#include "model/formats/model.h"
+#include "model/formats/pte.h"
+#include "model/mesa/mesa.h"
+#include "model/vela/vela_build.h"
 #include "placement.h"
-#include "pte.h"
 #include "text_list.h"
-#include "vela_build.h"
 
 #define SHAPE_TEXT_SIZE 128
 #define FIRST_IO_REGION 3

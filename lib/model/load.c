@@ -3,7 +3,7 @@
 
 #include "describe.h"
 #include "error.h"
-#include "model.h"
+#include "model/formats/model.h"
 
 static int fill_network(struct network *network, const struct ethosu_mon_model *model,
 			const char *path, struct ethosu_mon_error *error)

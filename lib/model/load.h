@@ -3,8 +3,8 @@
 #ifndef LIB_MODEL_LOAD_H
 #define LIB_MODEL_LOAD_H
 
+#include "model/vela/vela.h"
 #include "network.h"
-#include "vela.h"
 
 /*
  * Fills a network that is all zeroes from a .tflite file, compiled by Vela or

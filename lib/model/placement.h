@@ -4,7 +4,7 @@
 #define LIB_MODEL_PLACEMENT_H
 
 #include "facts.h"
-#include "graph.h"
+#include "model/formats/graph.h"
 
 struct vela_target {
 	bool u85;

@@ -3,7 +3,7 @@
 #ifndef LIB_PMU_DECODER_H
 #define LIB_PMU_DECODER_H
 
-#include "export/backend.h"
+#include "pmu/export/backend.h"
 #include "uapi/ethosu_pmu.h"
 
 #define ETHOSU_NUM_RECORD_TYPES (ETHOSU_MON_RECORD_CHANGE + 1)

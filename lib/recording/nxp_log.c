@@ -12,7 +12,7 @@
 #include "array.h"
 #include "error.h"
 #include "nxp_log_lines.h"
-#include "run/nxp_abi.h"
+#include "stack/nxp/nxp_abi.h"
 #include "writer.h"
 
 /* Other output may come first, but a file with no log in this much is something else. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* By its start, the input is tried as one of Vela's or ExecuTorch's files beside a good model. */
 #include "fuzz.h"
-#include "model/flatbuffer.h"
+#include "model/formats/flatbuffer.h"
+#include "model/formats/torch_names.h"
 #include "model/load.h"
-#include "model/torch_names.h"
-#include "model/vela_build.h"
+#include "model/vela/vela_build.h"
 
 static void load(const struct vela_files *files)
 {

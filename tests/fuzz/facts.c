@@ -2,7 +2,7 @@
 /* A model's facts as a recording holds them, which are then matched to a captured stream. */
 #include "fuzz.h"
 #include "model/load.h"
-#include "model/stream_commands.h"
+#include "model/stream/stream_commands.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

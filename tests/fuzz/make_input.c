@@ -2,10 +2,10 @@
 /* Usage: make_input KIND|SAMPLES. Writes a valid input of that kind to stdout. */
 #include "../unit/common/model_files.h"
 #include "../unit/common/simulation.h"
+#include "cli/message.h"
 #include "common/demo_network.h"
-#include "model/builtins.h"
+#include "model/formats/builtins.h"
 #include "model/load.h"
-#include "common/message.h"
 
 #define SMALL_CYCLES 50000
 /* With 100 us between samples, an inference of this network has about 4. */

@@ -2,9 +2,9 @@
 /* A recording or a QREAD log, through to every output. The model is for the log. */
 #include <string.h>
 
-#include "fuzz.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "diff/formats.h"
+#include "fuzz.h"
 #include "report/view.h"
 
 /* Otherwise nearly every change would stop at a checksum. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "model/refusal.h"
+#include "model/stream/refusal.h"
 
 static void decode(const uint8_t *data, size_t size, const char *product)
 {

@@ -2,8 +2,8 @@
 /* Profiles of simulated runs, against the simulation's own figures. */
 #include <math.h>
 
+#include "cli/alloc.h"
 #include "common/profile_helpers.h"
-#include "common/alloc.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

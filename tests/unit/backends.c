@@ -2,7 +2,7 @@
 /* The bytes that each back end writes, also against files that Arm's tools have read. */
 #include <kselftest_harness.h>
 
-#include "export/backend.h"
+#include "pmu/export/backend.h"
 
 #define START_NS 5000
 

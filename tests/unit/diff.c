@@ -3,12 +3,12 @@
 #include <math.h>
 #include <signal.h>
 
-#include "analysis/gate.h"
+#include "cli/alloc.h"
 #include "commands.h"
-#include "common/alloc.h"
 #include "common/application.h"
 #include "common/model_files.h"
 #include "common/profile_helpers.h"
+#include "compare/gate.h"
 #include "diff/formats.h"
 #include "model/load.h"
 #include "units.h"

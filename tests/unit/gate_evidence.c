@@ -2,10 +2,10 @@
 /* The gate and the frames behind it, where frames are uneven, cut off or partly known. */
 #include <math.h>
 
-#include "analysis/gate.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "common/profile_helpers.h"
 #include "common/scenario.h"
+#include "compare/gate.h"
 #include "units.h"
 
 #include "common/expect_text.h"

@@ -4,15 +4,15 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "common/demo_network.h"
-#include "common/profile_helpers.h"
-#include "common/alloc.h"
 #include "common/model_files.h"
-#include "model/file_kind.h"
+#include "common/profile_helpers.h"
+#include "model/formats/file_kind.h"
 #include "model/load.h"
 #include "model/operation.h"
-#include "model/refusal.h"
-#include "model/stream_commands.h"
+#include "model/stream/refusal.h"
+#include "model/stream/stream_commands.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

@@ -2,7 +2,7 @@
 /* ExecuTorch's programs and debug files. */
 #include <sys/stat.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 
 #include "common/model_fixture.h"
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <sys/param.h>
 
-#include "model/builtins.h"
+#include "model/formats/builtins.h"
 
 #include "common/model_fixture.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Plain models and the streams that Mesa makes of them. selftests/mesa_names.sh has the real Mesa. */
-#include "model/builtins.h"
+#include "model/formats/builtins.h"
 
 #include "common/model_fixture.h"
 

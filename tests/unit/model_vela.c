@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "model/builtins.h"
+#include "model/formats/builtins.h"
 #include "model/number.h"
 #include "model/pairing.h"
 

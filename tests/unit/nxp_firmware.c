@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* How the firmware's four counters are shared out, and what becomes of its replies. */
-#include "run/nxp_turns.h"
-#include "source/firmware_records.h"
+#include "measure/source/firmware_records.h"
+#include "stack/nxp/nxp_turns.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

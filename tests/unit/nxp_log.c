@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Logs as NXP's delegate prints them, and as a serial console spoils them. */
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "common/profile_helpers.h"
 #include "model/load.h"
 

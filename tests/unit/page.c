@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/roles.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "common/application.h"
 #include "common/model_files.h"
 #include "common/simulation.h"
+#include "layers/bound/roles.h"
 
 #define SCRIPT "tests/browser/pages.sh"
 #define MARKUP "</title></script><img src=x onerror=\"document.title='hit'\">"

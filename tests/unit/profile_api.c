@@ -4,11 +4,11 @@
 #include <ethosu-profile.h>
 #include <math.h>
 
-#include "analysis/roles.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "common/application.h"
 #include "common/model_files.h"
 #include "common/simulation.h"
+#include "layers/bound/roles.h"
 
 #include "common/expect_text.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What is written is read back, and a damaged recording is never taken for a whole one. */
+#include "cli/alloc.h"
 #include "common/profile_helpers.h"
 #include "common/scenario.h"
-#include "common/alloc.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
-#include "analysis/tally.h"
+#include "frames/tally.h"
 
 #define MANY 20000
 

@@ -2,7 +2,7 @@
 /* Reading quantities, and writing text so that it stays text. */
 #include <kselftest_harness.h>
 
-#include "common/text.h"
+#include "cli/text.h"
 #include "units.h"
 
 TEST(times_are_read_as_people_write_them)

@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/evidence.h"
+#include "cli/alloc.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/profile_input.h"
 #include "commands.h"
-#include "common/alloc.h"
-#include "common/options.h"
-#include "common/output.h"
-#include "common/profile_input.h"
+#include "compare/evidence.h"
 #include "formats.h"
 #include "rows.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A comparison for programs: CSV and JSON. */
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
 #include "formats.h"
 #include "report/cells.h"
 #include "report/format_json.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A comparison as one page. */
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "formats.h"
 #include "report/cells.h"
 #include "report/html/chart.h"

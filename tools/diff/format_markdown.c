@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A comparison that is short enough for a comment on a pull request. */
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "formats.h"
 #include "report/cells.h"
 #include "report/labels.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A comparison for a terminal. */
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "formats.h"
 #include "report/cells.h"
 #include "report/labels.h"

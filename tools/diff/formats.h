@@ -3,7 +3,7 @@
 #ifndef TOOLS_DIFF_FORMATS_H
 #define TOOLS_DIFF_FORMATS_H
 
-#include "analysis/gate.h"
+#include "compare/gate.h"
 
 struct diff {
 	struct comparison_list list;

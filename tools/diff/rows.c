@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "rows.h"
 
-#include "analysis/frame_notes.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
+#include "frames/frame_notes.h"
 #include "pmu/ports.h"
 #include "report/cells.h"
 #include "report/labels.h"

@@ -3,7 +3,7 @@
 #ifndef TOOLS_DIFF_ROWS_H
 #define TOOLS_DIFF_ROWS_H
 
-#include "analysis/comparison.h"
+#include "compare/comparison.h"
 #include "units.h"
 
 /* A figure of the whole model, or a setting. The values may hold users' text. */

@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/output.h"
 #include "commands.h"
-#include "common/output.h"
 
 static const struct syntax model_syntax = {
 	.usage = "doctor [OPTIONS] [MODEL | -- COMMAND]",

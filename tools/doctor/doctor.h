@@ -6,7 +6,7 @@
 #include <ethosu-mon.h>
 
 #include "board.h"
-#include "common/options.h"
+#include "cli/options.h"
 #include "findings.h"
 
 #define NXP_NODE "/dev/ethosu0"

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "cli/text.h"
 
 #define LINE_WIDTH 79
 #define TOPIC_WIDTH 13

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "common/message.h"
+#include "cli/message.h"
 
 enum verdict {
 	VERDICT_OK,

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/measure.h"
+#include "measure/measure.h"
+#include "measure/source/firmware.h"
 #include "pmu/metrics.h"
-#include "source/firmware.h"
 #include "units.h"
 
 #define DEFAULT_LIMIT_NS (30 * NS_PER_S)

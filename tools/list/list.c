@@ -5,13 +5,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/output.h"
 #include "commands.h"
-#include "common/json.h"
-#include "common/message.h"
-#include "common/options.h"
-#include "common/output.h"
 #include "pmu/event_list.h"
 #include "pmu/metrics.h"
+#include "render/json.h"
 #include "units.h"
 
 struct listing {

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "channel.h"
-#include "run/node.h"
+#include "stack/node.h"
 
 #define MAX_UNUSED 4096
 

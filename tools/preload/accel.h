@@ -3,7 +3,7 @@
 #ifndef PRELOAD_ACCEL_H
 #define PRELOAD_ACCEL_H
 
-#include "run/accel_abi.h"
+#include "stack/accel/accel_abi.h"
 
 /* After the request has succeeded, on a descriptor of any driver. */
 void accel_commands_created(int fd, const struct accel_commands *commands);

@@ -3,7 +3,7 @@
 #ifndef PRELOAD_NXP_BUFFERS_H
 #define PRELOAD_NXP_BUFFERS_H
 
-#include "run/nxp_abi.h"
+#include "stack/nxp/nxp_abi.h"
 
 /*
  * Returns a copy of @fd, far above the application's own numbers. It returns -1

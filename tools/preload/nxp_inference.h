@@ -6,7 +6,7 @@
 #ifndef PRELOAD_NXP_INFERENCE_H
 #define PRELOAD_NXP_INFERENCE_H
 
-#include "run/nxp_abi.h"
+#include "stack/nxp/nxp_abi.h"
 
 /* Makes the application's own request, and sets errno as that does. */
 typedef int (*ioctl_function)(int fd, uint32_t request, void *argument);

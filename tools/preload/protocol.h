@@ -14,7 +14,7 @@
 #include <sys/un.h>
 
 #include "recording/app_event.h"
-#include "run/nxp_turns.h"
+#include "stack/nxp/nxp_turns.h"
 
 #define SHIM_FILE_NAME "libethosu-mon-preload.so"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* ethosu-mon profile: runs a model, records it and reports. */
+#include "cli/profile_input.h"
+#include "cli/vela_options.h"
 #include "commands.h"
-#include "common/profile_input.h"
-#include "common/vela_options.h"
 #include "report/view.h"
 #include "sampled.h"
 #include "traced.h"

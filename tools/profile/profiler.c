@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/alloc.h"
-#include "model/model.h"
-#include "model/refusal.h"
-#include "run/job.h"
-#include "run/regions.h"
+#include "cli/alloc.h"
+#include "model/formats/model.h"
+#include "model/stream/refusal.h"
+#include "stack/job.h"
+#include "stack/regions.h"
 #include "units.h"
 
 static void warn_refused(struct profiler *profiler, size_t index)

@@ -3,7 +3,7 @@
 #ifndef TOOLS_PROFILE_PROFILER_H
 #define TOOLS_PROFILE_PROFILER_H
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 #include "record/recorder.h"
 
 /* How long it measures for one goal, unless the options say. */

@@ -6,8 +6,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-#include "common/alloc.h"
-#include "run/job.h"
+#include "cli/alloc.h"
+#include "stack/job.h"
 #include "units.h"
 
 #define RUN_TIMEOUT_MS 30000

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "traced.h"
 
-#include "common/alloc.h"
-#include "source/firmware.h"
+#include "cli/alloc.h"
+#include "measure/source/firmware.h"
 #include "units.h"
 
 /* Each round counts every event once. More than one shows how much runs differ. */

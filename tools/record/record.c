@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "cli/message.h"
+#include "cli/vela_options.h"
 #include "commands.h"
-#include "common/message.h"
-#include "common/vela_options.h"
 #include "recorder.h"
 #include "units.h"
 

@@ -5,9 +5,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "analysis/roles.h"
-#include "common/alloc.h"
-#include "common/child.h"
+#include "cli/alloc.h"
+#include "layers/bound/roles.h"
+#include "measure/child.h"
 #include "model/load.h"
 #include "pmu/event_list.h"
 #include "units.h"

@@ -3,8 +3,8 @@
 #ifndef TOOLS_RECORD_RECORDER_H
 #define TOOLS_RECORD_RECORDER_H
 
-#include "common/measure.h"
-#include "model/vela.h"
+#include "measure/measure.h"
+#include "model/vela/vela.h"
 #include "recording/writer.h"
 
 #define DEFAULT_RECORDING "ethosu.data"

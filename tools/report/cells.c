@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
 
 #define CUT_MARK ".."
 

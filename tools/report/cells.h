@@ -3,7 +3,7 @@
 #ifndef TOOLS_REPORT_CELLS_H
 #define TOOLS_REPORT_CELLS_H
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 #include "units.h"
 
 #define TABLE_WIDTH 100

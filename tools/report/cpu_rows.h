@@ -3,7 +3,7 @@
 #ifndef TOOLS_REPORT_CPU_ROWS_H
 #define TOOLS_REPORT_CPU_ROWS_H
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 
 struct cpu_run {
 	size_t first, count; /* in the model's facts */

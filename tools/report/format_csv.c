@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A row for each layer or, with --operations or --layer, for each of their operations. */
 #include "cells.h"
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
 #include "view.h"
 
 /* Scripts read columns by position, so new ones go at the end, after the events. */

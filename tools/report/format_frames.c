@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A CSV row for each frame, from a second pass over the recording. */
-#include "common/message.h"
+#include "cli/message.h"
 #include "frames_output.h"
 #include "view.h"
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "frames_output.h"
 #include "json_judgement.h"
 #include "pmu/ports.h"

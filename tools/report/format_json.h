@@ -3,8 +3,8 @@
 #ifndef TOOLS_REPORT_FORMAT_JSON_H
 #define TOOLS_REPORT_FORMAT_JSON_H
 
-#include "common/json.h"
-#include "analysis/profile.h"
+#include "layers/profile.h"
+#include "render/json.h"
 
 void json_layer_identity(struct json *json, const struct layer *layer);
 /* What was recorded, and how far it can be trusted. */

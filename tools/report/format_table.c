@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A report for a terminal. Each section has its frames, verdict, advice, tables and notes. */
 #include "cells.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "frames_output.h"
 #include "layer_table.h"
 

@@ -7,12 +7,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/frame_notes.h"
-#include "analysis/frame_times.h"
-#include "analysis/tracks.h"
 #include "cells.h"
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
+#include "frames/frame_notes.h"
+#include "frames/frame_times.h"
+#include "frames/tracks.h"
 #include "trace_events.h"
 #include "view.h"
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
 #include "frames_output.h"
 #include "units.h"
 

@@ -3,8 +3,8 @@
 #ifndef TOOLS_REPORT_FRAMES_OUTPUT_H
 #define TOOLS_REPORT_FRAMES_OUTPUT_H
 
-#include "analysis/frames.h"
-#include "common/json.h"
+#include "frames/frames.h"
+#include "render/json.h"
 
 #define SLOWEST_SHOWN 3
 /* With fewer frames, a histogram adds nothing to the table of times. */

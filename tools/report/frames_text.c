@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/frame_notes.h"
-#include "analysis/frame_places.h"
-#include "common/alloc.h"
-#include "common/text.h"
+#include "cli/alloc.h"
+#include "cli/text.h"
+#include "frames/frame_notes.h"
+#include "frames/frame_places.h"
 #include "frames_output.h"
 #include "units.h"
 

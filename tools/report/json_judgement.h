@@ -2,8 +2,8 @@
 #ifndef TOOLS_REPORT_JSON_JUDGEMENT_H
 #define TOOLS_REPORT_JSON_JUDGEMENT_H
 
-#include "analysis/profile.h"
-#include "common/json.h"
+#include "layers/profile.h"
+#include "render/json.h"
 
 /* The members "verdict", "advice", "traffic", "operators" and "cpu_operators". */
 void json_judgement(struct json *json, const struct profile *profile);

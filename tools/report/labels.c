@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 
 #define MAX_PARTS 8 /* the last ones of a path */
 #define PARTS_IN_LABEL 3

@@ -3,7 +3,7 @@
 #ifndef TOOLS_REPORT_LABELS_H
 #define TOOLS_REPORT_LABELS_H
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 
 /*
  * A label of at most @width bytes, which is 12 or more, for each name; "" for NULL.

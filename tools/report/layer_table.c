@@ -2,7 +2,7 @@
 #include "layer_table.h"
 
 #include "cells.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "cpu_rows.h"
 #include "labels.h"
 

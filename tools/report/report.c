@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include "cli/frame_options.h"
+#include "cli/message.h"
+#include "cli/profile_input.h"
+#include "cli/vela_options.h"
 #include "commands.h"
-#include "common/frame_options.h"
-#include "common/message.h"
-#include "common/profile_input.h"
-#include "common/vela_options.h"
 #include "record/recorder.h"
 #include "view.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writes a view in the format that was chosen. */
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "view.h"
 
 static const struct {

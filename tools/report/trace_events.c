@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "common/text.h"
+#include "cli/text.h"
 
 /* Whole nanoseconds, so that a slice that ends where the next starts never overlaps it. */
 void trace_put_time(FILE *out, const char *key, uint64_t ns)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 
 enum sort_key {
 	SORT_UNSET,

@@ -3,10 +3,10 @@
 #ifndef TOOLS_REPORT_VIEW_H
 #define TOOLS_REPORT_VIEW_H
 
-#include "common/options.h"
-#include "common/format.h"
-#include "common/output.h"
-#include "analysis/profile.h"
+#include "cli/format.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "layers/profile.h"
 
 /* It starts as zeroes. */
 struct view {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 
+#include "cli/text.h"
 #include "sample.h"
-#include "common/text.h"
 
 void sample_csv_header(const struct measurement *m)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "common/json.h"
+#include "render/json.h"
 
 #include <math.h>
 

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "commands.h"
-#include "common/message.h"
 #include "pmu/event_list.h"
 #include "units.h"
 

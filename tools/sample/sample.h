@@ -3,7 +3,7 @@
 #ifndef TOOLS_SAMPLE_SAMPLE_H
 #define TOOLS_SAMPLE_SAMPLE_H
 
-#include "common/measure.h"
+#include "measure/measure.h"
 
 /* @gap names the cause of a gap since the sample before, or is NULL. */
 typedef void sample_writer(const struct measurement *m, const struct ethosu_mon_record *sample,

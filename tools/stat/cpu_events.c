@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "cpu_names.h"
-#include "common/message.h"
 
 #define SEPARATORS ", \t\r\n"
 

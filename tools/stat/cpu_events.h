@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "analysis/tally.h"
+#include "frames/tally.h"
 
 #define MAX_CPU_EVENTS 32
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/text.h"
 #include "report/frames_output.h"
 #include "results.h"
-#include "common/text.h"
 #include "units.h"
 
 #define HEADER                                                                                    \

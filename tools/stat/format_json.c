@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 
-#include "common/json.h"
+#include "render/json.h"
 #include "report/frames_output.h"
 #include "results.h"
 #include "units.h"

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/text.h"
+#include "cli/text.h"
 #include "results.h"
 #include "units.h"
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/text.h"
 #include "report/frames_output.h"
 #include "results.h"
-#include "common/text.h"
 #include "units.h"
 
 #define MIN_NAME_WIDTH 17

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/frame_notes.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
+#include "frames/frame_notes.h"
 #include "results.h"
 #include "units.h"
 

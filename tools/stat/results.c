@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/message.h"
+#include "cli/message.h"
 #include "units.h"
 
 const char *const quality_names[] = { "exact", "estimate", "incomplete", "not_counted" };

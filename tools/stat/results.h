@@ -3,9 +3,9 @@
 #ifndef TOOLS_STAT_RESULTS_H
 #define TOOLS_STAT_RESULTS_H
 
-#include "analysis/sections.h"
 #include "cpu_events.h"
-#include "common/measure.h"
+#include "frames/sections.h"
+#include "measure/measure.h"
 #include "pmu/metrics.h"
 #include "text_list.h"
 

@@ -2,11 +2,11 @@
 /* ethosu-mon stat: frames, totals, statistics per job, and metrics. */
 #include <string.h>
 
+#include "cli/format.h"
+#include "cli/frame_options.h"
+#include "cli/message.h"
 #include "commands.h"
-#include "common/format.h"
-#include "common/frame_options.h"
-#include "common/live_frames.h"
-#include "common/message.h"
+#include "measure/live_frames.h"
 #include "model/load.h"
 #include "pmu/event_list.h"
 #include "report/frames_output.h"

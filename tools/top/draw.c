@@ -9,8 +9,8 @@
 #include <stdarg.h>
 
 #include "array.h"
-#include "common/message.h"
-#include "common/text.h"
+#include "cli/message.h"
+#include "cli/text.h"
 
 #define AXIS_WIDTH 6
 #define MAX_GRAPH_ROWS 20

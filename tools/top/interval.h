@@ -3,7 +3,7 @@
 #ifndef TOOLS_TOP_INTERVAL_H
 #define TOOLS_TOP_INTERVAL_H
 
-#include "analysis/tally.h"
+#include "frames/tally.h"
 #include "top.h"
 
 /* What top remembers between intervals. It starts as zeroes. */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "common/text.h"
+#include "cli/text.h"
 #include "top.h"
 
 static void put_time_of_day(FILE *out)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Takes over the terminal for top, and follows its keys. */
-#include "common/message.h"
+#include "cli/message.h"
 #include "draw.h"
 
 #ifdef HAVE_NCURSES

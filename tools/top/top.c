@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "commands.h"
-#include "common/alloc.h"
-#include "common/live_frames.h"
 #include "interval.h"
+#include "measure/live_frames.h"
 #include "pmu/event_list.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)

@@ -5,7 +5,7 @@
 
 #include <ethosu-mon.h>
 
-#include "analysis/sections.h"
+#include "frames/sections.h"
 #include "units.h"
 
 #define TOP_HISTORY 512

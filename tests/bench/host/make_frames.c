@@ -2,7 +2,7 @@
 /* Usage: make_frames COUNT. Writes a recording of that many frames, no two alike, to stdout. */
 #include "../../unit/common/scenario.h"
 #include "../../unit/common/simulation.h"
-#include "common/message.h"
+#include "cli/message.h"
 
 #define PID 7
 

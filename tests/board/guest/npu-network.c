@@ -7,7 +7,7 @@
 #include "common/demo_network.h"
 #include "common/npu.h"
 #include "common/npu_arguments.h"
-#include "model/model.h"
+#include "model/formats/model.h"
 
 #define MAX_EXTRA_CHANNELS 64
 

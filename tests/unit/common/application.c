@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "model_files.h"
 #include "simulation.h"
 

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "flatbuffer_writer.h"
-#include "model/builtins.h"
-#include "model/file.h"
-#include "model/stream_commands.h"
+#include "model/formats/builtins.h"
+#include "model/formats/file.h"
+#include "model/stream/stream_commands.h"
 
 #define MAX_OPERATORS 32
 #define SET(command, value) ((command) | (uint32_t)(value) << 16)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "profile_helpers.h"
 
+#include "cli/alloc.h"
 #include "common/demo_network.h"
-#include "common/alloc.h"
 
 const char *read_quietly(struct profile *profile, FILE *file, const struct profile_inputs *inputs)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_PROFILE_HELPERS_H
 #define TESTS_PROFILE_HELPERS_H
 
-#include "analysis/profile.h"
+#include "layers/profile.h"
 #include "simulation.h"
 
 /* Each returns "" on success, else the error, until the next call. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "scenario.h"
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "units.h"
 
 static const bool both[2] = { true, true };

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
+#include "cli/alloc.h"
 #include "common/demo_network.h"
-#include "common/alloc.h"
 
 #define START_DELAY_NS 7000
 #define END_DELAY_NS 3000

@@ -2,7 +2,7 @@
 #include "article.h"
 
 #include "chart.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "report/cells.h"
 
 const char *layer_target(const struct article *article, size_t layer, struct quantity *buffer)

@@ -2,10 +2,10 @@
 /* How long frames take, and how that varies. */
 #include <inttypes.h>
 
-#include "analysis/frame_places.h"
 #include "article.h"
 #include "chart.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
+#include "frames/frame_places.h"
 #include "report/cells.h"
 #include "report/frames_output.h"
 #include "slots.h"

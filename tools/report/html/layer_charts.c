@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The time of each layer, and the traffic on the ports while they run. */
-#include "analysis/counts.h"
 #include "article.h"
 #include "chart.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
+#include "layers/counts.h"
 #include "report/cells.h"
 #include "slots.h"
 

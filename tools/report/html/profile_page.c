@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A profile as one page, with an article for each model. This file has its sentences. */
-#include "analysis/frame_notes.h"
 #include "article.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
+#include "frames/frame_notes.h"
 #include "report/cells.h"
 #include "report/labels.h"
 #include "slots.h"

@@ -2,7 +2,7 @@
 /* Each layer's rate of MACs against its MACs for a byte, below what the hardware can reach. */
 #include "article.h"
 #include "chart.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "report/cells.h"
 #include "slots.h"
 #include "template.h"

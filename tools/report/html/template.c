@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "report/cells.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_page_js[];

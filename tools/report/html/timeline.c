@@ -2,7 +2,7 @@
 /* A typical frame from its start to its end: the median of each of its parts, one after another. */
 #include "article.h"
 #include "chart.h"
-#include "common/alloc.h"
+#include "cli/alloc.h"
 #include "report/cells.h"
 #include "slots.h"
 

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 
 #include "demo_tflite.h"
-#include "model/stream_commands.h"
+#include "model/stream/stream_commands.h"
 
 #define MAX_SIDE 96
 #define MAX_DEPTH 128

@@ -9,7 +9,7 @@
 
 #include "error.h"
 #include "npu_owner.h"
-#include "run/job.h"
+#include "stack/job.h"
 
 /* The driver gives up on a hung job long before this. */
 #define TIMEOUT_MS 600000

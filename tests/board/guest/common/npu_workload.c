@@ -11,7 +11,7 @@
 
 #include "demo_network.h"
 #include "error.h"
-#include "model/model.h"
+#include "model/formats/model.h"
 #include "npu_arguments.h"
 #include "npu_owner.h"
 

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A job is one run of one command stream on the NPU. A frame is one run of a whole
+ * model: its jobs, and the CPU's work before, between and after them. A section
+ * holds the frames of one model in one process.
+ */
+#ifndef LIB_FRAMES_FRAME_H
+#define LIB_FRAMES_FRAME_H
+
+#include "distribution.h"
+#include "model/network.h"
+#include "recording/app_event.h"
+
+#define SLOWEST_FRAMES 10
+/* With fewer frames, the 99th percentile is just the slowest. */
+#define MIN_P99_FRAMES 100
+#define NO_PLACE SIZE_MAX
+
+struct process_name {
+	uint32_t pid; /* 0 if it is not known */
+	char comm[PROCESS_NAME_SIZE];
+};
+
+/* One command stream as one process runs it: the smallest thing that is ever averaged. */
+struct track {
+	size_t index; /* among all tracks */
+	uint32_t pid;
+	uint32_t length;
+	uint64_t address; /* 0 if it is not known */
+	const struct network *network; /* where its commands are, or NULL */
+	size_t stream; /* in @network */
+	bool confirmed; /* the process was seen to use these commands */
+	bool guessed; /* other commands of the same length may be the ones that ran */
+	uint64_t jobs; /* so far, with those of the warm-up */
+
+	struct section *section; /* NULL until that is known */
+	size_t place; /* its stream in the section's network, or NO_PLACE */
+	/* From whole frames. The first is the CPU's time since the job before, or the frame's start. */
+	struct distribution cpu_before_ns, queued_ns, npu_ns;
+};
+
+/* NULL if they are not known. */
+static inline const struct network_stream *commands_of(const struct track *track)
+{
+	return track->network ? &track->network->streams[track->stream] : NULL;
+}
+
+struct job {
+	struct process_name process;
+	uint32_t flags; /* ETHOSU_MON_INFERENCE_* */
+	uint32_t length; /* of its stream, or 0 if that is not known */
+	uint64_t address; /* of its stream, likewise */
+	uint64_t submit_ns; /* or 0 */
+	uint64_t begin_ns, end_ns;
+	uint64_t active_cycles; /* its exact npu_active, or 0 */
+	uint64_t clock_hz; /* while it ran, or 0 */
+	bool traced; /* its samples follow every change of QREAD */
+
+	/* Set by frames_add_job(). */
+	struct track *track; /* NULL if its stream cannot be told */
+	bool left_out; /* it is of the warm-up, or not of the process that was asked for */
+	bool interleaved; /* unnamed processes seem to be running its model in turns */
+	struct process_name behind; /* the other process that it waited for longest */
+	uint64_t behind_ns;
+};
+
+/* A frame's latency is the sum of the four after it, and FRAME_CPU that of the last three. */
+enum frame_time {
+	FRAME_LATENCY,
+	FRAME_NPU, /* npu_active as time; without that, from each job's begin to its end */
+	FRAME_QUEUED,
+	FRAME_DRIVER, /* the rest of its jobs: starting the NPU, and taking its interrupt */
+	FRAME_CPU,
+	FRAME_CPU_BEFORE,
+	FRAME_CPU_BETWEEN,
+	FRAME_CPU_AFTER,
+	NUM_FRAME_TIMES
+};
+
+struct frame {
+	const struct section *section;
+	uint64_t number; /* in its section, from 0 */
+	struct process_name process;
+	uint64_t start_ns;
+	uint64_t times_ns[NUM_FRAME_TIMES];
+	struct process_name behind; /* its pid is 0 if the frame waited for no other process */
+	size_t num_jobs;
+	const struct job *jobs; /* valid during the callback only */
+};
+
+/* How it is known which jobs make a frame, from best to worst. */
+enum frame_source {
+	FRAMES_FROM_RUNTIME, /* the only one that sees the CPU before and after the jobs */
+	FRAMES_FROM_MODEL,
+	FRAMES_FROM_REPETITION,
+};
+
+enum workload {
+	WORKLOAD_APPLICATION,
+	WORKLOAD_PROFILER, /* it runs no CPU operator, and may leave streams out */
+	WORKLOAD_LOG, /* only the NPU's cycles are known */
+};
+
+struct section {
+	size_t index; /* in the order in which they were found */
+	struct process_name process;
+	bool shared; /* by the processes that came after the limit; the pid is 0 */
+	const struct network *model; /* or NULL */
+	const struct network *network; /* the commands of its jobs, or NULL; often the model */
+	enum frame_source source;
+	enum workload workload;
+	struct track **tracks; /* in the order in which they run */
+	size_t num_tracks;
+	size_t jobs_per_frame; /* the most that a frame had */
+
+	/* The rest starts again with each period. Only whole frames are in the times. */
+	uint64_t frames;
+	uint64_t partial_frames; /* a job of theirs was lost or not seen */
+	uint64_t failed_frames;
+	uint64_t failed_jobs;
+	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
+	uint64_t warmup_frames;
+	uint64_t missed_deadlines;
+	uint64_t first_start_ns, last_start_ns, last_end_ns;
+	bool approximate; /* its jobs were found by polling */
+	bool has_queue_times;
+	bool npu_from_edges; /* some job had no exact npu_active, or no clock rate */
+	struct distribution times_ns[NUM_FRAME_TIMES];
+	uint64_t first_times_ns[NUM_FRAME_TIMES]; /* of the first frame */
+	struct distribution npu_cycles; /* of the frames whose jobs all had an exact npu_active */
+	struct frame slowest[SLOWEST_FRAMES]; /* worst first, with no @jobs */
+	size_t num_slowest;
+};
+
+/* The model's file name, or NULL. */
+const char *section_name(const struct section *section);
+/* False where a time cannot be seen, such as the CPU's before the first job without the runtime. */
+bool section_knows(const struct section *section, enum frame_time time);
+/*
+ * Its jobs could be of several models that the NPU shows alike, and their times
+ * say that they are. Such a section has no mean, no median and no layers.
+ */
+bool section_is_mixed(const struct section *section);
+/* In units of @unit_ns. Figures that are not known are NAN. */
+struct summary section_summarize(const struct section *section, enum frame_time time,
+				 double unit_ns);
+/* The share of all its frames' latency that went to @time, or NAN. */
+double section_share(const struct section *section, enum frame_time time);
+/* The same without the first of several frames, in which a runtime may still be setting up. */
+double section_steady_share(const struct section *section, enum frame_time time);
+/* The median time of the CPU after this many of the network's streams, or NAN. */
+double section_cpu_run_ns(const struct section *section, size_t jobs_before);
+/* How often a frame runs one of the section's tracks, on average. */
+double section_runs_per_frame(const struct section *section, const struct track *track);
+/* Frames a second from its first frame to its last, or NAN. */
+double section_frame_rate(const struct section *section);
+/* It took over 1% longer than its section's median. */
+bool frame_is_late(const struct frame *frame);
+/* How many of its @max slowest frames are late. A mixed section has none. */
+size_t section_count_late(const struct section *section, size_t max);
+/* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
+enum frame_time frame_main_delay(const struct frame *frame);
+/* Divides the range of latencies among at most @max bars, and returns their number. */
+size_t section_histogram(const struct section *section, struct histogram_bar *bars, size_t max);
+
+#endif /* LIB_FRAMES_FRAME_H */

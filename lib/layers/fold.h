@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* Lays the samples of all the runs of each stream over one another. */
+#ifndef LIB_LAYERS_FOLD_H
+#define LIB_LAYERS_FOLD_H
+
+#include "cost.h"
+#include "frames/job_reader.h"
+#include "series.h"
+
+struct folded_stream {
+	uint64_t runs;
+	uint64_t ended_runs; /* those in which QREAD was seen to reach its end */
+	uint64_t active_runs; /* those that began with npu_active in a counter */
+	/* By event, or NULL: from the runs that counted it exactly from start to end. */
+	struct series **events;
+	struct series *durations; /* the active cycles of such runs */
+	uint64_t timed_runs; /* their number, as the series may be thinned */
+	/* From an exact trace, in place of @events: each operation's count in each run. */
+	struct moments **traced;
+
+	/*
+	 * For when those are too few: the time that samples found each operation running. It is in
+	 * ns, without the runs that missed the operation. From an exact trace it is in cycles.
+	 */
+	struct moments *dwell;
+	uint64_t dwell_runs;
+	double dwell_step; /* what one sample stands for */
+};
+
+/* All that was folded of a recording. It starts as zeroes. */
+struct folding {
+	struct folded_track **tracks;
+	size_t num_tracks;
+	size_t cells;
+	uint64_t left_out; /* jobs */
+	struct series_pool pool;
+	struct run *run;
+};
+
+/* One section's part of that. */
+struct fold {
+	size_t num_streams;
+	struct folded_stream *streams; /* of the section's network; they point into the folding */
+	struct estimate *frame_counts; /* by event */
+	int active_event; /* the position of npu_active, or -1 */
+	bool exact_trace;
+
+	uint64_t inferences; /* the jobs of the whole recording */
+	uint64_t failed, unmatched; /* parts of those; the second are not of these streams */
+	uint64_t jobs, inexact; /* the section's, and those of them whose counts are left out */
+	uint64_t samples;
+	uint32_t regioncfg;
+	uint64_t first_ns, last_ns; /* of any of its jobs */
+	double inference_ns, inference_cycles; /* sums from BEGIN to END */
+	double busy_cycles; /* the same with active cycles, where they are known */
+	uint64_t clock_hz; /* the mean rate of its jobs, or 0 */
+	bool clock_varies;
+};
+
+/* Reads the rest of the recording. */
+int fold_recording(struct folding *folding, struct job_reader *reader,
+		   struct ethosu_mon_error *error);
+/* Whether QREAD was seen at the end of the track's stream in any job. */
+bool folding_saw_end(const struct folding *folding, const struct track *track);
+void folding_free(struct folding *folding);
+
+/* Returns 0 or -ENOMEM. */
+int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
+		 const struct section *section);
+void fold_free(struct fold *fold);
+
+#endif /* LIB_LAYERS_FOLD_H */

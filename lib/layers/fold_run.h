@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The samples of one job. They wait here until its END says which stream they are of. */
+#ifndef LIB_LAYERS_FOLD_RUN_H
+#define LIB_LAYERS_FOLD_RUN_H
+
+#include "frames/job_reader.h"
+
+/* A longer run is thinned. */
+#define MAX_PENDING 32768
+
+struct pending_sample {
+	uint32_t position; /* QREAD, and later the operation */
+	double weight; /* the time that it stands for */
+};
+
+struct run {
+	bool lost_samples;
+	bool last_running;
+	uint64_t seen, stride;
+	uint64_t last_cycles;
+	size_t count;
+	struct pending_sample samples[MAX_PENDING];
+	float values[]; /* for each sample, the job's events as counted from its BEGIN */
+};
+
+/* Free it. NULL if there is no memory. */
+struct run *run_new(void);
+void run_begin(struct run *run);
+void run_add_sample(struct run *run, const struct job_reader *reader);
+/* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
+bool run_locate_samples(struct run *run, const struct network_stream *stream);
+
+#endif /* LIB_LAYERS_FOLD_RUN_H */

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+#include "capture.h"
+
+#include <errno.h>
+
+#include "cli/alloc.h"
+#include "units.h"
+
+static void note_activity(struct capture *capture, pid_t pid)
+{
+	capture->heard = true;
+	app_models_use(&capture->models, &capture->hooks, pid);
+}
+
+static void on_notice(pid_t pid, const struct shim_notice *notice, struct byte_span content,
+		      void *data)
+{
+	struct capture *capture = data;
+
+	switch (notice->type) {
+	case SHIM_NOTICE_RING:
+		app_models_inherit(&capture->models, pid, notice->id);
+		break;
+	case SHIM_NOTICE_COMMANDS:
+	case SHIM_NOTICE_NETWORK:
+		note_activity(capture, pid);
+		app_streams_add(&capture->streams, &capture->hooks, capture->product, notice->id,
+				content, notice->type == SHIM_NOTICE_COMMANDS);
+		break;
+	case SHIM_NOTICE_MODEL:
+		app_models_opened(&capture->models, pid, notice->id, (const char *)content.data);
+		break;
+	case SHIM_NOTICE_FAILURE:
+		if (!capture->warned_failure)
+			app_warn(&capture->hooks, "capture",
+				 "the shim in process %d cannot report all that it sees: %s%s", pid,
+				 strerror((int)notice->id),
+				 notice->id == EFBIG ? " (see ulimit -f)" : "");
+		capture->warned_failure = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static void add_job(struct capture *capture, pid_t pid, const char *comm,
+		    const struct shim_message *message, const struct shim_job *job)
+{
+	struct submission ran = app_streams_find(&capture->streams, message->id);
+
+	if (!capture->firmware || message->size < sizeof(*job) ||
+	    message->size != sizeof(*job) + job->trace_length * sizeof(struct nxp_slot))
+		return;
+	firmware_add_job(capture->firmware,
+			 &(struct firmware_job){
+				 .pid = pid,
+				 .comm = comm,
+				 .stream_id = ran.stream_id,
+				 .length = ran.length,
+				 .submitted_ns = message->time_ns,
+				 .waited_ns = job->waited_ns,
+				 .seen_ns = job->seen_ns,
+				 .num_turns = job->num_turns,
+				 .whole_model = job->whole_model,
+				 .result = { job->status, (const void *)(job + 1),
+					     job->trace_length },
+			 });
+}
+
+static void on_message(pid_t pid, const char *comm, const struct shim_message *message,
+		       const void *body, void *data)
+{
+	struct app_event event = { message->type, pid, message->time_ns, message->id, "" };
+	struct capture *capture = data;
+	struct submission used;
+
+	note_activity(capture, pid);
+	memcpy(event.comm, comm, sizeof(event.comm));
+	switch (message->type) {
+	case SHIM_MESSAGE_JOB:
+		add_job(capture, pid, comm, message, body);
+		break;
+	case APP_STREAM_USE:
+		used = app_streams_find(&capture->streams, message->id);
+		event.id = used.stream_id;
+		if (used.length)
+			app_put_event(&capture->hooks, &event);
+		break;
+	case APP_FRAME_BEGIN:
+	case APP_FRAME_END:
+	case APP_FRAME_FAILED:
+		app_put_event(&capture->hooks, &event);
+		break;
+	default:
+		break;
+	}
+}
+
+static void on_lost(uint32_t jobs, uint32_t events, void *data)
+{
+	struct capture *capture = data;
+
+	if (jobs && capture->firmware)
+		firmware_lose_jobs(capture->firmware, jobs);
+	if (events && !capture->warned_lost)
+		app_warn(&capture->hooks, "capture",
+			 "the edges of some frames were lost, as they were not read fast enough");
+	capture->warned_lost |= events != 0;
+}
+
+static void set_environment(const char *shim, const struct shim_config *config)
+{
+	const uint8_t *bytes = (const uint8_t *)config;
+	const char *others = getenv("LD_PRELOAD");
+	/* Last, since a sanitizer's run time must be first. */
+	char *list = text_printf("%s%s%s", others ?: "", others ? ":" : "", shim);
+	char text[2 * sizeof(*config) + 1] = "";
+
+	for (size_t i = 0; i < sizeof(*config); i++) {
+		text[2 * i] = (char)('a' + bytes[i] / 16);
+		text[2 * i + 1] = (char)('a' + bytes[i] % 16);
+	}
+	must_succeed(setenv(SHIM_VARIABLE, text, true) || setenv("LD_PRELOAD", list, true));
+	free(list);
+}
+
+int capture_start(struct capture *capture, struct shim_config *config,
+		  struct ethosu_mon_error *error)
+{
+	static const struct receiver_hooks hooks = { on_notice, on_message, on_lost };
+	int ret = shim_file_find(&capture->shim, error);
+
+	if (ret)
+		return ret;
+	ret = receiver_open(config, &hooks, capture, &capture->receiver, error);
+	if (ret)
+		return ret;
+	app_models_start(&capture->models, capture->given_model, capture->files);
+	set_environment(capture->shim.path, config);
+	return 0;
+}
+
+void capture_drain(struct capture *capture)
+{
+	if (!capture->receiver)
+		return;
+	capture->drained_ns = monotonic_ns();
+	receiver_drain(capture->receiver);
+}
+
+void capture_before_end(struct capture *capture, uint32_t pid, uint64_t end_ns)
+{
+	if (!capture->receiver || capture->firmware)
+		return;
+	if (end_ns >= capture->drained_ns)
+		capture_drain(capture);
+	/* The shim sees nothing of Arm's driver, and such jobs may not name their process. */
+	if (pid || !capture->heard)
+		app_models_use(&capture->models, &capture->hooks, pid);
+}
+
+void capture_finish(struct capture *capture, bool had_jobs)
+{
+	capture_drain(capture);
+	/* A model may have run on the CPU alone, in a runtime whose frames cannot be seen. */
+	if (!capture->heard && !had_jobs)
+		app_models_use(&capture->models, &capture->hooks, 0);
+}
+
+void capture_stop(struct capture *capture)
+{
+	receiver_close(capture->receiver);
+	capture->receiver = NULL;
+}
+
+void capture_free(struct capture *capture)
+{
+	capture_stop(capture);
+	shim_file_release(&capture->shim);
+	app_models_free(&capture->models);
+	app_streams_free(&capture->streams);
+}

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: MIT
+#include "receiver.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "error.h"
+
+/* Other users can send to the socket too, and must not keep us from the rest of our work. */
+#define MAX_NOTICES_AT_ONCE 4096
+
+struct process {
+	struct process *next;
+	pid_t pid;
+	char comm[PROCESS_NAME_SIZE];
+	bool gone;
+	struct shim_ring *ring;
+	uint32_t tail, end; /* of what this round delivers */
+	uint32_t lost_jobs, lost_events; /* as last reported */
+	struct shim_message waiting; /* at @tail, unless that is @end */
+};
+
+struct receiver {
+	int socket;
+	uint64_t key;
+	uint32_t ring_size;
+	const struct receiver_hooks *hooks;
+	void *data;
+	struct process *processes;
+	void *body;
+	size_t body_room;
+};
+
+int receiver_open(struct shim_config *config, const struct receiver_hooks *hooks, void *data,
+		  struct receiver **result, struct ethosu_mon_error *error)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), ret;
+	struct sockaddr_un address;
+
+	/* A board that has just booted may have little entropy, and we must not wait for more. */
+	if (fd < 0 || getrandom(&config->address, sizeof(config->address), GRND_INSECURE) < 0 ||
+	    getrandom(&config->key, sizeof(config->key), GRND_INSECURE) < 0 ||
+	    setsockopt(fd, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) ||
+	    bind(fd, (struct sockaddr *)&address, shim_address(config, &address))) {
+		ret = fail_errno(error, "cannot create a socket for the shim");
+		if (fd >= 0)
+			close(fd);
+		return ret;
+	}
+	*result = must_new(1, sizeof(**result));
+	**result = (struct receiver){ .socket = fd,
+				      .key = config->key,
+				      .ring_size = shim_ring_size(config),
+				      .hooks = hooks,
+				      .data = data };
+	return 0;
+}
+
+int receiver_fd(const struct receiver *receiver)
+{
+	return receiver->socket;
+}
+
+bool receiver_has_rings(const struct receiver *receiver)
+{
+	return receiver->processes;
+}
+
+/* A file that could shrink would kill us with SIGBUS. */
+static struct byte_span map_sealed(int fd, int protection)
+{
+	int seals = fcntl(fd, F_GET_SEALS);
+	struct stat status;
+	void *memory;
+
+	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &status) ||
+	    status.st_size > SHIM_MAX_CONTENT)
+		return (struct byte_span){ 0 };
+	memory = mmap(NULL, status.st_size, protection, MAP_SHARED, fd, 0);
+	return memory == MAP_FAILED ? (struct byte_span){ 0 } :
+				      (struct byte_span){ memory, status.st_size };
+}
+
+static void unmap(struct byte_span mapping)
+{
+	if (mapping.size)
+		munmap((void *)mapping.data, mapping.size);
+}
+
+static void add_process(struct receiver *receiver, pid_t pid, int fd)
+{
+	struct byte_span mapping = map_sealed(fd, PROT_READ | PROT_WRITE);
+	struct process **link = &receiver->processes, *process;
+
+	if (mapping.size != sizeof(*process->ring) + receiver->ring_size) {
+		unmap(mapping);
+		return;
+	}
+	/* A process that has run another program has a new ring. */
+	for (; *link; link = &(*link)->next)
+		(*link)->gone |= (*link)->pid == pid;
+	process = must_new(1, sizeof(*process));
+	process->pid = pid;
+	process->ring = (struct shim_ring *)mapping.data;
+	memcpy(process->comm, process->ring->comm, sizeof(process->comm) - 1);
+	*link = process;
+}
+
+static void handle_notice(struct receiver *receiver, pid_t pid, const struct shim_notice *notice,
+			  int fd, const char *text)
+{
+	struct byte_span content = { (const uint8_t *)text, strlen(text) }, mapping = { 0 };
+
+	if (notice->type == SHIM_NOTICE_RING) {
+		add_process(receiver, pid, fd);
+	} else if (notice->type != SHIM_NOTICE_MODEL && fd >= 0) {
+		mapping = map_sealed(fd, PROT_READ);
+		content = mapping;
+	}
+	receiver->hooks->notice(pid, notice, content, receiver->data);
+	unmap(mapping);
+}
+
+/* Returns false if there was none. */
+static bool receive_notice(struct receiver *receiver)
+{
+	struct shim_notice notice;
+	char text[PATH_MAX];
+	struct iovec parts[] = { { &notice, sizeof(notice) }, { text, sizeof(text) - 1 } };
+	union {
+		struct cmsghdr header;
+		char room[CMSG_SPACE(sizeof(struct ucred)) + CMSG_LEN(sizeof(int))];
+	} control;
+	struct msghdr message = { .msg_iov = parts,
+				  .msg_iovlen = ARRAY_SIZE(parts),
+				  .msg_control = &control,
+				  .msg_controllen = sizeof(control.room) };
+	ssize_t size = recvmsg(receiver->socket, &message, MSG_CMSG_CLOEXEC);
+	struct ucred sender = { 0 };
+	int fd = -1;
+
+	if (size < 0)
+		return false;
+	for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part;
+	     part = CMSG_NXTHDR(&message, part)) {
+		if (part->cmsg_type == SCM_CREDENTIALS)
+			memcpy(&sender, CMSG_DATA(part), sizeof(sender));
+		else if (part->cmsg_type == SCM_RIGHTS)
+			memcpy(&fd, CMSG_DATA(part), sizeof(fd));
+	}
+	if ((size_t)size >= sizeof(notice) && notice.key == receiver->key && sender.pid) {
+		text[size - sizeof(notice)] = '\0';
+		handle_notice(receiver, sender.pid, &notice, fd, text);
+	}
+	if (fd >= 0)
+		close(fd);
+	return true;
+}
+
+static void receive_notices(struct receiver *receiver)
+{
+	for (size_t i = 0; i < MAX_NOTICES_AT_ONCE && receive_notice(receiver); i++)
+		;
+}
+
+static void copy_out(const struct receiver *receiver, const struct process *process,
+		     uint32_t position, void *to, size_t size)
+{
+	uint32_t offset = position & (receiver->ring_size - 1);
+	size_t first = MIN(size, receiver->ring_size - offset);
+
+	memcpy(to, process->ring->data + offset, first);
+	memcpy((uint8_t *)to + first, process->ring->data, size - first);
+}
+
+/* An application that has written over its ring loses what is in it. */
+static void peek(const struct receiver *receiver, struct process *process)
+{
+	uint32_t left = process->end - process->tail;
+
+	if (!left)
+		return;
+	copy_out(receiver, process, process->tail, &process->waiting, sizeof(process->waiting));
+	if (left <= receiver->ring_size && left >= sizeof(process->waiting) &&
+	    process->waiting.size <= left - sizeof(process->waiting))
+		return;
+	process->tail = process->end;
+	process->ring->tail = process->tail;
+	receiver->hooks->lost(1, 1, receiver->data);
+}
+
+static void deliver(struct receiver *receiver, struct process *process)
+{
+	const struct shim_message *message = &process->waiting;
+
+	if (message->size > receiver->body_room) {
+		receiver->body_room = message->size;
+		receiver->body = must(realloc(receiver->body, message->size));
+	}
+	if (message->size)
+		copy_out(receiver, process, process->tail + sizeof(*message), receiver->body,
+			 message->size);
+	process->tail += sizeof(*message) + message->size;
+	process->ring->tail = process->tail;
+	receiver->hooks->message(process->pid, process->comm, message, receiver->body,
+				 receiver->data);
+	peek(receiver, process);
+}
+
+static struct process *find_earliest(const struct receiver *receiver)
+{
+	struct process *earliest = NULL;
+
+	for (struct process *process = receiver->processes; process; process = process->next)
+		if (process->tail != process->end &&
+		    (!earliest || process->waiting.time_ns < earliest->waiting.time_ns))
+			earliest = process;
+	return earliest;
+}
+
+static void report_losses(const struct receiver *receiver, struct process *process)
+{
+	uint32_t jobs = process->ring->lost_jobs - process->lost_jobs;
+	uint32_t events = process->ring->lost_events - process->lost_events;
+
+	process->lost_jobs += jobs;
+	process->lost_events += events;
+	if (jobs || events)
+		receiver->hooks->lost(jobs, events, receiver->data);
+}
+
+static void drop_process(const struct receiver *receiver, struct process **link)
+{
+	struct process *process = *link;
+
+	*link = process->next;
+	munmap(process->ring, sizeof(*process->ring) + receiver->ring_size);
+	free(process);
+}
+
+void receiver_drain(struct receiver *receiver)
+{
+	struct process *process;
+
+	receive_notices(receiver);
+	if (!receiver->processes)
+		return;
+	for (process = receiver->processes; process; process = process->next) {
+		process->gone |= kill(process->pid, 0) && errno == ESRCH;
+		process->end = process->ring->head;
+		peek(receiver, process);
+	}
+	/* A message may name a stream that was sent just now. */
+	receive_notices(receiver);
+	while ((process = find_earliest(receiver)))
+		deliver(receiver, process);
+
+	for (struct process **link = &receiver->processes; (process = *link);) {
+		report_losses(receiver, process);
+		if (process->gone && process->tail == process->ring->head)
+			drop_process(receiver, link);
+		else
+			link = &process->next;
+	}
+}
+
+void receiver_close(struct receiver *receiver)
+{
+	if (!receiver)
+		return;
+	while (receiver->processes) {
+		receiver->processes->ring->closed = true;
+		drop_process(receiver, &receiver->processes);
+	}
+	close(receiver->socket);
+	free(receiver->body);
+	free(receiver);
+}
