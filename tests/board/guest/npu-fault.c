@@ -63,6 +63,11 @@ static int crash_firmware(const struct call *call)
 	return call->npu ? -ENODEV : npu_crash_firmware();
 }
 
+static int replace_firmware(const struct call *call)
+{
+	return inject(call) ?: restart_firmware(call);
+}
+
 static int break_rule(const struct call *call)
 {
 	struct ethosu_access nowhere = { .offset = 0xff0, .log = true };
@@ -96,6 +101,8 @@ static const struct kind {
 	  0 },
 	{ "restart", "", "the firmware is stopped and started", restart_firmware, 0, 0 },
 	{ "crash", "", "the firmware crashes, and remoteproc recovers it", crash_firmware, 0, 0 },
+	{ "other-firmware", "", "the Cortex-M33 is restarted, and runs something else",
+	  replace_firmware, 0, ETHOSU_FIRMWARE_REPLACE },
 	{ "break-rule", "", "a hardware rule is broken, which fails the run", break_rule, 0, 0 },
 	{ 0 },
 };
@@ -104,7 +111,7 @@ static int usage(FILE *to, int status)
 {
 	fputs("Usage: npu-fault [-d NPU] KIND [ARGUMENT...]\n\n", to);
 	for (const struct kind *kind = kinds; kind->name; kind++)
-		fprintf(to, "  %-10s %-12s %s\n", kind->name, kind->arguments, kind->effect);
+		fprintf(to, "  %-14s %-12s %s\n", kind->name, kind->arguments, kind->effect);
 	return status;
 }
 

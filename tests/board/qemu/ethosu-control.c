@@ -12,6 +12,7 @@ static bool get_state(const EthosuState *s, struct ethosu_named_value *query)
 {
     const struct ethosu_named_value states[] = {
         { "reads", s->history.reads },
+        { "stale_reads", s->history.stale_reads },
         { "writes", s->history.writes },
         { "dropped_writes", s->history.dropped_writes },
         { "jobs_started", s->history.jobs_started },
@@ -190,6 +191,9 @@ static enum ethosu_answer serve(EthosuState *s, struct ethosu_request *request)
         break;
     case ETHOSU_FAULT_SLOW_PORT:
         return slow_port(s, request->arg[0], request->arg[1]);
+    case ETHOSU_FAULT_STALE_READS:
+        s->reads_per_stale_read = request->arg[0];
+        break;
     default:
         return s->owner == OWNER_FIRMWARE ? ethosu_firmware_serve(s, request)
                                           : ETHOSU_BAD_REQUEST;

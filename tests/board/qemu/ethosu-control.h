@@ -65,6 +65,8 @@ enum ethosu_command {
     ETHOSU_FAULT_BUS_ERROR,
     /* arg[0] is the port, arg[1] the factor */
     ETHOSU_FAULT_SLOW_PORT,
+    /* About one in arg[0] reads during a job repeats the last; 0 for none */
+    ETHOSU_FAULT_STALE_READS,
 
     ETHOSU_FIRMWARE_START,
     ETHOSU_FIRMWARE_STOP,
@@ -76,6 +78,8 @@ enum ethosu_command {
     ETHOSU_FIRMWARE_SET_ROUND_TRIP,
     /* arg[0] is 0 for a firmware that is too old to write a trace */
     ETHOSU_FIRMWARE_SET_TRACE,
+    /* From its next boot, the Cortex-M33 runs something else. */
+    ETHOSU_FIRMWARE_REPLACE,
 };
 
 enum ethosu_answer {

@@ -87,12 +87,26 @@ void ethosu_try_access(EthosuState *s, struct ethosu_access *access)
     s->trial = NULL;
 }
 
+/* Arm's FPGA sometimes answers a read during a job with the one before. */
+static bool read_is_stale(EthosuState *s)
+{
+    return s->reads_per_stale_read && ethosu_running(s) &&
+           g_rand_int(s->jitter) % s->reads_per_stale_read == 0;
+}
+
 static uint64_t bus_read(void *opaque, hwaddr offset, unsigned size)
 {
     EthosuState *s = opaque;
+    uint32_t value = checked_read(s, offset, size);
+    uint32_t before = s->last_read;
 
     s->history.reads++;
-    return checked_read(s, offset, size);
+    s->last_read = value;
+    if (read_is_stale(s)) {
+        s->history.stale_reads++;
+        return before;
+    }
+    return value;
 }
 
 static void bus_write(void *opaque, hwaddr offset, uint64_t value,

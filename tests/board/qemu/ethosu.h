@@ -103,6 +103,7 @@ typedef struct EthosuPmu {
 /* Since boot; no reset touches these. */
 typedef struct EthosuHistory {
     uint64_t reads;
+    uint64_t stale_reads;
     uint64_t writes;
     uint64_t dropped_writes;
     uint64_t jobs_started;
@@ -160,6 +161,8 @@ struct EthosuState {
     EthosuFate next_fate;
     unsigned slowdown[ETHOSU_SIDES];
     uint32_t stolen_counters;
+    uint32_t reads_per_stale_read;
+    uint32_t last_read;
 
     uint64_t tallies[T_COUNT];
     EthosuHistory history;
