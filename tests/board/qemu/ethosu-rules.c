@@ -28,6 +28,7 @@ static const char *const rule_names[RULE_COUNT] = {
     [RULE_MESSAGE_LENGTH] = "message-length",
     [RULE_BAD_REQUEST] = "bad-request",
     [RULE_DIRTY_OUTPUT] = "dirty-output",
+    [RULE_NO_CHANNEL] = "no-channel",
 };
 
 static const char *const access_faults[RULE_COUNT] = {

@@ -71,6 +71,7 @@ typedef enum EthosuRule {
     RULE_MESSAGE_LENGTH,
     RULE_BAD_REQUEST,
     RULE_DIRTY_OUTPUT,
+    RULE_NO_CHANNEL,
     RULE_COUNT,
 } EthosuRule;
 
