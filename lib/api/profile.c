@@ -23,19 +23,20 @@ static int slowest_first(const void *left, const void *right)
 int profile_handle_init(struct ethosu_mon_profile *handle, const struct profile *profile)
 {
 	handle->profile = profile;
-	handle->layers = array_new(profile->num_layers, sizeof(*handle->layers));
-	handle->slowest = array_new(profile->num_layers, sizeof(void *));
+	handle->layers = array_new(profile->breakdown.num_layers, sizeof(*handle->layers));
+	handle->slowest = array_new(profile->breakdown.num_layers, sizeof(void *));
 	handle->advice = array_new(profile->advice.count, sizeof(*handle->advice));
 	if (!handle->layers || !handle->slowest || !handle->advice)
 		return -ENOMEM;
 
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		handle->layers[i] = (struct ethosu_mon_layer){ profile, &profile->layers[i] };
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++) {
+		handle->layers[i] = (struct ethosu_mon_layer){ profile,
+							       &profile->breakdown.layers[i] };
 		handle->slowest[i] = &handle->layers[i];
 		handle->num_ranked += profile->verdict.ranked &&
-				      !isnan(profile->layers[i].cost.cycles.value);
+				      !isnan(profile->breakdown.layers[i].cost.cycles.value);
 	}
-	qsort(handle->slowest, profile->num_layers, sizeof(void *), slowest_first);
+	qsort(handle->slowest, profile->breakdown.num_layers, sizeof(void *), slowest_first);
 	for (size_t i = 0; i < profile->advice.count; i++)
 		handle->advice[i] = (struct ethosu_mon_advice){ handle, &profile->advice.items[i] };
 	return 0;
@@ -82,13 +83,13 @@ const char *ethosu_mon_profile_get_note(const struct ethosu_mon_profile *profile
 
 size_t ethosu_mon_profile_get_num_layers(const struct ethosu_mon_profile *profile)
 {
-	return profile->profile->num_layers;
+	return profile->profile->breakdown.num_layers;
 }
 
 const struct ethosu_mon_layer *ethosu_mon_profile_get_layer(
 	const struct ethosu_mon_profile *profile, size_t index)
 {
-	return index < profile->profile->num_layers ? &profile->layers[index] : NULL;
+	return index < profile->profile->breakdown.num_layers ? &profile->layers[index] : NULL;
 }
 
 const struct ethosu_mon_layer *ethosu_mon_profile_get_slowest_layer(

@@ -5,7 +5,6 @@
 
 #include "array.h"
 #include "error.h"
-#include "profile.h"
 
 /* In place of an event's position. */
 #define CYCLES (-1)
@@ -23,16 +22,16 @@ static void accumulate(struct estimate *sum, double value, double variance)
 	sum->variance += variance;
 }
 
-static struct cost *layer_cost(struct profile *profile, const struct profile_op *op)
+static struct cost *layer_cost(struct breakdown *breakdown, const struct profile_op *op)
 {
-	return &profile->layers[op->layer].cost;
+	return &breakdown->layers[op->layer].cost;
 }
 
-static int split_series(struct profile *profile, size_t index, int event, struct series *series)
+static int split_series(struct breakdown *breakdown, size_t index, int event, struct series *series)
 {
-	const struct profile_stream *stream = &profile->streams[index];
-	size_t num_ops = profile->network->streams[index].num_ops;
-	struct profile_op *ops = &profile->ops[stream->first_op];
+	const struct profile_stream *stream = &breakdown->streams[index];
+	size_t num_ops = breakdown->network->streams[index].num_ops;
+	struct profile_op *ops = &breakdown->ops[stream->first_op];
 	struct edge *edges = array_new(num_ops + 1, sizeof(*edges));
 	double weight = stream->runs_per_inference;
 	double total = moments_mean(&series->totals) * weight;
@@ -54,33 +53,24 @@ static int split_series(struct profile *profile, size_t index, int event, struct
 			start = 0;
 		if (i + 1 < num_ops && ops[i + 1].layer == ops[i].layer)
 			end = 0;
-		accumulate(figure(layer_cost(profile, &ops[i]), event), part * total,
+		accumulate(figure(layer_cost(breakdown, &ops[i]), event), part * total,
 			   start + end + scale);
 	}
-	accumulate(figure(&profile->total, event), total, total_variance);
+	accumulate(figure(&breakdown->total, event), total, total_variance);
 	free(edges);
 	return 0;
 }
 
-static double cycles_per_ns(const struct profile *profile)
+static void split_dwell(struct breakdown *breakdown, const struct fold *fold, size_t index)
 {
-	const struct fold *fold = &profile->fold;
-
-	if (profile->clock_hz)
-		return (double)profile->clock_hz / 1e9;
-	return fold->inference_ns > 0 ? fold->inference_cycles / fold->inference_ns : 0;
-}
-
-static void split_dwell(struct profile *profile, size_t index)
-{
-	const struct folded_stream *folded = &profile->fold.streams[index];
-	struct profile_stream *stream = &profile->streams[index];
-	double rate = cycles_per_ns(profile), scale = rate * stream->runs_per_inference;
+	const struct folded_stream *folded = &fold->streams[index];
+	struct profile_stream *stream = &breakdown->streams[index];
+	double rate = fold_cycles_per_ns(fold), scale = rate * stream->runs_per_inference;
 	double step = folded->dwell_step / (double)folded->dwell_runs;
 
 	stream->cycles = 0;
-	for (size_t i = 0; i < profile->network->streams[index].num_ops; i++) {
-		struct profile_op *op = &profile->ops[stream->first_op + i];
+	for (size_t i = 0; i < breakdown->network->streams[index].num_ops; i++) {
+		struct profile_op *op = &breakdown->ops[stream->first_op + i];
 		struct moments dwell = folded->dwell[i];
 		double cycles, variance;
 
@@ -88,43 +78,43 @@ static void split_dwell(struct profile *profile, size_t index)
 		cycles = moments_mean(&dwell) * scale;
 		variance = (moments_variance_of_mean(&dwell) + step * step / 2) * scale * scale;
 		accumulate(&op->cost.cycles, cycles, variance);
-		accumulate(&layer_cost(profile, op)->cycles, cycles, variance);
-		accumulate(&profile->total.cycles, cycles, variance);
+		accumulate(&layer_cost(breakdown, op)->cycles, cycles, variance);
+		accumulate(&breakdown->total.cycles, cycles, variance);
 		stream->cycles += moments_mean(&dwell) * rate;
 	}
 }
 
 /* Returns the sum for one run. An operation that no trace saw to its end stays unresolved. */
-static double split_trace(struct profile *profile, size_t index, int event,
+static double split_trace(struct breakdown *breakdown, size_t index, int event,
 			  const struct moments *by_op)
 {
-	const struct profile_stream *stream = &profile->streams[index];
+	const struct profile_stream *stream = &breakdown->streams[index];
 	double weight = stream->runs_per_inference, sum = 0;
 
-	for (size_t i = 0; i < profile->network->streams[index].num_ops && by_op[i].count; i++) {
-		struct profile_op *op = &profile->ops[stream->first_op + i];
+	for (size_t i = 0; i < breakdown->network->streams[index].num_ops && by_op[i].count; i++) {
+		struct profile_op *op = &breakdown->ops[stream->first_op + i];
 		double mean = moments_mean(&by_op[i]);
 		double variance = moments_variance_of_mean(&by_op[i]) * weight * weight;
 
 		accumulate(figure(&op->cost, event), mean * weight, variance);
-		accumulate(figure(layer_cost(profile, op), event), mean * weight, variance);
-		accumulate(figure(&profile->total, event), mean * weight, variance);
+		accumulate(figure(layer_cost(breakdown, op), event), mean * weight, variance);
+		accumulate(figure(&breakdown->total, event), mean * weight, variance);
 		sum += mean;
 	}
 	return sum;
 }
 
-static void attribute_trace(struct profile *profile, size_t index)
+static void attribute_trace(struct breakdown *breakdown, const struct fold *fold, size_t index)
 {
-	const struct folded_stream *folded = &profile->fold.streams[index];
-	struct profile_stream *stream = &profile->streams[index];
-	int active = profile->fold.active_event;
+	const struct folded_stream *folded = &fold->streams[index];
+	struct profile_stream *stream = &breakdown->streams[index];
+	int active = fold->active_event;
 	const struct moments *time = active < 0 ? NULL : folded->traced[active];
 
-	stream->cycles = split_trace(profile, index, CYCLES, time ?: folded->dwell);
-	for (size_t event = 0; event < profile->recording.num_events; event++)
+	stream->cycles = split_trace(breakdown, index, CYCLES, time ?: folded->dwell);
+	for (size_t event = 0; event < breakdown->num_events; event++)
 		if (folded->traced[event])
-			split_trace(profile, index, (int)event, folded->traced[event]);
+			split_trace(breakdown, index, (int)event, folded->traced[event]);
 }
 
 /* Exact runs are far the better source, unless they are too few to stand for the rest. */
@@ -138,57 +128,58 @@ static struct series *time_series(const struct fold *fold, const struct folded_s
 	return series && series->totals.count * 10 >= (double)folded->active_runs ? series : NULL;
 }
 
-static int attribute_stream(struct profile *profile, size_t index, struct ethosu_mon_error *error)
+static int attribute_stream(struct breakdown *breakdown, const struct fold *fold, size_t index,
+			    struct ethosu_mon_error *error)
 {
-	const struct folded_stream *folded = &profile->fold.streams[index];
-	struct series *time = time_series(&profile->fold, folded);
-	struct profile_stream *stream = &profile->streams[index];
+	const struct folded_stream *folded = &fold->streams[index];
+	struct series *time = time_series(fold, folded);
+	struct profile_stream *stream = &breakdown->streams[index];
 
 	stream->cycles = NAN;
-	if (profile->fold.exact_trace && folded->dwell_runs) {
-		attribute_trace(profile, index);
+	if (fold->exact_trace && folded->dwell_runs) {
+		attribute_trace(breakdown, fold, index);
 		return 0;
 	}
 	if (time) {
 		stream->cycles = moments_mean(&time->totals);
-		if (split_series(profile, index, CYCLES, time))
+		if (split_series(breakdown, index, CYCLES, time))
 			return fail_memory(error);
 	} else if (folded->dwell_runs) {
-		if (!(cycles_per_ns(profile) > 0))
+		if (!(fold_cycles_per_ns(fold) > 0))
 			return fail(error, ENODATA,
 				    "%s has no exact cycle count and no clock rate: give --clock",
-				    profile->recording.path);
-		split_dwell(profile, index);
+				    fold->recording->path);
+		split_dwell(breakdown, fold, index);
 	} else {
-		profile->unseen_streams++;
+		breakdown->unseen_streams++;
 		return 0;
 	}
 
 	if (!time)
-		profile->counted_cycles = false;
+		breakdown->counted_cycles = false;
 
-	for (size_t event = 0; event < profile->recording.num_events; event++)
+	for (size_t event = 0; event < breakdown->num_events; event++)
 		if (folded->events[event] &&
-		    split_series(profile, index, (int)event, folded->events[event]))
+		    split_series(breakdown, index, (int)event, folded->events[event]))
 			return fail_memory(error);
 	return 0;
 }
 
-static void weigh_streams(struct profile *profile)
+static void weigh_streams(struct breakdown *breakdown, const struct fold *fold)
 {
-	const struct section *section = profile->section;
+	const struct section *section = fold->section;
 
-	for (size_t i = 0; i < profile->network->num_streams; i++)
-		profile->streams[i].runs_per_inference = 1;
+	for (size_t i = 0; i < breakdown->network->num_streams; i++)
+		breakdown->streams[i].runs_per_inference = 1;
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct track *track = section->tracks[i];
 		double runs = section_runs_per_frame(section, track);
 
 		if (track->place == NO_PLACE)
 			continue;
-		profile->streams[track->place].track = track;
+		breakdown->streams[track->place].track = track;
 		if (runs > 0)
-			profile->streams[track->place].runs_per_inference = runs;
+			breakdown->streams[track->place].runs_per_inference = runs;
 	}
 }
 
@@ -201,34 +192,35 @@ static void init_cost(struct cost *cost, struct estimate **counts, size_t num_ev
 	*counts += num_events;
 }
 
-static int list_parts(struct profile *profile)
+static int list_parts(struct breakdown *breakdown)
 {
-	const struct network *network = profile->network;
+	const struct network *network = breakdown->network;
 	uint32_t *place = array_new(network->num_layers, sizeof(*place)); /* from 1 */
 
-	profile->num_ops = 0;
-	profile->num_layers = 0;
-	profile->ops = array_new(network->num_ops, sizeof(*profile->ops));
-	profile->layers = array_new(network->num_layers, sizeof(*profile->layers));
-	if (!place || !profile->ops || !profile->layers) {
+	breakdown->num_ops = 0;
+	breakdown->num_layers = 0;
+	breakdown->ops = array_new(network->num_ops, sizeof(*breakdown->ops));
+	breakdown->layers = array_new(network->num_layers, sizeof(*breakdown->layers));
+	if (!place || !breakdown->ops || !breakdown->layers) {
 		free(place);
 		return -ENOMEM;
 	}
 	for (size_t index = 0; index < network->num_streams; index++) {
 		const struct network_stream *stream = &network->streams[index];
 
-		profile->streams[index].first_op = profile->num_ops;
+		breakdown->streams[index].first_op = breakdown->num_ops;
 		for (size_t i = 0; i < stream->num_ops; i++) {
 			uint32_t layer = stream->layer_of[i];
 
 			if (!place[layer]) {
-				profile->layers[profile->num_layers].layer =
+				breakdown->layers[breakdown->num_layers].layer =
 					&network->layers[layer];
-				profile->layers[profile->num_layers].index = profile->num_layers;
-				place[layer] = ++profile->num_layers;
+				breakdown->layers[breakdown->num_layers].index =
+					breakdown->num_layers;
+				place[layer] = ++breakdown->num_layers;
 			}
-			profile->layers[place[layer] - 1].num_ops++;
-			profile->ops[profile->num_ops++] = (struct profile_op){
+			breakdown->layers[place[layer] - 1].num_ops++;
+			breakdown->ops[breakdown->num_ops++] = (struct profile_op){
 				.decoded = stream->ops[i],
 				.stream = index,
 				.layer = place[layer] - 1,
@@ -239,186 +231,167 @@ static int list_parts(struct profile *profile)
 	return 0;
 }
 
-static int init_parts(struct profile *profile)
+static int init_parts(struct breakdown *breakdown)
 {
-	size_t num_events = profile->recording.num_events, placed = 0;
+	size_t num_events = breakdown->num_events, placed = 0;
 	struct estimate *counts = array_new(
-		(profile->num_ops + profile->num_layers + 1) * num_events, sizeof(*counts));
+		(breakdown->num_ops + breakdown->num_layers + 1) * num_events, sizeof(*counts));
 	struct estimate estimate = { NAN, 0 };
 
-	profile->counts = counts;
-	profile->ops_by_layer = array_new(profile->num_ops, sizeof(void *));
-	if (!counts || !profile->ops_by_layer)
+	breakdown->counts = counts;
+	breakdown->ops_by_layer = array_new(breakdown->num_ops, sizeof(void *));
+	if (!counts || !breakdown->ops_by_layer)
 		return -ENOMEM;
-	init_cost(&profile->total, &counts, num_events);
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		struct profile_layer *layer = &profile->layers[i];
+	init_cost(&breakdown->total, &counts, num_events);
+	for (size_t i = 0; i < breakdown->num_layers; i++) {
+		struct profile_layer *layer = &breakdown->layers[i];
 
 		init_cost(&layer->cost, &counts, num_events);
-		layer->ops = &profile->ops_by_layer[placed];
+		layer->ops = &breakdown->ops_by_layer[placed];
 		placed += layer->num_ops;
 		layer->num_ops = 0;
 		if (!isnan(layer->layer->estimate_cycles))
 			accumulate(&estimate, layer->layer->estimate_cycles, 0);
 	}
-	profile->estimate_cycles = estimate.value;
+	breakdown->estimate_cycles = estimate.value;
 
-	for (size_t i = 0; i < profile->num_ops; i++) {
-		struct profile_op *op = &profile->ops[i];
-		struct profile_layer *layer = &profile->layers[op->layer];
+	for (size_t i = 0; i < breakdown->num_ops; i++) {
+		struct profile_op *op = &breakdown->ops[i];
+		struct profile_layer *layer = &breakdown->layers[op->layer];
 
 		init_cost(&op->cost, &counts, num_events);
 		op->cost.macs = (double)op->decoded->macs *
-				profile->streams[op->stream].runs_per_inference;
+				breakdown->streams[op->stream].runs_per_inference;
 		layer->cost.macs += op->cost.macs;
-		profile->total.macs += op->cost.macs;
+		breakdown->total.macs += op->cost.macs;
 		layer->ops[layer->num_ops++] = op;
 	}
 	return 0;
 }
 
 /* A total that lacks more than a sliver of the inference would mislead. */
-static void drop_partial_totals(struct profile *profile)
+static void drop_partial_totals(struct breakdown *breakdown)
 {
-	for (size_t event = 0; event < profile->recording.num_events; event++) {
+	for (size_t event = 0; event < breakdown->num_events; event++) {
 		double missing = 0;
 
-		for (size_t i = 0; i < profile->num_ops; i++)
-			if (isnan(profile->ops[i].cost.counts[event].value))
-				missing += fmax(profile->ops[i].cost.cycles.value, 0);
-		if (missing > SLIVER * profile->total.cycles.value)
-			profile->total.counts[event].value = NAN;
+		for (size_t i = 0; i < breakdown->num_ops; i++)
+			if (isnan(breakdown->ops[i].cost.counts[event].value))
+				missing += fmax(breakdown->ops[i].cost.cycles.value, 0);
+		if (missing > SLIVER * breakdown->total.cycles.value)
+			breakdown->total.counts[event].value = NAN;
 	}
 }
 
 /* Vela 3's CSV may cover only the last of several streams. */
-static void drop_partial_estimate(struct profile *profile)
+static void drop_partial_estimate(struct breakdown *breakdown)
 {
 	double missing = 0;
 
-	for (size_t i = 0; i < profile->num_layers; i++)
-		if (isnan(profile->layers[i].layer->estimate_cycles))
-			missing += fmax(profile->layers[i].cost.cycles.value, 0);
-	profile->partly_estimated = !isnan(profile->estimate_cycles) &&
-				    missing > SLIVER * profile->total.cycles.value;
-	if (profile->partly_estimated)
-		profile->estimate_cycles = NAN;
+	for (size_t i = 0; i < breakdown->num_layers; i++)
+		if (isnan(breakdown->layers[i].layer->estimate_cycles))
+			missing += fmax(breakdown->layers[i].cost.cycles.value, 0);
+	breakdown->partly_estimated = !isnan(breakdown->estimate_cycles) &&
+				      missing > SLIVER * breakdown->total.cycles.value;
+	if (breakdown->partly_estimated)
+		breakdown->estimate_cycles = NAN;
 }
 
-static int attribute_layers(struct profile *profile, struct ethosu_mon_error *error)
+static int attribute_layers(struct breakdown *breakdown, const struct fold *fold,
+			    struct ethosu_mon_error *error)
 {
-	if (list_parts(profile) || init_parts(profile))
+	if (list_parts(breakdown) || init_parts(breakdown))
 		return fail_memory(error);
 
-	profile->counted_cycles = true;
-	for (size_t i = 0; i < profile->network->num_streams; i++) {
-		int ret = attribute_stream(profile, i, error);
+	breakdown->counted_cycles = true;
+	for (size_t i = 0; i < breakdown->network->num_streams; i++) {
+		int ret = attribute_stream(breakdown, fold, i, error);
 
 		if (ret)
 			return ret;
 	}
-	if (!(profile->total.cycles.value > 0))
+	if (!(breakdown->total.cycles.value > 0))
 		return fail(error, ENODATA,
 			    "no sample in %s fell inside a job: record for longer, or with a "
 			    "shorter -I",
-			    profile->recording.path);
-	drop_partial_totals(profile);
-	drop_partial_estimate(profile);
+			    fold->recording->path);
+	drop_partial_totals(breakdown);
+	drop_partial_estimate(breakdown);
 	return 0;
 }
 
 /* With no layers to split them among, the jobs' own counts still give a frame's totals. */
-static int attribute_totals(struct profile *profile, struct ethosu_mon_error *error)
+static int attribute_totals(struct breakdown *breakdown, const struct fold *fold,
+			    struct ethosu_mon_error *error)
 {
-	const struct fold *fold = &profile->fold;
-	size_t num_events = profile->recording.num_events;
+	size_t num_events = breakdown->num_events;
 	struct estimate *counts = array_new(num_events, sizeof(*counts));
 
 	if (!counts)
 		return fail_memory(error);
-	profile->counts = counts;
-	init_cost(&profile->total, &counts, num_events);
-	profile->estimate_cycles = NAN;
-	profile->total.macs = NAN;
-	if (section_is_mixed(profile->section))
+	breakdown->counts = counts;
+	init_cost(&breakdown->total, &counts, num_events);
+	breakdown->estimate_cycles = NAN;
+	breakdown->total.macs = NAN;
+	if (section_is_mixed(fold->section))
 		return 0;
 
-	for (size_t event = 0; event < profile->recording.num_events; event++)
-		profile->total.counts[event] = fold->frame_counts[event];
+	for (size_t event = 0; event < breakdown->num_events; event++)
+		breakdown->total.counts[event] = fold->frame_counts[event];
 	if (fold->active_event >= 0)
-		profile->total.cycles = fold->frame_counts[fold->active_event];
-	profile->counted_cycles = !isnan(profile->total.cycles.value);
+		breakdown->total.cycles = fold->frame_counts[fold->active_event];
+	breakdown->counted_cycles = !isnan(breakdown->total.cycles.value);
 	return 0;
 }
 
-/* NAN unless these streams are all that a frame runs, and most frames timed each exactly. */
-static double sum_stream_medians(const struct profile *profile)
+static void find_roles(struct breakdown *breakdown, const struct recording *recording)
 {
-	const struct section *section = profile->section;
-	const struct fold *fold = &profile->fold;
-	double sum = 0;
+	for (unsigned int role = 0; role < NUM_ROLES; role++) {
+		const char *name = role_event(role, recording->source.product);
+		int event = (int)recording->num_events - 1;
 
-	if (!fold->num_streams || section->jobs_per_frame > section->num_tracks)
-		return NAN;
-	for (size_t i = 0; i < section->num_tracks; i++) {
-		size_t place = section->tracks[i]->place;
-		const struct folded_stream *folded;
-
-		if (place == NO_PLACE)
-			return NAN;
-		folded = &fold->streams[place];
-		if (2 * folded->timed_runs <= MAX(folded->runs, section->frames))
-			return NAN;
-		sum += series_quantile(folded->durations, 0.5);
+		while (event >= 0 && strcmp(recording->event_names[event], name) != 0)
+			event--;
+		breakdown->role_events[role] = event;
 	}
-	return sum;
 }
 
-static double find_median_cycles(const struct profile *profile)
+/* Where no frame was seen whole, the layers still come from the runs of the streams. */
+static uint64_t count_frames(const struct fold *fold)
 {
-	const struct section *section = profile->section;
+	uint64_t most_runs = 0;
 
-	if (section_is_mixed(section))
-		return NAN;
-	/* Release 0.1.0's `profile` counted npu_active only in its first stage, which will do. */
-	if (2 * section->npu_cycles.count > section->frames ||
-	    (section->workload == WORKLOAD_PROFILER && section->npu_cycles.count))
-		return distribution_summarize(&section->npu_cycles, 1).median;
-	/* Polling may miss some job of nearly every frame, and a trace needs no npu_active. */
-	return sum_stream_medians(profile);
+	for (size_t i = 0; i < fold->num_streams; i++)
+		most_runs = MAX(most_runs, fold->streams[i].runs);
+	return fold->section->frames ?: most_runs;
 }
 
-static double find_load(const struct profile *profile)
+int attribute(const struct fold *fold, const struct network *network, struct breakdown *breakdown,
+	      struct ethosu_mon_error *error)
 {
-	const struct fold *fold = &profile->fold;
-	const struct recording *recording = &profile->recording;
-	double span_cycles = (double)(fold->last_ns - fold->first_ns) * cycles_per_ns(profile);
-
-	if (fold->jobs < 2 || !(span_cycles > 0) || recording->lost_inferences ||
-	    recording->damaged_chunks || profile->section->workload != WORKLOAD_APPLICATION)
-		return NAN;
-	return fmin(fold->busy_cycles / span_cycles, 1);
-}
-
-int profile_attribute(struct profile *profile, struct ethosu_mon_error *error)
-{
-	profile->streams = array_new(profile->network->num_streams, sizeof(*profile->streams));
-	if (!profile->streams)
+	*breakdown = (struct breakdown){
+		.npu = &fold->recording->source,
+		.network = network,
+		.clock_hz = fold->clock_hz,
+		.num_events = fold->recording->num_events,
+		.frames = count_frames(fold),
+		.streams = array_new(network->num_streams, sizeof(*breakdown->streams)),
+	};
+	if (!breakdown->streams)
 		return fail_memory(error);
-	weigh_streams(profile);
-	profile->npu_load = find_load(profile);
-	profile->median_cycles = find_median_cycles(profile);
+	find_roles(breakdown, fold->recording);
+	weigh_streams(breakdown, fold);
 
-	if (profile->fold.samples && !section_is_mixed(profile->section))
-		return attribute_layers(profile, error);
-	return attribute_totals(profile, error);
+	if (fold->samples && !section_is_mixed(fold->section))
+		return attribute_layers(breakdown, fold, error);
+	return attribute_totals(breakdown, fold, error);
 }
 
-void profile_free_attribution(struct profile *profile)
+void breakdown_free(struct breakdown *breakdown)
 {
-	free(profile->counts);
-	free(profile->ops_by_layer);
-	free(profile->layers);
-	free(profile->ops);
-	free(profile->streams);
+	free(breakdown->counts);
+	free(breakdown->ops_by_layer);
+	free(breakdown->layers);
+	free(breakdown->ops);
+	free(breakdown->streams);
 }

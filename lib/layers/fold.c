@@ -380,6 +380,8 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 	double timed_cycles = 0, timed_s = 0;
 
 	*fold = (struct fold){
+		.recording = recording,
+		.section = section,
 		.num_streams = section->network ? section->network->num_streams : 0,
 		.active_event = reader->active_event,
 		.exact_trace = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
@@ -408,6 +410,8 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 	}
 	if (fold->clock_varies && timed_s > 0)
 		fold->clock_hz = (uint64_t)(timed_cycles / timed_s + 0.5);
+	if (!fold->clock_hz)
+		fold->clock_hz = reader->options.clock_hz ?: recording->clock_hz;
 	fold->unmatched = fold->inferences - fold->failed - fold->jobs;
 	return 0;
 }
@@ -416,4 +420,58 @@ void fold_free(struct fold *fold)
 {
 	free(fold->streams);
 	free(fold->frame_counts);
+}
+
+double fold_cycles_per_ns(const struct fold *fold)
+{
+	if (fold->clock_hz)
+		return (double)fold->clock_hz / 1e9;
+	return fold->inference_ns > 0 ? fold->inference_cycles / fold->inference_ns : 0;
+}
+
+/* NAN unless these streams are all that a frame runs, and most frames timed each exactly. */
+static double sum_stream_medians(const struct fold *fold)
+{
+	const struct section *section = fold->section;
+	double sum = 0;
+
+	if (!fold->num_streams || section->jobs_per_frame > section->num_tracks)
+		return NAN;
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		size_t place = section->tracks[i]->place;
+		const struct folded_stream *folded;
+
+		if (place == NO_PLACE)
+			return NAN;
+		folded = &fold->streams[place];
+		if (2 * folded->timed_runs <= MAX(folded->runs, section->frames))
+			return NAN;
+		sum += series_quantile(folded->durations, 0.5);
+	}
+	return sum;
+}
+
+double fold_median_cycles(const struct fold *fold)
+{
+	const struct section *section = fold->section;
+
+	if (section_is_mixed(section))
+		return NAN;
+	/* The profiler's frames are all alike, so those that counted npu_active stand for the rest. */
+	if (2 * section->npu_cycles.count > section->frames ||
+	    (section->workload == WORKLOAD_PROFILER && section->npu_cycles.count))
+		return distribution_summarize(&section->npu_cycles, 1).median;
+	/* Polling may miss some job of nearly every frame, and a trace needs no npu_active. */
+	return sum_stream_medians(fold);
+}
+
+double fold_load(const struct fold *fold)
+{
+	const struct recording *recording = fold->recording;
+	double span_cycles = (double)(fold->last_ns - fold->first_ns) * fold_cycles_per_ns(fold);
+
+	if (fold->jobs < 2 || !(span_cycles > 0) || recording->lost_inferences ||
+	    recording->damaged_chunks || fold->section->workload != WORKLOAD_APPLICATION)
+		return NAN;
+	return fmin(fold->busy_cycles / span_cycles, 1);
 }

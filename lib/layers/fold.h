@@ -39,6 +39,8 @@ struct folding {
 
 /* One section's part of that. */
 struct fold {
+	const struct recording *recording;
+	const struct section *section;
 	size_t num_streams;
 	struct folded_stream *streams; /* of the section's network; they point into the folding */
 	struct estimate *frame_counts; /* by event */
@@ -53,7 +55,7 @@ struct fold {
 	uint64_t first_ns, last_ns; /* of any of its jobs */
 	double inference_ns, inference_cycles; /* sums from BEGIN to END */
 	double busy_cycles; /* the same with active cycles, where they are known */
-	uint64_t clock_hz; /* the mean rate of its jobs, or 0 */
+	uint64_t clock_hz; /* the mean rate of its jobs, or else that of the recording, or 0 */
 	bool clock_varies;
 };
 
@@ -68,5 +70,12 @@ void folding_free(struct folding *folding);
 int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
 		 const struct section *section);
 void fold_free(struct fold *fold);
+
+/* From the clock, or else from the jobs' cycles and times. 0 if it is not known. */
+double fold_cycles_per_ns(const struct fold *fold);
+/* Of all of a frame's jobs. NAN unless most frames are exact. */
+double fold_median_cycles(const struct fold *fold);
+/* From the section's first job to its last, or NAN. */
+double fold_load(const struct fold *fold);
 
 #endif /* LIB_LAYERS_FOLD_H */

@@ -3,9 +3,10 @@
 #ifndef LIB_LAYERS_NOTES_H
 #define LIB_LAYERS_NOTES_H
 
-struct profile;
+#include "profile.h"
 
-/* Returns 0 or -ENOMEM. */
-int profile_add_notes(struct profile *profile);
+struct note_list profile_notes(const struct profile *profile);
+/* Adds those on a file that is cut short or damaged. They also explain a failure to read it. */
+void note_damage(const struct recording *recording, struct note_list *notes);
 
 #endif /* LIB_LAYERS_NOTES_H */

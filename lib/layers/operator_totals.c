@@ -61,15 +61,15 @@ static void derive(struct operator_total *total, double all_cycles)
 
 int profile_total_operators(struct profile *profile)
 {
-	struct operator_total *items = array_new(profile->num_layers, sizeof(*items));
+	struct operator_total *items = array_new(profile->breakdown.num_layers, sizeof(*items));
 	size_t count = 0;
 
 	if (!items)
 		return -ENOMEM;
-	for (size_t i = 0; i < profile->num_layers; i++)
-		items[i] = total_of(&profile->layers[i]);
-	qsort(items, profile->num_layers, sizeof(*items), compare_names);
-	for (size_t i = 0; i < profile->num_layers; i++) {
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++)
+		items[i] = total_of(&profile->breakdown.layers[i]);
+	qsort(items, profile->breakdown.num_layers, sizeof(*items), compare_names);
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++) {
 		if (count && !compare_names(&items[count - 1], &items[i]))
 			add(&items[count - 1], &items[i]);
 		else
@@ -77,7 +77,7 @@ int profile_total_operators(struct profile *profile)
 	}
 
 	for (size_t i = 0; i < count; i++)
-		derive(&items[i], profile->total.cycles.value);
+		derive(&items[i], profile->breakdown.total.cycles.value);
 	if (profile->verdict.ranked)
 		qsort(items, count, sizeof(*items), compare_times);
 	profile->operators = (struct operator_totals){ items, count };

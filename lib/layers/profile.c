@@ -6,7 +6,7 @@
 #include "array.h"
 #include "error.h"
 #include "model_check.h"
-#include "recording_notes.h"
+#include "notes.h"
 
 struct ranked_section {
 	const struct section *section;
@@ -44,7 +44,7 @@ static int name_layers(struct profile *profile, bool is_first, const struct prof
 		       struct ethosu_mon_error *error)
 {
 	/* The source owns every network. */
-	struct network *network = (struct network *)profile->network;
+	struct network *network = (struct network *)profile->breakdown.network;
 
 	if (is_first && !inputs->model && network->num_streams) {
 		int ret = vela_read_files(network, NULL, &inputs->files, error);
@@ -57,16 +57,6 @@ static int name_layers(struct profile *profile, bool is_first, const struct prof
 	return network_label_rest(network) ? fail_memory(error) : 0;
 }
 
-/* Where no frame was seen whole, the layers still come from the runs of the streams. */
-static uint64_t count_frames(const struct profile *profile)
-{
-	uint64_t most_runs = 0;
-
-	for (size_t i = 0; i < profile->fold.num_streams; i++)
-		most_runs = MAX(most_runs, profile->fold.streams[i].runs);
-	return profile->section->frames ?: most_runs;
-}
-
 static int analyse_section(struct profile *profile, bool is_first,
 			   const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
@@ -76,11 +66,9 @@ static int analyse_section(struct profile *profile, bool is_first,
 	profile->frames = frames_totals(source->reader.frames);
 	profile->recording = source->recording;
 	profile->recording.gaps -= MIN(source->reader.warmup_gaps, source->recording.gaps);
-	profile->network = choose_network(source, profile->section);
-	profile->clock_hz = profile->fold.clock_hz   ?:
-				    inputs->clock_hz ?:
-						       source->recording.clock_hz;
-	profile->inferences = count_frames(profile);
+	profile->breakdown.network = choose_network(source, profile->section);
+	profile->median_cycles = fold_median_cycles(&profile->fold);
+	profile->npu_load = fold_load(&profile->fold);
 
 	ret = name_layers(profile, is_first, inputs, error);
 	if (ret)
@@ -88,7 +76,11 @@ static int analyse_section(struct profile *profile, bool is_first,
 	ret = profile_analyse(profile, error);
 	if (ret)
 		return ret;
-	return profile_add_recording_notes(profile) ? fail_memory(error) : 0;
+	profile->note_list = profile_notes(profile);
+	for (size_t i = 0; i < profile->note_list.count; i++)
+		if (text_list_add(&profile->notes, "%s", profile->note_list.items[i].text))
+			return fail_memory(error);
+	return profile->note_list.out_of_memory ? fail_memory(error) : 0;
 }
 
 /* A model with no streams may have left no trace in the recording. */
@@ -141,14 +133,14 @@ static int list_sections(struct profile *profile)
 
 static int add_warnings(struct profile *profile)
 {
-	const struct recording *recording = &profile->source->recording;
+	struct note_list notes = { 0 };
+	int ret = 0;
 
-	if (recording->at_end && !recording->stopped &&
-	    text_list_add(&profile->warnings,
-			  "%s was cut short, and is read up to its last whole record",
-			  recording->path))
-		return -ENOMEM;
-	return recording->source.product ? add_damage_note(recording, &profile->warnings) : 0;
+	note_damage(&profile->source->recording, &notes);
+	for (size_t i = 0; i < notes.count && !ret; i++)
+		ret = text_list_add(&profile->warnings, "%s", notes.items[i].text);
+	note_list_free(&notes);
+	return ret;
 }
 
 int profile_read(struct profile *profile, FILE *file, const char *path,

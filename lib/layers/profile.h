@@ -9,6 +9,7 @@
 #include "layers/bound/memory_map.h"
 #include "layers/bound/verdict.h"
 #include "model/vela/vela.h"
+#include "note.h"
 #include "operator_totals.h"
 #include "profile_source.h"
 #include "text_list.h"
@@ -20,32 +21,37 @@ struct profile {
 	const struct frame_totals *frames; /* of the whole recording */
 	struct profile_source *source; /* what the sections share */
 	struct recording recording; /* a copy, as of its end; its gaps leave out the warm-up */
-	const struct network *network; /* it may have no streams */
 	struct fold fold;
-
-	uint64_t clock_hz; /* or 0 */
-	int role_events[NUM_ROLES]; /* positions in the recording's events, or -1 */
-	uint64_t inferences; /* its frames */
-	bool counted_cycles; /* its time is from a counter, not from the number of samples */
-	size_t unseen_streams; /* those of a model that have no time */
 	double median_cycles; /* of all of a frame's jobs; NAN unless most frames are exact */
-	double estimate_cycles; /* Vela's, unless it lacks more than a sliver of the time */
-	bool partly_estimated;
-	double npu_load; /* from the first inference to the last */
+	double npu_load; /* from the first job to the last */
 
-	struct profile_stream *streams;
-	struct profile_op *ops;
-	size_t num_ops;
-	struct profile_layer *layers; /* in the order in which they start */
-	size_t num_layers;
-	struct profile_op **ops_by_layer;
-	struct estimate *counts;
-	struct cost total;
-
+	union {
+		struct breakdown breakdown;
+		/* The same members, for files that do not say "breakdown." yet. */
+		struct {
+			const struct recording_source *npu;
+			const struct network *network;
+			uint64_t clock_hz;
+			size_t num_events;
+			int role_events[NUM_ROLES];
+			uint64_t inferences;
+			bool counted_cycles;
+			size_t unseen_streams;
+			double estimate_cycles;
+			bool partly_estimated;
+			struct profile_stream *streams;
+			struct profile_op *ops;
+			size_t num_ops;
+			struct profile_layer *layers;
+			size_t num_layers;
+			struct cost total;
+		};
+	};
 	struct memory_map memory;
 	struct verdict verdict;
 	struct operator_totals operators;
 	struct advice_list advice;
+	struct note_list note_list;
 	struct text_list notes; /* where it is approximate or incomplete */
 	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };
