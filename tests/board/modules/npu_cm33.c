@@ -281,7 +281,8 @@ static int tell_core(enum ethosu_command command)
 
 static int cm33_start(struct rproc *rproc)
 {
-	return tell_core(ETHOSU_FIRMWARE_START);
+	/* Other firmware leaves the NPU alone, and announces no channel. */
+	return strcmp(rproc->firmware, "ethosu_firmware") ? 0 : tell_core(ETHOSU_FIRMWARE_START);
 }
 
 static int cm33_stop(struct rproc *rproc)

@@ -15,6 +15,10 @@
 
 #define LINE_BYTES 64
 
+static bool late_write_back;
+module_param(late_write_back, bool, 0644);
+MODULE_PARM_DESC(late_write_back, "A new buffer's zeroes stay in the cache until its first use");
+
 static void free_buffer(struct kref *count)
 {
 	struct nxp_buffer *buffer = container_of(count, struct nxp_buffer, count);
@@ -55,11 +59,16 @@ static void copy_lines(const struct nxp_buffer *buffer, void *to, const void *fr
 
 void nxp_buffer_clean(struct nxp_buffer *buffer, u32 offset, u32 size)
 {
+	if (size == buffer->capacity)
+		buffer->zeroes_in_cache = false;
 	copy_lines(buffer, buffer->memory, buffer->cache, offset, size);
 }
 
 void nxp_buffer_invalidate(struct nxp_buffer *buffer, u32 offset, u32 size)
 {
+	/* Dirty lines are written back before they are dropped. */
+	if (buffer->zeroes_in_cache)
+		nxp_buffer_clean(buffer, 0, buffer->capacity);
 	WRITE_ONCE(buffer->cache_is_stale, atomic_read(&buffer->writers));
 	copy_lines(buffer, buffer->cache, buffer->memory, offset, size);
 }
@@ -144,6 +153,7 @@ int nxp_buffer_create(struct device *dev, u32 capacity)
 	kref_init(&buffer->count);
 	buffer->dev = dev;
 	buffer->capacity = capacity;
+	buffer->zeroes_in_cache = READ_ONCE(late_write_back);
 	buffer->memory = dma_alloc_coherent(dev, capacity, &buffer->address,
 					    GFP_KERNEL | __GFP_NOWARN);
 	if (buffer->memory && !nxp_has_old_abi())

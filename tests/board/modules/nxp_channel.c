@@ -16,6 +16,7 @@ static DEFINE_XARRAY_ALLOC(calls);
 static u32 next_id;
 
 static DECLARE_WAIT_QUEUE_HEAD(channel_waiters);
+static atomic_t excuses;
 
 static const u32 reply_bytes[] = {
 	[NXP_MESSAGE_INFERENCE_REPLY] = sizeof(struct nxp_inference_reply),
@@ -34,7 +35,11 @@ void nxp_call_remove(struct nxp_call *call)
 	xa_erase(&calls, call->id);
 }
 
-/* Once the firmware has stopped, the real driver uses the freed channel. This one refuses. */
+void nxp_channel_excuse(bool excused)
+{
+	atomic_add(excused ? 1 : -1, &excuses);
+}
+
 int nxp_send(enum nxp_message_type type, const void *payload, size_t size)
 {
 	struct {
@@ -43,8 +48,11 @@ int nxp_send(enum nxp_message_type type, const void *payload, size_t size)
 	} message = { { NXP_MAGIC, type, size } }, sent;
 	int ret;
 
-	if (!channel)
+	if (!channel) {
+		if (!atomic_read(&excuses))
+			npu_board_breach("no-channel", "NXP's driver follows a null or stale pointer");
 		return -ENODEV;
+	}
 	memcpy(message.payload, payload, size);
 	sent = message;
 	ret = rpmsg_send(channel->ept, &sent, sizeof(sent.header) + size);

@@ -3,6 +3,7 @@
  * A stand-in for NXP's Ethos-U driver, with its ioctls and its quirks. It touches no
  * NPU register and has no runtime PM: it boots the Cortex-M33 and sends it messages.
  */
+#include <linux/debugfs.h>
 #include <linux/dma-mapping.h>
 #include <linux/module.h>
 #include <linux/of.h>
@@ -20,6 +21,9 @@ static struct device *pool_owner;
 static DEFINE_MUTEX(boot_lock);
 /* Under boot_lock; NULL while unbound */
 static struct rproc *cm33;
+/* From then on, the driver tells the firmware of each system suspend. */
+static bool was_opened;
+static struct dentry *excuse_file;
 
 /* It succeeds even if the firmware does not boot. Closing stops nothing. */
 static int device_open(struct inode *inode, struct file *file)
@@ -30,6 +34,9 @@ static int device_open(struct inode *inode, struct file *file)
 		dev_err_ratelimited(pool_owner, "the remote processor is running\n");
 	else if (rproc_boot(cm33) || nxp_channel_wait())
 		dev_err(pool_owner, "could not boot a remote processor\n");
+	else
+		nxp_lpm_override();
+	WRITE_ONCE(was_opened, true);
 	mutex_unlock(&boot_lock);
 	return nonseekable_open(inode, file);
 }
@@ -102,6 +109,9 @@ static void set_core(struct rproc *core)
 {
 	mutex_lock(&boot_lock);
 	cm33 = core;
+	WRITE_ONCE(was_opened, false);
+	/* The real driver is never unbound, so files that outlive it break no rule. */
+	nxp_channel_excuse(!core);
 	mutex_unlock(&boot_lock);
 }
 
@@ -122,11 +132,17 @@ static int nxp_probe(struct platform_device *pdev)
 	ret = nxp_channel_init();
 	if (ret)
 		goto put_core;
+	ret = nxp_lpm_init();
+	if (ret)
+		goto close_channel;
 	set_core(core);
 	ret = npu_board_add_node(&device_fops);
 	if (!ret)
 		return 0;
 
+	set_core(NULL);
+	nxp_lpm_exit();
+close_channel:
 	nxp_channel_exit();
 put_core:
 	rproc_put(core);
@@ -142,6 +158,7 @@ static npu_remove_result nxp_remove(struct platform_device *pdev)
 	set_core(NULL);
 	while (atomic_read(&core->power) && !rproc_shutdown(core))
 		;
+	nxp_lpm_exit();
 	nxp_channel_exit();
 	rproc_put(core);
 	return (npu_remove_result)0;
@@ -151,7 +168,8 @@ static npu_remove_result nxp_remove(struct platform_device *pdev)
 static int send_power_request(u32 request)
 {
 	mutex_lock(&nxp_lock);
-	nxp_send(NXP_MESSAGE_POWER, &request, sizeof(request));
+	if (READ_ONCE(was_opened))
+		nxp_send(NXP_MESSAGE_POWER, &request, sizeof(request));
 	mutex_unlock(&nxp_lock);
 	return 0;
 }
@@ -184,14 +202,39 @@ static struct platform_driver nxp_driver = {
 	},
 };
 
+static int excuse_open(struct inode *inode, struct file *file)
+{
+	nxp_channel_excuse(true);
+	return 0;
+}
+
+static int excuse_release(struct inode *inode, struct file *file)
+{
+	nxp_channel_excuse(false);
+	return 0;
+}
+
+static const struct file_operations excuse_fops = {
+	.owner = THIS_MODULE,
+	.open = excuse_open,
+	.release = excuse_release,
+};
+
 static int __init nxp_init(void)
 {
-	return platform_driver_register(&nxp_driver);
+	int ret;
+
+	nxp_channel_excuse(true);
+	ret = platform_driver_register(&nxp_driver);
+	if (!ret)
+		excuse_file = debugfs_create_file("npu_restarting", 0400, NULL, NULL, &excuse_fops);
+	return ret;
 }
 module_init(nxp_init);
 
 static void __exit nxp_exit(void)
 {
+	debugfs_remove(excuse_file);
 	platform_driver_unregister(&nxp_driver);
 	if (pool_owner)
 		of_reserved_mem_device_release(pool_owner);

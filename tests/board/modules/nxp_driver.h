@@ -53,6 +53,8 @@ struct nxp_call {
 int nxp_channel_init(void);
 void nxp_channel_exit(void);
 int nxp_channel_wait(void);
+/* While a test restarts the firmware on purpose, a message with no channel is merely refused. */
+void nxp_channel_excuse(bool excused);
 /* These need nxp_lock. */
 int nxp_call_add(struct nxp_call *call);
 void nxp_call_remove(struct nxp_call *call);
@@ -75,6 +77,8 @@ struct nxp_buffer {
 	/* Inferences that may write it, and whether one has since the cache was invalidated */
 	atomic_t writers;
 	bool cache_is_stale;
+	/* The kernel has zeroed it through the cache, and nothing has written that back. */
+	bool zeroes_in_cache;
 };
 
 int nxp_buffer_create(struct device *dev, u32 capacity);
@@ -97,6 +101,11 @@ static inline struct nxp_network_place nxp_network_place(const struct nxp_buffer
 		return (struct nxp_network_place){ NXP_NETWORK_INDEX };
 	return (struct nxp_network_place){ NXP_NETWORK_BUFFER, nxp_buffer_content(network) };
 }
+
+/* nxp_lpm.c */
+int nxp_lpm_init(void);
+void nxp_lpm_exit(void);
+void nxp_lpm_override(void);
 
 /* nxp_network.c */
 int nxp_network_create(const struct nxp_network_create *request);

@@ -132,7 +132,7 @@ long npu_operations(unsigned int npu, struct ethosu_operation_truth **rows)
 	return (long)(size / sizeof(**rows));
 }
 
-static int tell(unsigned int npu, enum ethosu_command command, uint32_t first, uint32_t second)
+int npu_tell(unsigned int npu, enum ethosu_command command, uint32_t first, uint32_t second)
 {
 	struct ethosu_request request = { .command = command, .arg = { first, second } };
 
@@ -141,12 +141,12 @@ static int tell(unsigned int npu, enum ethosu_command command, uint32_t first, u
 
 int npu_forget_operations(unsigned int npu)
 {
-	return tell(npu, ETHOSU_FORGET_OPERATIONS, 0, 0);
+	return npu_tell(npu, ETHOSU_FORGET_OPERATIONS, 0, 0);
 }
 
 int npu_fault(unsigned int npu, enum ethosu_command fault)
 {
-	return tell(npu, fault, 0, 0);
+	return npu_tell(npu, fault, 0, 0);
 }
 
 int npu_steal(unsigned int npu, const char *const *events, size_t count)
@@ -158,7 +158,7 @@ int npu_steal(unsigned int npu, const char *const *events, size_t count)
 
 int npu_slow_port(unsigned int npu, unsigned int port, unsigned int factor)
 {
-	return tell(npu, ETHOSU_FAULT_SLOW_PORT, port, factor);
+	return npu_tell(npu, ETHOSU_FAULT_SLOW_PORT, port, factor);
 }
 
 int npu_set_clock(unsigned int npu, uint64_t hz)
@@ -175,17 +175,17 @@ int npu_stall(unsigned int npu, uint64_t ns)
 
 int npu_set_round_trip(unsigned int npu, uint64_t ns)
 {
-	return tell(npu, ETHOSU_FIRMWARE_SET_ROUND_TRIP, MIN(ns, UINT32_MAX), 0);
+	return npu_tell(npu, ETHOSU_FIRMWARE_SET_ROUND_TRIP, MIN(ns, UINT32_MAX), 0);
 }
 
 int npu_set_firmware_trace(unsigned int npu, bool on)
 {
-	return tell(npu, ETHOSU_FIRMWARE_SET_TRACE, on, 0);
+	return npu_tell(npu, ETHOSU_FIRMWARE_SET_TRACE, on, 0);
 }
 
 int npu_excuse_rules(unsigned int npu)
 {
-	return tell(npu, ETHOSU_EXCUSE_BREACHES, true, 0);
+	return npu_tell(npu, ETHOSU_EXCUSE_BREACHES, true, 0);
 }
 
 int npu_enforce_rules(unsigned int npu, char broken_rule[ETHOSU_NAME_SIZE])

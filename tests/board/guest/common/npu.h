@@ -25,7 +25,7 @@ bool npu_is_emulated(unsigned int npu);
 
 /*
  * The total since boot of an event, or one of: reads, writes, dropped_writes,
- * jobs_started, jobs, resets, power_offs, running, clock_on, power_on,
+ * stale_reads, jobs_started, jobs, resets, power_offs, running, clock_on, power_on,
  * firmware_on, firmware_boots, firmware_stuck, old_nxp_abi, clock_hz, config,
  * counters, base, sram_bytes, owner (an enum ethosu_owner). Aborts on an unknown name.
  */
@@ -47,6 +47,8 @@ int npu_event_ordinal(unsigned int npu, const char *name);
 long npu_operations(unsigned int npu, struct ethosu_operation_truth **rows);
 int npu_forget_operations(unsigned int npu);
 
+/* Any command that takes at most two arguments. */
+int npu_tell(unsigned int npu, enum ethosu_command command, uint32_t first, uint32_t second);
 /* ETHOSU_FAULT_RESET, _STEAL, _RELEASE, _HANG or _BUS_ERROR. A steal gets -EAGAIN while gated. */
 int npu_fault(unsigned int npu, enum ethosu_command fault);
 int npu_steal(unsigned int npu, const char *const *events, size_t count);
@@ -60,6 +62,8 @@ int npu_set_round_trip(unsigned int npu, uint64_t ns);
 int npu_set_firmware_trace(unsigned int npu, bool on);
 int npu_start_firmware(void);
 int npu_restart_firmware(void);
+/* The Cortex-M33 runs something else, until the next restart. */
+int npu_start_other_firmware(void);
 /* remoteproc restarts it in the background; this waits for that. */
 int npu_crash_firmware(void);
 

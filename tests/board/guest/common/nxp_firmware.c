@@ -7,6 +7,9 @@
 
 #include "npu.h"
 
+#define REMOTEPROC "/sys/class/remoteproc/remoteproc0/"
+/* While it is open, a program that finds the channel gone breaks no rule. */
+#define EXCUSE "/sys/kernel/debug/npu_restarting"
 #define RECOVERY_POLL_US 1000
 #define RECOVERY_POLLS 5000
 
@@ -32,17 +35,29 @@ int npu_start_firmware(void)
 	return 0;
 }
 
-int npu_restart_firmware(void)
+static int stop(void)
 {
-	int ret = write_word("/sys/class/remoteproc/remoteproc0/state", "stop");
+	int ret = write_word(REMOTEPROC "state", "stop");
 
 	/* It was not running. */
-	if (ret && ret != -EINVAL)
-		return ret;
-	return npu_start_firmware();
+	return ret == -EINVAL ? 0 : ret;
 }
 
-int npu_crash_firmware(void)
+int npu_start_other_firmware(void)
+{
+	int ret = stop();
+
+	if (!ret)
+		ret = write_word(REMOTEPROC "firmware", "other_firmware");
+	return ret ?: write_word(REMOTEPROC "state", "start");
+}
+
+static int restart(void)
+{
+	return stop() ?: npu_start_firmware();
+}
+
+static int crash(void)
 {
 	uint64_t boots = npu_truth(0, "firmware_boots");
 	int ret;
@@ -54,4 +69,23 @@ int npu_crash_firmware(void)
 		ret = i < RECOVERY_POLLS ? usleep(RECOVERY_POLL_US) : -ETIMEDOUT;
 	/* Opening waits for remoteproc's lock, which the recovery holds. */
 	return ret ? ret : npu_start_firmware();
+}
+
+static int with_excuse(int (*disturb)(void))
+{
+	int excuse = open(EXCUSE, O_RDONLY | O_CLOEXEC), ret = disturb();
+
+	if (excuse >= 0)
+		close(excuse);
+	return ret;
+}
+
+int npu_restart_firmware(void)
+{
+	return with_excuse(restart);
+}
+
+int npu_crash_firmware(void)
+{
+	return with_excuse(crash);
 }
