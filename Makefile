@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 O ?= build
 
 PREFIX ?= /usr/local

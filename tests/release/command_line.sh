@@ -23,21 +23,28 @@ for npu in u55 u65 u85; do
 	check_json_keys list -d "$npu" -f json
 done
 
-cp "$RELEASE-source/tests/unit/data/version1.data" ethosu.data
-check "the tests keep the release's recording" cmp ethosu.data "$TOP/tests/unit/data/version1.data"
-for options in "" --operations --no-names; do
-	check_json_keys report -f json ${options:+"$options"}
-	check_csv_columns report -f csv ${options:+"$options"}
-done
-check_json_keys diff -f json ethosu.data ethosu.data
-check_csv_columns diff -f csv ethosu.data ethosu.data
+check_recording() {
+	cp "$1" ethosu.data
+	check "the tests keep ${1##*/}" cmp ethosu.data "$TOP/tests/unit/data/${1##*/}"
+	for options in "" --operations --no-names; do
+		check_json_keys report -f json ${options:+"$options"}
+		check_csv_columns report -f csv ${options:+"$options"}
+	done
+	check_csv_columns report -f frames
+	check_json_keys diff -f json ethosu.data ethosu.data
+	check_csv_columns diff -f csv ethosu.data ethosu.data
 
-run_both report -f json --operations
-check_filtered "the recording opens whole" jq -c '.npu, .model, .inferences, .cut_short,
-	(.total.cycles | round), (.layers[] | [.index, .operator, .name]), (.operations[] | [.offset, .layer])
-	| if type == "object" then to_entries[] else . end'
-check "and its layers have the same shares, within half a point" jq -es \
-	'map(.layers | map(.share)) | transpose | length > 0 and all(.[0] - .[1] | fabs < 0.005)' old new
+	run_both report -f json --operations
+	check_filtered "${1##*/} opens whole" jq -c '.npu, .model, .inferences, .cut_short,
+		(.total.cycles | round), (.layers[] | [.index, .operator, .name]), (.operations[] | [.offset, .layer])
+		| if type == "object" then to_entries[] else . end'
+	check "and its layers have the same shares, within half a point" jq -es \
+		'map(.layers | map(.share)) | transpose | length > 0 and all(.[0] - .[1] | fabs < 0.005)' old new
+}
+
+for recording in "$RELEASE-source"/tests/unit/data/version*.data; do
+	check_recording "$recording"
+done
 
 for key in order time excess mac bytes name operator; do
 	check "report sorts by $key" ethosu-mon report --sort "$key"

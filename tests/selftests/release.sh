@@ -93,6 +93,9 @@ check "a profile that the release saved still serves as a baseline" \
 check "the release's top runs" "$released_tool" top -I 10ms -- $frames
 check "the release's doctor passes" "$released_tool" doctor demo.tflite
 
+check_match "slowest_layers reads a recording of today" \
+	"$(ethosu-mon profile demo.tflite --inferences 300 --save today.data >out 2>err &&
+		"$examples/slowest_layers" today.data)" 'demo.tflite'
 check_equal "the release's monitor_printf takes ten samples" \
 	"$("$examples/monitor_printf" | grep -c '^ethosu_pmu_cntr1 : ')" 10
 check "monitor_eventrecorder logs" test "$("$examples/monitor_eventrecorder" | wc -c)" -gt 2000

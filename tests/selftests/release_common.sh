@@ -3,11 +3,14 @@
 # Holds what today's tool prints against what the release's tool, $released_tool, prints.
 # The caller has sourced tap.sh, and is in a scratch folder.
 
+# The keys and columns that are gone on purpose. CHANGELOG.md has the upgrade step for each.
+given_up='[. ](npu_|base_|new_)?bound(: [a-z]+)?$'
+
 # check_kept NAME OLD NEW: the file OLD has lines, and the file NEW has each of them.
 check_kept() {
 	if [ ! -s "$2" ]; then
 		fail "$1" "the release gave nothing to compare with" "$(cat log)"
-	elif lost=$(grep -vxFf "$3" "$2") || [ ! -s "$3" ]; then
+	elif lost=$(grep -vxFf "$3" "$2" | grep -Ev "$given_up") || [ ! -s "$3" ]; then
 		fail "$1" "the release had these:" "$lost" "$(cat log)"
 	else
 		pass "$1"

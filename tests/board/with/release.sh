@@ -3,7 +3,7 @@
 # The last release, built from git's history. The guest gets its tool, examples and
 # module in /opt/release. The examples use the checkout's library.
 
-RELEASE_COMMIT=de061bd80dba94bdefe4f7e2747313c0bfd44a8d
+RELEASE_COMMIT=2d56289721ce58f72bc39f307b75608a2a9f7d7d
 RELEASE=$CACHE/release-${RELEASE_COMMIT:0:7}
 
 # A source tarball and a shallow clone lack it.
