@@ -182,6 +182,8 @@ static struct attribute *format_attrs[] = {
 	FORMAT_ATTR(sampler_interval_ns, "config1", U64_MAX),
 	FORMAT_ATTR(sampler_inferences, "config2", ETHOSU_PMU_SAMPLER_INFERENCES),
 	FORMAT_ATTR(sampler_skip_idle, "config2", ETHOSU_PMU_SAMPLER_SKIP_IDLE),
+	FORMAT_ATTR(sampler_may_sleep, "config2", ETHOSU_PMU_SAMPLER_MAY_SLEEP),
+	FORMAT_ATTR(sampler_early, "config2", ETHOSU_PMU_SAMPLER_EARLY),
 	FORMAT_ATTR(sampler_turn_jobs, "config2", ETHOSU_PMU_SAMPLER_TURN_JOBS),
 	FORMAT_ATTR(sampler_poll_us, "config2", ETHOSU_PMU_SAMPLER_POLL_US),
 	FORMAT_ATTR(sampler_latency_us, "config2", ETHOSU_PMU_SAMPLER_LATENCY_US),

@@ -24,6 +24,7 @@ static void ethosu_job_begin_at(struct ethosu_npu *npu, const struct ethosu_pmu_
 
 	jobs->job = *job;
 	jobs->job.sequence = sequence;
+	jobs->job.begin_ns = at->time_ns;
 	jobs->open = true;
 	ethosu_samplers_begin(npu, at, &jobs->job);
 	if (at->flags & ETHOSU_PMU_RECORD_IN_GAP)

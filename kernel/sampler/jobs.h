@@ -26,6 +26,7 @@ static inline void ethosu_job_note_submitter(struct ethosu_pmu_inference *job)
 {
 	job->queued_ns = ktime_get_ns();
 	job->pid = task_tgid_nr(current);
+	job->tid = task_pid_nr(current);
 	strscpy_pad(job->comm, current->group_leader->comm, sizeof(job->comm));
 }
 

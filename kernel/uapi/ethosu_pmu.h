@@ -58,6 +58,10 @@
 #define ETHOSU_PMU_SAMPLER_INFERENCES		0x1ULL
 /* With INFERENCES, sample only between a BEGIN and its END, at varying phases: */
 #define ETHOSU_PMU_SAMPLER_SKIP_IDLE		0x2ULL
+/* Let the NPU sleep when it is idle, where the driver can follow that: */
+#define ETHOSU_PMU_SAMPLER_MAY_SLEEP		0x4ULL
+/* With INFERENCES, also report those that were submitted before the sampler was enabled: */
+#define ETHOSU_PMU_SAMPLER_EARLY		0x8ULL
 /*
  * With INFERENCES: the other events in the sampler's group take turns of this many
  * jobs, on the counters that no ordinary event needs. Any number of them may be in
@@ -124,8 +128,14 @@ struct ethosu_pmu_record {
 
 /* Boundaries come from the owner, not from polling. */
 #define ETHOSU_PMU_SETUP_EXACT_BOUNDARIES	0x1
-/* @cycles advances only while an inference runs. */
+/* @cycles may stand still between inferences. */
 #define ETHOSU_PMU_SETUP_NO_IDLE_CYCLES		0x2
+/* The driver keeps the NPU from sleeping, so no inference has to wake it. */
+#define ETHOSU_PMU_SETUP_KEPT_AWAKE		0x4
+/* The kernel is not told @clock_hz, and has measured it. */
+#define ETHOSU_PMU_SETUP_CLOCK_MEASURED		0x8
+/* The inferences so far were too short to rule out a lower rate than @clock_hz. */
+#define ETHOSU_PMU_SETUP_CLOCK_AT_MOST		0x10
 
 /**
  * struct ethosu_pmu_setup - what the records that follow mean
@@ -153,22 +163,27 @@ struct ethosu_pmu_setup {
 #define ETHOSU_PMU_INFERENCE_GAP		0x4
 /* END only. It faulted, was abandoned or never started. */
 #define ETHOSU_PMU_INFERENCE_FAILED		0x8
+/* It was submitted before the sampler was enabled, so its counts are not whole. */
+#define ETHOSU_PMU_INFERENCE_EARLY		0x10
 
 /**
  * struct ethosu_pmu_inference - one run of one command stream
  * @sequence: the same in a BEGIN and its END, and one more for the next pair
  * @queued_ns: when it was submitted, or 0 if not known
  * @qbase: END only: the bus address of the stream or of its network, or 0 if not known
- * @pid: the submitting process in the initial PID namespace, or 0 if not known
+ * @pid: the submitting process in the sampler's PID namespace, or 0 if not known there
  * @flags: ETHOSU_PMU_INFERENCE_* flags
  * @regioncfg: END only: the REGIONCFG register, unless the record is UNREADABLE
  * @reserved: 0
  * @comm: the name of that process, padded with NULs
+ * @begin_ns: when it began. That is the time of its BEGIN, unless it is EARLY
+ * @tid: the submitting thread, like @pid
+ * @wake_ns: how much of the time from @queued_ns to @begin_ns it took to wake the NPU
  *
  * Its counts are END's totals less BEGIN's, and END's qread is the length of
  * the stream unless the record is UNREADABLE. Inferences never overlap. One that
- * is under way when the sampler is enabled has neither record; one under way when
- * it is disabled has no END.
+ * is under way when the sampler is enabled has neither record, except with
+ * ETHOSU_PMU_SAMPLER_EARLY. One that is under way when it is disabled has no END.
  */
 struct ethosu_pmu_inference {
 	__u64 sequence;
@@ -179,6 +194,9 @@ struct ethosu_pmu_inference {
 	__u32 regioncfg;
 	__u32 reserved;
 	char comm[16];
+	__u64 begin_ns;
+	__u32 tid;
+	__u32 wake_ns;
 };
 
 enum ethosu_pmu_gap_cause {

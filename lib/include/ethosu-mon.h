@@ -154,8 +154,7 @@ const struct ethosu_mon_event *ethosu_mon_events_get(const struct ethosu_mon_eve
 
 /*
  * Monitors, in four steps: create, configure, sample (by hand or by the
- * driver's timer) and release. They need CAP_PERFMON. The NPU does not suspend
- * between configure and release.
+ * driver's timer) and release. They need CAP_PERFMON.
  */
 
 struct ethosu_mon_monitor;
@@ -180,7 +179,7 @@ enum ethosu_mon_option {
 	ETHOSU_MON_OPTION_SKIP_IDLE,
 	/* 1: sample only during inferences and at their ends; restart the values at each. */
 	ETHOSU_MON_OPTION_PER_INFERENCE,
-	/* Allow events that cannot count together: groups take turns of this many inferences. */
+	/* Allow events that cannot count together: they take turns of up to 255 inferences. */
 	ETHOSU_MON_OPTION_ROTATE,
 	/* 1: drop samples whose QREAD and STATUS are those of the one before. */
 	ETHOSU_MON_OPTION_MERGE,
@@ -192,6 +191,10 @@ enum ethosu_mon_option {
 	ETHOSU_MON_OPTION_POLL_NS,
 	/* Room for records not yet processed. By default up to 1 MiB, to suit the interval. */
 	ETHOSU_MON_OPTION_BUFFER_BYTES,
+	/* 1: keep the NPU from sleeping between configure and release. */
+	ETHOSU_MON_OPTION_KEEP_AWAKE,
+	/* 1: also report inferences that were submitted before configure, marked as EARLY. */
+	ETHOSU_MON_OPTION_EARLY,
 };
 
 enum ethosu_mon_record_type {
@@ -218,6 +221,8 @@ enum ethosu_mon_record_type {
 #define ETHOSU_MON_INFERENCE_GAP 0x4U
 /* It faulted, was abandoned or never started. */
 #define ETHOSU_MON_INFERENCE_FAILED 0x8U
+/* It was submitted before configure, so none of its counts is whole. */
+#define ETHOSU_MON_INFERENCE_EARLY 0x10U
 
 /**
  * struct ethosu_mon_inference - one run of one command stream
@@ -225,16 +230,18 @@ enum ethosu_mon_record_type {
  * @queued_ns: when it was submitted, or 0 if that is not known
  * @begin_ns: when it was handed to the NPU
  * @begin_cycles: the record's @cycles at that time
- * @pid: the submitting process in the initial PID namespace, or 0 if not known
+ * @pid: the submitting process in the caller's PID namespace, or 0 if not known there
  * @flags: ETHOSU_MON_INFERENCE_* flags
  * @comm: the name of that process, or ""; it may hold any byte
- * @end_ns: when it was seen to end. This and the rest are set at its END
+ * @end_ns: when it was seen to end. The members from here to @whole are set at its END
  * @cycles: NPU cycles from begin to end, which include scheduling delay
  * @qbase: its stream's bus address, or 0 if that is not known
  * @length: its stream's length. @pid, @qbase and @length identify a stream
  * @regioncfg: the REGIONCFG register, which assigns regions to memory ports
  * @counts: its own count of each event
  * @whole: for each event, true if it was counted throughout, so its count is exact
+ * @wake_ns: how much of the time from @queued_ns to @begin_ns it took to wake the NPU
+ * @tid: the submitting thread, like @pid
  */
 struct ethosu_mon_inference {
 	uint64_t sequence;
@@ -251,6 +258,8 @@ struct ethosu_mon_inference {
 	uint32_t regioncfg;
 	const uint64_t *counts;
 	const bool *whole;
+	uint64_t wake_ns;
+	uint32_t tid;
 };
 
 enum ethosu_mon_gap_cause {
@@ -318,7 +327,10 @@ struct ethosu_mon_record {
  * @busy_ns: an estimate of the time in their handler. These three are set by release
  * @num_groups: how many groups of events take turns; 1 if all count together
  * @exact_boundaries: inferences are reported by the owner, not found by polling
- * @idle_cycles: cycles are counted between inferences too
+ * @idle_cycles: cycles are counted all the time. If not, they are no measure of time
+ * @kept_awake: measuring keeps the NPU from sleeping, so no inference has to wake it
+ * @clock_measured: the kernel is not told @clock_hz, and has measured it
+ * @clock_at_most: the inferences so far were too short to rule out a lower @clock_hz
  */
 struct ethosu_mon_status {
 	uint64_t start_ns;
@@ -337,6 +349,9 @@ struct ethosu_mon_status {
 	uint32_t num_groups;
 	bool exact_boundaries;
 	bool idle_cycles;
+	bool kept_awake;
+	bool clock_measured;
+	bool clock_at_most;
 };
 
 /*

@@ -23,6 +23,7 @@ SAME(INFERENCE_APPROXIMATE);
 SAME(INFERENCE_UNSEPARATED);
 SAME(INFERENCE_GAP);
 SAME(INFERENCE_FAILED);
+SAME(INFERENCE_EARLY);
 SAME(GAP_RESET);
 SAME(GAP_HOTPLUG);
 SAME(GAP_OWNER);
@@ -256,6 +257,9 @@ static void on_setup(struct ethosu_decoder *decoder, const struct ethosu_pmu_rec
 	status->poll_ns = setup->poll_ns;
 	status->exact_boundaries = setup->flags & ETHOSU_PMU_SETUP_EXACT_BOUNDARIES;
 	status->idle_cycles = !(setup->flags & ETHOSU_PMU_SETUP_NO_IDLE_CYCLES);
+	status->kept_awake = setup->flags & ETHOSU_PMU_SETUP_KEPT_AWAKE;
+	status->clock_measured = setup->flags & ETHOSU_PMU_SETUP_CLOCK_MEASURED;
+	status->clock_at_most = setup->flags & ETHOSU_PMU_SETUP_CLOCK_AT_MOST;
 	if (setup->interval_ns > decoder->to.interval_ns &&
 	    setup->interval_ns > status->throttled_ns)
 		status->throttled_ns = setup->interval_ns;
@@ -288,10 +292,12 @@ static void on_begin(struct ethosu_decoder *decoder, const struct ethosu_pmu_rec
 	decoder->inference = (struct ethosu_mon_inference){
 		.sequence = begin->sequence,
 		.queued_ns = begin->queued_ns,
-		.begin_ns = raw->time_ns,
+		.begin_ns = begin->begin_ns,
 		.begin_cycles = decoder->record.cycles,
 		.pid = begin->pid,
 		.flags = begin->flags,
+		.wake_ns = begin->wake_ns,
+		.tid = begin->tid,
 	};
 	memcpy(decoder->inference.comm, begin->comm, sizeof(begin->comm));
 	decoder->record.inference = &decoder->inference;
@@ -342,7 +348,7 @@ static void on_end(struct ethosu_decoder *decoder, const struct ethosu_pmu_recor
 	inference->counts = decoder->counts;
 	inference->whole = decoder->whole;
 	count_job(decoder);
-	if (inference->flags & ETHOSU_MON_INFERENCE_GAP)
+	if (inference->flags & (ETHOSU_MON_INFERENCE_GAP | ETHOSU_MON_INFERENCE_EARLY))
 		memset(decoder->whole, 0, decoder->record.num_events * sizeof(*decoder->whole));
 
 	if (decoder->to.per_inference)
@@ -351,7 +357,6 @@ static void on_end(struct ethosu_decoder *decoder, const struct ethosu_pmu_recor
 		return;
 
 	decoder->status.inferences++;
-	decoder->turn_inferences += inference->begin_ns >= decoder->turn_start_ns;
 	deliver(decoder, ETHOSU_MON_RECORD_END);
 }
 

@@ -70,8 +70,6 @@ struct ethosu_decoder {
 	uint32_t configs[ETHOSU_PMU_MAX_COUNTERS];
 	bool counters_changed;
 	bool events_moved; /* perf may have switched every group on */
-	uint64_t turn_start_ns;
-	uint64_t turn_inferences; /* ended, having begun since then */
 };
 
 /* @decoder is zeroed, or has been used before. */

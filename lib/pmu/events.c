@@ -191,8 +191,6 @@ static const char *find_obstacle(const struct parser *parser, const struct ethos
 		return NULL;
 	if (flags & ETHOSU_MON_EVENT_IDLE && !can->idle_cycles)
 		return "its driver lets the counters run only during jobs";
-	if (!can->num_counters && takes_counter(parser, row))
-		return "this version of the ethosu_pmu module counts only npu_active here";
 	if (flags & ETHOSU_MON_EVENT_FILTERED && !can->channel_filters)
 		return "that needs the channel filter, which its driver does not offer";
 	return NULL;

@@ -2,7 +2,7 @@
 /* A monitor joins a sampler, the groups that it counts and a decoder. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/param.h>
 
 #include "array.h"
 #include "error.h"
@@ -13,11 +13,9 @@
 #define MS (1000 * US)
 #define KIB 1024ULL
 
-#define NUM_OPTIONS (ETHOSU_MON_OPTION_BUFFER_BYTES + 1)
+#define NUM_OPTIONS (ETHOSU_MON_OPTION_EARLY + 1)
 #define LATENCY_UNSET UINT64_MAX
 #define DEFAULT_LATENCY_NS (50 * MS)
-/* Unless the driver gives the turns, one cannot end until its inference has been read. */
-#define ROTATING_LATENCY_NS (1 * MS)
 
 struct ethosu_mon_monitor {
 	struct ethosu_pmu pmu;
@@ -146,7 +144,9 @@ static struct ethosu_sampler_settings choose_settings(const struct ethosu_mon_mo
 		.latency_ns = options[ETHOSU_MON_OPTION_LATENCY_NS],
 		.poll_ns = options[ETHOSU_MON_OPTION_POLL_NS],
 		.ring_size = options[ETHOSU_MON_OPTION_BUFFER_BYTES],
-		.turn_jobs = monitor->rotation.by_driver ? options[ETHOSU_MON_OPTION_ROTATE] : 0,
+		.turn_jobs = MIN(options[ETHOSU_MON_OPTION_ROTATE], ETHOSU_MAX_TURN_JOBS),
+		.keep_awake = options[ETHOSU_MON_OPTION_KEEP_AWAKE],
+		.early = options[ETHOSU_MON_OPTION_EARLY],
 		.skip_idle = options[ETHOSU_MON_OPTION_SKIP_IDLE] ||
 			     options[ETHOSU_MON_OPTION_PER_INFERENCE],
 	};
@@ -164,9 +164,7 @@ static struct ethosu_sampler_settings choose_settings(const struct ethosu_mon_mo
 	if (settings.latency_ns != LATENCY_UNSET)
 		return settings;
 
-	if (ethosu_rotation_is_manual(&monitor->rotation))
-		settings.latency_ns = fast ? ROTATING_LATENCY_NS : 0;
-	else if (settings.inferences || settings.interval_ns < DEFAULT_LATENCY_NS)
+	if (settings.inferences || settings.interval_ns < DEFAULT_LATENCY_NS)
 		settings.latency_ns = DEFAULT_LATENCY_NS;
 	else
 		settings.latency_ns = 0;
@@ -202,8 +200,6 @@ static int prepare(struct ethosu_mon_monitor *monitor, const char *list,
 	if (ret)
 		return ret;
 
-	monitor->rotation.by_driver = monitor->rotation.num_groups && monitor->pmu.rotates &&
-				      options[ETHOSU_MON_OPTION_ROTATE] <= ETHOSU_MAX_TURN_JOBS;
 	ret = ethosu_decoder_start(&monitor->decoder, delivery, error);
 	monitor->decoder.status.num_groups = monitor->rotation.num_groups ?: 1;
 	return ret;
@@ -305,23 +301,6 @@ static int keep_sampler(struct ethosu_mon_monitor *monitor, struct ethosu_mon_er
 	return ethosu_decoder_drain(decoder, &sampler->ring, error);
 }
 
-static int take_turns(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
-{
-	struct ethosu_decoder *decoder = &monitor->decoder;
-	struct timespec now;
-	int ret;
-
-	if (!ethosu_rotation_is_manual(&monitor->rotation) ||
-	    decoder->turn_inferences < monitor->options[ETHOSU_MON_OPTION_ROTATE])
-		return 0;
-
-	ret = ethosu_rotation_advance(&monitor->rotation, error);
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	decoder->turn_start_ns = now.tv_sec * 1000 * MS + now.tv_nsec;
-	decoder->turn_inferences = 0;
-	return ret;
-}
-
 static int flush(struct ethosu_mon_monitor *monitor, struct ethosu_mon_error *error)
 {
 	const struct ethosu_writer *writer = &monitor->delivery.writer;
@@ -351,9 +330,6 @@ int ethosu_mon_monitor_process(struct ethosu_mon_monitor *monitor, struct ethosu
 	ret = ethosu_decoder_drain(&monitor->decoder, ring, error);
 	if (!ret && (!monitor->decoder.running || *ring->tail == tail))
 		ret = keep_sampler(monitor, error);
-	if (ret)
-		return ret;
-	ret = take_turns(monitor, error);
 	if (ret)
 		return ret;
 	ret = keep_counters(monitor, error);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -75,18 +76,20 @@ static int read_numbers(struct ethosu_mon_npu *npu, struct ethosu_mon_error *err
 		{ "caps/bytes_per_beat", 10, &npu->info.bytes_per_beat },
 		{ "caps/id", 16, &npu->info.id },
 		{ "caps/config", 16, &npu->info.config },
+		{ "caps/sampler_version", 10, &npu->info.sampler_version },
 	};
+	int ret;
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		uint64_t number = 0;
-		int ret;
 
 		ret = read_number(&npu->pmu, numbers[i].attribute, numbers[i].base, &number, error);
 		if (ret)
 			return ret;
 		*numbers[i].target = (uint32_t)number;
 	}
-	return read_number(&npu->pmu, "caps/clock_hz", 10, &npu->info.clock_hz, error);
+	ret = read_number(&npu->pmu, "caps/sram_bytes", 10, &npu->info.sram_bytes, error);
+	return ret ?: read_number(&npu->pmu, "caps/clock_hz", 10, &npu->info.clock_hz, error);
 }
 
 static void find_accel_node(struct ethosu_mon_npu *npu)
@@ -108,39 +111,29 @@ static void find_accel_node(struct ethosu_mon_npu *npu)
 	closedir(folder);
 }
 
-static bool has_attribute(const struct ethosu_pmu *pmu, const char *attribute)
+static int read_abilities(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 {
-	char text[2];
+	const struct {
+		const char *attribute;
+		bool *target;
+	} abilities[] = {
+		{ "caps/idle_cycles", &npu->info.idle_cycles },
+		{ "caps/samples_in_jobs", &npu->info.samples_in_jobs },
+		{ "caps/processes", &npu->info.processes },
+		{ "caps/channel_filter", &npu->info.channel_filters },
+		{ "caps/free_active", &npu->info.free_active },
+		{ "caps/firmware_trace", &npu->info.firmware_trace },
+	};
 
-	return !read_text(pmu, attribute, text, sizeof(text), NULL);
-}
+	for (size_t i = 0; i < ARRAY_SIZE(abilities); i++) {
+		uint64_t number = 0;
+		int ret = read_number(&npu->pmu, abilities[i].attribute, 10, &number, error);
 
-static uint64_t read_optional(const struct ethosu_pmu *pmu, const char *attribute,
-			      uint64_t otherwise)
-{
-	uint64_t number = 0;
-
-	return read_number(pmu, attribute, 10, &number, NULL) ? otherwise : number;
-}
-
-/* Version 0.1.0 of the module has none of these files, so its abilities go by the owner. */
-static void read_abilities(struct ethosu_mon_npu *npu)
-{
-	struct ethosu_mon_npu_info *info = &npu->info;
-	const struct ethosu_pmu *pmu = &npu->pmu;
-	bool first_release = !has_attribute(pmu, "caps/sampler_version");
-
-	info->free_active = read_optional(pmu, "caps/free_active", !strcmp(npu->owner, "direct"));
-	info->firmware_trace = read_optional(pmu, "caps/firmware_trace",
-					     !strcmp(npu->owner, "firmware"));
-	info->sampler_version = read_optional(pmu, "caps/sampler_version", 1);
-	info->idle_cycles = read_optional(pmu, "caps/idle_cycles", !info->free_active);
-	info->samples_in_jobs = read_optional(pmu, "caps/samples_in_jobs", true);
-	info->processes = read_optional(pmu, "caps/processes", info->exact_boundaries);
-	info->sram_bytes = read_optional(pmu, "caps/sram_bytes", 0);
-	info->channel_filters = read_optional(pmu, "caps/channel_filter", true);
-	if (first_release && info->free_active)
-		info->num_counters = 0;
+		if (ret)
+			return ret;
+		*abilities[i].target = number;
+	}
+	return 0;
 }
 
 static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
@@ -165,7 +158,7 @@ static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 		if (ret)
 			return ret;
 	}
-	ret = read_numbers(npu, error);
+	ret = read_numbers(npu, error) ?: read_abilities(npu, error);
 	if (ret)
 		return ret;
 
@@ -177,10 +170,8 @@ static int read_info(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 	info->state = npu->state;
 	info->accel_path = npu->accel_path;
 	info->exact_boundaries = !strcmp(boundaries, "exact");
-	read_abilities(npu);
 	pmu->can = ethosu_abilities_of(info);
 	pmu->has_sampler = info->sampler_version;
-	pmu->rotates = has_attribute(pmu, "format/sampler_turn_jobs");
 	return 0;
 }
 
@@ -211,7 +202,7 @@ static int open_path(const char *path, struct ethosu_mon_npu **result,
 
 static int is_npu(const struct dirent *entry)
 {
-	return !strncmp(entry->d_name, PMU_PREFIX, strlen(PMU_PREFIX));
+	return !fnmatch(PMU_PREFIX "[0-9]*", entry->d_name, 0);
 }
 
 static int fail_no_npu(struct ethosu_mon_error *error)

@@ -21,7 +21,6 @@ struct ethosu_pmu {
 	uint32_t type;
 	struct ethosu_abilities can;
 	bool has_sampler;
-	bool rotates; /* the driver can give events their turns */
 };
 
 struct ethosu_mon_npu {

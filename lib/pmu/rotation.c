@@ -74,77 +74,22 @@ int ethosu_rotation_plan(struct ethosu_rotation *rotation, const struct ethosu_m
 	return 0;
 }
 
-static int start_group(const struct ethosu_group *group, struct ethosu_mon_error *error)
-{
-	uint64_t values[ETHOSU_GROUP_SIZE];
-	int ret = ethosu_group_switch(group, true, error);
-
-	if (ret)
-		return ret;
-	return ethosu_group_read(group, values, error);
-}
-
 int ethosu_rotation_start(struct ethosu_rotation *rotation, const struct ethosu_pmu *pmu,
 			  int sampler_fd, struct ethosu_mon_error *error)
 {
 	int ret = ethosu_group_open(&rotation->resident, pmu, -1, error);
+	uint64_t values[ETHOSU_GROUP_SIZE];
 
 	for (size_t i = 0; !ret && i < rotation->num_groups; i++)
-		ret = ethosu_group_open(&rotation->groups[i], pmu,
-					rotation->by_driver ? sampler_fd : -1, error);
-	if (ret)
-		return ret;
-
-	ret = start_group(&rotation->resident, error);
-	if (ret || !ethosu_rotation_is_manual(rotation))
-		return ret;
-	return start_group(&rotation->groups[0], error);
-}
-
-/* In a fixed order, models that alternate could each meet only some of the groups. */
-static void shuffle(struct ethosu_rotation *rotation)
-{
-	for (size_t i = rotation->num_groups; i > 1; i--) {
-		size_t other = (size_t)rand_r(&rotation->seed) % i;
-		struct ethosu_group group = rotation->groups[i - 1];
-
-		rotation->groups[i - 1] = rotation->groups[other];
-		rotation->groups[other] = group;
-	}
-}
-
-int ethosu_rotation_advance(struct ethosu_rotation *rotation, struct ethosu_mon_error *error)
-{
-	int ret = ethosu_group_switch(&rotation->groups[rotation->current], false, error);
-
-	if (ret)
-		return ret;
-
-	if (++rotation->current == rotation->num_groups) {
-		rotation->current = 0;
-		shuffle(rotation);
-	}
-	return ethosu_group_switch(&rotation->groups[rotation->current], true, error);
+		ret = ethosu_group_open(&rotation->groups[i], pmu, sampler_fd, error);
+	if (!ret)
+		ret = ethosu_rotation_restore(rotation, error);
+	return ret ? ret : ethosu_group_read(&rotation->resident, values, error);
 }
 
 int ethosu_rotation_restore(struct ethosu_rotation *rotation, struct ethosu_mon_error *error)
 {
-	int ret = 0;
-
-	if (!ethosu_rotation_is_manual(rotation))
-		return ethosu_group_switch(&rotation->resident, true, error);
-
-	for (size_t i = 0; !ret && i < rotation->num_groups; i++) {
-		if (i != rotation->current)
-			ret = ethosu_group_switch(&rotation->groups[i], false, error);
-	}
-
-	if (ret)
-		return ret;
-	ret = ethosu_group_switch(&rotation->resident, true, error);
-	if (ret)
-		return ret;
-	return ethosu_group_switch(&rotation->groups[rotation->current], true, error);
+	return ethosu_group_switch(&rotation->resident, true, error);
 }
 
 bool ethosu_rotation_is_evicted(const struct ethosu_rotation *rotation)

@@ -65,8 +65,16 @@ int ethosu_sampler_open(struct ethosu_sampler *sampler, const struct ethosu_pmu 
 				field(ETHOSU_PMU_SAMPLER_TURN_JOBS, settings->turn_jobs);
 	if (settings->skip_idle)
 		attr.config2 |= ETHOSU_PMU_SAMPLER_SKIP_IDLE;
+	if (!settings->keep_awake)
+		attr.config2 |= ETHOSU_PMU_SAMPLER_MAY_SLEEP;
+	if (settings->inferences && settings->early)
+		attr.config2 |= ETHOSU_PMU_SAMPLER_EARLY;
 
 	fd = ethosu_perf_open(pmu, &attr, -1, "the sampler", error);
+	if (fd == -EINVAL)
+		return fail(
+			error, EINVAL,
+			"the ethosu_pmu module refuses the sampler's options, so it is older than this program: install and load the module of the same version");
 	if (fd < 0)
 		return fd;
 

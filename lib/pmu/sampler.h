@@ -18,6 +18,8 @@ struct ethosu_sampler_settings {
 	uint32_t turn_jobs; /* for the events under it; at most ETHOSU_MAX_TURN_JOBS */
 	bool inferences;
 	bool skip_idle;
+	bool keep_awake;
+	bool early;
 };
 
 struct ethosu_sampler {
