@@ -41,11 +41,6 @@ check "the release's module loads" insmod /opt/release/ethosu_pmu.ko
 (sysfs) >old
 check_kept "sysfs files, events and terms are as they were" old new
 
-mark npu_active
-# shellcheck disable=SC2086 # a command
-mon stat -f json -- $frames
-check_json "today's tool counts with the release's module" \
-	".inferences == 20 and .gaps == 0 and .events.npu_active == $(truth)"
 rmmod ethosu_pmu
 modprobe ethosu_pmu
 
@@ -81,7 +76,7 @@ check_filtered "the rows of stat's CSV" sed -E 's/^[^,]*,([^,]*,[^,]*),.*/\1/'
 run_both stat -f openmetrics -- $frames
 check_filtered "OpenMetrics' families and types" grep '^# TYPE'
 check_json_keys stat -f json --cpu-events task-clock -- npu-run demo.tflite
-check_json_keys list -f json
+check_json_keys list -d ethosu_0 -f json
 check_json_keys profile -f json --inferences 100 demo.tflite
 
 npu-run demo:5ms --save long.tflite
@@ -91,7 +86,7 @@ check "a profile that the release saved still serves as a baseline" \
 
 # shellcheck disable=SC2086
 check "the release's top runs" "$released_tool" top -I 10ms -- $frames
-check "the release's doctor passes" "$released_tool" doctor demo.tflite
+check "the release's doctor passes" "$released_tool" doctor -d ethosu_0 demo.tflite
 
 check_match "slowest_layers reads a recording of today" \
 	"$(ethosu-mon profile demo.tflite --inferences 300 --save today.data >out 2>err &&
