@@ -6,7 +6,7 @@
 # shellcheck source=mon_common.sh
 . "$(dirname "$0")/mon_common.sh"
 need_emulator
-chmod 777 .
+chmod 755 .
 
 npu-run demo:300us --save model.tflite
 mon record -o good.data -- npu-run model.tflite -n 20
@@ -37,7 +37,6 @@ write() {
 mount -t tmpfs -o size=16k none small
 echo precious >small/old
 cat /dev/zero >small/filler 2>/dev/null
-echo precious >saved/old
 
 for command in sample scvd stat intervals openmetrics top record profile save report diff doctor; do
 	precious='model.tflite net_debug.xml net_per-layer.csv bundle.bpte' lost=''
@@ -49,18 +48,21 @@ for command in sample scvd stat intervals openmetrics top record profile save re
 	done
 	check_equal "$command spares models, Vela's files and recordings" "$lost" ""
 
-	rm -f link real new
+	rm -f link real real.old new
 	echo old >real
 	chown user real
 	chmod 640 real
 	ln -s real link
+	case $command in record | save) rights='root 600' ;; *) rights='user 640' ;; esac
 	write "$command" link
-	check_equal "$command follows a link, and keeps the owner and mode" \
-		"$? $(readlink link) $(stat -c '%U %a' real) $(grep -cx old real)" "0 real user 640 0"
+	check_equal "$command follows a link, and leaves a file of $rights" \
+		"$? $(readlink link) $(stat -c '%U %a' real) $(grep -cx old real)" "0 real $rights 0"
 
 	write "$command" small/old
 	check_equal "$command keeps the old file on a full disk" \
-		"$? $(grep -c 'No space left' err) $(cat small/old) $(find small -type f | wc -l)" "1 1 precious 2"
+		"$? $(grep -c 'No space left' err) $(cat small/old*)" "1 1 precious"
+	[ -s small/old ] || mv small/old.old small/old
+	rm -f small/.old.unfinished
 
 	SUDO_UID=1234 SUDO_GID=4321 write "$command" new
 	check_equal "$command gives a new file to the caller of sudo" "$(stat -c %u:%g new)" 1234:4321
@@ -73,6 +75,7 @@ umount small
 mkdir locked
 echo old | tee locked/report mounted >behind
 chown user locked/report
+chmod 644 saved/good.data
 su user -c 'ethosu-mon report saved/good.data -o locked/report' 2>err
 check_equal "a file in another user's folder is written in place" "$? $(grep -cx old locked/report)" "0 0"
 mount --bind behind mounted
@@ -94,7 +97,8 @@ check "a device stays a device" test -c null -a ! -e null.old
 ethosu-mon record -o quiet.data -- sh -c 'echo noise >&2; npu-run model.tflite -n 20' 2>&- >/dev/null
 check "with stderr closed, the recording is whole" ethosu-mon report --strict quiet.data
 
-for failure in true 'npu-run model.tflite; exit 1' "kill -KILL \$PPID"; do
+for failure in true 'npu-run model.tflite; exit 1' "sleep 0.1; kill -KILL \$PPID"; do
+	rm -f again.data* .again.data*
 	cp good.data again.data
 	for _ in 1 2 3; do
 		mon record -o again.data -- sh -c "$failure"
@@ -106,14 +110,31 @@ cp again.data newer.data
 mon record -o again.data -- true
 check "a good one becomes FILE.old" cmp newer.data again.data.old
 
-echo notes >again.data
-mon record -o again.data -- true
-check_equal "a file that is no recording is not dropped in its place" \
-	"$status $(cat again.data) $(cmp newer.data again.data.old)" "2 notes "
+mon record -o crash.data -- npu-run model.tflite -n 5
+mon record -o crash.data -- sh -c 'npu-run model.tflite -n 7; exit 1'
+cp crash.data failed.data
+for _ in 1 2 3; do
+	mon record -o crash.data -- npu-run model.tflite -n 5
+done
+check "good runs keep the recording of one that failed" cmp failed.data crash.data.kept-1
+check_equal "and only the last of themselves" "$(echo crash.data* .crash*)" \
+	"crash.data crash.data.kept-1 crash.data.old .crash*"
+
+mon stat -f json -o totals -- npu-run model.tflite -n 5
+mon stat -f json -o totals -- sh -c 'npu-run model.tflite -n 2; exit 1'
+mon stat -f json -o totals -- sh -c 'npu-run model.tflite -n 1; exit 1'
+check_equal "a COMMAND that fails costs no totals" \
+	"$(jq .inferences totals.old totals.kept-1 totals | xargs)" "5 2 1"
+
+mon record -o both.data -- sh -c \
+	'npu-run model.tflite -n 3; ethosu-mon record -o both.data -- true 2>second; echo $? >>second'
+check_equal "a second measurement cannot take the file of the first" \
+	"$(grep -c 'another measurement is writing' second) $(tail -n 1 second) $(
+		ethosu-mon report -f json both.data | jq '.models[0].frames')" "1 2 3"
 
 echo input >input.bin
 mon stat -o input.bin -- cat input.bin
-check_exit "an input of COMMAND is spared" 2 'would destroy input.bin'
+check_exit "an input of COMMAND is spared" 2 'input.bin would destroy a file that this command also uses'
 
 echo '<component_viewer/>' >npu.scvd
 mon -f eventrecorder -o npu.log -t 1ms
@@ -123,6 +144,7 @@ mon -f eventrecorder -o npu.log -t 1ms
 mon -f eventrecorder -o npu.log -t 1ms
 check_exit "our own is replaced" 0 'names the ids'
 
+chmod 777 .
 # shellcheck disable=SC2016 # for the inner shell
 mon stat --user user -- sh -c 'echo "$(id -un) $(id -G) $USER" >identity'
 check_equal "--user runs COMMAND as that user" "$(cat identity)" "user $(id -G user) user"

@@ -40,6 +40,29 @@ const char *option_text(const char *text, void *target)
 	return *text ? NULL : "it is empty";
 }
 
+const char *option_input(const char *text, void *target)
+{
+	output_protect(text);
+	return option_text(text, target);
+}
+
+static const char *option_models(const char *text, void *target)
+{
+	struct options *options = target;
+
+	if (options->num_models == MAX_GIVEN_MODELS)
+		return "there are too many models";
+	options->model = options->model ?: text;
+	return option_input(text, &options->models[options->num_models++]);
+}
+
+static const char *option_model(const char *text, void *target)
+{
+	const struct options *options = target;
+
+	return options->model ? "this command takes only one model" : option_models(text, target);
+}
+
 const char *option_count(const char *text, void *target)
 {
 	return parse_count(text, target);
@@ -158,8 +181,7 @@ static void collect_specs(struct parser *parser)
 		  option_text, &options->device },
 		{ "output", 'o', "FILE", "write the results to FILE", option_text,
 		  &options->output },
-		{ "model", 0, "FILE", "the model's .tflite or .pte file", option_text,
-		  &options->model },
+		{ "model", 0, "FILE", "the model's .tflite or .pte file", option_model, options },
 		{ "strict", 0, NULL, "exit with 3 if any count or sample was lost", option_flag,
 		  &options->strict },
 		{ "clock", 0, "RATE",
@@ -168,6 +190,10 @@ static void collect_specs(struct parser *parser)
 		{ "poll", 0, "TIME",
 		  "how often to look for jobs, if the board does not report them", option_time,
 		  &options->poll_ns },
+		{ "model", 0, "FILE", "a model's .tflite or .pte file; give it once for each model",
+		  option_models, options },
+		{ "keep-awake", 0, NULL, "do not let the NPU sleep between jobs", option_flag,
+		  &options->keep_awake },
 		{ "all-cpus", 'a', NULL, "has no effect; it is accepted because perf has it",
 		  option_flag, &parser->all_cpus },
 	};
@@ -242,8 +268,6 @@ static void apply(struct parser *parser, int key, const char *argument)
 		problem = spec->parse(argument, spec->target);
 		if (problem)
 			exit(usage_error("--%s '%s': %s", spec->name, argument ?: "", problem));
-		if (spec->argument && !strcmp(spec->argument, "FILE"))
-			output_protect(argument);
 	}
 
 	if (parser->help)

@@ -100,11 +100,25 @@ static int join_groups(void)
 	return ret;
 }
 
+int user_become(struct user other)
+{
+	char number[16];
+
+	if (geteuid() || !other.uid)
+		return 0;
+	snprintf(number, sizeof(number), "%u", other.uid);
+	if (!user.chosen || user.ids.uid != other.uid) {
+		user.name = NULL;
+		find_account(number);
+	}
+	return join_groups() || setgid(other.gid) || setuid(other.uid) ? -1 : 0;
+}
+
 int user_become_chosen(void)
 {
 	if (!user.chosen || geteuid())
 		return 0;
-	if (join_groups() || setgid(user.ids.gid) || setuid(user.ids.uid))
+	if (user_become(user.ids))
 		return -1;
 	if (user.name && (setenv("USER", user.name, true) || setenv("LOGNAME", user.name, true) ||
 			  setenv("HOME", user.home, true)))
@@ -116,4 +130,11 @@ bool user_find_sudo_caller(struct user *caller)
 {
 	return !geteuid() && parse_id(secure_getenv("SUDO_UID"), &caller->uid) &&
 	       parse_id(secure_getenv("SUDO_GID"), &caller->gid);
+}
+
+bool user_is_stranger(uid_t uid)
+{
+	struct user caller;
+
+	return !geteuid() && uid && !(user_find_sudo_caller(&caller) && caller.uid == uid);
 }

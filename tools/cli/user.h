@@ -17,7 +17,11 @@ const char *user_choose(const char *text);
 const struct user *user_chosen(void);
 /* Becomes that user for good, if there is one. Returns 0, or -1 with errno. */
 int user_become_chosen(void);
+/* Becomes @other for good, with the groups of its account. Returns 0, or -1 with errno. */
+int user_become(struct user other);
 
+/* Whether we are root, and @uid is neither root nor who typed sudo. */
+bool user_is_stranger(uid_t uid);
 /* Whether we are root by sudo. If so, @caller is who typed it. */
 bool user_find_sudo_caller(struct user *caller);
 
