@@ -21,7 +21,7 @@ struct child_spec {
 	bool stdout_to_stderr;
 };
 
-/* Returns an exit code: 127 if COMMAND was not found, 126 if it could not be run. */
+/* It may be called again after child_finish(). Returns an exit code: 127 if COMMAND was not found, 126 if it could not be run. */
 int child_start(const struct child_spec *spec);
 /* Whether a signal has come or COMMAND has ended. Call it when the descriptor is readable. */
 bool child_should_stop(void);

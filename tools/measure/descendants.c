@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "capture/proc.h"
 #include "cli/alloc.h"
 
 struct process {
@@ -55,7 +56,7 @@ static bool is_listed(const struct process *list, size_t count, pid_t pid)
 
 static size_t list_processes(struct process **list)
 {
-	DIR *folder = opendir("/proc");
+	DIR *folder = proc_is_ours() ? opendir("/proc") : NULL;
 	const struct dirent *entry;
 	size_t count = 0;
 

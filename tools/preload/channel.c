@@ -89,7 +89,7 @@ void channel_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_ch
 /* @fd may be -1, and @text NULL. */
 static bool send_notice(enum shim_notice_type type, uint64_t id, int fd, const char *text)
 {
-	struct shim_notice notice = { config.key, id, type };
+	struct shim_notice notice = { config.key, id, type, now_ns() };
 	struct iovec parts[] = { { &notice, sizeof(notice) },
 				 { (void *)text, text ? strlen(text) : 0 } };
 	union {
@@ -177,10 +177,10 @@ uint64_t channel_send_content(enum shim_notice_type type, const void *content, s
 	return id;
 }
 
-void channel_send_model(const char *path)
+void channel_send_model(const char *path, uint64_t stamp)
 {
 	model_opener = getpid();
-	send_notice(SHIM_NOTICE_MODEL, now_ns(), -1, path);
+	send_notice(SHIM_NOTICE_MODEL, stamp, -1, path);
 }
 
 static void read_comm(char comm[PROCESS_NAME_SIZE])

@@ -14,7 +14,7 @@ char *channel_variable(void);
 
 /* Sends a stream or a network unless it has been sent, and returns its id; 0 if that failed. */
 uint64_t channel_send_content(enum shim_notice_type type, const void *content, size_t size);
-void channel_send_model(const char *path);
+void channel_send_model(const char *path, uint64_t stamp);
 
 void channel_put_event(enum app_event_type type, uint64_t id);
 void channel_put_job(uint64_t network, uint64_t submitted_ns, const struct shim_job *job,

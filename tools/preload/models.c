@@ -5,27 +5,22 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "channel.h"
 #include "interpose.h"
-
-static bool is_model_name(const char *path)
-{
-	const char *suffix = strrchr(path, '.');
-
-	return suffix && (!strcasecmp(suffix, ".tflite") || !strcasecmp(suffix, ".pte") ||
-			  !strcasecmp(suffix, ".bpte"));
-}
 
 /* Not inlined, so that other files need no room for a path on a small stack. */
 static __attribute__((noinline)) void report_model(int fd)
 {
 	char link[32], path[PATH_MAX] = "";
 	int saved = errno;
+	struct stat file;
 
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	if (channel_config() && readlink(link, path, sizeof(path) - 1) > 0)
-		channel_send_model(path);
+	if (channel_config() && readlink(link, path, sizeof(path) - 1) > 0 && !fstat(fd, &file))
+		channel_send_model(path, file.st_ino ^ (uint64_t)file.st_ctim.tv_sec << 32 ^
+						 file.st_ctim.tv_nsec);
 	errno = saved;
 }
 

@@ -10,6 +10,8 @@
 #ifndef PRELOAD_PROTOCOL_H
 #define PRELOAD_PROTOCOL_H
 
+#include <stdbool.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -19,7 +21,7 @@
 #define SHIM_FILE_NAME "libethosu-mon-preload.so"
 
 /* Holds a struct shim_config, as two letters from 'a' to 'p' for each byte. */
-#define SHIM_VARIABLE "ETHOSU_MON_SHIM_1"
+#define SHIM_VARIABLE "ETHOSU_MON_SHIM_2"
 
 enum shim_nxp_mode {
 	SHIM_NXP_NONE, /* the board does not have NXP's driver */
@@ -51,7 +53,7 @@ enum shim_notice_type {
 	SHIM_NOTICE_RING, /* with the process's ring. @id is a process whose models it inherited */
 	SHIM_NOTICE_COMMANDS, /* with a command stream, whose stream_id() is @id */
 	SHIM_NOTICE_NETWORK, /* likewise with NXP's network: a payload, or a whole model */
-	SHIM_NOTICE_MODEL, /* the path of a model that it has opened follows. @id is the time */
+	SHIM_NOTICE_MODEL, /* the path of a model that it has opened follows. @id is the file's stamp */
 	SHIM_NOTICE_WAKE, /* its ring is filling up */
 	SHIM_NOTICE_FAILURE, /* it cannot report. @id is the errno */
 };
@@ -61,7 +63,16 @@ struct shim_notice {
 	uint64_t key;
 	uint64_t id;
 	uint64_t type;
+	uint64_t time_ns;
 };
+
+static inline bool is_model_name(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && (!strcasecmp(suffix, ".tflite") || !strcasecmp(suffix, ".pte") ||
+			  !strcasecmp(suffix, ".bpte"));
+}
 
 #define SHIM_MAX_CONTENT (1 << 30)
 

@@ -2,16 +2,12 @@
 #include "app_models.h"
 
 #include "cli/alloc.h"
-#include "model/load.h"
+#include "preload/protocol.h"
+#include "proc.h"
 
-void app_models_start(struct app_models *models, const char *given, const struct vela_files *files)
+void app_models_add_given(struct app_models *models, const char *path)
 {
-	/* Files that were named belong to the given model. */
-	models->files.ignore = files && files->ignore;
-	if (!given)
-		return;
-	models->known[models->num_known++].path = realpath(given, NULL) ?: must(strdup(given));
-	models->num_numbered++;
+	models->known[models->num_known++].given_path = path;
 }
 
 static size_t count_openings(const struct app_models *models)
@@ -19,90 +15,160 @@ static size_t count_openings(const struct app_models *models)
 	return MIN(models->num_openings, MAX_OPENINGS);
 }
 
-static bool has_opened(const struct app_models *models, uint32_t pid, const char *path)
+static bool is_same_file(const struct model_file *a, const struct model_file *b)
 {
-	for (size_t i = 0; i < count_openings(models); i++)
-		if (models->openings[i].pid == pid && !strcmp(models->openings[i].path, path))
-			return true;
-	return false;
+	return a->stamp == b->stamp && a->user.uid == b->user.uid && !strcmp(a->path, b->path);
 }
 
-void app_models_opened(struct app_models *models, uint32_t pid, uint64_t time_ns, const char *path)
+static struct model_file copy_of(const struct model_file *file)
+{
+	struct model_file copy = *file;
+
+	copy.path = must(strdup(file->path));
+	return copy;
+}
+
+void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns)
 {
 	struct opening *oldest = &models->openings[models->num_openings % MAX_OPENINGS];
-	char *copy;
+	struct model_file copy;
 
-	if (has_opened(models, pid, path))
-		return;
-	copy = must(strdup(path));
-	free(oldest->path);
+	for (size_t i = 0; i < count_openings(models); i++) {
+		const struct model_file *earlier = &models->openings[i].file;
+
+		if (earlier->pid == file->pid && is_same_file(earlier, file))
+			return;
+	}
+	copy = copy_of(file);
+	free(oldest->file.path);
 	models->num_waiting += !oldest->waiting;
 	models->num_openings++;
-	*oldest = (struct opening){ pid, true, time_ns, copy };
+	*oldest = (struct opening){ copy, true, time_ns };
 }
 
-void app_models_inherit(struct app_models *models, uint32_t pid, uint32_t parent)
+static void find_mapped(struct app_models *models, pid_t pid, uint64_t time_ns)
 {
-	for (size_t i = 0; i < count_openings(models); i++)
-		if (models->openings[i].pid == parent)
-			app_models_opened(models, pid, models->openings[i].time_ns,
-					  models->openings[i].path);
-}
+	struct model_file file = { .pid = pid };
+	FILE *maps = proc_open_maps(pid, &file.user);
+	char *line = NULL;
+	size_t room = 0;
 
-static void load(struct app_models *models, const struct app_hooks *hooks,
-		 struct known_model *model)
-{
-	struct network *network = must_new(1, sizeof(*network));
-	struct ethosu_mon_error error;
-
-	if (network_load(network, model->path, &models->files, NULL, &error)) {
-		app_warn(hooks, "model", "a model that COMMAND opened gives no names: %s",
-			 error.message);
-		network_free(network);
-		free(network);
-		model->number = -1;
+	if (!maps)
 		return;
+	/* "ADDRESSES MODE OFFSET DEVICE INODE PATH" */
+	while (getline(&line, &room, maps) > 0) {
+		int inode_at = 0;
+
+		line[strcspn(line, "\n")] = '\0';
+		file.path = strchr(line, '/');
+		if (!file.path || !is_model_name(file.path) ||
+		    sscanf(line, "%*s %*s %*s %*s %n", &inode_at) < 0)
+			continue;
+		file.stamp = strtoull(line + inode_at, NULL, 10);
+		app_models_opened(models, &file, time_ns);
 	}
-	model->network = network;
-	model->number = models->num_numbered++;
-	hooks->on_model(network, hooks->data);
+	free(line);
+	fclose(maps);
+}
+
+void app_models_look_at(struct app_models *models, pid_t pid, uint64_t time_ns)
+{
+	for (size_t i = 0; i < MIN(models->num_seen, MAX_OPENINGS); i++)
+		if (models->seen[i] == pid)
+			return;
+	models->seen[models->num_seen++ % MAX_OPENINGS] = pid;
+
+	for (size_t i = 0; i < count_openings(models); i++)
+		if (models->openings[i].file.pid == pid)
+			return;
+	find_mapped(models, pid, time_ns);
+}
+
+void app_models_inherit(struct app_models *models, pid_t pid, pid_t parent)
+{
+	for (size_t i = 0; i < count_openings(models); i++) {
+		struct opening opening = models->openings[i];
+
+		if (opening.file.pid != parent)
+			continue;
+		opening.file.pid = pid;
+		app_models_opened(models, &opening.file, opening.time_ns);
+	}
 }
 
 /* Returns its number, or -1. */
-static int find_or_load(struct app_models *models, const struct app_hooks *hooks, const char *path)
+static int find_copy(struct app_models *models, uint64_t content_id)
 {
-	struct known_model *model;
+	for (size_t i = 0; i < models->num_known; i++) {
+		struct known_model *model = &models->known[i];
 
-	for (size_t i = 0; i < models->num_known; i++)
-		if (!strcmp(models->known[i].path, path))
-			return models->known[i].number;
-	if (models->num_known == MAX_APP_MODELS)
-		return -1;
-
-	model = &models->known[models->num_known++];
-	model->path = must(strdup(path));
-	load(models, hooks, model);
-	if (models->num_known == MAX_APP_MODELS)
-		app_warn(hooks, "model", "only the first %d models that COMMAND opens give names",
-			 MAX_APP_MODELS);
-	return model->number;
+		if (model->given_path)
+			model->content_id = model_content_id(model->given_path);
+		model->given_path = NULL;
+		if (model->content_id == content_id)
+			return (int)i;
+	}
+	return -1;
 }
 
-void app_models_use(struct app_models *models, const struct app_hooks *hooks, uint32_t pid)
+static int load(struct app_models *models, const struct app_hooks *hooks,
+		const struct model_file *file)
+{
+	struct network *network = must_new(1, sizeof(*network));
+	struct ethosu_mon_error error;
+	uint64_t content_id;
+	int number = -1;
+
+	if (model_load_as_user(file, &models->files, models->product, network, &content_id, &error)) {
+		app_warn(hooks, "model", "a model of process %d gives no names: %s", file->pid,
+			 error.message);
+	} else if ((number = find_copy(models, content_id)) < 0) {
+		models->known[models->num_known] = (struct known_model){ content_id, NULL, network };
+		hooks->on_model(network, hooks->data);
+		return (int)models->num_known++;
+	}
+	network_free(network);
+	free(network);
+	return number;
+}
+
+static int find_or_load(struct app_models *models, const struct app_hooks *hooks,
+			const struct model_file *file)
+{
+	int number;
+
+	for (size_t i = 0; i < models->num_tried; i++)
+		if (is_same_file(&models->tried[i].file, file))
+			return models->tried[i].number;
+	if (models->num_known == MAX_APP_MODELS || models->num_tried == MAX_MODEL_FILES) {
+		if (!models->warned_full)
+			app_warn(hooks, "model", "only the first %d models or %d files give names",
+				 MAX_APP_MODELS, MAX_MODEL_FILES);
+		models->warned_full = true;
+		return -1;
+	}
+
+	number = load(models, hooks, file);
+	must_make_room(models->tried, models->num_tried);
+	models->tried[models->num_tried++] = (struct tried_file){ copy_of(file), number };
+	return number;
+}
+
+void app_models_use(struct app_models *models, const struct app_hooks *hooks, pid_t pid)
 {
 	for (size_t i = models->num_openings - count_openings(models);
 	     i < models->num_openings && models->num_waiting; i++) {
 		struct opening *opening = &models->openings[i % MAX_OPENINGS];
 		int number;
 
-		if (!opening->waiting || (pid && opening->pid != pid))
+		if (!opening->waiting || (pid && opening->file.pid != pid))
 			continue;
 		opening->waiting = false;
 		models->num_waiting--;
-		number = hooks->on_model ? find_or_load(models, hooks, opening->path) : -1;
+		number = hooks->on_model ? find_or_load(models, hooks, &opening->file) : -1;
 		if (number >= 0)
 			app_put_event(hooks, &(struct app_event){ .type = APP_MODEL_USE,
-								  .pid = opening->pid,
+								  .pid = opening->file.pid,
 								  .time_ns = opening->time_ns,
 								  .id = number });
 	}
@@ -114,8 +180,10 @@ void app_models_free(struct app_models *models)
 		if (models->known[i].network)
 			network_free(models->known[i].network);
 		free(models->known[i].network);
-		free(models->known[i].path);
 	}
+	for (size_t i = 0; i < models->num_tried; i++)
+		free(models->tried[i].file.path);
+	free(models->tried);
 	for (size_t i = 0; i < count_openings(models); i++)
-		free(models->openings[i].path);
+		free(models->openings[i].file.path);
 }

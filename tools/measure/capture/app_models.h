@@ -1,45 +1,61 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The models that COMMAND has opened. A script may also copy or check model files,
- * so one is loaded only when the process that opened it runs something.
+ * The models that processes have opened or mapped. A script may also copy or check model
+ * files, so one is loaded only when the process that opened it runs something.
  */
 #ifndef TOOLS_MEASURE_CAPTURE_APP_MODELS_H
 #define TOOLS_MEASURE_CAPTURE_APP_MODELS_H
 
 #include "app_hooks.h"
-#include "model/vela/vela.h"
+#include "model_loader.h"
 
-#define MAX_APP_MODELS 64
+#define MAX_APP_MODELS 128
+#define MAX_MODEL_FILES 1024
 #define MAX_OPENINGS 256
 
 /* It starts as zeroes. */
 struct app_models {
+	const char *product;
+	struct vela_files files;
+
+	/* By number. */
 	struct known_model {
-		char *path;
-		struct network *network; /* NULL if it is the given one, or cannot be read */
-		int number; /* -1 if it cannot be read */
+		uint64_t content_id;
+		const char *given_path; /* until @content_id is needed */
+		struct network *network; /* NULL if it was given */
 	} known[MAX_APP_MODELS];
 	size_t num_known;
-	int num_numbered;
+
+	struct tried_file {
+		struct model_file file;
+		int number; /* -1 if it cannot be read */
+	} *tried;
+	size_t num_tried;
+	bool warned_full;
 
 	/* The latest, in a circle. */
 	struct opening {
-		uint32_t pid;
+		struct model_file file;
 		bool waiting;
 		uint64_t time_ns;
-		char *path;
 	} openings[MAX_OPENINGS];
 	size_t num_openings, num_waiting;
-	struct vela_files files;
+
+	/* The processes that were last looked at, in a circle. */
+	pid_t seen[MAX_OPENINGS];
+	size_t num_seen;
 };
 
-/* @given is the model that the caller has as number 0, or NULL. So may @files be. */
-void app_models_start(struct app_models *models, const char *given, const struct vela_files *files);
-void app_models_opened(struct app_models *models, uint32_t pid, uint64_t time_ns, const char *path);
+/* The caller has this model already. It gets the next number. */
+void app_models_add_given(struct app_models *models, const char *path);
+/* It copies the path. */
+void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns);
+/* Takes the models that a process has mapped as opened, unless they are known. */
+void app_models_look_at(struct app_models *models, pid_t pid, uint64_t time_ns);
 /* After fork(), a process can run what its parent has loaded. */
-void app_models_inherit(struct app_models *models, uint32_t pid, uint32_t parent);
+void app_models_inherit(struct app_models *models, pid_t pid, pid_t parent);
 /* Hands on the models of a process that runs something. With @pid 0, those of every process. */
-void app_models_use(struct app_models *models, const struct app_hooks *hooks, uint32_t pid);
+void app_models_use(struct app_models *models, const struct app_hooks *hooks, pid_t pid);
 void app_models_free(struct app_models *models);
 
 #endif /* TOOLS_MEASURE_CAPTURE_APP_MODELS_H */

@@ -4,17 +4,36 @@
 #include <errno.h>
 
 #include "cli/alloc.h"
+#include "error.h"
+#include "shim_file.h"
 #include "units.h"
+
+static void use_models(struct capture *capture, pid_t pid)
+{
+	struct app_models *models = &capture->models;
+
+	if (!models->product) {
+		models->product = capture->product;
+		/* Files that were named belong to a given model. */
+		models->files.ignore = capture->files && capture->files->ignore;
+		if (capture->given_model)
+			app_models_add_given(models, capture->given_model);
+		for (size_t i = 0; i < capture->num_given_models; i++)
+			app_models_add_given(models, capture->given_models[i]);
+	}
+	app_models_use(models, &capture->hooks, pid);
+}
 
 static void note_activity(struct capture *capture, pid_t pid)
 {
 	capture->heard = true;
-	app_models_use(&capture->models, &capture->hooks, pid);
+	use_models(capture, pid);
 }
 
-static void on_notice(pid_t pid, const struct shim_notice *notice, struct byte_span content,
-		      void *data)
+static void on_notice(const struct ucred *sender, const struct shim_notice *notice,
+		      struct byte_span content, void *data)
 {
+	pid_t pid = sender->pid;
 	struct capture *capture = data;
 
 	switch (notice->type) {
@@ -28,7 +47,10 @@ static void on_notice(pid_t pid, const struct shim_notice *notice, struct byte_s
 				content, notice->type == SHIM_NOTICE_COMMANDS);
 		break;
 	case SHIM_NOTICE_MODEL:
-		app_models_opened(&capture->models, pid, notice->id, (const char *)content.data);
+		app_models_opened(&capture->models,
+				  &(struct model_file){ (char *)content.data, notice->id, pid,
+							{ sender->uid, sender->gid } },
+				  notice->time_ns);
 		break;
 	case SHIM_NOTICE_FAILURE:
 		if (!capture->warned_failure)
@@ -70,7 +92,9 @@ static void add_job(struct capture *capture, pid_t pid, const char *comm,
 static void on_message(pid_t pid, const char *comm, const struct shim_message *message,
 		       const void *body, void *data)
 {
-	struct app_event event = { message->type, pid, message->time_ns, message->id, "" };
+	struct app_event event = {
+		.type = message->type, .pid = pid, .time_ns = message->time_ns, .id = message->id
+	};
 	struct capture *capture = data;
 	struct submission used;
 
@@ -128,16 +152,18 @@ int capture_start(struct capture *capture, struct shim_config *config,
 		  struct ethosu_mon_error *error)
 {
 	static const struct receiver_hooks hooks = { on_notice, on_message, on_lost };
-	int ret = shim_file_find(&capture->shim, error);
+	char *shim = shim_file_find();
+	int ret;
 
-	if (ret)
-		return ret;
+	if (!shim)
+		return fail(error, ENOENT,
+			    "the shim is not installed, and no folder such as /tmp can safely "
+			    "hold a library that every user may load");
 	ret = receiver_open(config, &hooks, capture, &capture->receiver, error);
-	if (ret)
-		return ret;
-	app_models_start(&capture->models, capture->given_model, capture->files);
-	set_environment(capture->shim.path, config);
-	return 0;
+	if (!ret)
+		set_environment(shim, config);
+	free(shim);
+	return ret;
 }
 
 void capture_drain(struct capture *capture)
@@ -150,13 +176,15 @@ void capture_drain(struct capture *capture)
 
 void capture_before_end(struct capture *capture, uint32_t pid, uint64_t end_ns)
 {
-	if (!capture->receiver || capture->firmware)
+	if (capture->firmware || !capture->product)
 		return;
 	if (end_ns >= capture->drained_ns)
 		capture_drain(capture);
-	/* The shim sees nothing of Arm's driver, and such jobs may not name their process. */
+	if (pid && capture->hooks.on_model)
+		app_models_look_at(&capture->models, (pid_t)pid, end_ns);
+	/* Where jobs are found by polling, they may not name their process. */
 	if (pid || !capture->heard)
-		app_models_use(&capture->models, &capture->hooks, pid);
+		use_models(capture, (pid_t)pid);
 }
 
 void capture_finish(struct capture *capture, bool had_jobs)
@@ -164,7 +192,7 @@ void capture_finish(struct capture *capture, bool had_jobs)
 	capture_drain(capture);
 	/* A model may have run on the CPU alone, in a runtime whose frames cannot be seen. */
 	if (!capture->heard && !had_jobs)
-		app_models_use(&capture->models, &capture->hooks, 0);
+		use_models(capture, 0);
 }
 
 void capture_stop(struct capture *capture)
@@ -176,7 +204,6 @@ void capture_stop(struct capture *capture)
 void capture_free(struct capture *capture)
 {
 	capture_stop(capture);
-	shim_file_release(&capture->shim);
 	app_models_free(&capture->models);
 	app_streams_free(&capture->streams);
 }

@@ -8,7 +8,6 @@
 #include "app_streams.h"
 #include "measure/source/firmware.h"
 #include "receiver.h"
-#include "shim_file.h"
 
 /* Ends a message that says that the shim saw nothing. */
 #define SHIM_LIMITS                                                                      \
@@ -20,6 +19,8 @@ struct capture {
 	struct app_hooks hooks;
 	const char *product;
 	const char *given_model; /* model 0, which the caller has already; or NULL */
+	const char *const *given_models; /* the caller has these already, as the first numbers */
+	size_t num_given_models;
 	const struct vela_files *files;
 	struct source *firmware; /* takes the jobs that the shim reports; or NULL */
 
@@ -28,7 +29,6 @@ struct capture {
 	bool heard; /* some process has used the NPU or run a frame */
 	struct app_streams streams;
 	struct app_models models;
-	struct shim_file shim;
 	bool warned_failure, warned_lost;
 };
 
@@ -36,7 +36,10 @@ struct capture {
 int capture_start(struct capture *capture, struct shim_config *config,
 		  struct ethosu_mon_error *error);
 void capture_drain(struct capture *capture);
-/* Call it before a job's END is passed on. @pid may be 0. */
+/*
+ * Call it before a job's END is passed on, also with no COMMAND and no capture_start(): it
+ * finds the models that the process has mapped. @pid may be 0.
+ */
 void capture_before_end(struct capture *capture, uint32_t pid, uint64_t end_ns);
 /* Call it before the last records. @had_jobs: any job has run. */
 void capture_finish(struct capture *capture, bool had_jobs);

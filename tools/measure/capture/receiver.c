@@ -102,6 +102,8 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 		unmap(mapping);
 		return;
 	}
+	/* The child that loads a model may be another user. */
+	madvise((void *)mapping.data, mapping.size, MADV_DONTFORK);
 	/* A process that has run another program has a new ring. */
 	for (; *link; link = &(*link)->next)
 		(*link)->gone |= (*link)->pid == pid;
@@ -112,18 +114,18 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 	*link = process;
 }
 
-static void handle_notice(struct receiver *receiver, pid_t pid, const struct shim_notice *notice,
+static void handle_notice(struct receiver *receiver, const struct ucred *sender, const struct shim_notice *notice,
 			  int fd, const char *text)
 {
 	struct byte_span content = { (const uint8_t *)text, strlen(text) }, mapping = { 0 };
 
 	if (notice->type == SHIM_NOTICE_RING) {
-		add_process(receiver, pid, fd);
+		add_process(receiver, sender->pid, fd);
 	} else if (notice->type != SHIM_NOTICE_MODEL && fd >= 0) {
 		mapping = map_sealed(fd, PROT_READ);
 		content = mapping;
 	}
-	receiver->hooks->notice(pid, notice, content, receiver->data);
+	receiver->hooks->notice(sender, notice, content, receiver->data);
 	unmap(mapping);
 }
 
@@ -156,7 +158,7 @@ static bool receive_notice(struct receiver *receiver)
 	}
 	if ((size_t)size >= sizeof(notice) && notice.key == receiver->key && sender.pid) {
 		text[size - sizeof(notice)] = '\0';
-		handle_notice(receiver, sender.pid, &notice, fd, text);
+		handle_notice(receiver, &sender, &notice, fd, text);
 	}
 	if (fd >= 0)
 		close(fd);

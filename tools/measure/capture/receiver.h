@@ -11,8 +11,8 @@
 /* What they are given is valid until they return. */
 struct receiver_hooks {
 	/* @content is the memfd's or the path, which ends with a NUL; otherwise it is empty. */
-	void (*notice)(pid_t pid, const struct shim_notice *notice, struct byte_span content,
-		       void *data);
+	void (*notice)(const struct ucred *sender, const struct shim_notice *notice,
+		       struct byte_span content, void *data);
 	void (*message)(pid_t pid, const char *comm, const struct shim_message *message,
 			const void *body, void *data);
 	void (*lost)(uint32_t jobs, uint32_t events, void *data);

@@ -2,14 +2,16 @@
 #include "shim_file.h"
 
 #include <fcntl.h>
-#include <libgen.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "error.h"
+#include "model/formats/file.h"
 #include "preload/protocol.h"
+
+#define MAX_SHIM_MIB 16
 
 /* This program may be the only file that was copied to the board, so it carries the shim. */
 extern const char carried_shim[], carried_shim_end[];
@@ -20,91 +22,117 @@ __asm__(".pushsection .rodata\n"
 	"carried_shim_end:\n"
 	".popsection");
 
-/* COMMAND may drop its privileges, and LD_PRELOAD is split at spaces and colons. */
-static bool anybody_can_preload(const char *path, mode_t access)
+/* In a sticky folder, others can add files but cannot take ours away. */
+static bool is_only_ours(const struct stat *status)
 {
-	char *rest = must(strdup(path));
-	struct statvfs filesystem;
-	struct stat status;
-	bool usable = *path == '/' && !strpbrk(path, " :") && !statvfs(path, &filesystem) &&
-		      !(filesystem.f_flag & ST_NOEXEC);
+	return (!status->st_uid || status->st_uid == geteuid()) &&
+	       (!(status->st_mode & (S_IWGRP | S_IWOTH)) ||
+		(S_ISDIR(status->st_mode) && status->st_mode & S_ISVTX));
+}
 
-	while (usable && rest[1]) {
-		usable = !stat(rest, &status) && status.st_mode & access;
-		access = S_IXOTH;
-		*(strrchr(rest + 1, '/') ?: rest + 1) = '\0';
+/*
+ * Checks every step of a path, from the root down. A link is refused. COMMAND may drop its
+ * privileges, so everybody needs access. LD_PRELOAD is split at spaces and colons, and
+ * expands what follows a $.
+ */
+static bool is_safe(const char *path, mode_t type)
+{
+	struct statvfs file_system;
+	const char *end = path;
+	bool safe = *path == '/' && !strpbrk(path, " :$");
+
+	while (safe && *end) {
+		struct stat status;
+		char *step;
+
+		end = strchrnul(end + 1, '/');
+		step = must(strndup(path, end - path));
+		safe = !lstat(step, &status) && is_only_ours(&status) &&
+		       (status.st_mode & S_IFMT) == (*end ? S_IFDIR : type) &&
+		       status.st_mode & (S_ISDIR(status.st_mode) ? S_IXOTH : S_IROTH);
+		free(step);
 	}
-	free(rest);
-	return usable;
+	return safe && !statvfs(path, &file_system) && !(file_system.f_flag & ST_NOEXEC);
+}
+
+static bool safely_holds(const char *path, const void *bytes, size_t count)
+{
+	char *content;
+	size_t size;
+	bool holds;
+
+	if (!is_safe(path, S_IFREG) || ethosu_read_file(path, MAX_SHIM_MIB, &content, &size, NULL))
+		return false;
+	holds = memmem(content, size, bytes, count);
+	free(content);
+	return holds;
 }
 
 /* The file of another release does not know our variable. */
-static bool is_our_shim(const char *path)
+static char *find_installed(void)
 {
-	FILE *file = anybody_can_preload(path, S_IROTH) ? fopen(path, "re") : NULL;
-	char *text = NULL;
-	bool found = false;
-	size_t size = 0;
+	char *path = realpath(ETHOSU_MON_SHIMDIR "/" SHIM_FILE_NAME, NULL);
 
-	if (!file)
-		return false;
-	while (!found && getdelim(&text, &size, '\0', file) > 0)
-		found = strstr(text, SHIM_VARIABLE "=");
-	free(text);
-	fclose(file);
-	return found;
+	if (path && safely_holds(path, SHIM_VARIABLE "=", strlen(SHIM_VARIABLE "=")))
+		return path;
+	free(path);
+	return NULL;
 }
 
-static int write_copy(struct shim_file *shim, const char *folder, struct ethosu_mon_error *error)
+/* The sticky bit tells systemd not to clear the file away when it grows old. */
+static char *write_copy(const char *folder)
 {
 	ssize_t size = carried_shim_end - carried_shim;
 	char *path = text_printf("%s/ethosu-mon.XXXXXX.so", folder);
-	int fd = mkostemps(path, strlen(".so"), O_CLOEXEC), ret = 0;
+	int fd = mkostemps(path, strlen(".so"), O_CLOEXEC);
+	bool written = fd >= 0 && write(fd, carried_shim, size) == size &&
+		       !fchmod(fd, S_ISVTX | 0444);
 
-	/* A write that stops short sets no errno. */
-	if (fd >= 0)
-		errno = ENOSPC;
-	if (fd < 0 || write(fd, carried_shim, size) != size || fchmod(fd, 0644))
-		ret = fail_errno(error, "cannot write the shim to %s", folder);
 	if (fd >= 0)
 		close(fd);
-	if (!ret) {
-		*shim = (struct shim_file){ path, true };
-		return 0;
-	}
+	if (written)
+		return path;
 	if (fd >= 0)
 		unlink(path);
 	free(path);
-	return ret;
+	return NULL;
 }
 
-int shim_file_find(struct shim_file *shim, struct ethosu_mon_error *error)
+/*
+ * A copy is never removed: a child of COMMAND may name it in LD_PRELOAD long after we have
+ * ended, and another user could then create it. So all runs share one copy.
+ */
+static char *find_or_write_copy(const char *folder)
 {
-	const char *folders[] = { secure_getenv("TMPDIR") ?: "/tmp", "/tmp", "/dev/shm", "/run" };
-	char *program = realpath("/proc/self/exe", NULL);
-	const char *homes[] = { program ? dirname(program) : "", ETHOSU_MON_SHIMDIR };
-	int ret = fail(error, ENOENT,
-		       "the shim is not installed, and no folder such as /tmp can "
-		       "hold a library that every user may load");
+	size_t size = carried_shim_end - carried_shim;
+	char *shared = text_printf("%s/ethosu-mon.%u.%" PRIx64 ".so", folder, geteuid(),
+				   stream_id(carried_shim, size));
+	char *own;
 
-	for (size_t i = 0; i < ARRAY_SIZE(homes) && ret; i++) {
-		shim->path = text_printf("%s/" SHIM_FILE_NAME, homes[i]);
-		if (is_our_shim(shim->path))
-			ret = 0;
-		else
-			shim_file_release(shim);
+	if (safely_holds(shared, carried_shim, size))
+		return shared;
+	own = write_copy(folder);
+	if (!own || link(own, shared)) {
+		free(shared);
+		return own;
 	}
-	free(program);
-	for (size_t i = 0; i < ARRAY_SIZE(folders) && ret; i++)
-		if (anybody_can_preload(folders[i], S_IXOTH))
-			ret = write_copy(shim, folders[i], error);
-	return ret;
+	unlink(own);
+	free(own);
+	return shared;
 }
 
-void shim_file_release(struct shim_file *shim)
+char *shim_file_find(void)
 {
-	if (shim->temporary)
-		unlink(shim->path);
-	free(shim->path);
-	*shim = (struct shim_file){ 0 };
+	/* Best is a folder in which nobody else can create anything. */
+	const char *folders[] = { "/run", "/var/cache", "/tmp", "/dev/shm", secure_getenv("TMPDIR") };
+	char *path = find_installed();
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders) && !path; i++) {
+		char *folder = folders[i] ? realpath(folders[i], NULL) : NULL;
+
+		if (folder && is_safe(folder, S_IFDIR))
+			path = find_or_write_copy(folder);
+		free(folder);
+	}
+	return path;
 }

@@ -3,17 +3,10 @@
 #ifndef TOOLS_MEASURE_CAPTURE_SHIM_FILE_H
 #define TOOLS_MEASURE_CAPTURE_SHIM_FILE_H
 
-#include <ethosu-mon/error.h>
-#include <stdbool.h>
-
-/* It starts as zeroes. */
-struct shim_file {
-	char *path;
-	bool temporary;
-};
-
-/* Returns 0 or a negative errno. */
-int shim_file_find(struct shim_file *shim, struct ethosu_mon_error *error);
-void shim_file_release(struct shim_file *shim);
+/*
+ * Returns a path to free(), or NULL if there is no safe place. No other user can change the
+ * file, or put another one under its name.
+ */
+char *shim_file_find(void);
 
 #endif /* TOOLS_MEASURE_CAPTURE_SHIM_FILE_H */
