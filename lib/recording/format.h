@@ -55,6 +55,10 @@ enum record_tag {
 #define SOURCE_QREAD_TRACE 0x8
 /* The recorder started COMMAND, so its first job is that of a frame's start. */
 #define SOURCE_HAS_COMMAND 0x10
+/* The NPU was left to sleep, and each job says how long it took to wake it. */
+#define SOURCE_SEES_WAKING 0x20
+/* Measuring kept the NPU awake though nobody asked for that, so frames may seem too short. */
+#define SOURCE_HELD_AWAKE 0x40
 
 #define STATUS_RUNNING 0x1
 

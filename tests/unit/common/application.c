@@ -31,7 +31,11 @@ static void emit(struct player *player, enum ethosu_mon_record_type type)
 
 static void emit_app_event(struct player *player, enum app_event_type type, uint64_t id)
 {
-	struct app_event event = { type, player->job.pid, player->record.time_ns, id, "app" };
+	struct app_event event = { .type = type,
+				   .pid = player->job.pid,
+				   .time_ns = player->record.time_ns,
+				   .id = id,
+				   .comm = "app" };
 
 	if (type == APP_MODEL_USE || type == APP_STREAM_USE || !player->application->hides_frames)
 		recording_put_app_event(&player->writer, &event);

@@ -127,8 +127,11 @@ void scenario_lose_job(struct scenario *scenario, const struct scenario_stream *
 void scenario_event(struct scenario *scenario, enum app_event_type type, uint32_t pid, uint64_t id)
 {
 	recording_put_app_event(&scenario->writer,
-				&(struct app_event){ type, pid, scenario->record.time_ns, id,
-						     "app" });
+				&(struct app_event){ .type = type,
+						     .pid = pid,
+						     .time_ns = scenario->record.time_ns,
+						     .id = id,
+						     .comm = "app" });
 }
 
 void scenario_use(struct scenario *scenario, const struct scenario_stream *stream)
