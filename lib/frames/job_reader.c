@@ -39,7 +39,7 @@ int job_reader_open(struct job_reader *reader, struct recording *recording,
 		.recording = recording,
 		.options = *options,
 		.frames = frames_new(&frame_options, source->start_ns),
-		.active_event = -1,
+		.active_event = recording->active_event,
 	};
 	if (!reader->frames || (options->model && frames_add_model(reader->frames, options->model)))
 		return fail_memory(error);
@@ -108,7 +108,7 @@ static void join_stages(struct job_reader *reader, struct process_name *process)
 static void begin_job(struct job_reader *reader)
 {
 	const struct recording *recording = reader->recording;
-	uint64_t queued_ns = recording->inference.queued_ns, now_ns = recording->time_ns;
+	uint64_t now_ns = recording->time_ns;
 
 	reader->in_job = true;
 	reader->num_events = recording->num_counting;
@@ -118,7 +118,7 @@ static void begin_job(struct job_reader *reader)
 	}
 	reader->job = (struct job){
 		.process.pid = recording->pid,
-		.submit_ns = queued_ns && queued_ns <= now_ns ? now_ns - queued_ns + 1 : 0,
+		.submit_ns = recording->inference.queued_ns,
 		.begin_ns = now_ns,
 		.clock_hz = reader->options.clock_hz ?: recording->clock_hz,
 		.traced = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
@@ -133,10 +133,7 @@ double job_reader_count(const struct job_reader *reader, size_t slot)
 	const struct recording *recording = reader->recording;
 	uint16_t event = reader->events[slot];
 
-	for (size_t i = 0; i < recording->num_counting; i++)
-		if (recording->counting[i] == event && recording->inference.whole >> i & 1)
-			return (double)(recording->values[event] - reader->begin_values[slot]);
-	return -1;
+	return recording->whole[event] ? (double)recording->counts[event] : -1;
 }
 
 static uint64_t active_cycles(const struct job_reader *reader)
@@ -217,11 +214,6 @@ static int take_record(struct job_reader *reader, int tag)
 	switch (tag) {
 	case 0:
 		return finish(reader);
-	case TAG_EVENT:
-		if (reader->active_event < 0 &&
-		    !strcmp(recording->event_names[recording->num_events - 1], "npu_active"))
-			reader->active_event = (int)recording->num_events - 1;
-		return 0;
 	case TAG_BEGIN:
 		if (reader->in_job && add_loss(reader))
 			return -ENOMEM;
@@ -244,9 +236,10 @@ int job_reader_next(struct job_reader *reader, struct ethosu_mon_error *error)
 {
 	int tag;
 
-	do
-		tag = recording_next(reader->recording, error);
-	while (tag == TAG_END && !reader->in_job);
+	do {
+		tag = reader->recording->held_tag ?: recording_next(reader->recording, error);
+		reader->recording->held_tag = 0;
+	} while (tag == TAG_END && !reader->in_job);
 
 	if (tag < 0 || tag == TAG_SAMPLE)
 		return tag;

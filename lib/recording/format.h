@@ -4,13 +4,14 @@
 #define LIB_RECORDING_FORMAT_H
 
 #include <endian.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #define RECORDING_MAGIC "\211ETHOSU\n"
 #define RECORDING_MAGIC_SIZE 8
 #define RECORDING_HEADER_SIZE 12
-#define RECORDING_VERSION 2
+#define RECORDING_VERSION 3
 
 /* Its size, the complement of that, and its checksum. */
 #define CHUNK_HEADER_SIZE 12
@@ -19,6 +20,9 @@
 #define RECORDING_MAX_COUNTING 32
 #define RECORDING_MAX_MODELS 256
 #define RECORDING_MAX_NOTES 64
+
+/* A run of samples has a column for QREAD, the time, the cycles and each event. */
+#define RUN_MAX_COLUMNS (3 + RECORDING_MAX_COUNTING)
 
 enum record_tag {
 	TAG_SAMPLE = 1,
@@ -41,6 +45,9 @@ enum record_tag {
 	TAG_SYNC,
 	TAG_APP_EVENT,
 	TAG_NOTE,
+	TAG_SAMPLES,
+	TAG_STEP,
+	TAG_RESUME,
 	/* In no file: the reader has skipped damaged bytes, and records are missing here. */
 	TAG_DAMAGE = 256,
 };
@@ -55,10 +62,12 @@ enum record_tag {
 #define SOURCE_QREAD_TRACE 0x8
 /* The recorder started COMMAND, so its first job is that of a frame's start. */
 #define SOURCE_HAS_COMMAND 0x10
-/* The NPU was left to sleep, and each job says how long it took to wake it. */
+/* Each job says how long it took to wake the NPU. */
 #define SOURCE_SEES_WAKING 0x20
-/* Measuring kept the NPU awake though nobody asked for that, so frames may seem too short. */
-#define SOURCE_HELD_AWAKE 0x40
+
+#define SETUP_CLOCK_MEASURED 0x1
+#define SETUP_CLOCK_AT_MOST 0x2
+#define SETUP_KEPT_AWAKE 0x4
 
 #define STATUS_RUNNING 0x1
 
@@ -72,9 +81,11 @@ struct recording_source {
 	uint32_t config;
 	uint32_t flags;
 	uint64_t start_ns; /* CLOCK_MONOTONIC */
-	uint64_t date_s; /* since 1970 */
+	uint64_t date_s; /* the same moment, since 1970 */
+	uint32_t date_fraction_ns;
 	uint64_t sram_bytes; /* the board's, or 0 if that is not known */
 	uint64_t warmup; /* frames to leave out at the start of each section */
+	uint32_t pid; /* the only process to analyse, or 0 */
 };
 
 /* How COMMAND ended. */
@@ -88,6 +99,13 @@ struct recording_ending {
 	} how;
 	uint32_t code;
 	uint64_t stop_ns; /* when the measurement ended, or 0 if that is not known */
+	bool cut_off; /* the records end earlier than that, at --max-size */
+};
+
+/* What a measurement had lost by some time. */
+struct recording_losses {
+	uint64_t time_ns;
+	uint64_t gaps, samples, jobs;
 };
 
 /* Fletcher's two sums over 32-bit words, the last padded with zeroes, folded into one word. */

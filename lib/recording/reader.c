@@ -8,8 +8,8 @@
 
 static inline void get_point(struct recording *recording, struct field_reader *fields)
 {
-	recording->time_ns += field_get_number(fields);
-	recording->cycles += field_get_number(fields);
+	recording->monitor.time_ns += field_get_number(fields);
+	recording->monitor.cycles += field_get_number(fields);
 	for (size_t i = 0; i < recording->num_counting; i++)
 		recording->values[recording->counting[i]] += field_get_number(fields);
 }
@@ -33,7 +33,11 @@ static void get_source(struct recording *recording, struct field_reader *fields)
 		source->sram_bytes = field_get_number(fields);
 		source->warmup = field_get_number(fields);
 	}
-	recording->time_ns = source->start_ns;
+	if (field_follows(fields)) {
+		source->date_fraction_ns = field_get_u32(fields);
+		source->pid = field_get_u32(fields);
+	}
+	recording->monitor.time_ns = source->start_ns;
 }
 
 /* Changes nothing if the record is bad. */
@@ -51,87 +55,202 @@ static void get_setup(struct recording *recording, struct field_reader *fields)
 	if (fields->bad)
 		return;
 
+	if (field_follows(fields)) {
+		uint64_t flags = field_get_number(fields);
+
+		recording->totals.clock_measured = flags & SETUP_CLOCK_MEASURED;
+		recording->totals.clock_at_most = flags & SETUP_CLOCK_AT_MOST;
+		recording->totals.kept_awake = flags & SETUP_KEPT_AWAKE;
+	}
 	recording->interval_ns = interval_ns;
 	recording->clock_changed |= recording->clock_hz && clock_hz &&
 				    clock_hz != recording->clock_hz;
 	recording->clock_hz = clock_hz ?: recording->clock_hz;
 	recording->num_counting = count;
 	memcpy(recording->counting, counting, count * sizeof(*counting));
+	memset(recording->is_counting, 0, recording->num_events * sizeof(*recording->is_counting));
+	for (size_t i = 0; i < count; i++)
+		recording->is_counting[counting[i]] = true;
 	recording->has_setup = true;
 	recording->unsure = false;
 }
 
 static void get_state(struct recording *recording, struct field_reader *fields)
 {
-	recording->status = field_get_u32(fields);
-	recording->flags = field_get_u32(fields);
+	recording->monitor.status = field_get_u32(fields);
+	recording->monitor.flags = field_get_u32(fields);
 }
 
 static void get_process(struct recording *recording, struct field_reader *fields)
 {
 	recording->pid = field_get_u32(fields);
 	field_copy_text(fields, recording->comm, sizeof(recording->comm));
+	if (recording->version >= 3)
+		recording->tid = field_get_u32(fields);
 }
 
 static void get_sync(struct recording *recording, struct field_reader *fields)
 {
 	uint64_t time_ns = field_get_number(fields);
 
-	recording->damaged_ns += time_ns - MIN(time_ns, recording->time_ns);
-	recording->time_ns = MAX(time_ns, recording->time_ns);
+	recording->damaged_ns += time_ns - MIN(time_ns, recording->monitor.time_ns);
+	recording->monitor.time_ns = MAX(time_ns, recording->monitor.time_ns);
 	get_state(recording, fields);
 	get_process(recording, fields);
 	get_setup(recording, fields);
 }
 
+static void get_begin(struct recording *recording, struct field_reader *fields)
+{
+	struct ethosu_mon_inference *job = &recording->inference;
+	uint64_t now_ns = recording->monitor.time_ns, queued_ns = field_get_number(fields);
+
+	*job = (struct ethosu_mon_inference){
+		.sequence = job->sequence + 1,
+		.queued_ns = queued_ns && queued_ns <= now_ns ? now_ns - queued_ns + 1 : 0,
+		.begin_ns = now_ns,
+		.begin_cycles = recording->monitor.cycles,
+		.pid = recording->pid,
+		.tid = recording->tid,
+		.counts = recording->counts,
+		.whole = recording->whole,
+	};
+	memcpy(job->comm, recording->comm, sizeof(job->comm));
+	fields->bad |= recording->unsure && recording->version == 1 && field_follows(fields);
+	if (field_follows(fields))
+		job->wake_ns = field_get_number(fields);
+	if (field_follows(fields)) {
+		job->flags = ETHOSU_MON_INFERENCE_EARLY;
+		job->begin_ns -= field_get_bounded(fields, now_ns);
+	}
+	memcpy(recording->begin_values, recording->values,
+	       recording->num_events * sizeof(*recording->values));
+	recording->monitor.inference = job;
+}
+
 static void get_end(struct recording *recording, struct field_reader *fields)
 {
-	struct recorded_inference *inference = &recording->inference;
+	struct ethosu_mon_inference *job = &recording->inference;
+	uint32_t whole;
 
-	inference->flags = field_get_u32(fields);
-	inference->whole = field_get_u32(fields);
-	inference->length = field_get_u32(fields);
-	inference->qbase = field_get_number(fields);
-	inference->regioncfg = field_get_u32(fields);
+	job->flags = field_get_u32(fields);
+	whole = field_get_u32(fields);
+	job->length = field_get_u32(fields);
+	job->qbase = field_get_number(fields);
+	job->regioncfg = field_get_u32(fields);
+	job->end_ns = recording->monitor.time_ns;
+	job->cycles = recording->monitor.cycles - job->begin_cycles;
 	if (recording->unsure && recording->num_counting < recording->num_events)
-		inference->whole = 0;
+		whole = 0;
+
+	for (size_t i = 0; i < recording->num_events; i++)
+		recording->counts[i] = recording->values[i] - recording->begin_values[i];
+	memset(recording->whole, 0, recording->num_events * sizeof(*recording->whole));
+	for (size_t i = 0; i < recording->num_counting; i++)
+		recording->whole[recording->counting[i]] = whole >> i & 1;
+}
+
+static void get_gap(struct recording *recording, struct field_reader *fields)
+{
+	struct ethosu_mon_record *monitor = &recording->monitor;
+	uint64_t length_ns;
+
+	monitor->gap_cause = field_get_u32(fields);
+	length_ns = field_get_number(fields);
+	monitor->gap_since_ns = monitor->time_ns - MIN(length_ns, monitor->time_ns);
+	recording->gaps++;
+}
+
+/* A total of the whole measurement, less the part from before the recording's start. */
+static uint64_t get_total(struct field_reader *fields, uint64_t before)
+{
+	uint64_t total = field_get_number(fields);
+
+	return total - MIN(before, total);
 }
 
 /* Records that start with a point. */
 static void get_timed(struct recording *recording, int tag, struct field_reader *fields)
 {
-	struct recorded_inference *inference = &recording->inference;
-
 	get_point(recording, fields);
 	switch (tag) {
 	case TAG_SETUP:
 		get_setup(recording, fields);
 		break;
 	case TAG_BEGIN:
-		inference->begin_ns = recording->time_ns;
-		inference->begin_cycles = recording->cycles;
-		inference->queued_ns = field_get_number(fields);
-		fields->bad |= recording->unsure && field_follows(fields);
+		get_begin(recording, fields);
 		break;
 	case TAG_END:
 		get_end(recording, fields);
 		break;
 	case TAG_GAP:
-		recording->gap_cause = field_get_u32(fields);
-		recording->gaps++;
+		get_gap(recording, fields);
 		break;
 	default:
-		recording->lost_samples = field_get_number(fields);
-		recording->lost_inferences = field_get_number(fields);
+		recording->lost_samples = get_total(fields, recording->before.samples);
+		recording->lost_inferences = get_total(fields, recording->before.jobs);
 	}
+}
+
+static void get_run(struct recording *recording, struct field_reader *fields)
+{
+	struct sample_run *run = &recording->run;
+	size_t count = field_get_bounded(fields, CHUNK_MAX_SIZE);
+
+	for (size_t i = 0; i < 3 + recording->num_counting; i++) {
+		size_t width = field_get_bounded(fields, FIELD_NUMBER_SIZE - 1);
+
+		fields->bad |= !width || count * width > (size_t)(fields->end - fields->cursor);
+		if (fields->bad)
+			return;
+		run->columns[i] =
+			(struct run_column){ fields->cursor, width, (1ULL << 8 * width) - 1 };
+		fields->cursor += count * width;
+	}
+	run->count = count;
+}
+
+static inline uint64_t next_in_column(struct run_column *column)
+{
+	uint64_t bytes;
+
+	memcpy(&bytes, column->cursor, sizeof(bytes));
+	column->cursor += column->width;
+	return le64toh(bytes) & column->mask;
+}
+
+static int next_in_run(struct recording *recording)
+{
+	struct run_column *column = recording->run.columns;
+
+	recording->run.count--;
+	recording->monitor.qread = next_in_column(column++);
+	recording->monitor.time_ns += next_in_column(column++);
+	recording->monitor.cycles += next_in_column(column++);
+	for (size_t i = 0; i < recording->num_counting; i++)
+		recording->values[recording->counting[i]] += next_in_column(column++);
+	return TAG_SAMPLE;
+}
+
+static void get_resume(struct recording *recording, struct field_reader *fields)
+{
+	struct recording_losses *before = &recording->before;
+
+	before->time_ns = field_get_number(fields);
+	before->gaps = field_get_number(fields);
+	before->samples = field_get_number(fields);
+	before->jobs = field_get_number(fields);
+	recording->monitor.time_ns = MAX(recording->monitor.time_ns, before->time_ns);
+	recording->unsure = true;
 }
 
 static void get_stop(struct recording *recording, struct field_reader *fields)
 {
 	recording->hit_max_size = field_get_number(fields);
-	recording->gaps = field_get_number(fields);
-	recording->lost_samples = field_get_number(fields);
-	recording->lost_inferences = field_get_number(fields);
+	recording->ending.cut_off = recording->hit_max_size;
+	recording->gaps = get_total(fields, recording->before.gaps);
+	recording->lost_samples = get_total(fields, recording->before.samples);
+	recording->lost_inferences = get_total(fields, recording->before.jobs);
 	recording->missed_samples = field_get_number(fields);
 	if (field_follows(fields)) {
 		uint64_t how = field_get_number(fields);
@@ -146,11 +265,39 @@ static void get_stop(struct recording *recording, struct field_reader *fields)
 
 static void get_app_event(struct app_event *event, struct field_reader *fields)
 {
-	event->type = field_get_u32(fields);
+	*event = (struct app_event){ .type = field_get_u32(fields) };
 	event->pid = field_get_u32(fields);
 	event->time_ns = field_get_number(fields);
 	event->id = field_get_number(fields);
 	field_copy_text(fields, event->comm, sizeof(event->comm));
+	if (!field_follows(fields))
+		return;
+	event->tid = field_get_u32(fields);
+	event->step = field_get_u32(fields);
+	event->op = field_get_u32(fields);
+	event->duration_ns = field_get_number(fields);
+	field_copy_text(fields, event->name, sizeof(event->name));
+}
+
+/* All else is that of the event before. */
+static void get_step(struct app_event *event, struct field_reader *fields)
+{
+	event->type = APP_STEP;
+	event->step = field_get_u32(fields);
+	event->time_ns += field_get_number(fields);
+}
+
+static void get_event(struct recording *recording, struct field_reader *fields)
+{
+	char *name;
+
+	fields->bad = recording->num_events == ETHOSU_MON_MAX_EVENTS || recording->is_open;
+	if (fields->bad)
+		return;
+	name = field_get_text(fields);
+	if (name && recording->active_event < 0 && !strcmp(name, "npu_active"))
+		recording->active_event = (int)recording->num_events;
+	recording->event_names[recording->num_events++] = name;
 }
 
 static void get_note(struct recording *recording, struct field_reader *fields)
@@ -183,10 +330,7 @@ static int get_record(struct recording *recording, int tag, struct field_reader 
 		get_source(recording, fields);
 		break;
 	case TAG_EVENT:
-		fields->bad = recording->num_events == ETHOSU_MON_MAX_EVENTS ||
-			      recording->has_setup;
-		if (!fields->bad)
-			recording->event_names[recording->num_events++] = field_get_text(fields);
+		get_event(recording, fields);
 		break;
 	case TAG_STATE:
 		get_state(recording, fields);
@@ -213,6 +357,15 @@ static int get_record(struct recording *recording, int tag, struct field_reader 
 		break;
 	case TAG_APP_EVENT:
 		get_app_event(&recording->app_event, fields);
+		break;
+	case TAG_STEP:
+		get_step(&recording->app_event, fields);
+		break;
+	case TAG_SAMPLES:
+		get_run(recording, fields);
+		break;
+	case TAG_RESUME:
+		get_resume(recording, fields);
 		break;
 	case TAG_NOTE:
 		get_note(recording, fields);
@@ -297,6 +450,8 @@ int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 	const uint8_t *start;
 	int tag, ret;
 
+	if (recording->run.count)
+		return next_in_run(recording);
 	while (recording->cursor == recording->end) {
 		if (recording->at_end)
 			return 0;
@@ -314,7 +469,7 @@ int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 
 	fields = (struct field_reader){ .cursor = start + 1, .end = recording->end, .bad = !tag };
 	if (tag == TAG_SAMPLE) {
-		recording->qread = field_get_u32(&fields);
+		recording->monitor.qread = field_get_u32(&fields);
 		get_point(recording, &fields);
 		recording->cursor = fields.cursor;
 	} else {
@@ -332,6 +487,21 @@ int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 	return fail_corrupt(recording, "", error);
 }
 
+static int read_events(struct recording *recording, struct ethosu_mon_error *error)
+{
+	int tag;
+
+	do
+		tag = recording_next(recording, error);
+	while (tag == TAG_EVENT);
+	recording->held_tag = MAX(tag, 0);
+	recording->is_open = true;
+	recording->monitor.num_events = recording->num_events;
+	recording->monitor.values = recording->values;
+	recording->monitor.counting = recording->is_counting;
+	return MIN(tag, 0);
+}
+
 int recording_open(struct recording *recording, FILE *file, const char *path,
 		   struct ethosu_mon_error *error)
 {
@@ -341,6 +511,7 @@ int recording_open(struct recording *recording, FILE *file, const char *path,
 
 	*recording = (struct recording){
 		.path = path,
+		.active_event = -1,
 		.chunks = { .file = file, .position = RECORDING_HEADER_SIZE },
 	};
 	if (fread(header, sizeof(header), 1, file) != 1 ||
@@ -362,7 +533,7 @@ int recording_open(struct recording *recording, FILE *file, const char *path,
 			    path);
 	if (!tag)
 		return fail(error, EBADMSG, "%s is cut short before its first record", path);
-	return tag < 0 ? tag : 0;
+	return tag < 0 ? tag : read_events(recording, error);
 }
 
 void recording_close(struct recording *recording)

@@ -3,27 +3,24 @@
 #ifndef LIB_RECORDING_READER_H
 #define LIB_RECORDING_READER_H
 
-#include "app_event.h"
 #include "chunks.h"
-#include "format.h"
 #include "model_reader.h"
-
-struct recorded_inference {
-	uint64_t begin_ns;
-	uint64_t begin_cycles;
-	uint64_t queued_ns; /* how long it waited, plus 1; 0 if not known */
-	/* From its END: */
-	uint32_t flags; /* ETHOSU_MON_INFERENCE_* */
-	uint32_t whole; /* a bit for each of @counting whose count is exact */
-	uint32_t length;
-	uint64_t qbase;
-	uint32_t regioncfg;
-};
+#include "record.h"
 
 /* A warning from the time of recording. */
 struct recorded_note {
 	char *id; /* for programs, such as "fast_scratch" */
 	char *text;
+};
+
+/* What is left of a SAMPLES record. */
+struct sample_run {
+	size_t count;
+	struct run_column {
+		const uint8_t *cursor;
+		size_t width;
+		uint64_t mask;
+	} columns[RUN_MAX_COLUMNS];
 };
 
 /* All is as of the latest record. */
@@ -33,23 +30,27 @@ struct recording {
 	struct recording_source source;
 	size_t num_events;
 	char *event_names[ETHOSU_MON_MAX_EVENTS];
+	int active_event; /* the position of npu_active, or -1 */
 	struct recorded_models models;
 	struct network captured;
 	struct recorded_note notes[RECORDING_MAX_NOTES];
 	size_t num_notes;
 
-	uint64_t time_ns;
-	uint64_t cycles;
+	union {
+		struct ethosu_mon_record monitor;
+		struct { /* For the users of job_reader.h only. */
+			uint32_t type, flags;
+			uint64_t time_ns, cycles;
+			uint32_t qread, status;
+			const void *pointers[4];
+			uint64_t gap_since_ns;
+			uint32_t gap_cause;
+		};
+	};
 	uint64_t values[ETHOSU_MON_MAX_EVENTS];
-	uint32_t qread, status, flags;
 	uint64_t interval_ns, clock_hz;
 	size_t num_counting;
 	uint16_t counting[RECORDING_MAX_COUNTING];
-	uint32_t pid;
-	char comm[PROCESS_NAME_SIZE];
-	struct recorded_inference inference;
-	struct app_event app_event;
-	uint32_t gap_cause;
 
 	uint64_t gaps, lost_samples, lost_inferences, missed_samples;
 	uint64_t damaged_chunks; /* damaged chunks that follow one another count as one */
@@ -64,14 +65,29 @@ struct recording {
 	/* Private. */
 	struct chunk_reader chunks;
 	const uint8_t *cursor, *end;
+	struct sample_run run;
+	uint32_t pid, tid;
+	char comm[PROCESS_NAME_SIZE];
+	struct ethosu_mon_inference inference;
+	struct ethosu_mon_status totals;
+	struct app_event app_event;
+	uint64_t begin_values[ETHOSU_MON_MAX_EVENTS], counts[ETHOSU_MON_MAX_EVENTS];
+	bool is_counting[ETHOSU_MON_MAX_EVENTS], whole[ETHOSU_MON_MAX_EVENTS];
+	struct recording_losses before; /* its start, if it holds only a last stretch */
+	int held_tag; /* of a record that has been read and not yet given, or 0 */
+	size_t models_given;
+	bool is_open, stop_given;
 	bool has_setup;
 	bool unsure; /* the latest SETUP may have been in a damaged chunk */
 };
 
-/* @file stays the caller's. Always close @recording. */
+/* Reads the source and the events. @file stays the caller's. Always close @recording. */
 int recording_open(struct recording *recording, FILE *file, const char *path,
 		   struct ethosu_mon_error *error);
-/* Returns the tag of the next record, 0 at the end, or a negative errno. */
+/* Returns 1 with the next @record, 0 after the RECORD_STOP, or a negative errno. */
+int recording_read(struct recording *recording, struct record *record,
+		   struct ethosu_mon_error *error);
+/* The step below that: returns the tag of the file's next record, 0 at the end, or the same. */
 int recording_next(struct recording *recording, struct ethosu_mon_error *error);
 void recording_close(struct recording *recording);
 

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "writer.h"
 
-#include <errno.h>
-#include <math.h>
-#include <unistd.h>
-
 #include "array.h"
-
-/* Room under --max-size for the largest record of a measurement, and then the STOP. */
-#define CLOSING_SIZE 1024
+#include "writer_buffers.h"
 
 /* For samples, in half the instructions: nearly all their numbers take two bytes or three. */
 static inline uint8_t *encode_small_number(uint8_t *cursor, uint64_t number)
@@ -49,76 +43,6 @@ static inline uint8_t *encode_point(struct recording_writer *writer, uint8_t *cu
 	return cursor;
 }
 
-/* Returns where the fields start. */
-static uint8_t *open_record(struct field_writer *fields, enum record_tag tag)
-{
-	*fields->cursor = tag;
-	fields->cursor += 2;
-	return fields->cursor;
-}
-
-static void close_record(struct field_writer *fields, uint8_t *start)
-{
-	size_t size = fields->cursor - start;
-	uint8_t length[FIELD_NUMBER_SIZE];
-	size_t length_size = encode_number(length, size) - length;
-
-	if (length_size > 1)
-		memmove(start - 1 + length_size, start, size);
-	memcpy(start - 1, length, length_size);
-	fields->cursor += length_size - 1;
-}
-
-static void write_all(struct recording_writer *writer, const uint8_t *data, size_t size)
-{
-	while (size && !writer->error) {
-		ssize_t done = TEMP_FAILURE_RETRY(write(writer->fd, data, size));
-
-		if (done < 0) {
-			writer->error = errno;
-			return;
-		}
-		data += done;
-		size -= done;
-		writer->size += done;
-	}
-}
-
-/* @chunk has room for its header, and its records run from there to @end. */
-static void write_chunk(struct recording_writer *writer, uint8_t *chunk, const uint8_t *end)
-{
-	size_t size = end - chunk - CHUNK_HEADER_SIZE;
-	uint32_t header[] = { htole32(size), htole32(~(uint32_t)size),
-			      htole32(chunk_checksum(chunk + CHUNK_HEADER_SIZE, size)) };
-
-	memcpy(chunk, header, sizeof(header));
-	if (size)
-		write_all(writer, chunk, end - chunk);
-}
-
-static size_t waiting(const struct chunk_buffer *buffer)
-{
-	return buffer->fields.cursor - buffer->bytes;
-}
-
-static void write_buffer(struct recording_writer *writer, struct chunk_buffer *buffer)
-{
-	write_chunk(writer, buffer->bytes, buffer->fields.cursor);
-	buffer->fields.cursor = buffer->bytes + CHUNK_HEADER_SIZE;
-}
-
-static int plan_flush(struct recording_writer *writer)
-{
-	uint64_t used = writer->size + waiting(&writer->described) + CLOSING_SIZE;
-	uint64_t room = WRITER_CHUNK_SIZE;
-
-	if (writer->max_size)
-		room = MIN(room, writer->max_size - MIN(used, writer->max_size));
-	writer->full |= !room;
-	writer->flush_at = writer->measured.bytes + CHUNK_HEADER_SIZE + room;
-	return writer->full || writer->error;
-}
-
 static void put_setup_fields(struct recording_writer *writer)
 {
 	struct field_writer *fields = &writer->measured.fields;
@@ -128,6 +52,7 @@ static void put_setup_fields(struct recording_writer *writer)
 	field_put_number(fields, writer->counting_end - writer->counting);
 	for (struct counted_event *event = writer->counting; event < writer->counting_end; event++)
 		field_put_number(fields, event->index);
+	field_put_number(fields, writer->setup_flags);
 }
 
 /* With this, a chunk can be read though the one before it is damaged. */
@@ -141,6 +66,7 @@ static void put_sync(struct recording_writer *writer)
 	field_put_number(fields, writer->flags & ~ETHOSU_MON_RECORD_LAST);
 	field_put_number(fields, writer->pid);
 	field_put_text(fields, writer->comm);
+	field_put_number(fields, writer->tid);
 	put_setup_fields(writer);
 	close_record(fields, start);
 	writer->after_sync = fields->cursor;
@@ -150,54 +76,12 @@ int recording_flush(struct recording_writer *writer)
 {
 	if (writer->before_flush)
 		writer->before_flush(writer->data);
-	write_buffer(writer, &writer->described);
+	writer_flush_descriptions(writer);
 	if (writer->measured.fields.cursor != writer->after_sync) {
-		write_buffer(writer, &writer->measured);
+		writer_flush_buffer(writer, &writer->measured);
 		put_sync(writer);
 	}
-	return plan_flush(writer);
-}
-
-static bool has_room(struct recording_writer *writer, size_t size)
-{
-	uint64_t used = writer->size + waiting(&writer->measured) + waiting(&writer->described);
-
-	writer->full |= writer->max_size && used + size + CLOSING_SIZE > writer->max_size;
-	return !writer->full;
-}
-
-static int close_description(struct recording_writer *writer, uint8_t *start)
-{
-	struct chunk_buffer *buffer = &writer->described;
-
-	close_record(&buffer->fields, start);
-	if (!has_room(writer, 0))
-		buffer->fields.cursor = start - 2;
-	if (waiting(buffer) >= WRITER_CHUNK_SIZE)
-		write_buffer(writer, buffer);
-	return plan_flush(writer);
-}
-
-/* A record of any size, in a chunk of its own. */
-static int put_bytes(struct recording_writer *writer, enum record_tag tag, const void *bytes,
-		     size_t size)
-{
-	size_t chunk_size = CHUNK_HEADER_SIZE + 1 + FIELD_NUMBER_SIZE + size;
-	uint8_t *chunk;
-
-	if (!has_room(writer, chunk_size))
-		return 1;
-	chunk = malloc(chunk_size);
-	if (!chunk) {
-		writer->error = ENOMEM;
-		return 1;
-	}
-	write_buffer(writer, &writer->described);
-	chunk[CHUNK_HEADER_SIZE] = tag;
-	write_chunk(writer, chunk,
-		    mempcpy(encode_number(chunk + CHUNK_HEADER_SIZE + 1, size), bytes, size));
-	free(chunk);
-	return plan_flush(writer);
+	return writer_plan_flush(writer);
 }
 
 static void put_source(struct field_writer *fields, const struct recording_source *source)
@@ -217,6 +101,8 @@ static void put_source(struct field_writer *fields, const struct recording_sourc
 	field_put_number(fields, source->date_s);
 	field_put_number(fields, source->sram_bytes);
 	field_put_number(fields, source->warmup);
+	field_put_number(fields, source->date_fraction_ns);
+	field_put_number(fields, source->pid);
 	close_record(fields, start);
 }
 
@@ -224,13 +110,9 @@ int recording_start(struct recording_writer *writer, const struct recording_sour
 		    const struct ethosu_mon_events *events)
 {
 	struct field_writer *fields = &writer->described.fields;
-	uint8_t header[RECORDING_HEADER_SIZE] = RECORDING_MAGIC;
 	const struct ethosu_mon_event *event;
 
-	header[RECORDING_MAGIC_SIZE] = RECORDING_VERSION;
-	write_all(writer, header, sizeof(header));
-	fields->cursor = writer->described.bytes + CHUNK_HEADER_SIZE;
-	writer->measured.fields.cursor = writer->measured.bytes + CHUNK_HEADER_SIZE;
+	writer_start_buffers(writer);
 	writer->counting_end = writer->counting;
 	writer->time_ns = source->start_ns;
 	put_sync(writer);
@@ -241,133 +123,35 @@ int recording_start(struct recording_writer *writer, const struct recording_sour
 
 		field_put_text(fields, event->name);
 		field_put_number(fields, event->config);
-		close_description(writer, start);
+		writer_close_description(writer, &writer->described, start);
 	}
 	return recording_flush(writer);
-}
-
-int recording_put_captured(struct recording_writer *writer, const void *commands, size_t size)
-{
-	return put_bytes(writer, TAG_CAPTURED_STREAM, commands, size);
-}
-
-int recording_put_app_event(struct recording_writer *writer, const struct app_event *event)
-{
-	struct field_writer *fields = &writer->described.fields;
-	uint8_t *start = open_record(fields, TAG_APP_EVENT);
-
-	field_put_number(fields, event->type);
-	field_put_number(fields, event->pid);
-	field_put_number(fields, event->time_ns);
-	field_put_number(fields, event->id);
-	field_put_text(fields, event->type == APP_FRAME_BEGIN ? event->comm : NULL);
-	return close_description(writer, start);
-}
-
-int recording_put_note(struct recording_writer *writer, const char *id, const char *text)
-{
-	struct field_writer *fields = &writer->described.fields;
-	uint8_t *start = open_record(fields, TAG_NOTE);
-
-	field_put_text(fields, id);
-	field_put_text(fields, text);
-	return close_description(writer, start);
-}
-
-static void put_layer(struct recording_writer *writer, const struct layer *layer)
-{
-	struct field_writer *fields = &writer->described.fields;
-	uint8_t *start = open_record(fields, TAG_LAYER);
-	double estimate = layer->estimate_cycles;
-
-	field_put_text(fields, layer->operator_name);
-	field_put_text(fields, layer->name);
-	field_put_text(fields, layer->fused);
-	field_put_number(fields, layer->source_index + 1);
-	field_put_number(fields, layer->shape.height);
-	field_put_number(fields, layer->shape.width);
-	field_put_number(fields, layer->shape.depth);
-	field_put_number(fields, isnan(estimate) ? 0 : llround(estimate) + 1);
-	close_description(writer, start);
-}
-
-static void put_layer_spans(struct recording_writer *writer, const struct network_stream *stream,
-			    size_t index)
-{
-	struct field_writer *fields = &writer->described.fields;
-
-	for (size_t first = 0, end = 0; first < stream->num_ops; first = end) {
-		uint8_t *start;
-
-		while (end < stream->num_ops && stream->layer_of[end] == stream->layer_of[first])
-			end++;
-		if (stream->layer_of[first] == NO_LAYER)
-			continue;
-		start = open_record(fields, TAG_LAYER_SPAN);
-		field_put_number(fields, index);
-		field_put_number(fields, first);
-		field_put_number(fields, end - first);
-		field_put_number(fields, stream->layer_of[first]);
-		close_description(writer, start);
-	}
-}
-
-static void put_facts(struct recording_writer *writer, const struct model_facts *facts)
-{
-	uint8_t *bytes;
-	size_t size;
-	int ret = facts_encode(facts, &bytes, &size, NULL);
-
-	if (ret) {
-		writer->error = -ret;
-		return;
-	}
-	put_bytes(writer, TAG_MODEL_FACTS, bytes, size);
-	free(bytes);
-}
-
-int recording_put_model(struct recording_writer *writer, const struct network *network)
-{
-	struct field_writer *fields = &writer->described.fields;
-	uint8_t *start;
-
-	if (writer->num_models++ >= RECORDING_MAX_MODELS)
-		return plan_flush(writer);
-
-	start = open_record(fields, TAG_MODEL);
-	field_put_text(fields, network->model_name);
-	field_put_number(fields, network->num_cpu_operators);
-	field_put_number(fields, writer->num_models - 1);
-	field_put_number(fields, network->num_streams);
-	close_description(writer, start);
-
-	put_facts(writer, &network->facts);
-	for (size_t i = 0; i < network->num_streams; i++)
-		put_bytes(writer, TAG_MODEL_STREAM,
-			  ethosu_mon_stream_get_commands(network->streams[i].decoded),
-			  network->streams[i].size);
-	for (size_t i = 0; i < network->num_layers && network->named; i++)
-		put_layer(writer, &network->layers[i]);
-	for (size_t i = 0; i < network->num_streams && network->named; i++)
-		put_layer_spans(writer, &network->streams[i], i);
-	write_buffer(writer, &writer->described);
-	return plan_flush(writer);
 }
 
 static int close_measurement(struct recording_writer *writer, uint8_t *start)
 {
 	close_record(&writer->measured.fields, start);
-	return writer->measured.fields.cursor >= writer->flush_at ? recording_flush(writer) : 0;
+	return flush_if_full(writer);
 }
 
-static int put_numbers(struct recording_writer *writer, enum record_tag tag,
-		       const uint64_t *numbers, size_t count)
+static void put_numbers(struct field_writer *fields, enum record_tag tag, const uint64_t *numbers,
+			size_t count)
 {
-	uint8_t *start = open_record(&writer->measured.fields, tag);
+	uint8_t *start = open_record(fields, tag);
 
 	for (size_t i = 0; i < count; i++)
-		field_put_number(&writer->measured.fields, numbers[i]);
-	return close_measurement(writer, start);
+		field_put_number(fields, numbers[i]);
+	close_record(fields, start);
+}
+
+int writer_put_state(struct recording_writer *writer, uint32_t status, uint32_t flags)
+{
+	const uint64_t state[] = { status, flags & ~ETHOSU_MON_RECORD_LAST };
+
+	writer->status = status;
+	writer->flags = flags;
+	put_numbers(&writer->measured.fields, TAG_STATE, state, ARRAY_SIZE(state));
+	return flush_if_full(writer);
 }
 
 static inline int put_sample(struct recording_writer *writer,
@@ -386,13 +170,7 @@ static inline int put_sample(struct recording_writer *writer,
 static __attribute__((noinline)) int put_state_and_sample(struct recording_writer *writer,
 							  const struct ethosu_mon_record *record)
 {
-	const uint64_t state[] = { record->status, record->flags & ~ETHOSU_MON_RECORD_LAST };
-
-	writer->status = record->status;
-	writer->flags = record->flags;
-	if (put_numbers(writer, TAG_STATE, state, ARRAY_SIZE(state)))
-		return 1;
-	return put_sample(writer, record);
+	return writer_put_state(writer, record->status, record->flags) ?: put_sample(writer, record);
 }
 
 int recording_put_sample(const struct ethosu_mon_record *record, void *data)
@@ -412,13 +190,16 @@ static int put_process(struct recording_writer *writer,
 	struct field_writer *fields = &writer->measured.fields;
 	uint8_t *start;
 
-	if (inference->pid == writer->pid && !strcmp(inference->comm, writer->comm))
+	if (inference->pid == writer->pid && inference->tid == writer->tid &&
+	    !strcmp(inference->comm, writer->comm))
 		return 0;
 	writer->pid = inference->pid;
+	writer->tid = inference->tid;
 	snprintf(writer->comm, sizeof(writer->comm), "%s", inference->comm);
 	start = open_record(fields, TAG_PROCESS);
 	field_put_number(fields, writer->pid);
 	field_put_text(fields, writer->comm);
+	field_put_number(fields, writer->tid);
 	return close_measurement(writer, start);
 }
 
@@ -436,6 +217,22 @@ static void change_setup(struct recording_writer *writer, const struct ethosu_mo
 	writer->counting_end = event;
 	writer->interval_ns = status->interval_ns;
 	writer->clock_hz = status->clock_hz;
+	writer->setup_flags = (status->clock_measured ? SETUP_CLOCK_MEASURED : 0) |
+			      (status->clock_at_most ? SETUP_CLOCK_AT_MOST : 0) |
+			      (status->kept_awake ? SETUP_KEPT_AWAKE : 0);
+}
+
+static void put_begin_fields(struct field_writer *fields,
+			     const struct ethosu_mon_inference *inference, uint64_t now_ns)
+{
+	uint64_t queued_ns = now_ns - MIN(inference->queued_ns, now_ns);
+	bool is_early = inference->flags & ETHOSU_MON_INFERENCE_EARLY;
+
+	field_put_number(fields, inference->queued_ns ? queued_ns + 1 : 0);
+	if (inference->wake_ns || is_early)
+		field_put_number(fields, inference->wake_ns);
+	if (is_early)
+		field_put_number(fields, now_ns - MIN(inference->begin_ns, now_ns));
 }
 
 static void put_end_fields(struct recording_writer *writer,
@@ -476,20 +273,23 @@ int recording_put(struct recording_writer *writer, const struct ethosu_mon_recor
 	fields->cursor = encode_point(writer, fields->cursor, record);
 	switch (record->type) {
 	case ETHOSU_MON_RECORD_BEGIN:
-		field_put_number(fields, inference->queued_ns ?
-						 now_ns - MIN(inference->queued_ns, now_ns) + 1 :
-						 0);
+		put_begin_fields(fields, inference, now_ns);
+		writer->open_job_ns = now_ns;
 		break;
 	case ETHOSU_MON_RECORD_END:
+		writer->open_job_ns = 0;
 		put_end_fields(writer, inference);
 		break;
 	case ETHOSU_MON_RECORD_GAP:
 		field_put_number(fields, record->gap_cause);
 		field_put_number(fields, now_ns - MIN(record->gap_since_ns, now_ns));
+		writer->losses.gaps++;
 		break;
 	case ETHOSU_MON_RECORD_LOST:
 		field_put_number(fields, status->lost_samples);
 		field_put_number(fields, status->lost_inferences);
+		writer->losses.samples = status->lost_samples;
+		writer->losses.jobs = status->lost_inferences;
 		break;
 	default:
 		change_setup(writer, record, status);
@@ -508,18 +308,82 @@ void recording_restart_totals(struct recording_writer *writer)
 	writer->counting_end = writer->counting;
 	writer->cycles = 0;
 	memset(writer->values, 0, sizeof(writer->values));
-	if (!writer->full)
-		put_numbers(writer, TAG_SETUP, setup, point_size + 3);
+	if (writer->full)
+		return;
+	put_numbers(&writer->measured.fields, TAG_SETUP, setup, point_size + 3);
+	flush_if_full(writer);
 }
 
-int recording_finish(struct recording_writer *writer, const struct ethosu_mon_status *status)
+static void put_stop(struct field_writer *fields, const struct recording_writer *writer,
+		     const struct ethosu_mon_status *status)
 {
 	const uint64_t totals[] = { writer->full,	    status->gaps,
 				    status->lost_samples,   status->lost_inferences,
 				    status->missed_samples, writer->ending.how,
 				    writer->ending.code,    writer->ending.stop_ns };
 
-	put_numbers(writer, TAG_STOP, totals, ARRAY_SIZE(totals));
+	put_numbers(fields, TAG_STOP, totals, ARRAY_SIZE(totals));
+}
+
+int recording_finish(struct recording_writer *writer, const struct ethosu_mon_status *status)
+{
+	/* Each saved recording gets a STOP of its own. */
+	if (!writer->keep_ns)
+		put_stop(&writer->measured.fields, writer, status);
 	recording_flush(writer);
 	return writer->error;
+}
+
+int recording_save(struct recording_writer *writer, int fd, const struct ethosu_mon_status *status)
+{
+	const struct history *history = &writer->history;
+	uint8_t chunk[CHUNK_HEADER_SIZE + CLOSING_SIZE];
+	struct field_writer fields = { chunk + CHUNK_HEADER_SIZE };
+	int error;
+
+	recording_flush(writer);
+	error = writer->error ?: history_write(&history->lasting, fd);
+	if (!error && history->dropped.time_ns) {
+		const uint64_t before[] = { history->dropped.time_ns, history->dropped.gaps,
+					    history->dropped.samples, history->dropped.jobs };
+
+		put_numbers(&fields, TAG_RESUME, before, ARRAY_SIZE(before));
+		error = write_bytes(fd, chunk, seal_chunk(chunk, fields.cursor));
+	}
+	error = error ?: history_write(&history->recent, fd);
+
+	fields.cursor = chunk + CHUNK_HEADER_SIZE;
+	put_stop(&fields, writer, status);
+	return error ?: write_bytes(fd, chunk, seal_chunk(chunk, fields.cursor));
+}
+
+int recording_write(struct recording_writer *writer, const struct record *record)
+{
+	const struct network_stream *stream;
+
+	switch (record->kind) {
+	case RECORD_MODEL:
+		return recording_put_model(writer, record->network);
+	case RECORD_STREAM:
+		stream = &record->network->streams[record->network->num_streams - 1];
+		return recording_put_captured(writer, ethosu_mon_stream_get_commands(stream->decoded),
+					      stream->size);
+	case RECORD_APP:
+		return recording_put_app_event(writer, record->app);
+	case RECORD_NOTE:
+		return recording_put_note(writer, record->note_id, record->note_text);
+	case RECORD_STOP:
+		writer->ending = *record->ending;
+		return recording_finish(writer, record->status);
+	case RECORD_DAMAGE:
+	case RECORD_RESUME:
+		return 0;
+	default:
+		return recording_put(writer, record->monitor, record->status);
+	}
+}
+
+void recording_writer_free(struct recording_writer *writer)
+{
+	history_free(&writer->history);
 }

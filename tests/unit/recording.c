@@ -167,8 +167,8 @@ TEST_F(recorded, a_compressed_one_is_named)
 
 TEST_F(recorded, a_newer_version_is_refused_by_name)
 {
-	self->bytes[RECORDING_MAGIC_SIZE] = 3;
-	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "is a version 3 recording"));
+	self->bytes[RECORDING_MAGIC_SIZE] = 4;
+	EXPECT_NE(NULL, strstr(read_bytes(self, self->size), "is a version 4 recording"));
 }
 
 TEST_F(recorded, an_unknown_record_is_skipped)
@@ -230,7 +230,6 @@ TEST(numbers_of_every_length_are_read_back)
 
 	ASSERT_EQ(0,
 		  fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data", NULL));
-	ASSERT_EQ(TAG_SYNC, recording_next(&recording, NULL));
 	for (int bits = 1; bits <= 56; bits++) {
 		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording, NULL));
 		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.time_ns);
