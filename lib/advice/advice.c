@@ -73,8 +73,7 @@ static void measure_port(struct evidence *evidence, unsigned int port)
 {
 	const struct profile *profile = evidence->profile;
 	const struct cost *total = &profile->total;
-	/* The stall events may overlap the beats, so their sum can exceed the time. */
-	double busy = MIN(total->cycles.value, total->busy[BOUND_PORT + port].value);
+	double busy = total->cycles.value;
 	double best = NAN;
 
 	for (size_t i = 0; i < profile->num_layers; i++) {

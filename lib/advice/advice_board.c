@@ -16,7 +16,7 @@ static double usual_rate(const struct profile *profile, unsigned int port)
 	const struct recording_source *npu = &profile->recording.source;
 
 	if (profile->memory.behind[port] != MEMORY_SRAM)
-		return usual_dram_rate(profile);
+		return usual_config_rate(profile);
 	return npu->bytes_per_beat * port_lanes(port, npu->product, npu->macs_per_cycle);
 }
 
@@ -43,11 +43,10 @@ double saving_from_usual_port(const struct evidence *evidence, const struct prof
 {
 	const struct profile *profile = evidence->profile;
 	const struct cost *cost = &layer->cost;
-	double least = fmax(cost->busy[BOUND_MAC].value,
-			    fmax(cost->busy[BOUND_OUTPUT].value, cost->busy[BOUND_DECODER].value));
+	double least = role_estimate(profile, cost, ROLE_MAC_ACTIVE).value;
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		double busy = cost->busy[BOUND_PORT + port].value;
+		double busy = 0;
 
 		if (is_slow(evidence, port)) {
 			double bytes = busier_way_bytes(profile, cost, port);

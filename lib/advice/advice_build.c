@@ -3,6 +3,7 @@
 #include "advice_rule.h"
 #include "array.h"
 #include "layers/bound/peak_rates.h"
+#include "layers/counts.h"
 #include "units.h"
 
 /* With more than this share of the SRAM in use, the rest would gain little. */
@@ -26,7 +27,7 @@ static double needed_compute_cycles(const struct evidence *evidence,
 		if (rate > 0)
 			cycles += layer->ops[i]->cost.macs / rate;
 	}
-	return fmax(cycles, layer->cost.busy[BOUND_OUTPUT].value);
+	return fmax(cycles, role_estimate(evidence->profile, &layer->cost, ROLE_OUTPUT_ACTIVE).value);
 }
 
 /* The DRAM time that is left when SRAM takes all that it can. */
@@ -36,7 +37,7 @@ static double needed_dram_cycles(const struct evidence *evidence, size_t layer, 
 	double rate = evidence->busy_rate[weights_port(evidence)];
 
 	if (!(rate > 0))
-		rate = usual_dram_rate(evidence->profile);
+		rate = usual_config_rate(evidence->profile);
 	*copies = flow->copied_weights / rate;
 	return (flow->weights + flow->inputs) / rate;
 }

@@ -178,7 +178,7 @@ double saving_from_channels(const struct evidence *evidence, const struct profil
 			ideal = NAN;
 	}
 	/* A convolution may round its inputs up further, which only the array's own count shows. */
-	fill = ideal / layer->cost.busy[BOUND_MAC].value;
+	fill = ideal / role_estimate(evidence->profile, &layer->cost, ROLE_MAC_ACTIVE).value;
 	if (saving > 0 && layer->cost.bound == BOUND_MAC && fill < 1)
 		saving = fmax(saving, layer->cost.cycles.value * (1 - fill));
 	return saving;
@@ -220,7 +220,7 @@ double saving_from_weights(const struct evidence *evidence, const struct profile
 {
 	const struct cost *cost = &layer->cost;
 	unsigned int port = weights_port(evidence);
-	double others = fmax(cost->busy[BOUND_MAC].value, cost->busy[BOUND_OUTPUT].value);
+	double others = role_estimate(evidence->profile, cost, ROLE_MAC_ACTIVE).value;
 	double part = 1;
 
 	if (cost->bound == BOUND_PORT + port)
@@ -275,9 +275,7 @@ double saving_from_output(const struct evidence *evidence, const struct profile_
 		return 0;
 	if (!has_weights(layer->ops[0]->decoded))
 		return cost->cycles.value;
-	for (enum bound unit = BOUND_MAC; unit < BOUND_LATENCY; unit++)
-		if (unit != BOUND_OUTPUT)
-			others = fmax(others, cost->busy[unit].value);
+	others = role_estimate(evidence->profile, cost, ROLE_MAC_ACTIVE).value;
 	return cost->cycles.value -
 	       (uses_table(layer) ? others : fmax(others, cost->cycles.value / 2));
 }

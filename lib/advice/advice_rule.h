@@ -54,7 +54,7 @@ rule_explain explain_cpu_operators, explain_channels, explain_weights, explain_o
 /* vela_command.c */
 rule_command put_vela_command;
 /* What Arm's configuration for a board of this kind assumes of DRAM, in bytes a cycle. */
-double usual_dram_rate(const struct profile *profile);
+double usual_config_rate(const struct profile *profile);
 /* What Vela assumed of the memory that holds the weights, or NAN. */
 double planned_dram_rate(const struct evidence *evidence);
 

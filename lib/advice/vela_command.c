@@ -48,7 +48,7 @@ static const struct system_config *nearest_config(const struct profile *profile,
 	return best ?: configs;
 }
 
-double usual_dram_rate(const struct profile *profile)
+double usual_config_rate(const struct profile *profile)
 {
 	return nearest_config(profile, NAN)->dram_rate;
 }

@@ -9,9 +9,6 @@
 #include "layers/bound/peak_rates.h"
 #include "layers/bound/traffic.h"
 
-/* If no unit is busy for this much of a layer, it waits on set-up and round trips. */
-#define MIN_BOUND_LOAD 0.3
-#define MIN_STALL_SHARE 0.05
 /* Less than the table shows. */
 #define NEGLIGIBLE_BYTES 50
 
@@ -29,105 +26,6 @@ const char *figure_name(enum figure figure)
 static void mark_if(struct cost *cost, enum figure figure, bool uncertain)
 {
 	cost->uncertain |= (unsigned int)uncertain << figure;
-}
-
-static struct estimate sum(struct estimate a, struct estimate b)
-{
-	return (struct estimate){ a.value + b.value, a.variance + b.variance };
-}
-
-/* It is unknown if either is. */
-static struct estimate larger(struct estimate a, struct estimate b)
-{
-	return isnan(a.value) || a.value > b.value ? a : b;
-}
-
-/* The largest of @count values, or -1 if any is unknown. It is @close if another may be larger. */
-static int largest(const struct estimate *values, int count, bool *close)
-{
-	int best = 0;
-
-	for (int i = 0; i < count; i++) {
-		if (isnan(values[i].value))
-			return -1;
-		if (values[i].value > values[best].value)
-			best = i;
-	}
-	*close = false;
-	for (int i = 0; i < count; i++)
-		*close |= i != best && values[best].value - values[i].value <
-					       margin_of(sum(values[best], values[i]));
-	return best;
-}
-
-static struct estimate port_busy_cycles(const struct profile *profile, const struct cost *cost,
-					unsigned int port)
-{
-	const struct recording_source *source = &profile->recording.source;
-	double lanes = port_lanes(port, source->product, source->macs_per_cycle);
-	struct estimate reads = sum(role_estimate(profile, cost, ROLE_READ_BEATS + port),
-				    sum(role_estimate(profile, cost, ROLE_READ_STALLS + port),
-					role_estimate(profile, cost, ROLE_READ_LIMIT + port)));
-	struct estimate writes = sum(role_estimate(profile, cost, ROLE_WRITE_BEATS + port),
-				     role_estimate(profile, cost, ROLE_WRITE_STALLS + port));
-	struct estimate busy = larger(reads, writes);
-
-	return (struct estimate){ busy.value / lanes, busy.variance / (lanes * lanes) };
-}
-
-static struct estimate part_of(struct estimate whole, double share)
-{
-	return (struct estimate){ whole.value * share, whole.variance * share * share };
-}
-
-static void find_bound(const struct profile *profile, struct cost *cost)
-{
-	/* Latency competes as one more unit, which is always busy for the same part of the time. */
-	struct estimate rivals[BOUND_LATENCY + 1];
-	double most = 0;
-	bool close;
-	int best;
-
-	cost->busy[BOUND_MAC] = role_estimate(profile, cost, ROLE_MAC_ACTIVE);
-	cost->busy[BOUND_OUTPUT] = role_estimate(profile, cost, ROLE_OUTPUT_ACTIVE);
-	cost->busy[BOUND_DECODER] = role_estimate(profile, cost, ROLE_DECODER_ACTIVE);
-	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		cost->busy[BOUND_PORT + port] = port_busy_cycles(profile, cost, port);
-	memcpy(rivals, cost->busy, sizeof(cost->busy));
-	rivals[BOUND_LATENCY] = part_of(cost->cycles, MIN_BOUND_LOAD);
-
-	cost->bound_load = NAN;
-	best = largest(rivals + BOUND_MAC, BOUND_LATENCY + 1 - BOUND_MAC, &close);
-	if (best < 0 || !(cost->cycles.value > 0))
-		return;
-	for (enum bound unit = BOUND_MAC; unit < BOUND_LATENCY; unit++)
-		most = fmax(most, cost->busy[unit].value);
-	cost->bound = BOUND_MAC + best;
-	cost->bound_load = fmin(most / cost->cycles.value, 1);
-	mark_if(cost, FIGURE_BOUND, close);
-}
-
-static void find_stall(const struct profile *profile, struct cost *cost)
-{
-	static const char *const names[] = { "weights", "input", "output", "none" };
-	const struct estimate stalls[] = {
-		role_estimate(profile, cost, ROLE_WAIT_WEIGHTS),
-		role_estimate(profile, cost, ROLE_WAIT_INPUT),
-		larger(role_estimate(profile, cost, ROLE_WAIT_ACCUMULATOR),
-		       role_estimate(profile, cost, ROLE_WAIT_WRITE)),
-		part_of(cost->cycles, MIN_STALL_SHARE),
-	};
-	bool close;
-	int worst = largest(stalls, ARRAY_SIZE(stalls), &close);
-
-	cost->stall_share = NAN;
-	if (worst < 0 || !(cost->cycles.value > 0))
-		return;
-	cost->stall = names[worst];
-	cost->stall_share = fmin(fmax(stalls[0].value, fmax(stalls[1].value, stalls[2].value)) /
-					 cost->cycles.value,
-				 1);
-	mark_if(cost, FIGURE_STALL, close);
 }
 
 /*
@@ -155,7 +53,7 @@ static void find_bytes(const struct profile *profile, struct cost *cost)
 	double beat = profile->recording.source.bytes_per_beat;
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		struct estimate beats = sum(role_estimate(profile, cost, ROLE_READ_BEATS + port),
+		struct estimate beats = estimate_sum(role_estimate(profile, cost, ROLE_READ_BEATS + port),
 					    role_estimate(profile, cost, ROLE_WRITE_BEATS + port));
 
 		cost->bytes[port] = beats.value * beat;
@@ -163,9 +61,11 @@ static void find_bytes(const struct profile *profile, struct cost *cost)
 	}
 }
 
-/* Once they are with the layers that caused them. */
-static void settle_bytes(struct cost *cost)
+/* Once the bytes are with the layers that caused them. */
+static void judge(const struct profile *profile, struct cost *cost, const struct demand *demand)
 {
+	struct role_counts counts = role_counts_of(profile, cost);
+
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
 		if (cost->bytes[port] < 0)
 			cost->bytes[port] = 0;
@@ -173,6 +73,69 @@ static void settle_bytes(struct cost *cost)
 			cost->bytes_margin[port] >
 				fmax(UNCERTAIN_ABOVE * cost->bytes[port], NEGLIGIBLE_BYTES));
 	}
+	for (enum memory memory = MEMORY_SRAM; memory < NUM_MEMORIES; memory++)
+		cost->memory_bytes[memory] =
+			bytes_in_memory(cost->bytes, demand, &profile->memory, memory);
+
+	cost->limit = find_limit(&counts, demand, &profile->memory);
+	cost->stall = stall_name(cost->limit.stall);
+	cost->stall_share = cost->limit.stall_share;
+	cost->bound = cost->limit.bound;
+	cost->bound_load = cost->limit.bound_load;
+	mark_if(cost, FIGURE_STALL, cost->limit.uncertain_stall);
+	mark_if(cost, FIGURE_BOUND, cost->limit.uncertain_bound);
+}
+
+static void judge_all(struct profile *profile)
+{
+	struct demand of_frame = { 0 };
+
+	for (size_t i = 0; i < profile->num_layers; i++) {
+		struct profile_layer *layer = &profile->layers[i];
+		struct demand of_layer = { 0 };
+
+		for (size_t n = 0; n < layer->num_ops; n++) {
+			const struct operation *op = operation_of(layer->ops[n]->decoded);
+			struct demand of_op = { 0 };
+
+			demand_add(&of_op, op);
+			demand_add(&of_layer, op);
+			if (!isnan(layer->ops[n]->cost.cycles.value))
+				demand_add(&of_frame, op);
+			judge(profile, &layer->ops[n]->cost, &of_op);
+		}
+		judge(profile, &layer->cost, &of_layer);
+	}
+	judge(profile, &profile->total, &of_frame);
+}
+
+static int charge_stream(struct profile *profile, size_t index)
+{
+	const struct network_stream *stream = &profile->network->streams[index];
+	struct profile_op *ops = &profile->ops[profile->streams[index].first_op];
+	struct op_traffic *traffic = array_new(stream->num_ops, sizeof(*traffic));
+
+	if (!traffic)
+		return -ENOMEM;
+	for (size_t i = 0; i < stream->num_ops; i++) {
+		for (unsigned int port = 0; port < NUM_PORTS; port++) {
+			traffic[i].read[port] =
+				moved_bytes(profile, &ops[i].cost, ROLE_READ_BEATS, port);
+			traffic[i].written[port] =
+				moved_bytes(profile, &ops[i].cost, ROLE_WRITE_BEATS, port);
+		}
+	}
+	charge_traffic(stream, &profile->memory, traffic);
+	for (size_t i = 0; i < stream->num_ops; i++) {
+		for (unsigned int port = 0; port < NUM_PORTS; port++) {
+			double change = traffic[i].caused[port] - ops[i].cost.bytes[port];
+
+			ops[i].cost.bytes[port] += change;
+			profile->layers[ops[i].layer].cost.bytes[port] += change;
+		}
+	}
+	free(traffic);
+	return 0;
 }
 
 static void derive(const struct profile *profile, struct cost *cost)
@@ -182,8 +145,6 @@ static void derive(const struct profile *profile, struct cost *cost)
 	mark_if(cost, FIGURE_TIME, cost->share_margin > UNCERTAIN_ABOVE * cost->share);
 	find_utilisation(profile, cost);
 	find_bytes(profile, cost);
-	find_stall(profile, cost);
-	find_bound(profile, cost);
 }
 
 static void add_ideal_cycles(struct profile *profile, struct profile_op *op)
@@ -205,12 +166,9 @@ int profile_derive_costs(struct profile *profile)
 		derive(profile, &profile->layers[i].cost);
 	derive(profile, &profile->total);
 
-	if (profile_charge_traffic(profile))
-		return -ENOMEM;
-	for (size_t i = 0; i < profile->num_ops; i++)
-		settle_bytes(&profile->ops[i].cost);
-	for (size_t i = 0; i < profile->num_layers; i++)
-		settle_bytes(&profile->layers[i].cost);
-	settle_bytes(&profile->total);
+	for (size_t i = 0; profile->num_layers && i < profile->network->num_streams; i++)
+		if (!isnan(profile->streams[i].cycles) && charge_stream(profile, i))
+			return -ENOMEM;
+	judge_all(profile);
 	return 0;
 }

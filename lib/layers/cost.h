@@ -6,25 +6,9 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "layers/bound/roles.h"
+#include "layers/bound/bound.h"
 
 struct profile;
-
-/* A figure is uncertain if its margin is more than this share of it. */
-#define UNCERTAIN_ABOVE 0.1
-
-/* What limits the speed. Those before BOUND_LATENCY are units, whose busy time is counted. */
-enum bound {
-	BOUND_UNKNOWN,
-	BOUND_MAC,
-	BOUND_OUTPUT,
-	BOUND_DECODER,
-	BOUND_PORT, /* one for each */
-	BOUND_LATENCY = BOUND_PORT + NUM_PORTS,
-	BOUND_CPU, /* this and the next are for verdicts only */
-	BOUND_MIXED,
-	NUM_BOUNDS,
-};
 
 /* The figures that can be uncertain. */
 enum figure {
@@ -34,11 +18,6 @@ enum figure {
 	FIGURE_STALL = FIGURE_BYTES + NUM_PORTS,
 	FIGURE_BOUND,
 	NUM_FIGURES,
-};
-
-struct estimate {
-	double value;
-	double variance;
 };
 
 /* Of an operation, a layer or the whole network, in one frame. */
@@ -54,18 +33,15 @@ struct cost {
 	double mac_utilisation; /* its MACs over those that the whole array could do */
 	double tops; /* two operations for each MAC */
 	double bytes[NUM_PORTS], bytes_margin[NUM_PORTS]; /* that it causes, whenever they move */
-	struct estimate busy[BOUND_LATENCY]; /* the cycles of each unit */
-	const char *stall; /* what the NPU waited for most, "none", or NULL */
-	double stall_share; /* of its cycles */
-	enum bound bound; /* the busiest unit */
+	double memory_bytes[NUM_MEMORIES]; /* the same bytes, by the memory that they are in */
+	struct limit limit;
+	/* Copies from @limit, for the printers that do not read it yet. */
+	const char *stall;
+	double stall_share;
+	enum bound bound;
 	double bound_load;
 	unsigned int uncertain; /* a bit for each enum figure */
 };
-
-static inline double margin_of(struct estimate estimate)
-{
-	return isnan(estimate.value) ? NAN : 2 * sqrt(estimate.variance);
-}
 
 static inline bool is_uncertain(const struct cost *cost, enum figure figure)
 {

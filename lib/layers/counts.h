@@ -13,6 +13,16 @@ static inline struct estimate role_estimate(const struct profile *profile, const
 	return event < 0 || !cost->counts ? (struct estimate){ NAN, 0 } : cost->counts[event];
 }
 
+static inline struct role_counts role_counts_of(const struct profile *profile,
+						const struct cost *cost)
+{
+	struct role_counts counts = { .cycles = cost->cycles };
+
+	for (enum role role = 0; role < NUM_ROLES; role++)
+		counts.of[role] = role_estimate(profile, cost, role);
+	return counts;
+}
+
 /* What a port read or wrote while the cost's operations ran. */
 static inline double moved_bytes(const struct profile *profile, const struct cost *cost,
 				 enum role beats, unsigned int port)

@@ -7,6 +7,7 @@
 #include "attribution.h"
 #include "fold.h"
 #include "layers/bound/memory_map.h"
+#include "layers/bound/old_names.h"
 #include "layers/bound/verdict.h"
 #include "model/vela/vela.h"
 #include "note.h"

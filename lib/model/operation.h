@@ -42,6 +42,8 @@ struct operation {
 	enum operand feeds;
 
 	/* The rest is for compute operations. */
+	uint64_t copied_bytes; /* of all copies that it is the consumer of */
+	const struct operation *main_copy; /* the one with most of those bytes, or NULL */
 	uint8_t mode; /* the parameter of its command word */
 	uint8_t input_bits, output_bits;
 	uint8_t stride_y, stride_x;

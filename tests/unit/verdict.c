@@ -20,7 +20,7 @@ FIXTURE_SETUP(model)
 {
 	add_demo_stream(&self->network, 400000);
 	self->simulation.network = &self->network;
-	self->all_events = role_event_list("u65", NUM_ROLES);
+	self->all_events = role_events_from("u65", ROLE_ACTIVE);
 }
 
 FIXTURE_TEARDOWN(model)
@@ -80,7 +80,7 @@ TEST_F(model, no_utilisation_is_above_the_peak)
 	}
 }
 
-TEST_F(model, a_perfect_depthwise_layer_uses_a_tenth_of_the_array)
+TEST_F(model, a_perfect_depthwise_layer_of_u65_uses_a_tenth_of_the_array)
 {
 	const struct profile_layer *layer;
 
@@ -115,37 +115,37 @@ TEST_F(model, the_verdict_follows_the_counters)
 	static const struct {
 		const char *event;
 		enum bound bound;
-		const char *released_name;
 	} cases[] = {
-		{ "mac_active", BOUND_MAC, "compute" },
-		{ "ao_active", BOUND_OUTPUT, "compute" },
-		{ "wd_active", BOUND_DECODER, "weight_decoding" },
-		{ "axi0_rd_data_beat_received", BOUND_PORT, "axi0" },
-		{ "axi0_wr_data_beat_stalled", BOUND_PORT, "axi0" },
-		{ "axi1_rd_tran_req_stalled", BOUND_PORT + 1, "axi1" },
-		{ "axi1_rd_stall_limit", BOUND_PORT + 1, "axi1" },
-		{ "mac_stalled_by_ib", BOUND_LATENCY, "latency" },
+		{ "mac_active", BOUND_MAC },
+		{ "ao_active", BOUND_OUTPUT },
+		{ "wd_active", BOUND_DECODER },
 	};
 	const struct profile *profile = &self->profile;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		ASSERT_STREQ("", run_busy(self, cases[i].event, cases[i].event, cases[i].event));
 		EXPECT_EQ(cases[i].bound, profile->verdict.bound);
-		EXPECT_STREQ(cases[i].released_name, bound_name(profile, profile->verdict.bound));
 	}
-	EXPECT_STREQ("input", profile->total.stall);
+
+	/* The simulated board does not say whether the fast scratch is in SRAM. */
+	ASSERT_STREQ("", run_busy(self, "mac_stalled_by_ib", "mac_stalled_by_ib",
+				  "mac_stalled_by_ib"));
+	EXPECT_TRUE(profile->verdict.time_share[BOUND_DRAM] +
+			    profile->verdict.time_share[BOUND_MEMORY] >
+		    0.99);
+	EXPECT_EQ(STALL_INPUT, profile->verdict.stall[BOUND_MEMORY]);
 }
 
 TEST_F(model, three_limits_are_mixed)
 {
 	const struct verdict *verdict = &self->profile.verdict;
 
-	ASSERT_STREQ("", run_busy(self, "mac_active", "ao_active", "axi1_rd_stall_limit"));
+	ASSERT_STREQ("", run_busy(self, "mac_active", "ao_active", "wd_active"));
 	EXPECT_EQ(BOUND_MIXED, verdict->bound);
 	EXPECT_NE(NULL, strstr(verdict->text, "mixed"));
-	for (size_t i = 0; i < 3; i++)
-		EXPECT_TRUE(fabs(verdict->time_share[verdict->parts[i]] - 1.0 / 3) < 0.05);
-	EXPECT_STREQ("compute", bound_name(&self->profile, verdict->bound));
+	EXPECT_TRUE(fabs(verdict->time_share[BOUND_OUTPUT] - 1.0 / 3) < 0.05);
+	EXPECT_TRUE(verdict->time_share[BOUND_MAC] > 0.2);
+	EXPECT_TRUE(verdict->time_share[BOUND_DECODER] > 0.2);
 }
 
 TEST_F(model, waiting_between_frames_is_not_cpu_time)

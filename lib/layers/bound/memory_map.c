@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "array.h"
-#include "layers/counts.h"
 #include "model/formats/model.h"
 #include "model/operation.h"
 #include "pmu/ports.h"
@@ -17,42 +16,35 @@
 
 const char *memory_name(enum memory memory)
 {
-	static const char *const names[] = { [MEMORY_SRAM] = "sram", [MEMORY_DRAM] = "dram" };
+	static const char *const names[NUM_MEMORIES] = { [MEMORY_SRAM] = "sram", [MEMORY_DRAM] = "dram" };
 
 	return names[memory];
 }
 
-/* Adds up the size of every operand, each taken once, for the streams that have a time. */
-static void sum_regions(const struct profile *profile, double bytes[ETHOSU_MON_NUM_REGIONS],
-			uint64_t *fast_scratch_bytes)
+/* Adds up the size of every operand, each taken once. */
+static void sum_regions(const struct ethosu_mon_stream *stream,
+			double bytes[ETHOSU_MON_NUM_REGIONS])
 {
-	for (size_t i = 0; profile->num_layers && i < profile->network->num_streams; i++) {
-		const struct ethosu_mon_stream *stream = profile->network->streams[i].decoded;
-		const struct ethosu_mon_operation *op;
+	const struct ethosu_mon_operation *op;
 
-		*fast_scratch_bytes =
-			MAX(*fast_scratch_bytes,
-			    ethosu_mon_stream_get_region_size(stream, REGION_FAST_SCRATCH));
-		if (isnan(profile->streams[i].cycles))
-			continue;
-		for (size_t n = 0; (op = ethosu_mon_stream_get_operation(stream, n)); n++) {
-			const struct operand_access *operands = operation_of(op)->operands;
+	for (size_t n = 0; (op = ethosu_mon_stream_get_operation(stream, n)); n++) {
+		const struct operand_access *operands = operation_of(op)->operands;
 
-			for (size_t k = 0; k < NUM_OPERANDS; k++)
-				if (operands[k].region != REGION_INTERNAL)
-					bytes[operands[k].region] += (double)operands[k].bytes;
-		}
+		for (size_t k = 0; k < NUM_OPERANDS; k++)
+			if (operands[k].region != REGION_INTERNAL)
+				bytes[operands[k].region] += (double)operands[k].bytes;
 	}
 }
 
 /* Under Linux, only the fast scratch is ever put in SRAM. */
-static enum memory fast_scratch_memory(const struct profile *profile)
+static enum memory fast_scratch_memory(const struct memory_map *map,
+				       const struct recording_source *npu)
 {
-	if (!profile->memory.sram_bytes)
+	if (!map->sram_bytes)
 		return MEMORY_UNKNOWN;
-	if (!fast_scratch_overflows(&profile->memory))
+	if (!fast_scratch_overflows(map))
 		return MEMORY_SRAM;
-	return profile->recording.source.flags & SOURCE_OWN_WORKLOAD ? MEMORY_DRAM : MEMORY_UNKNOWN;
+	return npu->flags & SOURCE_OWN_WORKLOAD ? MEMORY_DRAM : MEMORY_UNKNOWN;
 }
 
 static enum memory memory_behind(const struct memory_map *map, unsigned int port,
@@ -75,15 +67,16 @@ static enum memory memory_behind(const struct memory_map *map, unsigned int port
 }
 
 /* REGIONCFG may not have been seen, and on U85 it only points to settings that never are. */
-static bool counts_contradict(const struct profile *profile, const double *region_bytes)
+static bool counts_contradict(const struct memory_map *map, const struct role_counts *total,
+			      const double *region_bytes)
 {
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		double moved = moved_bytes(profile, &profile->total, ROLE_READ_BEATS, port) +
-			       moved_bytes(profile, &profile->total, ROLE_WRITE_BEATS, port);
+		double moved = counted_bytes(map, total, ROLE_READ_BEATS, port) +
+			       counted_bytes(map, total, ROLE_WRITE_BEATS, port);
 		double expected = 0;
 
 		for (unsigned int region = 0; region < ETHOSU_MON_NUM_REGIONS; region++)
-			if (profile->memory.port_of[region] == port)
+			if (map->port_of[region] == port)
 				expected += region_bytes[region];
 		if (moved < LEAST_SHARE_MOVED * expected)
 			return true;
@@ -109,45 +102,39 @@ static void label_port(struct memory_map *map, unsigned int port, const char *pr
 		 map->behind[port] && map->behind[0] != map->behind[1] ? memory : name);
 }
 
-void profile_map_memory(struct profile *profile)
+struct memory_map map_memory(const struct recording_source *npu, const struct network *network,
+			     const bool *stream_ran, uint32_t regioncfg,
+			     const struct role_counts *total)
 {
-	struct memory_map *map = &profile->memory;
-	uint32_t regioncfg = profile->fold.regioncfg ?: USUAL_REGIONCFG;
+	struct memory_map map = { .sram_bytes = npu->sram_bytes,
+				  .bytes_per_beat = npu->bytes_per_beat };
 	double region_bytes[ETHOSU_MON_NUM_REGIONS] = { 0 };
 
-	map->sram_bytes = profile->recording.source.sram_bytes;
-	sum_regions(profile, region_bytes, &map->fast_scratch_bytes);
+	for (size_t i = 0; stream_ran && i < network->num_streams; i++) {
+		const struct ethosu_mon_stream *stream = network->streams[i].decoded;
+
+		map.fast_scratch_bytes =
+			MAX(map.fast_scratch_bytes,
+			    ethosu_mon_stream_get_region_size(stream, REGION_FAST_SCRATCH));
+		if (stream_ran[i])
+			sum_regions(stream, region_bytes);
+	}
 	for (unsigned int region = 0; region < ETHOSU_MON_NUM_REGIONS; region++) {
-		map->port_of[region] = regioncfg >> (2 * region + 1) & 1;
-		map->memory_of[region] = MEMORY_DRAM;
+		map.port_of[region] = (regioncfg ?: USUAL_REGIONCFG) >> (2 * region + 1) & 1;
+		map.memory_of[region] = MEMORY_DRAM;
 	}
-	map->memory_of[REGION_FAST_SCRATCH] = fast_scratch_memory(profile);
-	map->ports_known = profile->num_layers && !counts_contradict(profile, region_bytes);
+	map.memory_of[REGION_FAST_SCRATCH] = fast_scratch_memory(&map, npu);
+	map.ports_known = stream_ran && !counts_contradict(&map, total, region_bytes);
 
-	for (unsigned int port = 0; port < NUM_PORTS && map->ports_known; port++)
-		map->behind[port] = memory_behind(map, port, region_bytes);
+	for (unsigned int port = 0; port < NUM_PORTS && map.ports_known; port++)
+		map.behind[port] = memory_behind(&map, port, region_bytes);
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		label_port(map, port, profile->recording.source.product);
+		label_port(&map, port, npu->product);
+	return map;
 }
 
-double measured_bytes(const struct profile *profile, enum memory memory)
+double bytes_in_plan(const struct build *build, enum memory memory)
 {
-	double bytes = 0;
-
-	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		enum memory behind = profile->memory.behind[port];
-
-		if (behind == memory)
-			bytes += profile->total.bytes[port];
-		else if (behind == MEMORY_UNKNOWN && profile->total.bytes[port] != 0)
-			return NAN;
-	}
-	return bytes;
-}
-
-double planned_bytes(const struct profile *profile, enum memory memory)
-{
-	const struct build *build = &profile->network->facts.build;
 	double bytes = 0;
 
 	if (!build->has_plan)

@@ -3,22 +3,21 @@
 #ifndef LIB_LAYERS_BOUND_MEMORY_MAP_H
 #define LIB_LAYERS_BOUND_MEMORY_MAP_H
 
-#include <ethosu-mon/model.h>
-#include <stdbool.h>
-
+#include "model/network.h"
+#include "recording/format.h"
 #include "roles.h"
-
-struct profile;
 
 enum memory {
 	MEMORY_UNKNOWN,
 	MEMORY_SRAM,
 	MEMORY_DRAM,
+	NUM_MEMORIES,
 };
 
 struct memory_map {
 	uint64_t sram_bytes; /* of the board, or 0 if that is not known */
 	uint64_t fast_scratch_bytes; /* what the model wants of it */
+	uint32_t bytes_per_beat;
 	bool ports_known; /* the counts agree with @port_of */
 	uint8_t port_of[ETHOSU_MON_NUM_REGIONS];
 	enum memory memory_of[ETHOSU_MON_NUM_REGIONS];
@@ -28,16 +27,28 @@ struct memory_map {
 	char phrases[NUM_PORTS][24];
 };
 
-void profile_map_memory(struct profile *profile);
+/*
+ * @total is of one frame, and @stream_ran says which of the network's streams are in it.
+ * That is NULL if the layers are not known. @regioncfg is 0 if it was not seen.
+ */
+struct memory_map map_memory(const struct recording_source *npu, const struct network *network,
+			     const bool *stream_ran, uint32_t regioncfg,
+			     const struct role_counts *total);
 
 static inline bool fast_scratch_overflows(const struct memory_map *map)
 {
 	return map->sram_bytes && map->fast_scratch_bytes > map->sram_bytes;
 }
 
-/* The traffic of a frame, or NAN. Vela's plan for flash counts as DRAM, where Linux puts it. */
-double measured_bytes(const struct profile *profile, enum memory memory);
-double planned_bytes(const struct profile *profile, enum memory memory);
+/* What a port read or wrote. @beats is ROLE_READ_BEATS or ROLE_WRITE_BEATS. */
+static inline double counted_bytes(const struct memory_map *map, const struct role_counts *counts,
+				   enum role beats, unsigned int port)
+{
+	return counts->of[beats + port].value * map->bytes_per_beat;
+}
+
+/* Vela's plan for a frame, or NAN. Flash counts as DRAM, where Linux puts it. */
+double bytes_in_plan(const struct build *build, enum memory memory);
 
 /* "sram", "dram" or NULL. */
 const char *memory_name(enum memory memory);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The best that each NPU can do. The rates are those of Vela's performance model. */
+/* The best that each NPU can do. U85's rates are the hardware's, and the others are Vela's. */
 #ifndef LIB_LAYERS_BOUND_PEAK_RATES_H
 #define LIB_LAYERS_BOUND_PEAK_RATES_H
 
@@ -15,6 +15,8 @@ double peak_mac_rate(const struct recording_source *npu, const struct operation 
 double array_mac_rate(const struct recording_source *npu, const struct operation *op);
 /* The MAC array makes at least this many output channels at once, needed or not. */
 unsigned int channel_step(const struct recording_source *npu);
+/* In bytes a cycle: what the DRAM of a board with this NPU usually gives. */
+double usual_dram_rate(const struct recording_source *npu);
 /* An operation reads its weights again for each block of output pixels. */
 double weight_passes(const struct operation *op);
 

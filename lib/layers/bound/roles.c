@@ -8,18 +8,13 @@
 
 static const char *const events[NUM_ROLES] = {
 	[ROLE_ACTIVE] = "npu_active",
-	[ROLE_READ_BEATS] = PORTS("rd_data_beat_received"),
 	[ROLE_MAC_ACTIVE] = "mac_active",
-	[ROLE_WRITE_BEATS] = PORTS("wr_data_beat_written"),
-	[ROLE_OUTPUT_ACTIVE] = "ao_active",
-	[ROLE_READ_STALLS] = PORTS("rd_tran_req_stalled"),
-	[ROLE_DECODER_ACTIVE] = "wd_active",
 	[ROLE_WAIT_WEIGHTS] = "mac_stalled_by_wd",
 	[ROLE_WAIT_INPUT] = "mac_stalled_by_ib",
-	[ROLE_WAIT_ACCUMULATOR] = "mac_stalled_by_acc",
-	[ROLE_WRITE_STALLS] = PORTS("wr_data_beat_stalled"),
-	[ROLE_WAIT_WRITE] = "ao_stalled_by_ob",
-	[ROLE_READ_LIMIT] = PORTS("rd_stall_limit"),
+	[ROLE_OUTPUT_ACTIVE] = "ao_active",
+	[ROLE_DECODER_ACTIVE] = "wd_active",
+	[ROLE_READ_BEATS] = PORTS("rd_data_beat_received"),
+	[ROLE_WRITE_BEATS] = PORTS("wr_data_beat_written"),
 };
 
 const char *role_event(enum role role, const char *product)
@@ -27,12 +22,12 @@ const char *role_event(enum role role, const char *product)
 	return ethosu_event_name_on(product, events[role]);
 }
 
-char *role_event_list(const char *product, unsigned int count)
+char *role_events_from(const char *product, enum role first)
 {
-	char list[NUM_ROLES * 32] = "", *end = list;
+	char list[NUM_ROLES * 32], *end = stpcpy(list, role_event(ROLE_ACTIVE, product));
 
-	for (unsigned int role = 0; role < count; role++)
-		end = stpcpy(stpcpy(end, role ? "," : ""), role_event(role, product));
+	for (unsigned int role = MAX(first, ROLE_ACTIVE + 1); role < NUM_ROLES; role++)
+		end = stpcpy(stpcpy(end, ","), role_event(role, product));
 	return strdup(list);
 }
 

@@ -3,31 +3,39 @@
 #ifndef LIB_LAYERS_BOUND_ROLES_H
 #define LIB_LAYERS_BOUND_ROLES_H
 
-#include <stddef.h>
+#include "estimate.h"
 
 #define NUM_PORTS 2
 
-/* In the order of their turns. A role that the next skips past has one event for each port. */
+/*
+ * The most telling come first. The first four fit in the counters of every NPU, and
+ * name the bound of most convolutions. The beats have one role for each port.
+ */
 enum role {
-	ROLE_READ_BEATS,
-	ROLE_WRITE_BEATS = ROLE_READ_BEATS + NUM_PORTS,
-	ROLE_ACTIVE = ROLE_WRITE_BEATS + NUM_PORTS,
+	ROLE_ACTIVE,
 	ROLE_MAC_ACTIVE,
-	ROLE_OUTPUT_ACTIVE,
-	ROLE_READ_STALLS,
-	ROLE_DECODER_ACTIVE = ROLE_READ_STALLS + NUM_PORTS,
 	ROLE_WAIT_WEIGHTS,
 	ROLE_WAIT_INPUT,
-	ROLE_WAIT_ACCUMULATOR,
-	ROLE_WRITE_STALLS,
-	ROLE_WAIT_WRITE = ROLE_WRITE_STALLS + NUM_PORTS,
-	ROLE_READ_LIMIT,
-	NUM_ROLES = ROLE_READ_LIMIT + NUM_PORTS,
+	ROLE_OUTPUT_ACTIVE,
+	ROLE_DECODER_ACTIVE,
+	ROLE_READ_BEATS,
+	ROLE_WRITE_BEATS = ROLE_READ_BEATS + NUM_PORTS,
+	NUM_ROLES = ROLE_WRITE_BEATS + NUM_PORTS,
+};
+
+/* What was counted while an operation, a layer or a frame ran. */
+struct role_counts {
+	struct estimate cycles;
+	struct estimate of[NUM_ROLES];
 };
 
 const char *role_event(enum role role, const char *product);
-/* A list of the events of the first @count roles. Free it. NULL if memory has run out. */
-char *role_event_list(const char *product, unsigned int count);
+/* npu_active, and the events of all roles from @first on. Free it. NULL if memory has run out. */
+char *role_events_from(const char *product, enum role first);
+
+/* For callers that have not moved to role_events_from(). */
+#define role_event_list(product, count) \
+	role_events_from(product, (count) == NUM_ROLES ? ROLE_ACTIVE : ROLE_READ_BEATS)
 
 /* On U85 a port's events add up several physical ports. */
 unsigned int port_lanes(unsigned int port, const char *product, unsigned int macs_per_cycle);

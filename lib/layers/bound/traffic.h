@@ -8,9 +8,16 @@
 #ifndef LIB_LAYERS_BOUND_TRAFFIC_H
 #define LIB_LAYERS_BOUND_TRAFFIC_H
 
-struct profile;
+#include "memory_map.h"
 
-/* Moves bytes from where they were counted to the costs that caused them. Returns 0 or -ENOMEM. */
-int profile_charge_traffic(struct profile *profile);
+struct op_traffic {
+	double read[NUM_PORTS], written[NUM_PORTS]; /* given: the bytes counted while it ran */
+	double caused[NUM_PORTS]; /* the result. Sampling can leave it a little below 0 */
+	double own_reads[NUM_PORTS]; /* private */
+};
+
+/* Moves bytes to the operations that caused them. @ops has one item for each of the stream's. */
+void charge_traffic(const struct network_stream *stream, const struct memory_map *map,
+		    struct op_traffic *ops);
 
 #endif /* LIB_LAYERS_BOUND_TRAFFIC_H */

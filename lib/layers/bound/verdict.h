@@ -3,18 +3,39 @@
 #ifndef LIB_LAYERS_BOUND_VERDICT_H
 #define LIB_LAYERS_BOUND_VERDICT_H
 
-#include <stdint.h>
-
-#include "layers/cost.h"
+#include "bound.h"
 
 #define NUM_COSTLIEST 3
+
+struct judged_layer {
+	double share, share_margin; /* of the NPU's time */
+	struct role_counts counts;
+	struct limit limit;
+};
+
+struct verdict_input {
+	const struct recording_source *npu;
+	const struct memory_map *map;
+	const struct judged_layer *layers;
+	size_t num_layers;
+	struct role_counts total;
+	bool all_roles_asked; /* each was among the events, though it may not have had a turn */
+	bool counted_cycles; /* the times are from a counter, not from the number of samples */
+	bool traced; /* there are counts at the end of each operation, so @samples does not matter */
+	uint64_t samples; /* that fell into the model's jobs */
+	uint64_t frames;
+	bool all_on_cpu; /* the model has operators, and none is on the NPU */
+	double cpu_share; /* of an application's frame, or NAN */
+};
 
 struct verdict {
 	enum bound bound;
 	enum bound npu_bound; /* the same, but never the CPU */
 	double time_share[NUM_BOUNDS]; /* of the NPU's time, spent in layers with each bound */
+	enum stall stall[NUM_BOUNDS]; /* of a memory: what most of that time waits for, if any */
 	enum bound parts[NUM_BOUNDS]; /* those with some time, largest first */
 	size_t num_parts;
+	double dram_bytes_per_cycle; /* its limit: what is usual, or more if a layer got more */
 
 	bool ranked; /* the samples are enough to say which layers take longest */
 	size_t costliest[NUM_COSTLIEST]; /* their indexes; none unless @ranked */
@@ -23,19 +44,8 @@ struct verdict {
 	char *text;
 };
 
-/* Returns 0 or -ENOMEM. */
-int profile_reach_verdict(struct profile *profile);
+/* Returns 0 or -ENOMEM. Free the verdict in either case. */
+int verdict_reach(struct verdict *verdict, const struct verdict_input *input);
 void verdict_free(struct verdict *verdict);
-
-/* Each name is NULL for BOUND_UNKNOWN. */
-
-/* For the key limited_by: "mac", "output", "dram", "mixed"; a port's name if its memory is unknown. */
-const char *bound_id(const struct profile *profile, enum bound bound);
-/* For people, in at most 7 characters: "MAC", "output", "DRAM". */
-const char *bound_label(const struct profile *profile, enum bound bound);
-/* For a sentence: "the MAC array", "DRAM (port AXI1)". */
-const char *bound_phrase(const struct profile *profile, enum bound bound);
-/* For the older key, bound. It has "compute" for two units, ports by name, and no "mixed". */
-const char *bound_name(const struct profile *profile, enum bound bound);
 
 #endif /* LIB_LAYERS_BOUND_VERDICT_H */

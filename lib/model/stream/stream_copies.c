@@ -10,22 +10,29 @@ static bool overlap(const struct operand_access *a, const struct operand_access 
 	return a->region == b->region && a->start < b->end && b->start < a->end;
 }
 
+static void link_copy(struct operation *copy, struct operation *op, enum operand feeds)
+{
+	copy->consumer = op;
+	copy->feeds = feeds;
+	op->copied_bytes += copy->public.bytes;
+	if (!op->main_copy || copy->public.bytes > op->main_copy->public.bytes)
+		op->main_copy = copy;
+}
+
 /* Returns whether the copy is settled: @op reads what it wrote, or writes over it. */
-static bool settle(struct operation *copy, const struct operation *op)
+static bool settle(struct operation *copy, struct operation *op)
 {
 	static const enum operand inputs[] = { OPERAND_WEIGHTS, OPERAND_SCALES, OPERAND_INPUT2,
 					       OPERAND_INPUT };
 	const struct operand_access *target = &copy->operands[OPERAND_OUTPUT];
 
 	if (target->region == REGION_INTERNAL && op->lookup_table) {
-		copy->consumer = op;
-		copy->feeds = OPERAND_SCALES;
+		link_copy(copy, op, OPERAND_SCALES);
 		return true;
 	}
 	for (size_t i = 0; i < sizeof(inputs) / sizeof(*inputs); i++) {
 		if (overlap(target, &op->operands[inputs[i]])) {
-			copy->consumer = op;
-			copy->feeds = inputs[i];
+			link_copy(copy, op, inputs[i]);
 			return true;
 		}
 	}
