@@ -7,6 +7,7 @@
 #include "error.h"
 #include "model/formats/model.h"
 #include "model/formats/pte.h"
+#include "model/formats/run_order.h"
 #include "model/mesa/mesa.h"
 #include "model/vela/vela_build.h"
 #include "placement.h"
@@ -65,6 +66,7 @@ static int add_graph_operator(struct model_facts *facts, struct tflite *file,
 			.shape = shape_text(op->output.shape, shape),
 			.jobs_before = listed->jobs_before,
 			.reason = listed->reason,
+			.number = listed->number,
 		},
 		error);
 }
@@ -75,7 +77,7 @@ static int describe_plain(struct model_facts *facts, struct tflite *file,
 {
 	ethosu_tflite_enter(file, 0);
 	for (uint32_t i = 0; i < file->operators.length; i++) {
-		struct cpu_operator listed = { 0 };
+		struct cpu_operator listed = { .number = i + 1 };
 		struct graph_operator op;
 		int ret;
 
@@ -124,19 +126,23 @@ static int describe_compiled(struct model_facts *facts, struct tflite *file,
 	struct cpu_operator listed = { 0 };
 	int ret = 0;
 
-	for (uint32_t subgraph = 0; subgraph < file->subgraphs.length; subgraph++) {
+	for (uint32_t subgraph = 0; subgraph < file->subgraphs.length && !ret; subgraph++) {
+		struct run_place *order = NULL;
+
 		ethosu_tflite_enter(file, subgraph);
+		ret = ethosu_tflite_run_order(file, ethosu_tflite_is_npu_operator_at, &order, error);
 		for (uint32_t i = 0; i < file->operators.length && !ret; i++) {
 			struct graph_operator op;
 
-			graph_read_operator(file, i, &op);
-			if (ethosu_tflite_is_npu_operator(file, op.table)) {
-				listed.jobs_before++;
+			listed.jobs_before += order[i].on_npu;
+			if (order[i].on_npu)
 				continue;
-			}
+			graph_read_operator(file, order[i].index, &op);
 			listed.reason = placement_by_vela(file, &op, target);
+			listed.number = subgraph ? 0 : order[i].index + 1;
 			ret = add_graph_operator(facts, file, &op, &listed, error);
 		}
+		free(order);
 	}
 	return ret;
 }

@@ -76,7 +76,9 @@ int facts_add_cpu_operator(struct model_facts *facts, const struct cpu_operator 
 	if (!array_make_room(facts->cpu_operators, facts->num_cpu_operators))
 		return fail_memory(error);
 	copy = &facts->cpu_operators[facts->num_cpu_operators++];
-	*copy = (struct cpu_operator){ .jobs_before = op->jobs_before, .reason = op->reason };
+	*copy = (struct cpu_operator){ .jobs_before = op->jobs_before,
+				       .reason = op->reason,
+				       .number = op->number };
 	if (copy_text(facts, &copy->type, op->type && *op->type ? op->type : "unknown") ||
 	    copy_text(facts, &copy->name, op->name) || copy_text(facts, &copy->shape, op->shape))
 		return fail_memory(error);

@@ -53,6 +53,7 @@ struct cpu_operator {
 	/* Its place: it runs after this many of the frame's jobs, which are the network's streams. */
 	uint32_t jobs_before;
 	enum cpu_reason reason;
+	uint32_t number; /* 1 + its index in the file's first subgraph, or 0 */
 };
 
 enum memory_mode {

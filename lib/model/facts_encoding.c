@@ -88,6 +88,7 @@ static const struct field cpu_operator_fields[] = {
 	TEXT(cpu_operator, shape),
 	U32(cpu_operator, jobs_before),
 	ENUM(cpu_operator, reason, NUM_CPU_REASONS),
+	U32(cpu_operator, number),
 	{ 0 },
 };
 

@@ -5,6 +5,7 @@
 
 #include "array.h"
 #include "error.h"
+#include "model/formats/model.h"
 #include "operation.h"
 
 static const struct operation copies_only = {
@@ -77,10 +78,14 @@ int network_add_model(struct network *network, const struct ethosu_mon_model *mo
 	if (!network->model_name)
 		return fail_memory(error);
 	network->num_cpu_operators = ethosu_mon_model_get_num_cpu_operators(model);
-	for (size_t i = 0; !ret && (stream = ethosu_mon_model_get_stream(model, i)); i++)
+	for (size_t i = 0; !ret && (stream = ethosu_mon_model_get_stream(model, i)); i++) {
 		ret = network_add_stream(network, ethosu_mon_model_get_product(model),
 					 ethosu_mon_stream_get_commands(stream),
 					 ethosu_mon_stream_get_size(stream), error);
+		if (!ret)
+			network->streams[network->num_streams - 1].place_in_file =
+				stream->place_in_file;
+	}
 	return ret;
 }
 

@@ -29,6 +29,7 @@ struct layer {
 struct network_stream {
 	struct ethosu_mon_stream *decoded;
 	uint32_t size;
+	uint64_t place_in_file; /* orders a model's streams as Vela's files do; else 0 */
 	/* The compute operations. A stream with none gets one stand-in, to hold its time. */
 	size_t num_ops;
 	const struct ethosu_mon_operation **ops;

@@ -38,14 +38,18 @@ TEST_F(loader, nxps_movenet_has_empty_streams_and_41_cpu_operators)
 	ASSERT_EQ(0, load(self, real_path(MOVENET_3)));
 	EXPECT_EQ(0U, facts->num_warnings);
 	ASSERT_EQ(13U, self->network.num_streams);
-	EXPECT_EQ(0U, ethosu_mon_stream_get_num_operations(self->network.streams[6].decoded));
+	EXPECT_EQ(0U, ethosu_mon_stream_get_num_operations(self->network.streams[7].decoded));
 	ASSERT_EQ(108U, self->network.num_layers);
 	EXPECT_STREQ("kpt_offset_0/separable_conv2d_6/separable_conv2d/depthwise1",
-		     self->network.layers[self->network.streams[7].layer_of[0]].name);
+		     self->network.layers[self->network.streams[2].layer_of[0]].name);
+	/* As under NXP's real delegate, which runs the file's operator 38 third. */
+	EXPECT_EQ(9U, self->network.streams[1].place_in_file);
+	EXPECT_EQ(38U, self->network.streams[2].place_in_file);
+	EXPECT_EQ(12U, self->network.streams[3].place_in_file);
 
 	ASSERT_EQ(41U, facts->num_cpu_operators);
 	EXPECT_STREQ(
-		"0:CAST:needs_u85 0:QUANTIZE:conversion 1:ARG_MAX:arg_max 1:FLOOR_DIV:unsupported 1:MUL:wide_integers",
+		"0:CAST:needs_u85 0:QUANTIZE:conversion 3:ARG_MAX:arg_max 3:FLOOR_DIV:unsupported 3:MUL:wide_integers",
 		list_cpu_operators(&self->network, 5));
 	EXPECT_EQ(13U, facts->cpu_operators[40].jobs_before);
 	EXPECT_STREQ("1x1x17x3", facts->cpu_operators[40].shape);

@@ -12,7 +12,7 @@
 #include "file.h"
 #include "file_kind.h"
 #include "pte.h"
-#include "tflite.h"
+#include "run_order.h"
 
 #define MAX_FILE_SIZE (1 << 30)
 #define MAX_STREAMS 4096
@@ -30,6 +30,7 @@ enum {
 struct npu_operator {
 	struct byte_span payload, weights;
 	uint64_t region_size[NUM_STATED_REGIONS];
+	uint64_t place_in_file;
 };
 
 static int fail_corrupt(struct ethosu_mon_error *error)
@@ -69,6 +70,7 @@ static int add_stream(struct ethosu_mon_model *model, const struct npu_operator 
 		return ret;
 	streams[model->num_streams++] = stream;
 	stream->weights = op->weights;
+	stream->place_in_file = op->place_in_file;
 	for (unsigned int region = 0; region < NUM_STATED_REGIONS; region++)
 		if (stream->region_size[region] &&
 		    stream->region_size[region] < op->region_size[region])
@@ -84,10 +86,11 @@ static int count_cpu_operator(struct ethosu_mon_model *model, struct ethosu_mon_
 	return 0;
 }
 
-static int add_tflite_operator(struct ethosu_mon_model *model, struct tflite *file, uint64_t op,
-			       struct ethosu_mon_error *error)
+static int add_tflite_operator(struct ethosu_mon_model *model, struct tflite *file,
+			       uint32_t subgraph, uint32_t index, struct ethosu_mon_error *error)
 {
-	struct npu_operator npu = { 0 };
+	struct npu_operator npu = { .place_in_file = (uint64_t)subgraph << 32 | index };
+	uint64_t op = fb_table_at(&file->fb, file->operators, index);
 
 	if (!ethosu_tflite_is_npu_operator(file, op))
 		return count_cpu_operator(model, error);
@@ -113,21 +116,21 @@ static int add_tflite_operator(struct ethosu_mon_model *model, struct tflite *fi
 static int read_tflite(struct ethosu_mon_model *model, struct ethosu_mon_error *error)
 {
 	struct tflite file;
+	int ret = 0;
 
 	ethosu_tflite_open(&file, model->file);
-	for (uint32_t subgraph = 0; subgraph < file.subgraphs.length && !file.fb.corrupt;
+	for (uint32_t subgraph = 0; subgraph < file.subgraphs.length && !ret && !file.fb.corrupt;
 	     subgraph++) {
-		ethosu_tflite_enter(&file, subgraph);
-		for (uint32_t i = 0; i < file.operators.length && !file.fb.corrupt; i++) {
-			int ret = add_tflite_operator(model, &file,
-						      fb_table_at(&file.fb, file.operators, i),
-						      error);
+		struct run_place *order = NULL;
 
-			if (ret)
-				return ret;
-		}
+		ethosu_tflite_enter(&file, subgraph);
+		ret = ethosu_tflite_run_order(&file, ethosu_tflite_is_npu_operator_at, &order,
+					      error);
+		for (uint32_t i = 0; i < file.operators.length && !ret && !file.fb.corrupt; i++)
+			ret = add_tflite_operator(model, &file, subgraph, order[i].index, error);
+		free(order);
 	}
-	return file.fb.corrupt ? fail_corrupt(error) : 0;
+	return !ret && file.fb.corrupt ? fail_corrupt(error) : ret;
 }
 
 static int add_pte_call(const struct pte_call *call, void *model, struct ethosu_mon_error *error)

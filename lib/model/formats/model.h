@@ -23,6 +23,7 @@ struct ethosu_mon_stream {
 	uint64_t region_size[ETHOSU_MON_NUM_REGIONS];
 	unsigned int written_regions; /* a bit for each */
 	struct byte_span weights; /* the content of region 0, inside the model's file */
+	uint64_t place_in_file; /* it grows with that of its operator */
 };
 
 struct ethosu_mon_model {

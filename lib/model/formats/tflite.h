@@ -50,6 +50,7 @@ struct tflite {
 	uint64_t root;
 	struct fb_vector codes, buffers, subgraphs;
 	struct fb_vector tensors, operators; /* of the subgraph that was entered last */
+	uint64_t edges_followed; /* by run_order.c, which limits them */
 };
 
 void ethosu_tflite_open(struct tflite *model, struct byte_span file);

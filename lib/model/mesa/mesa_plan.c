@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: MIT
-/*
- * TensorFlow Lite runs a model in phases that alternate between the CPU and the
- * delegate, and puts each operator in the first phase that can have it. So the
- * order in which operators run is not their order in the file.
- */
+/* The operations that Mesa makes of a plain model, in the order in which they run. */
 #include "array.h"
 #include "error.h"
 #include "mesa.h"
+#include "model/formats/run_order.h"
 #include "model/placement.h"
-
-/* Operators may share their lists of tensors, so the file's size does not bound this. */
-#define MAX_EDGES 4000000
 
 struct node {
 	uint32_t index, phase, follows;
@@ -23,7 +17,6 @@ struct planner {
 	struct model_facts *facts;
 	struct node *nodes;
 	uint32_t *producers; /* by tensor: 1 + the node, or 0 */
-	size_t edges;
 	struct ethosu_mon_error *error;
 };
 
@@ -42,33 +35,27 @@ static void follow(struct node *node, const struct node *producer)
 {
 	uint32_t last = producer->convolution ? producer->index : producer->follows;
 
-	node->phase = MAX(node->phase, producer->phase + (producer->on_npu != node->on_npu));
 	if (last != NO_STEP && (node->follows == NO_STEP || last > node->follows))
 		node->follows = last;
 }
 
-static int place_node(struct planner *planner, uint32_t index)
+static void link_node(struct planner *planner, const struct run_place *place)
 {
 	struct tflite *file = planner->file;
-	struct node *node = &planner->nodes[index];
+	struct node *node = &planner->nodes[place->index];
 	struct fb_vector inputs, outputs;
 	const struct node *producer;
 	struct graph_operator op;
-	enum cpu_reason reason;
 
-	graph_read_operator(file, index, &op);
+	graph_read_operator(file, place->index, &op);
 	inputs = fb_vector(&file->fb, op.table, OPERATOR_INPUTS);
 	outputs = fb_vector(&file->fb, op.table, OPERATOR_OUTPUTS);
-	planner->edges += (size_t)inputs.length + outputs.length;
-	if (planner->edges > MAX_EDGES)
-		return fail(planner->error, EFBIG,
-			    "the model is over the limit of %d inputs and outputs of operators",
-			    MAX_EDGES);
-
-	*node = (struct node){ .index = index, .follows = NO_STEP, .builtin = op.builtin };
-	node->on_npu = placement_by_mesa(file, &op, &reason);
-	node->convolution = graph_is_convolution(&op);
-	node->phase = node->on_npu != planner->nodes[0].on_npu;
+	*node = (struct node){ .index = place->index,
+			       .phase = place->phase,
+			       .follows = NO_STEP,
+			       .builtin = op.builtin,
+			       .on_npu = place->on_npu,
+			       .convolution = graph_is_convolution(&op) };
 	for (uint32_t i = 0; i < inputs.length; i++)
 		if ((producer = producer_of(planner, inputs, i)))
 			follow(node, producer);
@@ -80,9 +67,8 @@ static int place_node(struct planner *planner, uint32_t index)
 		uint32_t tensor = fb_number_at(&file->fb, outputs, i);
 
 		if (tensor < file->tensors.length)
-			planner->producers[tensor] = index + 1;
+			planner->producers[tensor] = place->index + 1;
 	}
-	return 0;
 }
 
 /* Slices, resizing and each part of a concatenation are copied by a pool of one element. */
@@ -150,13 +136,13 @@ static int add_steps(struct planner *planner, const struct node *node, bool npu_
 	return facts_add_step(planner->facts, &step, planner->error);
 }
 
-static int compare_nodes(const void *left, const void *right)
+static bool mesa_takes(struct tflite *file, uint32_t index)
 {
-	const struct node *a = left, *b = right;
+	struct graph_operator op;
+	enum cpu_reason reason;
 
-	if (a->phase != b->phase)
-		return a->phase < b->phase ? -1 : 1;
-	return a->index < b->index ? -1 : 1;
+	graph_read_operator(file, index, &op);
+	return placement_by_mesa(file, &op, &reason);
 }
 
 int mesa_plan(struct model_facts *facts, struct tflite *file, struct ethosu_mon_error *error)
@@ -169,14 +155,16 @@ int mesa_plan(struct model_facts *facts, struct tflite *file, struct ethosu_mon_
 		.producers = array_new(file->tensors.length, sizeof(*planner.producers)),
 		.error = error,
 	};
-	int ret = planner.nodes && planner.producers ? 0 : fail_memory(error);
+	struct run_place *order = NULL;
+	int ret = planner.nodes && planner.producers ?
+			  ethosu_tflite_run_order(file, mesa_takes, &order, error) :
+			  fail_memory(error);
 
-	for (uint32_t i = 0; i < count && !ret; i++)
-		ret = place_node(&planner, i);
-	if (!ret)
-		qsort(planner.nodes, count, sizeof(*planner.nodes), compare_nodes);
-	for (uint32_t i = 0; i < count && !ret; i++)
-		ret = add_steps(&planner, &planner.nodes[i], planner.nodes[0].on_npu);
+	for (uint32_t i = 0; i < count && !ret; i++) {
+		link_node(&planner, &order[i]);
+		ret = add_steps(&planner, &planner.nodes[order[i].index], order[0].on_npu);
+	}
+	free(order);
 	free(planner.nodes);
 	free(planner.producers);
 	return ret;

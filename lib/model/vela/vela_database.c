@@ -79,7 +79,6 @@ struct join {
 	uint32_t *source_layer; /* by a row's order; 1 + the layer, or 0 */
 	size_t *optimised_part; /* likewise */
 	struct vela_schedule *schedule;
-	size_t next_stream;
 	bool covers_model;
 	struct ethosu_mon_error *error;
 };
@@ -159,25 +158,24 @@ int vela_fail_mismatch(const struct network *network, const char *path,
 }
 
 /*
- * Streams are tried in order. ExecuTorch runs Vela once for each, and keeps only
- * the last one's database, so there the search starts at the end.
+ * The database lists streams in the file's order, so it takes the first that fits. ExecuTorch
+ * runs Vela once for each, and keeps only the last one's database, so there it takes the last.
  */
 static struct network_stream *find_stream(struct join *join, const struct row *rows, size_t count)
 {
 	struct network *network = join->network;
+	struct network_stream *found = NULL;
 	size_t total = network->num_streams;
 
-	for (size_t tries = 0; tries < total; tries++) {
-		size_t index = network->facts.kind == MODEL_EXECUTORCH ?
-				       total - 1 - tries :
-				       (join->next_stream + tries) % total;
+	for (size_t i = 0; i < total; i++) {
+		size_t index = network->facts.kind == MODEL_EXECUTORCH ? total - 1 - i : i;
+		struct network_stream *stream = &network->streams[index];
 
-		if (rows_fit(rows, count, &network->streams[index])) {
-			join->next_stream = index + 1;
-			return &network->streams[index];
-		}
+		if ((!found || stream->place_in_file < found->place_in_file) &&
+		    rows_fit(rows, count, stream))
+			found = stream;
 	}
-	return NULL;
+	return found;
 }
 
 static int join_stream(struct join *join, const struct row *rows, size_t count)
