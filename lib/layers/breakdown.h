@@ -62,4 +62,23 @@ static inline double breakdown_ns(const struct breakdown *breakdown, double cycl
 	return breakdown->clock_hz ? cycles * 1e9 / (double)breakdown->clock_hz : NAN;
 }
 
+/* NAN if the role's event was not counted. */
+static inline struct estimate breakdown_role(const struct breakdown *breakdown,
+					     const struct cost *cost, enum role role)
+{
+	int event = breakdown->role_events[role];
+
+	return event < 0 || !cost->counts ? (struct estimate){ NAN, 0 } : cost->counts[event];
+}
+
+static inline struct role_counts breakdown_roles(const struct breakdown *breakdown,
+						 const struct cost *cost)
+{
+	struct role_counts counts = { .cycles = cost->cycles };
+
+	for (enum role role = 0; role < NUM_ROLES; role++)
+		counts.of[role] = breakdown_role(breakdown, cost, role);
+	return counts;
+}
+
 #endif /* LIB_LAYERS_BREAKDOWN_H */

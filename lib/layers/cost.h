@@ -8,8 +8,6 @@
 
 #include "layers/bound/bound.h"
 
-struct profile;
-
 /* The figures that can be uncertain. */
 enum figure {
 	FIGURE_TIME, /* with the share */
@@ -50,8 +48,5 @@ static inline bool is_uncertain(const struct cost *cost, enum figure figure)
 
 /* As JSON and CSV call it: "time", "port0_bytes". */
 const char *figure_name(enum figure figure);
-
-/* Fills the derived members of every cost. Needs the memory map. Returns 0 or -ENOMEM. */
-int profile_derive_costs(struct profile *profile);
 
 #endif /* LIB_LAYERS_COST_H */

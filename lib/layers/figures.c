@@ -3,6 +3,17 @@
 
 #include <strings.h>
 
+const char *figure_name(enum figure figure)
+{
+	static const char *const names[NUM_FIGURES] = {
+		[FIGURE_TIME] = "time",		[FIGURE_UTILISATION] = "utilisation",
+		[FIGURE_BYTES] = "port0_bytes", [FIGURE_BYTES + 1] = "port1_bytes",
+		[FIGURE_STALL] = "stall",	[FIGURE_BOUND] = "bound",
+	};
+
+	return names[figure];
+}
+
 struct subject subject_of_model(const struct profile *profile)
 {
 	return (struct subject){ profile, NULL, NULL, &profile->breakdown.total };
@@ -120,29 +131,47 @@ static struct value get_bytes(const struct subject *s)
 			      hypot(first.margin, second.margin));
 }
 
+/* Its margin is that of the ports that may lead to it. */
+static struct value memory_bytes(const struct subject *s, enum memory memory)
+{
+	double margin = 0;
+
+	for (unsigned int port = 0; port < NUM_PORTS; port++)
+		if (s->profile->memory.behind[port] == memory || !s->profile->memory.behind[port])
+			margin = hypot(margin, s->cost->bytes_margin[port]);
+	return value_estimate(UNIT_BYTES, s->cost->memory_bytes[memory],
+			      s->cost->memory_bytes[memory] > 0 ? margin : 0);
+}
+
+static struct value get_dram_bytes(const struct subject *s)
+{
+	return memory_bytes(s, MEMORY_DRAM);
+}
+
+static struct value get_sram_bytes(const struct subject *s)
+{
+	return memory_bytes(s, MEMORY_SRAM);
+}
+
 static struct value get_stall(const struct subject *s)
 {
-	return sampled(s, FIGURE_STALL, value_text(s->cost->stall));
+	return limit_stall(&s->cost->limit);
 }
 
 static struct value get_stall_share(const struct subject *s)
 {
-	return sampled(s, FIGURE_STALL, value_estimate(UNIT_SHARE, s->cost->stall_share, NAN));
+	return sampled(s, FIGURE_STALL,
+		       value_estimate(UNIT_SHARE, s->cost->limit.stall_share, NAN));
 }
 
 static struct value get_bound(const struct subject *s)
 {
-	enum bound bound = s->layer ? s->cost->bound : s->profile->verdict.npu_bound;
-	struct value value = value_word(bound_id(s->profile, bound),
-					bound_label(s->profile, bound));
-
-	/* The verdict is given only where the samples are enough for it. */
-	return s->layer ? sampled(s, FIGURE_BOUND, value) : value;
+	return s->layer ? limit_bound(&s->cost->limit) : bound_value(s->profile->verdict.npu_bound);
 }
 
 static struct value get_bound_load(const struct subject *s)
 {
-	return sampled(s, FIGURE_BOUND, value_estimate(UNIT_SHARE, s->cost->bound_load, NAN));
+	return sampled(s, FIGURE_BOUND, value_estimate(UNIT_SHARE, s->cost->limit.bound_load, NAN));
 }
 
 /* Tables for people have their columns in this order. */
@@ -152,7 +181,7 @@ const struct layer_figure layer_figures[] = {
 	{ "cycles", "Cycles", UNIT_CYCLES, "That time in cycles of the NPU's clock", get_cycles,
 	  FIGURE_HAS_MARGIN, "time" },
 	{ "estimate_ns", "Vela", UNIT_NS, "The time that Vela estimated", get_estimate_time,
-	  FIGURE_IN_SUMMARY, NULL },
+	  FIGURE_IN_TABLE, NULL },
 	{ "estimate_cycles", "Vela cycles", UNIT_CYCLES, "The cycles that Vela estimated",
 	  get_estimate, 0, NULL },
 	{ "excess_cycles", "Excess", UNIT_CYCLES, "The cycles beyond Vela's estimate", get_excess,
@@ -168,20 +197,24 @@ const struct layer_figure layer_figures[] = {
 	  "Its rate of MACs, as a share of the whole MAC array's peak", get_mac_utilisation,
 	  FIGURE_LOW_IS_BAD, NULL },
 	{ "tops", "TOPS", UNIT_TOPS, "10^12 operations a second, at two for each MAC", get_tops,
-	  FIGURE_LOW_IS_BAD, NULL },
+	  FIGURE_IN_TABLE | FIGURE_LOW_IS_BAD, NULL },
 	{ "port0_bytes", "Port 0", UNIT_BYTES,
 	  "The bytes that it reads and writes through the first memory port", get_port0_bytes,
-	  FIGURE_HAS_MARGIN | FIGURE_IN_SUMMARY, NULL },
+	  FIGURE_HAS_MARGIN, NULL },
 	{ "port1_bytes", "Port 1", UNIT_BYTES,
 	  "The bytes that it reads and writes through the second memory port", get_port1_bytes,
-	  FIGURE_HAS_MARGIN | FIGURE_IN_SUMMARY, NULL },
+	  FIGURE_HAS_MARGIN, NULL },
+	{ "dram_bytes", "DRAM", UNIT_BYTES, "The bytes that it reads and writes in DRAM",
+	  get_dram_bytes, FIGURE_IN_SUMMARY, NULL },
+	{ "sram_bytes", "SRAM", UNIT_BYTES, "The bytes that it reads and writes in SRAM",
+	  get_sram_bytes, FIGURE_IN_TABLE, NULL },
 	{ "bytes", "Traffic", UNIT_BYTES, "The bytes of both ports", get_bytes, 0, NULL },
 	{ "limited_by", "Bound", UNIT_TEXT, "What limits its speed", get_bound, FIGURE_IN_SUMMARY,
 	  NULL },
 	{ "bound_load", "Load", UNIT_SHARE, "The share of its time that this limit explains",
 	  get_bound_load, 0, NULL },
 	{ "stall", "Waits for", UNIT_TEXT, "What it waits for most: its weights, input or output",
-	  get_stall, 0, NULL },
+	  get_stall, FIGURE_IN_SUMMARY, NULL },
 	{ "stall_share", "Waiting", UNIT_SHARE, "The share of its time that it waits for that",
 	  get_stall_share, 0, NULL },
 	{ 0 },

@@ -16,8 +16,9 @@ struct subject {
 
 enum figure_flag {
 	FIGURE_HAS_MARGIN = 1 << 0, /* programs also get KEY_margin */
-	FIGURE_IN_SUMMARY = 1 << 1, /* a table for people has room for it */
-	FIGURE_LOW_IS_BAD = 1 << 2,
+	FIGURE_IN_SUMMARY = 1 << 1, /* in every table for people */
+	FIGURE_IN_TABLE = 1 << 2, /* only in those that have room for more */
+	FIGURE_LOW_IS_BAD = 1 << 3,
 };
 
 struct layer_figure {

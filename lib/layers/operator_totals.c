@@ -4,7 +4,6 @@
 #include <errno.h>
 
 #include "array.h"
-#include "profile.h"
 
 static int compare_names(const void *left, const void *right)
 {
@@ -59,17 +58,17 @@ static void derive(struct operator_total *total, double all_cycles)
 		total->utilisation = fmin(total->ideal_cycles / total->cycles.value, 1);
 }
 
-int profile_total_operators(struct profile *profile)
+int total_operators(const struct breakdown *breakdown, bool ranked, struct operator_totals *totals)
 {
-	struct operator_total *items = array_new(profile->breakdown.num_layers, sizeof(*items));
+	struct operator_total *items = array_new(breakdown->num_layers, sizeof(*items));
 	size_t count = 0;
 
 	if (!items)
 		return -ENOMEM;
-	for (size_t i = 0; i < profile->breakdown.num_layers; i++)
-		items[i] = total_of(&profile->breakdown.layers[i]);
-	qsort(items, profile->breakdown.num_layers, sizeof(*items), compare_names);
-	for (size_t i = 0; i < profile->breakdown.num_layers; i++) {
+	for (size_t i = 0; i < breakdown->num_layers; i++)
+		items[i] = total_of(&breakdown->layers[i]);
+	qsort(items, breakdown->num_layers, sizeof(*items), compare_names);
+	for (size_t i = 0; i < breakdown->num_layers; i++) {
 		if (count && !compare_names(&items[count - 1], &items[i]))
 			add(&items[count - 1], &items[i]);
 		else
@@ -77,9 +76,9 @@ int profile_total_operators(struct profile *profile)
 	}
 
 	for (size_t i = 0; i < count; i++)
-		derive(&items[i], profile->breakdown.total.cycles.value);
-	if (profile->verdict.ranked)
+		derive(&items[i], breakdown->total.cycles.value);
+	if (ranked)
 		qsort(items, count, sizeof(*items), compare_times);
-	profile->operators = (struct operator_totals){ items, count };
+	*totals = (struct operator_totals){ items, count };
 	return 0;
 }

@@ -3,7 +3,7 @@
 #ifndef LIB_LAYERS_OPERATOR_TOTALS_H
 #define LIB_LAYERS_OPERATOR_TOTALS_H
 
-#include "cost.h"
+#include "breakdown.h"
 
 struct operator_total {
 	const char *name;
@@ -17,13 +17,13 @@ struct operator_total {
 	bool uncertain_bytes;
 };
 
-/* Longest first if the verdict ranks layers, and otherwise by name. */
+/* Longest first if the layers can be ranked, and otherwise by name. */
 struct operator_totals {
 	struct operator_total *items;
 	size_t count;
 };
 
-/* Needs the verdict. Returns 0 or -ENOMEM. The items are for free(). */
-int profile_total_operators(struct profile *profile);
+/* Returns 0 or -ENOMEM. The items are for free(). */
+int total_operators(const struct breakdown *breakdown, bool ranked, struct operator_totals *totals);
 
 #endif /* LIB_LAYERS_OPERATOR_TOTALS_H */

@@ -2,9 +2,10 @@
 /* From a file to a profile for each of its sections. */
 #include "profile.h"
 
-#include "analysis.h"
 #include "array.h"
+#include "costing.h"
 #include "error.h"
+#include "judging.h"
 #include "model_check.h"
 #include "notes.h"
 
@@ -61,6 +62,8 @@ static int analyse_section(struct profile *profile, bool is_first,
 			   const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
 	struct profile_source *source = profile->source;
+	struct breakdown *breakdown = &profile->breakdown;
+	const struct fold *fold = &profile->fold;
 	int ret;
 
 	profile->frames = frames_totals(source->reader.frames);
@@ -73,9 +76,15 @@ static int analyse_section(struct profile *profile, bool is_first,
 	ret = name_layers(profile, is_first, inputs, error);
 	if (ret)
 		return ret;
-	ret = profile_analyse(profile, error);
+	ret = attribute(fold, profile->breakdown.network, breakdown, error);
 	if (ret)
 		return ret;
+	if (find_memories(breakdown, fold, &profile->memory) ||
+	    derive_costs(breakdown, &profile->memory) ||
+	    reach_verdict(breakdown, fold, &profile->memory, &profile->verdict) ||
+	    total_operators(breakdown, profile->verdict.ranked, &profile->operators) ||
+	    profile_advise(profile))
+		return fail_memory(error);
 	profile->note_list = profile_notes(profile);
 	for (size_t i = 0; i < profile->note_list.count; i++)
 		if (text_list_add(&profile->notes, "%s", profile->note_list.items[i].text))
@@ -203,7 +212,12 @@ int profile_walk_frames(const struct profile *profile,
 
 static void free_section(struct profile *profile)
 {
-	profile_free_analysis(profile);
+	text_list_free(&profile->notes);
+	note_list_free(&profile->note_list);
+	advice_list_free(&profile->advice);
+	free(profile->operators.items);
+	verdict_free(&profile->verdict);
+	breakdown_free(&profile->breakdown);
 	text_list_free(&profile->warnings);
 	fold_free(&profile->fold);
 }
