@@ -14,11 +14,21 @@
 
 #define MAX_SIDE 96
 #define MAX_DEPTH 128
+#define BLOCK_SIDE 12
+#define BRICK_DEPTH 16
+#define INT8_BRICKS 0x41
 #define SCALE_BYTES 10
+#define SET_ACC_FORMAT 0x0124
+#define MICROBLOCK_SHIFT 8
 /* How many MAC slots pass for each MAC done, on average over these layers. */
 #define SLOTS_PER_MAC 2.4
 /* A long network keeps its feature maps in main memory, and is slower. */
+#define LONG_CYCLES 20000000
 #define LONG_SLOTS_PER_MAC 3.6
+/* On the virtual board, the cycles spent waiting for memory for each MAC done */
+#define WAIT_WITH_SRAM 0.0022
+#define WAIT_WITH_DRAM 0.0065
+#define WAIT_ON_U55 0.016
 
 enum {
 	WEIGHTS,
@@ -106,9 +116,9 @@ static void emit_map(struct compiler *compiler, unsigned int set_region, unsigne
 	emit(compiler, set_tiles + 1, compiler->height - 1);
 	emit(compiler, set_tiles + 2, compiler->height - 1);
 	emit(compiler, set_bases, 2 * compiler->buffer_size + slot % 3 * compiler->map_size);
-	emit(compiler, set_bases + BASES_STRIDE_X, depth);
-	emit(compiler, set_bases + BASES_STRIDE_Y, depth * compiler->width);
-	emit(compiler, set_bases + BASES_STRIDE_C, 1);
+	emit(compiler, set_bases + BASES_STRIDE_X, BRICK_DEPTH);
+	emit(compiler, set_bases + BASES_STRIDE_Y, roundup(depth, BRICK_DEPTH) * compiler->width);
+	emit(compiler, set_bases + BASES_STRIDE_C, BRICK_DEPTH * compiler->width);
 }
 
 /* Copies a layer's weights into one of two buffers, while the layer before it runs. */
@@ -143,18 +153,19 @@ static void emit_layer(struct compiler *compiler, size_t step)
 	emit_map(compiler, SET_IFM_REGION, SET_IFM_TILES, SET_IFM_BASES, step,
 		 input_depth(compiler, index));
 	emit(compiler, SET_IFM_DEPTH_M1, input_depth(compiler, index) - 1);
-	emit(compiler, SET_IFM_PRECISION, 1);
+	emit(compiler, SET_IFM_PRECISION, INT8_BRICKS);
 	if (layer->command == OP_ELEMENTWISE) {
 		emit_map(compiler, SET_IFM2_REGION, SET_IFM2_TILES, SET_IFM2_BASES, step + 2,
 			 output_depth(compiler, index));
-		emit(compiler, SET_IFM2_PRECISION, 1);
+		emit(compiler, SET_IFM2_PRECISION, INT8_BRICKS);
 		emit(compiler, SET_IFM2_BROADCAST, 0);
 	}
 	for (unsigned int pad = SET_PAD_TOP; pad <= SET_PAD_BOTTOM; pad++)
 		emit(compiler, pad, layer->kernel / 2);
 	emit(compiler, SET_KERNEL_WIDTH_M1, layer->kernel - 1);
 	emit(compiler, SET_KERNEL_HEIGHT_M1, layer->kernel - 1);
-	emit(compiler, SET_KERNEL_STRIDE, 0);
+	emit(compiler, SET_KERNEL_STRIDE,
+	     layer->command == OP_CONV && layer->kernel > 1 ? KERNEL_STRIDE_KERNEL_FIRST : 0);
 
 	emit_map(compiler, SET_OFM_REGION, SET_OFM_TILES, SET_OFM_BASES, step + 1,
 		 output_depth(compiler, index));
@@ -162,9 +173,9 @@ static void emit_layer(struct compiler *compiler, size_t step)
 	emit(compiler, SET_OFM_HEIGHT_M1, compiler->height - 1);
 	emit(compiler, SET_OFM_DEPTH_M1, output_depth(compiler, index) - 1);
 	emit(compiler, SET_OFM_PRECISION,
-	     weight_bytes(compiler, index) ? 1 : 1 | OFM_PRECISION_GLOBAL_SCALE);
-	emit(compiler, SET_OFM_BLOCK, 7);
-	emit(compiler, SET_OFM_BLOCK + 1, 7);
+	     INT8_BRICKS | (weight_bytes(compiler, index) ? 0 : OFM_PRECISION_GLOBAL_SCALE));
+	emit(compiler, SET_OFM_BLOCK, BLOCK_SIDE - 1);
+	emit(compiler, SET_OFM_BLOCK + 1, BLOCK_SIDE - 1);
 	emit(compiler, SET_OFM_BLOCK + 2, MIN(output_depth(compiler, index), 32) - 1);
 
 	emit_prefetch(compiler, step);
@@ -172,12 +183,10 @@ static void emit_layer(struct compiler *compiler, size_t step)
 }
 
 /* Picks the size of the image, and returns how often the layers must repeat. */
-static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint64_t cycles)
+static size_t plan(struct compiler *compiler, uint64_t total_macs, bool is_long)
 {
 	/* Small enough for a typical NPU's SRAM, unless that would make the stream very long. */
-	bool is_long = cycles > 20000000;
 	unsigned int max_side = is_long ? MAX_SIDE : MAX_SIDE / 4;
-	double slots_per_mac = is_long ? LONG_SLOTS_PER_MAC : SLOTS_PER_MAC;
 	const struct compiler plain = { 0 }; /* extra channels do not change the image */
 	uint64_t macs = 0, pixels;
 	size_t repeats;
@@ -186,7 +195,7 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 		macs += macs_per_pixel(&plain, i);
 		compiler->buffer_size = MAX(compiler->buffer_size, buffered_bytes(compiler, i));
 	}
-	pixels = MAX((uint64_t)((double)(cycles * macs_per_cycle) / slots_per_mac) / macs, 1);
+	pixels = MAX(total_macs / macs, 1);
 	repeats = howmany(pixels, (uint64_t)max_side * max_side);
 	pixels /= repeats;
 
@@ -195,15 +204,23 @@ static size_t plan(struct compiler *compiler, unsigned int macs_per_cycle, uint6
 		compiler->width++;
 	compiler->height = (pixels + compiler->width / 2) / compiler->width;
 	compiler->map_size = compiler->width * compiler->height *
-			     (MAX_DEPTH + compiler->extra_channels);
+			     roundup(MAX_DEPTH + compiler->extra_channels, BRICK_DEPTH);
 	compiler->weights_size = NUM_LAYERS * compiler->buffer_size;
 	if (is_long)
 		compiler->fast_region = SCRATCH;
 	return repeats;
 }
 
-void *demo_network_build_wider(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
-			       unsigned int extra_channels, size_t *size)
+/* The code of U85's microblock that is 16 channels deep: 1x1, 1x2, 2x2, 2x4 or 4x4 pixels */
+static unsigned int microblock(unsigned int macs_per_cycle)
+{
+	unsigned int log2_pixels = __builtin_ctz(macs_per_cycle) - 7;
+
+	return log2_pixels > 1 ? log2_pixels + 1 : log2_pixels;
+}
+
+static void *build(const char *product, unsigned int macs_per_cycle, double total_macs,
+		   bool is_long, unsigned int extra_channels, size_t *size)
 {
 	static const char *const products[] = { "u55", "u65", "u85" };
 	struct demo_tflite content = { 0 };
@@ -220,12 +237,14 @@ void *demo_network_build_wider(const char *product, unsigned int macs_per_cycle,
 
 	/* Vela has no fast scratch on U55, where the scratch itself is SRAM. */
 	compiler.fast_region = number ? FAST_SCRATCH : SCRATCH;
-	steps = plan(&compiler, macs_per_cycle, cycles) * NUM_LAYERS;
+	steps = plan(&compiler, (uint64_t)total_macs, is_long) * NUM_LAYERS;
 	compiler.out = open_memstream(&commands, &content.commands_size);
 	if (!compiler.out)
 		return NULL;
-	if (number == 2)
+	if (number == 2) {
 		emit(&compiler, SET_IFM_BROADCAST, 0);
+		emit(&compiler, SET_ACC_FORMAT, microblock(macs_per_cycle) << MICROBLOCK_SHIFT);
+	}
 	for (size_t step = 0; step < steps; step++)
 		emit_layer(&compiler, step);
 	emit(&compiler, OP_STOP, 0xffff);
@@ -246,5 +265,22 @@ void *demo_network_build_wider(const char *product, unsigned int macs_per_cycle,
 void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
 			 size_t *size)
 {
-	return demo_network_build_wider(product, macs_per_cycle, cycles, 0, size);
+	bool is_long = cycles > LONG_CYCLES;
+	double slots_per_mac = is_long ? LONG_SLOTS_PER_MAC : SLOTS_PER_MAC;
+
+	return build(product, macs_per_cycle, (double)(cycles * macs_per_cycle) / slots_per_mac,
+		     is_long, 0, size);
+}
+
+void *demo_network_build_for_board(const char *product, unsigned int macs_per_cycle,
+				   uint64_t cycles, unsigned int extra_channels, size_t *size)
+{
+	bool is_long = cycles > LONG_CYCLES;
+	double wait = is_long ? WAIT_WITH_DRAM : WAIT_WITH_SRAM;
+
+	if (!strcmp(product, "u55"))
+		wait = WAIT_ON_U55;
+	return build(product, macs_per_cycle,
+		     (double)cycles / (SLOTS_PER_MAC / macs_per_cycle + wait), is_long,
+		     extra_channels, size);
 }

@@ -15,8 +15,11 @@
  */
 void *demo_network_build(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
 			 size_t *size);
-/* The same network, on the same image, with more channels in every layer. */
-void *demo_network_build_wider(const char *product, unsigned int macs_per_cycle, uint64_t cycles,
-			       unsigned int extra_channels, size_t *size);
+/*
+ * The same, with fewer pixels to make up for the time that the virtual board waits for
+ * its memory. @extra_channels are then added to every layer.
+ */
+void *demo_network_build_for_board(const char *product, unsigned int macs_per_cycle,
+				   uint64_t cycles, unsigned int extra_channels, size_t *size);
 
 #endif /* DEMO_NETWORK_H */
