@@ -143,6 +143,7 @@ $(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB) $(PROFILE_SHARED_LIB)
 
 $(UNIT_TESTS): $(call objects,tests/unit/common/*.c) $(filter-out %/tools/main.o,$(TOOL_OBJS))
 $(UNIT_TESTS): TEST_LIBS = $(TOOL_LIBS)
+$(O)/tests/unit/timing_model: $(call objects,tests/board/qemu/timing-*.c)
 $(SELFTESTS): $(call objects,tests/selftests/common/*.c)
 $(UNIT_TESTS) $(SELFTESTS) $(GUEST_PROGRAMS): $(O)/%: $(O)/obj/%.o $(GUEST_COMMON) $(STATIC_LIB)
 	@mkdir -p $(@D)
