@@ -40,7 +40,7 @@ USER_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC $(if $(WERROR),-Werror) $(SANITIZER
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 say = $(if $(V),,@printf '  %-7s %s\n' $1 $@;)
 
-below = $(wildcard $1/*.$2 $1/*/*.$2 $1/*/*/*.$2)
+below = $(wildcard $1/*.$2 $1/*/*.$2 $1/*/*/*.$2 $1/*/*/*/*.$2)
 objects = $(patsubst %.c,$(O)/obj/%.o,$(sort $(wildcard $1)))
 programs = $(patsubst %.c,$(O)/%,$(sort $(wildcard $1/*.c)))
 

@@ -4,7 +4,7 @@
 #include "error.h"
 #include "model/formats/file_kind.h"
 #include "model/load.h"
-#include "recording/nxp_log.h"
+#include "stack/log.h"
 
 /* @ret is the failure to read the file as a log. Its start may show a better reason. */
 static int explain_other_file(FILE *file, const char *path, int ret, struct ethosu_mon_error *error)
@@ -25,7 +25,7 @@ static int convert_log(struct profile_source *source, const char *path,
 
 	if (!converted)
 		return fail_errno(error, "cannot create a temporary file");
-	ret = nxp_log_convert(source->file, path, model, fileno(converted), error);
+	ret = stack_convert_log(source->file, path, model, fileno(converted), error);
 	if (ret == -EBADMSG)
 		ret = explain_other_file(source->file, path, ret, error);
 	fclose(source->file);

@@ -3,23 +3,20 @@
 #include "job.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "error.h"
 #include "model/formats/model.h"
 
-static const struct job_ops *const drivers[] = { &ethosu_accel_job_ops, &ethosu_nxp_job_ops, NULL };
-
 static int check_target(const struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
 			struct ethosu_mon_error *error)
 {
 	const char *wanted = ethosu_mon_model_get_product(model);
-	const char *product = ethosu_config_product(job->config) ?: "unknown";
+	const char *product = ethosu_config_product(job->npu.config) ?: "unknown";
 	unsigned int wanted_macs = ethosu_mon_model_get_macs_per_cycle(model);
-	unsigned int macs = ethosu_config_macs(job->config);
+	unsigned int macs = ethosu_config_macs(job->npu.config);
 
 	if (!strcmp(product, wanted) && macs == wanted_macs)
 		return 0;
@@ -42,21 +39,18 @@ static void close_node(struct ethosu_mon_job *job)
 static int open_node(struct ethosu_mon_job *job, const char *path,
 		     const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
 {
-	const struct job_ops *const *driver = drivers;
-	struct stat node;
+	const struct stack *stack = ethosu_stack_of_node(path);
 	int ret;
 
-	if (stat(path, &node))
+	if (access(path, F_OK))
 		return fail_errno(error, "cannot open %s", path);
-	while (*driver && !(*driver)->owns(&node))
-		driver++;
-	if (!*driver)
-		return fail(error, ENODEV, "%s is not an Ethos-U NPU", path);
+	if (!stack || !stack->jobs)
+		return fail(error, ENODEV, "%s is not an Ethos-U NPU that can run a model", path);
 
-	job->ops = *driver;
-	job->fd = open(path, O_RDWR | O_CLOEXEC);
+	job->ops = stack->jobs;
+	job->fd = ethosu_stack_open(stack, path, error);
 	if (job->fd < 0)
-		return fail_errno(error, "cannot open %s", path);
+		return job->fd;
 
 	ret = job->ops->identify(job, error);
 	if (!ret)
@@ -69,17 +63,14 @@ static int open_node(struct ethosu_mon_job *job, const char *path,
 static int find_node(struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
 		     struct ethosu_mon_error *error)
 {
-	struct ethosu_mon_error cause = { "no NPU can run the model: that needs the accel/ethosu "
-					  "driver (/dev/accel) or NXP's (/dev/ethosu0)" };
-	glob_t nodes = { 0 };
+	struct ethosu_mon_error cause = { "no NPU can run the model: there is neither /dev/accel "
+					  "nor /dev/ethosu0 of a driver that is known" };
+	struct stack_node node;
 	int ret = -ENODEV;
 
-	for (const struct job_ops *const *driver = drivers; *driver; driver++)
-		glob((*driver)->nodes, nodes.gl_pathc ? GLOB_APPEND : 0, NULL, &nodes);
-
-	for (size_t i = 0; i < nodes.gl_pathc && ret; i++) {
+	for (size_t i = 0; ret && ethosu_stack_find_node(i, &node); i++) {
 		struct ethosu_mon_error attempt;
-		int result = open_node(job, nodes.gl_pathv[i], model, &attempt);
+		int result = open_node(job, node.path, model, &attempt);
 
 		if (result == -ENODEV)
 			continue;
@@ -87,7 +78,6 @@ static int find_node(struct ethosu_mon_job *job, const struct ethosu_mon_model *
 		if (ret)
 			cause = attempt;
 	}
-	globfree(&nodes);
 	if (ret)
 		ethosu_error_format(error, "%s", cause.message);
 	return ret;
@@ -146,7 +136,7 @@ int ethosu_mon_job_run_stream(struct ethosu_mon_job *job, size_t index, unsigned
 {
 	if (index >= job->num_streams || job->refused[index])
 		return fail(error, EINVAL, "the model has no stream %zu", index);
-	return job->ops->run(job, index, timeout_ms, error);
+	return job->ops->run(job, index, timeout_ms, NULL, error);
 }
 
 int ethosu_mon_job_run(struct ethosu_mon_job *job, unsigned int timeout_ms,
@@ -156,6 +146,6 @@ int ethosu_mon_job_run(struct ethosu_mon_job *job, unsigned int timeout_ms,
 
 	for (size_t i = 0; i < job->num_streams && !ret; i++)
 		if (!job->refused[i])
-			ret = job->ops->run(job, i, timeout_ms, error);
+			ret = job->ops->run(job, i, timeout_ms, NULL, error);
 	return ret;
 }

@@ -6,17 +6,7 @@
 #include <unistd.h>
 
 #include "findings.h"
-
-#define ARM_CHANNEL "/sys/bus/rpmsg/devices/*.ethos-u-0.0.*"
-
-static const struct node_kind {
-	const char *compatible;
-	enum stack stack;
-} node_kinds[] = {
-	{ "arm,ethos-u55", STACK_MAINLINE }, { "arm,ethos-u65", STACK_MAINLINE },
-	{ "arm,ethos-u85", STACK_MAINLINE }, { "arm,ethosu-direct", STACK_DIRECT },
-	{ "arm,ethosu", STACK_NXP },	     { "arm,ethosu-rproc", STACK_ARM_RPMSG },
-};
+#include "stack/node.h"
 
 static bool is_compatible(const char *node, const char *compatible)
 {
@@ -30,37 +20,44 @@ static bool is_compatible(const char *node, const char *compatible)
 	return false;
 }
 
-static void add_node(struct board *board, const char *path, const struct node_kind *kind)
+/* Returns the name by which the node at @path belongs to @stack, or NULL. */
+static const char *find_name(const struct stack *stack, const char *path)
 {
-	struct file_text status = doctor_read(path, "status");
-	struct board_node *node = &board->nodes[board->num_nodes++];
+	const char *const *name = stack->compatibles;
 
-	*node = (struct board_node){
-		.path = must(strndup(path, strlen(path) - strlen("/"))),
-		.compatible = kind->compatible,
-		.stack = kind->stack,
-		.enabled = !*status.text || !strncmp(status.text, "ok", 2),
-	};
-	/* NXP took over the name of Arm's first stack, but its messages are its own. */
-	if (node->stack == STACK_NXP && !is_compatible(DEVICE_TREE, "fsl,imx93"))
-		node->stack = STACK_ARM_RPMSG;
-	if (node->enabled && !board->stack)
-		board->stack = node->stack;
+	while (*name && !is_compatible(path, *name))
+		name++;
+	return *name && (!stack->machine || is_compatible(DEVICE_TREE, stack->machine)) ? *name :
+											  NULL;
 }
 
 static void add_if_npu(struct board *board, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(node_kinds) && board->num_nodes < BOARD_MAX_NODES; i++) {
-		if (is_compatible(path, node_kinds[i].compatible)) {
-			add_node(board, path, &node_kinds[i]);
-			return;
-		}
-	}
+	const struct stack *const *stack = ethosu_stacks;
+	struct board_node *node;
+	struct file_text status;
+
+	while (*stack && !find_name(*stack, path))
+		stack++;
+	if (!*stack || board->num_nodes == BOARD_MAX_NODES)
+		return;
+
+	status = doctor_read(path, "status");
+	node = &board->nodes[board->num_nodes++];
+	*node = (struct board_node){
+		.path = must(strndup(path, strlen(path) - strlen("/"))),
+		.compatible = find_name(*stack, path),
+		.stack = *stack,
+		.enabled = !*status.text || !strncmp(status.text, "ok", 2),
+	};
+	if (node->enabled && !board->stack)
+		board->stack = node->stack;
 }
 
 void board_find(struct board *board)
 {
 	char pattern[PATH_MAX] = DEVICE_TREE "/*/";
+	struct stack_node node;
 	glob_t found;
 
 	*board = (struct board){
@@ -76,11 +73,12 @@ void board_find(struct board *board)
 		memcpy(strchr(pattern, '\0'), "*/", sizeof("*/"));
 	}
 
-	/* Under a vendor's own remoteproc driver, only the firmware's channel shows it. */
-	if (!board->stack && !glob(ARM_CHANNEL, 0, NULL, &found)) {
-		board->stack = STACK_ARM_RPMSG;
-		globfree(&found);
-	}
+	for (const struct stack *const *stack = ethosu_stacks; *stack && !board->stack; stack++)
+		if ((*stack)->channel && ethosu_path_find((*stack)->channel, NULL, 0))
+			board->stack = *stack;
+	/* A kernel with no sysfs shows no device tree either. */
+	if (!board->has_device_tree && ethosu_stack_find_node(0, &node))
+		board->stack = node.stack;
 }
 
 void board_free(struct board *board)

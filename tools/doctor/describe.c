@@ -47,7 +47,7 @@ static void describe_registers(struct doctor *doctor, const struct trial *trial)
 		   doctor_read(trial->info->path, "caps/id").text,
 		   doctor_read(trial->info->path, "caps/config").text, trial->end_status,
 		   trial->length, trial->regioncfg);
-	if (trial->beside_firmware && trial->running_samples)
+	if (trial->stack && trial->stack->has_firmware && trial->running_samples)
 		doctor_say(doctor, VERDICT_INFO, "access",
 			   "Linux can read the NPU beside the firmware");
 }

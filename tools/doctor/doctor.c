@@ -75,28 +75,25 @@ static void conclude(struct doctor *doctor, const char *when_ready)
 /* Returns the exit code of the self-check. */
 static int examine(struct doctor *doctor, const struct board *board, const struct options *options)
 {
-	bool without_module = board->stack == STACK_NXP && !doctor_module_is_loaded();
+	bool without_module = doctor_lacks_only_module(board);
 	bool has_workload = options->model || options->command, can_count = false;
 	int ret = 0;
 
 	fprintf(doctor->out, "ethosu-mon %s\n", ethosu_mon_get_version());
 	doctor_check_system(doctor, board);
 	doctor_check_nodes(doctor, board);
-	if (without_module && !options->device) {
-		doctor_check_device_node(doctor, NXP_NODE, VERDICT_FAIL);
+	doctor_check_device_nodes(doctor, board, without_module ? VERDICT_FAIL : VERDICT_WARN);
+	if (without_module && !options->device)
 		can_count = !doctor->verdicts[VERDICT_FAIL];
-	} else {
+	else
 		can_count = check_npus(doctor, board, options);
-	}
 
-	if (has_workload && can_count)
-		ret = doctor_self_check(doctor, board, options);
+	if (has_workload && can_count && !doctor->is_unusable)
+		ret = doctor_self_check(doctor, options);
 	else if (has_workload)
 		doctor_say(doctor, VERDICT_INFO, "self-check", "not run: nothing can be counted");
 	conclude(doctor, has_workload ?
 				 ": ethosu-mon stat -- COMMAND" :
-			 board->stack == STACK_DIRECT ?
-				 ". To test the counters: ethosu-mon doctor -- COMMAND" :
 				 ". To test the counters: ethosu-mon doctor MODEL, or -- COMMAND");
 	return ret;
 }

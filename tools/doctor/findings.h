@@ -19,6 +19,7 @@ enum verdict {
 struct doctor {
 	FILE *out;
 	bool goes_to_stdout; /* once it is whole */
+	bool is_unusable; /* a job would hang or do harm, so none may be started */
 	unsigned int verdicts[NUM_VERDICTS];
 };
 

@@ -14,6 +14,7 @@
 /* The work in a job is fixed. Its time depends on who else uses the memory. */
 #define WORK_TOLERANCE 0.05
 #define TIME_TOLERANCE 0.25
+#define HUNG_NS (200 * NS_PER_MS)
 
 #define REPORT_IT "report this as a bug, with all of this output"
 
@@ -126,8 +127,29 @@ static void judge_time(struct doctor *doctor, const struct trial *trial)
 	}
 }
 
+/* The end of the check may cut a healthy job off. */
+static bool has_hung_job(const struct trial *trial)
+{
+	return trial->unfinished_since_ns &&
+	       trial->last_ns > trial->unfinished_since_ns + HUNG_NS + 10 * trial->longest_ns;
+}
+
+static void judge_faults(struct doctor *doctor, const struct trial *trial)
+{
+	if (has_hung_job(trial))
+		doctor_say(doctor, VERDICT_FAIL, "hung job", "it began, and had not ended after %s",
+			   format_time(trial->last_ns - trial->unfinished_since_ns).text);
+	else if (trial->failed)
+		doctor_say(doctor, VERDICT_FAIL, "failed jobs", "%" PRIu64 " faulted or hung",
+			   trial->failed);
+	else
+		return;
+	doctor_advise(doctor, "%s", trial->stack ? trial->stack->how_to_recover : "see dmesg");
+}
+
 void trial_judge(struct doctor *doctor, const struct trial *trial)
 {
+	judge_faults(doctor, trial);
 	doctor_say(doctor, trial->inferences ? VERDICT_OK : VERDICT_FAIL, "jobs",
 		   "%" PRIu64 " counted exactly, %" PRIu64 " left out", trial->inferences,
 		   trial->left_out);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Checks each NPU of the device tree, and explains any that the module does not monitor. */
+#include <errno.h>
 #include <glob.h>
 #include <limits.h>
 #include <string.h>
@@ -40,48 +41,22 @@ static bool find_driver(const char *device, char driver[PATH_MAX])
 	return realpath(link, driver);
 }
 
-static void check_remote_processors(struct doctor *doctor)
+static void explain_unmeasurable(struct doctor *doctor, const struct board *board)
 {
-	glob_t processors;
-
-	if (glob("/sys/class/remoteproc/*", 0, NULL, &processors)) {
-		doctor_say(doctor, VERDICT_FAIL, "firmware", "Linux knows no remote processor");
-		doctor_advise(doctor, "load the Cortex-M33's driver (CONFIG_IMX_REMOTEPROC)");
-		return;
-	}
-	for (size_t i = 0; i < processors.gl_pathc; i++) {
-		const char *folder = processors.gl_pathv[i];
-		struct file_text state = doctor_read(folder, "state");
-		bool runs = !strcmp(state.text, "running") || !strcmp(state.text, "attached");
-
-		doctor_say(doctor, runs ? VERDICT_OK : VERDICT_INFO, "firmware", "%s (%s) is %s%s",
-			   basename(folder), doctor_read(folder, "firmware").text, state.text,
-			   runs ? "" : ". The first program that opens " NXP_NODE " starts it");
-	}
-	globfree(&processors);
+	doctor_say(doctor, VERDICT_FAIL, "stack",
+		   "%s drives this NPU. ethosu-mon cannot measure this stack: %s",
+		   board->stack->name, board->stack->unmeasurable);
+	doctor_advise(doctor, "%s",
+		      board->is_rz_g3e ? RENESAS_ADVICE :
+					 "the board must let Linux drive the NPU, with "
+					 "accel/ethosu or Arm's direct driver");
 }
 
-static void explain_arm_rpmsg(struct doctor *doctor, const struct board *board)
+static const char *how_to_get_driver(const struct board *board, const struct stack *stack)
 {
-	doctor_say(
-		doctor, VERDICT_FAIL, "stack",
-		"Arm's firmware on a Cortex-M drives this NPU, and Linux only sends it messages. ethosu-mon cannot measure this stack, with or without its module");
-	doctor_advise(
-		doctor, "%s",
-		board->is_rz_g3e ?
-			RENESAS_ADVICE :
-			"for totals, use the PMU options of Arm's own runner. For ethosu-mon, the board must let Linux drive the NPU, with accel/ethosu or Arm's direct driver");
-}
-
-static const char *how_to_get_driver(const struct board *board, enum stack stack)
-{
-	if (stack == STACK_NXP)
-		return "use the kernel of NXP's BSP, which has the driver built in";
-	if (stack == STACK_DIRECT)
-		return "load Arm's direct-drive driver";
 	if (board->is_rz_g3e)
 		return "use the kernel of Renesas' BSP, which has the driver built in";
-	return "load the NPU driver (CONFIG_DRM_ACCEL_ARM_ETHOSU, in Linux 6.19 and later):\nmodprobe ethosu";
+	return stack->how_to_get_driver;
 }
 
 static void check_node(struct doctor *doctor, const struct board *board,
@@ -100,7 +75,7 @@ static void check_node(struct doctor *doctor, const struct board *board,
 				      "boot with a device tree in which its status is \"okay\"");
 		return;
 	}
-	if (node->stack == STACK_ARM_RPMSG) {
+	if (node->stack->unmeasurable) {
 		doctor_say(doctor, VERDICT_INFO, "NPU", "%s (%s) is behind a Cortex-M", name,
 			   node->compatible);
 		return;
@@ -117,8 +92,6 @@ static void check_node(struct doctor *doctor, const struct board *board,
 	doctor_say(doctor, VERDICT_OK, "NPU", "%s (%s) is driven by %s", name, node->compatible,
 		   basename(driver));
 
-	if (node->stack == STACK_NXP)
-		check_remote_processors(doctor);
 	if (doctor_module_is_loaded() &&
 	    !find_link("/sys/bus/event_source/devices/ethosu_*/device", device, pmu)) {
 		doctor_say(doctor, VERDICT_FAIL, "PMU", "ethosu_pmu does not monitor %s", name);
@@ -129,6 +102,10 @@ static void check_node(struct doctor *doctor, const struct board *board,
 void doctor_check_nodes(struct doctor *doctor, const struct board *board)
 {
 	doctor_heading(doctor, "Board");
+	if (!board->has_device_tree && board->stack) {
+		doctor_say(doctor, VERDICT_OK, "NPU", "driven by %s", board->stack->name);
+		return;
+	}
 	if (!board->has_device_tree) {
 		doctor_say(doctor, VERDICT_FAIL, "NPU", "this machine has no device tree");
 		doctor_advise(doctor, "run this on the board. Here, 'ethosu-mon report' and "
@@ -140,12 +117,58 @@ void doctor_check_nodes(struct doctor *doctor, const struct board *board)
 
 	for (size_t i = 0; i < board->num_nodes; i++)
 		check_node(doctor, board, &board->nodes[i]);
-	if (board->stack == STACK_ARM_RPMSG) {
-		explain_arm_rpmsg(doctor, board);
+	if (board->stack && board->stack->unmeasurable) {
+		explain_unmeasurable(doctor, board);
 	} else if (!board->num_nodes) {
 		doctor_say(doctor, VERDICT_FAIL, "NPU", "the device tree describes no Ethos-U");
 		doctor_advise(doctor, "%s",
 			      board->is_rz_g3e ? RENESAS_ADVICE :
 						 "boot with a device tree that has the NPU's node");
 	}
+}
+
+static bool check_access(struct doctor *doctor, const char *path, enum verdict without)
+{
+	struct stat node;
+
+	if (!access(path, R_OK | W_OK))
+		return true;
+	doctor_say(doctor, without, "models", "cannot be run: %s: %s", path, strerror(errno));
+	doctor_advise(doctor, "use sudo%s",
+		      !stat(path, &node) && node.st_mode & S_IWGRP ?
+			      ", or join the group that owns it" :
+			      "");
+	return false;
+}
+
+static void check_device_node(struct doctor *doctor, const struct stack_node *node,
+			      enum verdict without)
+{
+	const struct stack *stack = node->stack;
+	struct ethosu_mon_error error;
+	int ret = stack->check ? stack->check(false, &error) : 0;
+
+	if (!ret && !check_access(doctor, node->path, without))
+		return;
+	if (!ret && stack->check_for_hang)
+		ret = stack->check_for_hang(node->path, &error);
+	if (ret)
+		doctor_say(doctor, VERDICT_FAIL, "models", "cannot be run: %s", error.message);
+	else
+		doctor_say(doctor, VERDICT_OK, "models", "can be run through %s", node->path);
+	doctor->is_unusable |= ret != 0;
+}
+
+void doctor_check_device_nodes(struct doctor *doctor, const struct board *board,
+			       enum verdict without)
+{
+	struct stack_node node;
+	size_t count = 0;
+
+	for (; ethosu_stack_find_node(count, &node); count++)
+		check_device_node(doctor, &node, without);
+	if (count || !board->stack || !board->stack->nodes || doctor->verdicts[VERDICT_FAIL])
+		return;
+	doctor_say(doctor, without, "models", "cannot be run: there is no %s", board->stack->nodes);
+	doctor_advise(doctor, "mount devtmpfs, or pass it to this container");
 }

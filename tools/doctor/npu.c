@@ -1,43 +1,31 @@
 // SPDX-License-Identifier: MIT
 /* Checks an NPU that the module monitors: what its owner allows, and whether it counts. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "doctor.h"
+#include "recording/format.h"
 #include "units.h"
 
 #define PROBE_US 20000
-
-static const struct owner {
-	const char *name;
-	enum verdict verdict;
-	const char *allows;
-	const char *advice;
-} owners[] = {
-	{ "mainline", VERDICT_OK, "Linux's accel/ethosu: every event and subcommand works", NULL },
-	{ "direct", VERDICT_WARN,
-	  "Arm's direct driver, through which ethosu-mon cannot run a model",
-	  "in place of 'profile', measure your own program:\nethosu-mon record --model MODEL -- COMMAND" },
-	{ "firmware", VERDICT_OK,
-	  "NXP's firmware, which counts for us. An application's own PMU options go first", NULL },
-	{ "none", VERDICT_FAIL, "none: its driver has let go of it",
-	  "load or bind that driver again" },
-};
+/* No operation takes this long. */
+#define STILL_NS (2 * NS_PER_S)
 
 static void check_owner(struct doctor *doctor, const struct ethosu_mon_npu_info *info)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(owners); i++) {
-		if (strcmp(owners[i].name, info->owner) != 0)
-			continue;
-		doctor_say(doctor, owners[i].verdict, "owner", "%s", owners[i].allows);
-		if (owners[i].advice)
-			doctor_advise(doctor, "%s", owners[i].advice);
-		return;
+	const struct stack *stack = ethosu_stack_of_owner(info->owner);
+
+	if (stack) {
+		doctor_say(doctor, VERDICT_OK, "owner", "%s%s", stack->name,
+			   stack->counting ? ". An application's own PMU options go first" :
+					     ": every event and subcommand works");
+	} else if (!strcmp(info->owner, "none")) {
+		doctor_say(doctor, VERDICT_FAIL, "owner", "none: its driver has let go of it");
+		doctor_advise(doctor, "load or bind that driver again");
+	} else {
+		doctor_say(doctor, VERDICT_INFO, "owner", "%s", info->owner);
 	}
-	doctor_say(doctor, VERDICT_INFO, "owner", "%s", info->owner);
 }
 
 static void check_boundaries(struct doctor *doctor, const struct board *board,
@@ -51,16 +39,8 @@ static void check_boundaries(struct doctor *doctor, const struct board *board,
 
 	doctor_say(doctor, VERDICT_WARN, "boundaries",
 		   "approximate: jobs are found by polling, and their processes are unknown");
-	if (board->stack == STACK_MAINLINE)
-		doctor_advise(doctor,
-			      "for exact ones, build the kernel with CONFIG_FTRACE=y and "
-			      "CONFIG_ENABLE_DEFAULT_TRACERS=y, which bring in tracepoints");
-	else if (board->stack == STACK_NXP)
-		doctor_advise(
-			doctor,
-			"this module is too old to have NXP's firmware count: install the one that belongs to this ethosu-mon");
-	else
-		doctor_advise(doctor, "leave 1 ms between jobs, so that each is seen alone");
+	if (board->stack && board->stack->how_to_get_exact_boundaries)
+		doctor_advise(doctor, "%s", board->stack->how_to_get_exact_boundaries);
 }
 
 static void check_abilities(struct doctor *doctor, const struct ethosu_mon_npu_info *info)
@@ -76,10 +56,7 @@ static void check_abilities(struct doctor *doctor, const struct ethosu_mon_npu_i
 			"counts arrive at the end of each job. For the layers, use 'profile MODEL' or 'record -- COMMAND'");
 	}
 
-	if (!info->num_counters) {
-		doctor_say(doctor, VERDICT_WARN, "events", "only npu_active can be counted");
-		doctor_advise(doctor, "install the module that belongs to this ethosu-mon");
-	} else if (!info->idle_cycles) {
+	if (!info->idle_cycles) {
 		doctor_say(doctor, VERDICT_INFO, "events",
 			   "counted only during jobs%s: 'ethosu-mon list' shows those that work",
 			   info->channel_filters ? "" : ", and with no channel filter");
@@ -102,21 +79,53 @@ static void check_clock(struct doctor *doctor, const struct ethosu_mon_npu_info 
 	doctor_advise(doctor, "give each command --clock RATE. The self-check measures the rate");
 }
 
-void doctor_check_device_node(struct doctor *doctor, const char *path, enum verdict without)
+static int keep_sample(const struct ethosu_mon_record *record, void *last)
 {
-	int code = access(path, R_OK | W_OK) ? errno : 0;
-	struct stat node;
+	*(struct ethosu_mon_record *)last = *record;
+	return 0;
+}
 
-	if (!code) {
-		doctor_say(doctor, VERDICT_OK, "models", "can be run through %s", path);
-		return;
+static bool is_running(const struct ethosu_mon_record *sample)
+{
+	return !(sample->flags & ETHOSU_MON_RECORD_UNREADABLE) && sample->status & STATUS_RUNNING;
+}
+
+/* A driver that ends hung jobs takes its time, and the NPU may hang again at once. */
+static bool stands_still(struct ethosu_mon_monitor *monitor)
+{
+	struct ethosu_mon_record first = { 0 }, last = { 0 };
+
+	if (ethosu_mon_monitor_set_callback(monitor, ETHOSU_MON_RECORD_SAMPLE, keep_sample, &last,
+					    NULL) ||
+	    ethosu_mon_monitor_configure(monitor, "npu_active", NULL) ||
+	    ethosu_mon_monitor_sample(monitor, NULL))
+		return false;
+	first = last;
+	while (is_running(&last) && last.qread == first.qread) {
+		if (last.time_ns - first.time_ns > STILL_NS)
+			return true;
+		usleep(PROBE_US);
+		if (ethosu_mon_monitor_sample(monitor, NULL))
+			break;
 	}
-	doctor_say(doctor, without, "models", "cannot be run: %s: %s", path, strerror(code));
-	if (stat(path, &node))
-		doctor_advise(doctor, "mount devtmpfs, or pass it to this container");
-	else
-		doctor_advise(doctor, "use sudo%s",
-			      node.st_mode & S_IWGRP ? ", or join the group that owns it" : "");
+	/* Only a job that has failed leaves a gap there. */
+	return is_running(&first) && last.gap_cause == ETHOSU_MON_GAP_RESET;
+}
+
+static void check_progress(struct doctor *doctor, const struct stack *stack,
+			   const struct ethosu_mon_npu *npu)
+{
+	struct ethosu_mon_monitor *monitor;
+
+	if (!stack || stack->check_for_hang ||
+	    ethosu_mon_monitor_create(npu, ETHOSU_MON_BACKEND_CALLBACK, NULL, NULL, 0, &monitor,
+				      NULL))
+		return;
+	if (stands_still(monitor)) {
+		doctor_say(doctor, VERDICT_FAIL, "jobs", "one has hung");
+		doctor_advise(doctor, "%s", stack->how_to_recover);
+	}
+	ethosu_mon_monitor_free(monitor);
 }
 
 /* Waking a suspended NPU resets it, so what follows shows an NPU before its first job. */
@@ -190,9 +199,6 @@ bool doctor_check_npu(struct doctor *doctor, const struct board *board,
 	check_boundaries(doctor, board, info);
 	check_abilities(doctor, info);
 	check_clock(doctor, info, options->clock_hz);
-	if (*info->accel_path)
-		doctor_check_device_node(doctor, info->accel_path, VERDICT_WARN);
-	else if (board->stack == STACK_NXP)
-		doctor_check_device_node(doctor, NXP_NODE, VERDICT_WARN);
+	check_progress(doctor, board->stack, npu);
 	return check_counters(doctor, npu) && info->sampler_version;
 }

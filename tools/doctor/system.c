@@ -14,7 +14,6 @@
 #include "doctor.h"
 #include "units.h"
 
-#define MODULE_FOLDER "/sys/module/ethosu_pmu"
 #define PACKED_CONFIG "/proc/config.gz"
 
 static const struct kernel_option {
@@ -75,7 +74,7 @@ static bool option_is_on(const char *config, const char *name)
 	return strstr(config, line);
 }
 
-static void check_config(struct doctor *doctor, enum stack stack, const char *config,
+static void check_config(struct doctor *doctor, const struct stack *stack, const char *config,
 			 const char *path)
 {
 	bool enough = true;
@@ -90,19 +89,18 @@ static void check_config(struct doctor *doctor, enum stack stack, const char *co
 		doctor_advise(doctor, "rebuild the kernel with %s=y", option->name);
 		enough = false;
 	}
-	if (stack == STACK_NXP && option_is_on(config, "CONFIG_RANDSTRUCT")) {
-		doctor_say(doctor, VERDICT_FAIL, "options",
-			   "CONFIG_RANDSTRUCT is on, so the module cannot reach NXP's firmware");
-		doctor_advise(
-			doctor,
-			"rebuild the kernel with CONFIG_RANDSTRUCT_NONE=y, or unload the module: profile, record and stat work without it");
+	if (stack && stack->forbidden_option && option_is_on(config, stack->forbidden_option)) {
+		doctor_say(doctor, VERDICT_FAIL, "options", "%s is on, so the module cannot reach %s",
+			   stack->forbidden_option, stack->name);
+		doctor_advise(doctor, "rebuild the kernel without it, or unload the module: "
+				      "profile, record and stat work without the module");
 		enough = false;
 	}
 	if (enough)
 		doctor_say(doctor, VERDICT_OK, "options", "%s has all that is needed", path);
 }
 
-static void check_options(struct doctor *doctor, enum stack stack, const char *release)
+static void check_options(struct doctor *doctor, const struct stack *stack, const char *release)
 {
 	char path[PATH_MAX] = PACKED_CONFIG;
 	char *config = read_packed_config();
@@ -144,60 +142,6 @@ static void check_features(struct doctor *doctor)
 	doctor_advise(doctor, "use a kernel with CONFIG_HIGH_RES_TIMERS=y, without highres=off");
 }
 
-bool doctor_module_is_loaded(void)
-{
-	return !access(MODULE_FOLDER, F_OK);
-}
-
-static bool module_is_installed(const char *release)
-{
-	char path[PATH_MAX], *modules;
-	bool installed;
-
-	snprintf(path, sizeof(path), "/lib/modules/%s/modules.dep", release);
-	modules = read_all(fopen(path, "re"));
-	installed = modules && strstr(modules, "/ethosu_pmu.ko");
-	free(modules);
-	return installed;
-}
-
-/* A vendor's image rarely has the kernel's headers, or a way to install them. */
-static const char *how_to_get_module(const char *release)
-{
-	char headers[PATH_MAX];
-
-	snprintf(headers, sizeof(headers), "/lib/modules/%s/build/Makefile", release);
-	if (module_is_installed(release))
-		return "modprobe ethosu_pmu";
-	if (!access(headers, F_OK))
-		return "build it from the source:\nmake module && sudo make install-module";
-	if (!access("/etc/debian_version", F_OK))
-		return "install this kernel's headers, and then the package ethosu-pmu-dkms";
-	return "this image has no kernel headers, so build it with your BSP: add the Yocto layer in packaging/yocto, or use the BSP's SDK (see install.rst)";
-}
-
-static void check_module(struct doctor *doctor, const char *release, bool optional)
-{
-	enum verdict verdict = optional ? VERDICT_WARN : VERDICT_FAIL;
-
-	if (doctor_module_is_loaded()) {
-		doctor_say(doctor, VERDICT_OK, "module", "ethosu_pmu is %s",
-			   access(MODULE_FOLDER "/initstate", F_OK) ? "built in" : "loaded");
-		return;
-	}
-
-	if (module_is_installed(release))
-		doctor_say(doctor, verdict, "module", "ethosu_pmu is installed, but not loaded");
-	else
-		doctor_say(doctor, verdict, "module", "ethosu_pmu is not installed for Linux %s",
-			   release);
-	if (optional)
-		doctor_say(
-			doctor, VERDICT_INFO, "",
-			"On NXP's BSP, 'profile MODEL', 'record -- COMMAND' and 'stat -- COMMAND' work without it. It is needed for top, sampling, perf, and programs that are already running");
-	doctor_advise(doctor, "%s", how_to_get_module(release));
-}
-
 static void check_privilege(struct doctor *doctor)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
@@ -217,7 +161,6 @@ static void check_privilege(struct doctor *doctor)
 
 void doctor_check_system(struct doctor *doctor, const struct board *board)
 {
-	bool without_module = board->stack == STACK_NXP && !doctor_module_is_loaded();
 	struct utsname system;
 
 	uname(&system);
@@ -226,15 +169,15 @@ void doctor_check_system(struct doctor *doctor, const struct board *board)
 		   system.machine);
 
 	/* Nothing that could be installed or changed here would help. */
-	if (board->stack == STACK_ARM_RPMSG)
+	if (board->stack && board->stack->unmeasurable)
 		return;
-	if (without_module) {
-		check_module(doctor, system.release, true);
+	if (doctor_lacks_only_module(board)) {
+		doctor_check_module(doctor, system.release, true);
 		return;
 	}
 
 	check_options(doctor, board->stack, system.release);
 	check_features(doctor);
-	check_module(doctor, system.release, false);
+	doctor_check_module(doctor, system.release, false);
 	check_privilege(doctor);
 }

@@ -4,10 +4,10 @@
 
 #include <endian.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "measure/measure.h"
-#include "measure/source/firmware.h"
 #include "pmu/metrics.h"
 #include "units.h"
 
@@ -125,6 +125,9 @@ static int on_record(const struct ethosu_mon_record *record, void *data)
 {
 	struct run *run = data;
 
+	if (record->type == ETHOSU_MON_RECORD_BEGIN)
+		run->trial.unfinished_since_ns = record->inference->begin_ns;
+	run->trial.last_ns = record->time_ns;
 	if (record->type == ETHOSU_MON_RECORD_GAP)
 		run->trial.gap_cause = record->gap_cause;
 	else if (record->type != ETHOSU_MON_RECORD_LOST && run->last.time_ns &&
@@ -161,7 +164,7 @@ static bool has_enough(const struct trial *trial)
 	return trial->inferences >= MIN_INFERENCES;
 }
 
-/* Under NXP's firmware the module knows a stream's address, but not its length. */
+/* Under firmware the module knows a stream's address, but not its length. */
 static bool is_other_stream(const struct run *run, const struct ethosu_mon_inference *inference)
 {
 	if (!inference->length)
@@ -176,6 +179,10 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 	struct trial *trial = &run->trial;
 
 	on_record(record, data);
+	trial->unfinished_since_ns = 0;
+	trial->failed += !!(inference->flags & ETHOSU_MON_INFERENCE_FAILED);
+	if (!inference->flags)
+		trial->longest_ns = MAX(trial->longest_ns, inference->end_ns - inference->begin_ns);
 	if ((inference->flags & ~ETHOSU_MON_INFERENCE_APPROXIMATE) ||
 	    is_other_stream(run, inference)) {
 		trial->left_out++;
@@ -246,9 +253,9 @@ static int load_model(struct doctor *doctor, struct run *run, const char *node, 
 	}
 
 	choose_longest_stream(run, *model);
-	if (run->m.firmware) {
+	if (run->m.source->by_driver) {
 		run->m.workload = NULL;
-		firmware_run_model(run->m.firmware, *model, run->job);
+		source_run_model(run->m.source, *model, run->job);
 	}
 	doctor_say(doctor, VERDICT_INFO, "model", "%s: a stream of %u bytes and %zu operations",
 		   basename(path), run->trial.length,
@@ -266,8 +273,7 @@ static int measure(struct run *run)
 	return measure_run(&run->m, "all");
 }
 
-int doctor_self_check(struct doctor *doctor, const struct board *board,
-		      const struct options *options)
+int doctor_self_check(struct doctor *doctor, const struct options *options)
 {
 	struct run *run = must(calloc(1, sizeof(*run)));
 	struct ethosu_mon_model *model = NULL;
@@ -292,14 +298,12 @@ int doctor_self_check(struct doctor *doctor, const struct board *board,
 	doctor_heading(doctor, "Self-check");
 	ret = measure_open(&run->m);
 	if (!ret && options->model)
-		ret = load_model(doctor, run,
-				 board->stack == STACK_NXP ? NXP_NODE : run->m.info->accel_path,
-				 options->model, &model);
+		ret = load_model(doctor, run, run->m.source->node.path, options->model, &model);
 	if (!ret)
 		ret = measure(run);
 	if (run->m.measured) {
 		run->trial.info = run->m.info;
-		run->trial.beside_firmware = board->stack == STACK_NXP;
+		run->trial.stack = run->m.source->node.stack;
 		run->trial.clock_hz = measure_clock_hz(&run->m);
 		trial_judge(doctor, &run->trial);
 		if (run->trial.inferences)

@@ -34,7 +34,12 @@ struct trial {
 	const struct ethosu_mon_events *events;
 	const struct ethosu_mon_stream *stream; /* NULL under a COMMAND */
 	uint64_t clock_hz;
-	bool beside_firmware;
+	const struct stack *stack; /* or NULL */
+
+	uint64_t failed;
+	uint64_t longest_ns; /* of the jobs that ended well */
+	uint64_t unfinished_since_ns; /* when the last job began, if it has not ended */
+	uint64_t last_ns; /* of any record */
 
 	/* Inferences of other lengths than the first, or not counted exactly, are left out. */
 	uint32_t length;

@@ -9,14 +9,10 @@
 
 #include "child.h"
 #include "cli/message.h"
-#include "measure/source/module.h"
 #include "measure_quality.h"
 #include "pmu/event_list.h"
 #include "scheduling.h"
 #include "units.h"
-
-/* How long a job that the shim has reported may wait to be read. */
-#define SHIM_LATENCY_NS (50 * NS_PER_MS)
 
 int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t value)
 {
@@ -31,77 +27,33 @@ int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t v
 	return 0;
 }
 
-/* The firmware's trace is exact, so it is used unless the module was told to take samples. */
-static bool prefers_firmware(const struct measurement *m, const struct ethosu_mon_npu_info *info)
-{
-	return info->firmware_trace && m->wants_layers &&
-	       (m->workload || (m->options->command && !info->samples_in_jobs));
-}
-
-static bool names_first_npu(const char *name)
-{
-	return !name || !strcmp(name, "0") || !strcasecmp(name, "ethosu_0");
-}
-
-/* Sets @npu, @firmware or both. */
-static int open_npu(struct measurement *m, const char *name)
-{
-	struct ethosu_mon_error error, firmware_error;
-	int ret = ethosu_mon_npu_open(name, &m->npu, &error), firmware_ret;
-
-	if (!ret && !prefers_firmware(m, ethosu_mon_npu_get_info(m->npu)))
-		return 0;
-	if (ret && (ret != -ENODEV || !names_first_npu(name) || !(m->watch_command || m->workload)))
-		return failure("%s", error.message);
-
-	firmware_ret = firmware_source_open(m->wants_layers, &m->firmware, &firmware_error);
-	if (firmware_ret == -ENODEV)
-		return ret ? failure("%s", error.message) : 0;
-	if (firmware_ret)
-		return failure("%s", firmware_error.message);
-	m->source = m->firmware;
-	if (!m->options->command && !m->workload)
-		return failure("without the ethosu_pmu module, only a program that is started here "
-			       "can be measured: add `-- COMMAND`, or run 'modprobe ethosu_pmu'");
-	return 0;
-}
-
-static int open_monitor(struct measurement *m)
-{
-	struct ethosu_mon_error error;
-
-	if (ethosu_mon_monitor_create(m->npu, m->backend, m->output.file, m->record_ids,
-				      m->num_record_ids, &m->monitor, &error))
-		return failure("%s", error.message);
-	m->source = module_source_new(m->npu, m->monitor);
-	return 0;
-}
-
 int measure_open(struct measurement *m)
 {
 	const struct options *options = m->options;
+	struct ethosu_mon_error error;
 	char name[32];
 	const char *listed = event_list_names_npu(options->events, name) ? name : NULL;
 	int ret;
 
 	m->capture.hooks = (struct app_hooks){ m->on_app_event, m->on_stream, m->on_model,
 					       m->on_note, m->data };
-	ret = open_npu(m, options->device ?: listed);
-	if (ret)
-		return ret;
-	m->info = m->firmware ? m->firmware->info : ethosu_mon_npu_get_info(m->npu);
-	if (listed && strcmp(listed, m->info->name) != 0)
-		return usage_error("the events are those of %s, but -d is %s", listed,
-				   m->info->name);
-
 	ret = m->own_output ? 0 :
 			      output_open_as(&m->output, options->output,
 					     options->interval_ns ? OUTPUT_LIVE : OUTPUT_WHOLE);
-	if (!ret && !m->firmware)
-		ret = open_monitor(m);
 	if (ret)
 		return ret;
+	if (source_open(&(struct source_wishes){ options->device ?: listed, m->wants_layers,
+						 m->watch_command && options->command, m->workload,
+						 m->backend, m->output.file, m->record_ids,
+						 m->num_record_ids },
+			&m->source, &error))
+		return failure("%s", error.message);
+	m->info = m->source->info;
+	m->monitor = m->source->monitor;
 	m->status = m->source->status;
+	if (listed && strcmp(listed, m->info->name) != 0)
+		return usage_error("the events are those of %s, but -d is %s", listed,
+				   m->info->name);
 
 	if (options->clock_hz && m->info->clock_hz && options->clock_hz != m->info->clock_hz &&
 	    !m->quiet)
@@ -197,23 +149,18 @@ static int configure(struct measurement *m, const char *list)
 
 static int start_capture(struct measurement *m)
 {
-	struct shim_config config = { .nxp_mode = m->info->firmware_trace ? SHIM_NXP_WATCH :
-									    SHIM_NXP_NONE };
+	struct shim_config config = { .jobs = m->source->request };
 	struct ethosu_mon_error error;
 
 	if (!m->watch_command || !m->options->command)
 		return 0;
-	if (m->firmware) {
-		config.nxp_mode = m->wants_layers ? SHIM_NXP_TRACE : SHIM_NXP_COUNT;
-		config.wanted = *firmware_wanted(m->firmware);
-	}
 	m->capture.product = m->info->product;
 	m->capture.given_model = m->options->model;
 	m->capture.files = m->vela_files;
-	m->capture.firmware = m->firmware;
+	m->capture.source = m->source;
 	if (!capture_start(&m->capture, &config, &error))
 		return 0;
-	if (m->firmware)
+	if (m->source->by_driver)
 		return failure("%s", error.message);
 	measure_warn(m, "capture", "COMMAND's frames, streams and model will not be seen: %s",
 		     error.message);
@@ -307,8 +254,6 @@ static int follow(struct measurement *m, int signal_fd, uint64_t end_ns)
 			fds[2].fd = -1;
 
 		due_ns = earlier_of(m->source->due_ns, end_ns);
-		if (m->firmware && receiver && receiver_has_rings(receiver))
-			due_ns = earlier_of(due_ns, m->capture.drained_ns + SHIM_LATENCY_NS);
 		ret = wait_until(fds, ARRAY_SIZE(fds), due_ns);
 		if (ret)
 			return ret;
@@ -341,16 +286,19 @@ static uint64_t own_cpu_ns(void)
 static int finish(struct measurement *m, int ret)
 {
 	struct ethosu_mon_error error;
+	struct note_list notes = { 0 };
 	int released;
 
 	capture_finish(&m->capture, m->status->inferences);
-	if (m->firmware)
-		firmware_explain(m->firmware, &m->capture.hooks);
-	if (m->firmware && m->options->command && !m->status->inferences &&
+	released = m->source->ops->release(m->source, &error);
+	source_explain(m->source, &notes);
+	for (size_t i = 0; i < notes.count; i++)
+		measure_warn(m, notes.items[i].id, "%s", notes.items[i].text);
+	note_list_free(&notes);
+	if (m->source->by_driver && m->options->command && !m->status->inferences &&
 	    !m->capture.streams.num_submissions)
 		measure_warn(m, "capture",
 			     "no use of the NPU was seen. If COMMAND did use it: " SHIM_LIMITS);
-	released = m->source->ops->release(m->source, &error);
 	capture_stop(&m->capture);
 	if (ret)
 		return ret;
@@ -412,6 +360,5 @@ int measure_close(struct measurement *m, int ret)
 	capture_free(&m->capture);
 	if (m->source)
 		m->source->ops->free(m->source);
-	ethosu_mon_npu_close(m->npu);
 	return ret;
 }

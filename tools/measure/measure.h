@@ -3,7 +3,7 @@
  * The loop that every measuring subcommand shares. It applies the common options,
  * runs COMMAND, stops on -t, -n, --inferences or a signal, and warns of gaps,
  * losses and throttling. Functions return an exit code, having printed any error.
- * Records come from the module or, where that cannot give them, from NXP's firmware.
+ * Records come from the module or, where that cannot give them, from the NPU's driver.
  *
  *	struct measurement m = { .options = &options, .on[ETHOSU_MON_RECORD_END] = ... };
  *
@@ -24,7 +24,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "measure/capture/capture.h"
-#include "measure/source/source.h"
+#include "stack/source/source.h"
 
 struct measurement {
 	/* Set by the caller. All but @options are optional. */
@@ -57,8 +57,8 @@ struct measurement {
 
 	/* Set by measure_open(). */
 	const struct ethosu_mon_npu_info *info;
-	struct ethosu_mon_monitor *monitor; /* NULL if the records come from @firmware */
-	struct source *firmware; /* or NULL. With @wants_layers, its samples are a trace */
+	struct ethosu_mon_monitor *monitor; /* NULL if the records come from the driver */
+	struct source *source;
 	const struct ethosu_mon_status *status;
 	struct output output; /* flushed after each batch */
 
@@ -70,8 +70,6 @@ struct measurement {
 	uint64_t own_cpu_ns;
 
 	/* Private. */
-	struct ethosu_mon_npu *npu;
-	struct source *source;
 	struct capture capture;
 	struct {
 		uint32_t cause;

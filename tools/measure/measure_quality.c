@@ -70,9 +70,9 @@ void measure_print_cost(const struct measurement *m)
 	const struct ethosu_mon_status *status = m->status;
 	char throttling[64] = "not throttled";
 
-	if (m->firmware) {
+	if (m->source->by_driver) {
 		print_note(
-			"Cost: %.2f%% of one CPU%s. NXP's firmware did the counting, with %s lost",
+			"Cost: %.2f%% of one CPU%s. The driver did the counting, with %s lost",
 			100 * measure_cpu_share(m),
 			m->options->command ? ", not counting the shim" : "",
 			format_counted(status->lost_inferences, "job").text);

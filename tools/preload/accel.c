@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "accel.h"
-
+/* Reports the command streams that the application gives to accel/ethosu. */
 #include <pthread.h>
 
 #include "channel.h"
+#include "devices.h"
+#include "stack/accel/accel_abi.h"
 #include "stack/node.h"
 
 #define MAX_UNUSED 4096
@@ -46,13 +47,7 @@ static uint64_t take_unused(int fd, uint32_t handle)
 	return 0;
 }
 
-static const void *user_pointer(uint64_t address)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's interface */
-	return (const void *)(uintptr_t)address;
-}
-
-void accel_commands_created(int fd, const struct accel_commands *commands)
+static void commands_created(int fd, const struct accel_commands *commands)
 {
 	struct stat node;
 	uint64_t id;
@@ -77,7 +72,7 @@ static bool has_unused(int fd)
 	return false;
 }
 
-void accel_submitting(int fd, const struct accel_submit *submit)
+static void submitting(int fd, const struct accel_submit *submit)
 {
 	struct stat node;
 
@@ -97,3 +92,22 @@ void accel_submitting(int fd, const struct accel_submit *submit)
 	}
 	unlock_unused();
 }
+
+static bool accel_handles(uint32_t request)
+{
+	return request == (uint32_t)ACCEL_SUBMIT || request == (uint32_t)ACCEL_CREATE_COMMANDS;
+}
+
+static int accel_ioctl(int fd, uint32_t request, void *argument, ioctl_function real)
+{
+	int ret;
+
+	if (request == (uint32_t)ACCEL_SUBMIT)
+		submitting(fd, argument);
+	ret = real(fd, request, argument);
+	if (!ret && request == (uint32_t)ACCEL_CREATE_COMMANDS && channel_config())
+		commands_created(fd, argument);
+	return ret;
+}
+
+const struct shim_stack accel_stack = { accel_handles, accel_ioctl };

@@ -228,15 +228,17 @@ static uint32_t copy_in(uint32_t head, const void *data, size_t size)
 	return head + size;
 }
 
-static void put(struct shim_message message, const struct shim_job *job,
-		const struct nxp_slot *trace)
+static void put(struct shim_message message, const struct job_report *job,
+		const struct trace_slot *trace)
 {
 	uint32_t ring_size = shim_ring_size(&config), head = ring->head, used = head - ring->tail;
 	uint32_t size = sizeof(message) + message.size;
 
 	/* A wake-up that is refused is also how the shim learns that ethosu-mon was killed. */
 	if (size > ring_size - used) {
-		uint32_t lost = job ? ring->lost_jobs++ : ring->lost_events++;
+		uint32_t lost = !job			  ? ring->lost_events++ :
+				job->state == JOB_AWAITED ? 1 :
+							    ring->lost_jobs++;
 
 		if (lost % 64 == 0)
 			send_notice(SHIM_NOTICE_WAKE, 0, -1, NULL);
@@ -261,15 +263,15 @@ void channel_put_event(enum app_event_type type, uint64_t id)
 	unlock_channel();
 }
 
-void channel_put_job(uint64_t network, uint64_t submitted_ns, const struct shim_job *job,
-		     const struct nxp_slot *trace)
+void channel_put_job(uint64_t network, const struct job_report *job,
+		     const struct trace_slot *trace)
 {
 	uint32_t size = sizeof(*job) + job->trace_length * sizeof(*trace);
 
 	lock_channel();
 	if (open_ring())
-		put((struct shim_message){ SHIM_MESSAGE_JOB, size, submitted_ns, network }, job,
-		    trace);
+		put((struct shim_message){ SHIM_MESSAGE_JOB, size, job->submitted_ns, network },
+		    job, trace);
 	unlock_channel();
 }
 

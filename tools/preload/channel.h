@@ -17,8 +17,8 @@ uint64_t channel_send_content(enum shim_notice_type type, const void *content, s
 void channel_send_model(const char *path, uint64_t stamp);
 
 void channel_put_event(enum app_event_type type, uint64_t id);
-void channel_put_job(uint64_t network, uint64_t submitted_ns, const struct shim_job *job,
-		     const struct nxp_slot *trace);
+void channel_put_job(uint64_t network, const struct job_report *job,
+		     const struct trace_slot *trace);
 /* A job has run that cannot be reported. */
 void channel_lose_job(void);
 

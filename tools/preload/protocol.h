@@ -16,25 +16,17 @@
 #include <sys/un.h>
 
 #include "recording/app_event.h"
-#include "stack/nxp/nxp_turns.h"
+#include "stack/counting.h"
 
 #define SHIM_FILE_NAME "libethosu-mon-preload.so"
 
 /* Holds a struct shim_config, as two letters from 'a' to 'p' for each byte. */
 #define SHIM_VARIABLE "ETHOSU_MON_SHIM_2"
 
-enum shim_nxp_mode {
-	SHIM_NXP_NONE, /* the board does not have NXP's driver */
-	SHIM_NXP_WATCH, /* report networks, and change no request */
-	SHIM_NXP_COUNT, /* have the firmware count, and report jobs */
-	SHIM_NXP_TRACE, /* have it write its trace too */
-};
-
 struct shim_config {
 	uint64_t address; /* of the socket, which any user can see */
 	uint64_t key; /* which only COMMAND knows */
-	uint32_t nxp_mode;
-	struct nxp_wanted wanted;
+	struct job_request jobs;
 };
 
 static inline socklen_t shim_address(const struct shim_config *config, struct sockaddr_un *address)
@@ -52,7 +44,7 @@ static inline socklen_t shim_address(const struct shim_config *config, struct so
 enum shim_notice_type {
 	SHIM_NOTICE_RING, /* with the process's ring. @id is a process whose models it inherited */
 	SHIM_NOTICE_COMMANDS, /* with a command stream, whose stream_id() is @id */
-	SHIM_NOTICE_NETWORK, /* likewise with NXP's network: a payload, or a whole model */
+	SHIM_NOTICE_NETWORK, /* likewise with a driver's network: a payload, or a whole model */
 	SHIM_NOTICE_MODEL, /* the path of a model that it has opened follows. @id is the file's stamp */
 	SHIM_NOTICE_WAKE, /* its ring is filling up */
 	SHIM_NOTICE_FAILURE, /* it cannot report. @id is the errno */
@@ -87,28 +79,17 @@ struct shim_ring {
 
 static inline uint32_t shim_ring_size(const struct shim_config *config)
 {
-	return config->nxp_mode == SHIM_NXP_TRACE ? 4 << 20 : 512 << 10;
+	return config->jobs.mode == JOBS_TRACE ? 4 << 20 : 512 << 10;
 }
 
 /* Beside the app_event_types for frames, and APP_STREAM_USE with the @id of a notice. */
-#define SHIM_MESSAGE_JOB 256
+#define SHIM_MESSAGE_JOB 256 /* a struct job_report and its trace follow; @id is its network */
 
 struct shim_message {
 	uint32_t type;
 	uint32_t size; /* of what follows */
 	uint64_t time_ns;
 	uint64_t id;
-};
-
-/* A job on NXP's firmware. The message has its network and when it was submitted. */
-struct shim_job {
-	uint64_t waited_ns; /* when the application began to wait for it */
-	uint64_t seen_ns; /* when it learnt of its end */
-	struct nxp_status status;
-	uint32_t num_turns; /* how many sets of events its stream goes through */
-	uint16_t whole_model;
-	uint16_t trace_length;
-	/* The slots of the trace follow. */
 };
 
 #endif /* PRELOAD_PROTOCOL_H */

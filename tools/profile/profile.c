@@ -35,13 +35,13 @@ static int measure(struct profiler *profiler)
 			       "_vela.tflite file. With Mesa, run `ethosu-mon record -- YOUR_APP` "
 			       "and then `ethosu-mon report`",
 			       path);
-	if (!m->firmware && !*m->info->accel_path)
+	if (!*m->source->node.path)
 		return failure(
 			"`profile` cannot start jobs through this board's driver. Run "
 			"`ethosu-mon record --model %s -- YOUR_APP` and then `ethosu-mon report`",
 			path);
 
-	ret = m->firmware ? traced_measure(profiler) : sampled_measure(profiler);
+	ret = m->source->by_driver ? traced_measure(profiler) : sampled_measure(profiler);
 	ret = recorder_finish(recorder, ret);
 	ethosu_mon_job_free(profiler->job);
 	return ret ? ret : m->command_status;
@@ -87,7 +87,8 @@ int cmd_profile(int argc, char **argv)
 			"Runs a model on inputs of zeroes, and shows which layers take the time and what to\n"
 			"change. MODEL is a .tflite file that Vela has compiled, or ExecuTorch's .pte file.\n"
 			"It runs until the figures are precise, unless -t, -n or --inferences sets a length.\n"
-			"On NXP's BSP it needs no kernel module, and runs the model at most 100 times.\n"
+			"Where the driver can count, it needs no kernel module, and runs the model\n"
+			"at most 100 times.\n"
 			"To get the names of layers, run Vela with " VELA_FLAGS ".\n",
 		.examples =
 			"  ethosu-mon profile net_vela.tflite\n"

@@ -38,22 +38,23 @@ static int put_warnings(struct recorder *recorder)
 			"the model's %s of fast scratch do not fit in the board's %s of SRAM, and "
 			"are in main memory: see Vela's --arena-cache-size",
 			format_bytes((double)fast_scratch).text,
-			format_bytes(job->board_sram_size).text);
-	if (recorder->measurement.firmware)
+			format_bytes(job->npu.sram_bytes).text);
+	if (recorder->measurement.source->by_driver)
 		profiler_name_process(profiler, getpid());
 	return 0;
 }
 
-int profiler_load(struct profiler *profiler, const char *device)
+int profiler_load(struct profiler *profiler)
 {
 	struct recorder *recorder = &profiler->recorder;
+	const char *device = recorder->measurement.source->node.path;
 	struct ethosu_mon_error error;
 
 	if (ethosu_job_create_partial(recorder->model, device, &profiler->job, &error))
 		return failure("%s", error.message);
 	for (size_t i = 0; i < profiler->job->num_streams; i++)
 		profiler->jobs_per_frame += !profiler->job->refused[i];
-	recorder->sram_bytes = profiler->job->board_sram_size;
+	recorder->sram_bytes = profiler->job->npu.sram_bytes;
 	recorder->after_header = put_warnings;
 
 	/* The option counts frames, and the measurement counts jobs. */

@@ -27,7 +27,7 @@ static inline bool options_set_length(const struct options *options)
 }
 
 /* Loads the recorder's model into the NPU. */
-int profiler_load(struct profiler *profiler, const char *device);
+int profiler_load(struct profiler *profiler);
 /* Tells the recording which process runs the model. */
 void profiler_name_process(struct profiler *profiler, pid_t pid);
 int profiler_read_back(const struct profiler *profiler, struct profile *profile);

@@ -138,7 +138,7 @@ int sampled_measure(struct profiler *profiler)
 {
 	struct recorder *recorder = &profiler->recorder;
 	struct measurement *m = &recorder->measurement;
-	int ret = profiler_load(profiler, m->info->accel_path);
+	int ret = profiler_load(profiler);
 
 	if (ret)
 		return ret;

@@ -2,7 +2,6 @@
 #include "traced.h"
 
 #include "cli/alloc.h"
-#include "measure/source/firmware.h"
 #include "units.h"
 
 /* Each round counts every event once. More than one shows how much runs differ. */
@@ -29,16 +28,16 @@ int traced_measure(struct profiler *profiler)
 	struct recorder *recorder = &profiler->recorder;
 	struct measurement *m = &recorder->measurement;
 	struct ethosu_mon_error error;
-	int ret = profiler_load(profiler, NXP_DEVICE);
+	int ret = profiler_load(profiler);
 
 	if (ret)
 		return ret;
-	/* The firmware resets the NPU before the first job after it has booted or resumed. */
+	/* The first job after a boot or a resume may have to reset the NPU. */
 	if (ethosu_mon_job_run(profiler->job, WARM_UP_TIMEOUT_MS, &error))
 		return failure("%s", error.message);
 
 	m->workload = NULL;
-	firmware_run_model(m->firmware, recorder->model, profiler->job);
+	source_run_model(m->source, recorder->model, profiler->job);
 	if (!options_set_length(&recorder->options))
 		recorder->after_batch = stop_when_enough;
 	return recorder_run(recorder);

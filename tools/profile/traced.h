@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs a model a few times under NXP's firmware, whose trace has every layer's counts. */
+/* Runs a model a few times while the driver counts each job, and traces it if it can. */
 #ifndef TOOLS_PROFILE_TRACED_H
 #define TOOLS_PROFILE_TRACED_H
 

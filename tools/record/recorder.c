@@ -63,7 +63,7 @@ static struct recording_source describe_source(const struct recorder *recorder)
 		.flags = (info->exact_boundaries ? SOURCE_EXACT_BOUNDARIES : 0) |
 			 (recorder->own_workload ? SOURCE_OWN_WORKLOAD : 0) |
 			 (recorder->options.command ? SOURCE_HAS_COMMAND : 0) |
-			 (m->firmware ? SOURCE_QREAD_TRACE : 0),
+			 (m->source->traced ? SOURCE_QREAD_TRACE : 0),
 		.start_ns = recorder->before_ns,
 		.date_s = time(NULL),
 		.sram_bytes = info->sram_bytes ?: recorder->sram_bytes,

@@ -39,8 +39,7 @@ static int accel_identify(struct ethosu_mon_job *job, struct ethosu_mon_error *e
 
 	if (accel_ioctl(job->fd, ACCEL_QUERY, &query))
 		return fail_errno(error, "cannot ask accel/ethosu which NPU it has");
-	job->config = info.config;
-	job->board_sram_size = info.sram_size;
+	job->npu = (struct stack_npu){ info.id, info.config, info.sram_size, 0 };
 	return 0;
 }
 
@@ -182,7 +181,7 @@ static int accel_load(struct ethosu_mon_job *job, const struct ethosu_mon_model 
 	for (unsigned int region = 0; region < ETHOSU_MON_NUM_REGIONS; region++)
 		state->exported[region] = -1;
 	job->state = state;
-	job->sram_size = fast_scratch <= job->board_sram_size ? fast_scratch : 0;
+	job->sram_size = fast_scratch <= job->npu.sram_bytes ? fast_scratch : 0;
 
 	for (size_t i = 0; i < job->num_streams; i++) {
 		int ret = load_stream(job, model, i, error);
@@ -237,10 +236,8 @@ static int wait_buffer(int fd, uint32_t handle, unsigned int timeout_ms,
 		       struct ethosu_mon_error *error)
 {
 	struct accel_wait wait = { .handle = handle };
-	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	wait.deadline_ns = (now.tv_sec * 1000LL + timeout_ms) * 1000000 + now.tv_nsec;
+	wait.deadline_ns = (int64_t)ethosu_job_now_ns() + timeout_ms * 1000000LL;
 	if (!accel_ioctl(fd, ACCEL_WAIT, &wait))
 		return 0;
 	if (errno == ETIME || errno == ETIMEDOUT || errno == EBUSY)
@@ -249,12 +246,13 @@ static int wait_buffer(int fd, uint32_t handle, unsigned int timeout_ms,
 }
 
 static int accel_run(struct ethosu_mon_job *job, size_t index, unsigned int timeout_ms,
-		     struct ethosu_mon_error *error)
+		     struct job_run *counted, struct ethosu_mon_error *error)
 {
 	const struct accel_state *state = job->state;
 	const struct accel_stream *stream = &state->streams[index];
 	struct accel_submit submit = { (uintptr_t)&stream->job, 1, job->perfmon_id };
 
+	(void)counted;
 	if (accel_ioctl(job->fd, ACCEL_SUBMIT, &submit))
 		return fail_errno(error, "accel/ethosu refused the job (see dmesg)");
 	/* Vela writes streams with no operation. Jobs run in order, so the next wait covers those. */
@@ -265,11 +263,26 @@ static int accel_run(struct ethosu_mon_job *job, size_t index, unsigned int time
 	return wait_fence(state->exported[stream->output], timeout_ms, error);
 }
 
-const struct job_ops ethosu_accel_job_ops = {
-	.nodes = "/dev/accel/accel*",
-	.owns = node_is_accel,
+static const struct job_ops accel_jobs = {
 	.identify = accel_identify,
 	.load = accel_load,
 	.run = accel_run,
 	.unload = accel_unload,
+};
+
+const struct stack ethosu_accel_stack = {
+	.id = STACK_ACCEL,
+	.name = "Linux's accel/ethosu",
+	.owner = "mainline",
+	.compatibles =
+		(const char *const[]){ "arm,ethos-u55", "arm,ethos-u65", "arm,ethos-u85", NULL },
+	.nodes = "/dev/accel/accel*",
+	.owns = node_is_accel,
+	.how_to_get_driver = "load the NPU driver (CONFIG_DRM_ACCEL_ARM_ETHOSU, in Linux 6.19 and "
+			     "later):\nmodprobe ethosu",
+	.how_to_get_exact_boundaries =
+		"for exact ones, build the kernel with CONFIG_FTRACE=y and "
+		"CONFIG_ENABLE_DEFAULT_TRACERS=y, which bring in tracepoints",
+	.how_to_recover = "the driver resets the NPU by itself, and dmesg says why",
+	.jobs = &accel_jobs,
 };

@@ -7,38 +7,43 @@
 #include "nxp.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "error.h"
-#include "stack/job.h"
 #include "stack/node.h"
 #include "stack/regions.h"
 
+#define COMPATIBLE "arm,ethosu"
 #define PRODUCT_MAJOR_U65 6
 #define CONFIG_U65 (1U << 28)
-/* NXP's own library waits this long after it has opened the device. */
-#define SETTLE_NS 10000000
+/* A process may have few descriptors. */
+#define MAX_KEPT_INFERENCES 256
+#define MAX_KEPT_PER_STREAM 32
 
-#define RESTART_ADVICE \
-	"Its firmware then runs nothing more: see dmesg, and restart the Cortex-M33 or the board"
+/* The new ABI fixes an inference's events when it is created, which is slow for a large model. */
+struct kept_inference {
+	int fd;
+	bool counted;
+	struct nxp_counting counting;
+};
 
 /* A descriptor is 0 until it exists. */
 struct nxp_stream {
 	int network;
 	int weights; /* shared with later streams */
 	bool owns_weights;
+	unsigned int num_created;
+	struct kept_inference kept[MAX_KEPT_PER_STREAM];
 };
 
 struct nxp_state {
-	struct nxp_npu npu;
+	uint32_t create_request; /* NXP_OLD_INFERENCE_CREATE or the new one */
+	struct nxp_channel channel;
 	int arena, layout, trace;
-	struct nxp_slot *slots;
+	struct trace_slot *slots;
 	uint32_t trace_capacity;
 	struct nxp_stream streams[];
 };
@@ -132,51 +137,54 @@ static bool knows_request(int network, uint32_t request)
 	return nxp_ioctl(network, request, &inference) < 0 && errno == EFAULT;
 }
 
-static int find_abi(int device, struct nxp_npu *npu, struct ethosu_mon_error *error)
+static int find_abi(int device, uint32_t *create_request, struct ethosu_mon_error *error)
 {
 	int network = create_network(device, nothing, error);
 
 	if (network < 0)
 		return network;
 	if (knows_request(network, NXP_NEW_INFERENCE_CREATE))
-		npu->create_request = NXP_NEW_INFERENCE_CREATE;
+		*create_request = NXP_NEW_INFERENCE_CREATE;
 	else if (knows_request(network, NXP_OLD_INFERENCE_CREATE))
-		npu->create_request = NXP_OLD_INFERENCE_CREATE;
+		*create_request = NXP_OLD_INFERENCE_CREATE;
 	close(network);
-	return npu->create_request ? 0 : fail(error, ENODEV, "the driver's interface is not known");
+	return *create_request ? 0 : fail(error, ENODEV, "the driver's interface is not known");
 }
 
-static int describe(int device, struct nxp_npu *npu, struct ethosu_mon_error *error)
+static int describe(int device, struct stack_npu *npu, uint32_t *create_request,
+		    struct ethosu_mon_error *error)
 {
 	struct nxp_capabilities has = { 0 };
 
-	nanosleep(&(struct timespec){ .tv_nsec = SETTLE_NS }, NULL);
+	/* The firmware takes one message at a time, and has no watchdog. */
 	if (nxp_ioctl(device, NXP_CAPABILITIES, &has) && errno != ENOTTY && errno != EINVAL)
-		return fail_errno(error, "the NPU's firmware does not answer (see dmesg)");
-	if (has.product_major != PRODUCT_MAJOR_U65)
+		return fail(error, ETIMEDOUT,
+			    "the NPU's firmware does not answer: a job has hung, unless one takes "
+			    "seconds. If it stays so, %s",
+			    ethosu_nxp_stack.how_to_recover);
+	if (has.id.product_major != PRODUCT_MAJOR_U65)
 		return fail(error, ENODEV, "the NPU's driver is not NXP's");
 
-	*npu = (struct nxp_npu){
-		.id = has.architecture_major << 28 | has.architecture_minor << 20 |
-		      has.architecture_patch << 16 | has.product_major << 12 |
-		      has.version_major << 8 | has.version_minor << 4 | has.version_status,
-		.config = CONFIG_U65 | has.custom_dma << 27 | has.stream_version << 4 |
-			  has.log2_macs,
-	};
-	return find_abi(device, npu, error);
+	*npu = (struct stack_npu){ identity_id(&has.id), CONFIG_U65 | identity_config(&has.id),
+				   NXP_SRAM_SIZE, NXP_COUNTERS };
+	return find_abi(device, create_request, error);
 }
 
-int ethosu_nxp_probe(struct nxp_npu *npu, struct ethosu_mon_error *error)
+static int nxp_describe(int device, struct stack_npu *npu, struct ethosu_mon_error *error)
 {
-	struct stat node;
+	return describe(device, npu, &(uint32_t){ 0 }, error);
+}
+
+static int nxp_check_for_hang(const char *path, struct ethosu_mon_error *error)
+{
 	int device, ret;
 
-	if (stat(NXP_DEVICE, &node) || !node_is_vendor(&node))
-		return fail(error, ENODEV, "there is no " NXP_DEVICE);
-	device = open(NXP_DEVICE, O_RDWR | O_CLOEXEC);
+	if (!ethosu_nxp_firmware_runs())
+		return 0;
+	device = ethosu_stack_open(&ethosu_nxp_stack, path, error);
 	if (device < 0)
-		return fail_errno(error, "cannot open " NXP_DEVICE);
-	ret = describe(device, npu, error);
+		return device;
+	ret = nxp_describe(device, &(struct stack_npu){ 0 }, error);
 	close(device);
 	return ret;
 }
@@ -184,16 +192,12 @@ int ethosu_nxp_probe(struct nxp_npu *npu, struct ethosu_mon_error *error)
 static int nxp_identify(struct ethosu_mon_job *job, struct ethosu_mon_error *error)
 {
 	struct nxp_state *state;
-	int ret;
 
 	state = calloc(1, sizeof(*state) + job->num_streams * sizeof(*state->streams));
 	if (!state)
 		return fail_errno(error, "cannot create a job");
 	job->state = state;
-	ret = describe(job->fd, &state->npu, error);
-	job->config = state->npu.config;
-	job->board_sram_size = NXP_SRAM_SIZE;
-	return ret;
+	return describe(job->fd, &job->npu, &state->create_request, error);
 }
 
 static int check_regions(const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
@@ -265,7 +269,7 @@ static int nxp_load(struct ethosu_mon_job *job, const struct ethosu_mon_model *m
 	}
 	state->trace_capacity = nxp_trace_capacity(longest);
 	state->arena = create_buffer(job->fd, scratch, nothing, nothing, error);
-	if (state->arena < 0 || state->npu.create_request != NXP_OLD_INFERENCE_CREATE)
+	if (state->arena < 0 || state->create_request != NXP_OLD_INFERENCE_CREATE)
 		return MIN(state->arena, 0);
 
 	/* The firmware uses the sizes to check the SRAM and to clean caches that it does not need. */
@@ -284,6 +288,8 @@ static void nxp_unload(struct ethosu_mon_job *job)
 	if (!state)
 		return;
 	for (size_t i = 0; i < job->num_streams; i++) {
+		for (size_t n = 0; n < MAX_KEPT_PER_STREAM; n++)
+			close_object(state->streams[i].kept[n].fd);
 		close_object(state->streams[i].network);
 		if (state->streams[i].owns_weights)
 			close(state->streams[i].weights);
@@ -296,36 +302,39 @@ static void nxp_unload(struct ethosu_mon_job *job)
 	free(state);
 }
 
-static int await_inference(int inference, unsigned int timeout_ms, struct nxp_status *status,
-			   struct ethosu_mon_error *error)
+/* The mapping is only read: the new ABI never writes the CPU's cache back for an output. */
+static int create_trace(struct ethosu_mon_job *job, struct ethosu_mon_error *error)
 {
-	struct timespec left = { timeout_ms / 1000, timeout_ms % 1000 * 1000000L };
-	struct pollfd done = { .fd = inference, .events = POLLIN };
-	/* Under the new ABI it is this call that makes the trace visible to the CPU. */
-	long ready = TEMP_FAILURE_RETRY(ppoll(&done, 1, &left, NULL));
+	struct nxp_state *state = job->state;
+	struct nxp_network cleaning;
+	void *slots;
+	int spare;
 
-	if (!ready)
-		return fail(
-			error, ETIMEDOUT,
-			"the NPU did not finish in %u ms, perhaps as an earlier job failed. " RESTART_ADVICE,
-			timeout_ms);
-	if (ready < 0 || nxp_ioctl(inference, NXP_INFERENCE_STATUS, status))
-		return fail_errno(error, "cannot wait for the NPU");
-	if (status->status != NXP_STATUS_OK)
-		return fail(error, EIO, "the job failed on the NPU. " RESTART_ADVICE);
+	if (state->trace <= 0)
+		state->trace = create_buffer(job->fd, state->trace_capacity, nothing, nothing,
+					     error);
+	if (state->trace < 0)
+		return state->trace;
+	cleaning = nxp_cleaning_request(state->trace);
+	spare = create_object(job->fd, NXP_NETWORK_CREATE, &cleaning, "a trace", error);
+	if (spare < 0)
+		return spare;
+	close(spare);
+
+	slots = mmap(NULL, state->trace_capacity, PROT_READ, MAP_SHARED, state->trace, 0);
+	if (slots == MAP_FAILED)
+		return fail_errno(error, "cannot map the trace");
+	state->slots = slots;
 	return 0;
 }
 
-/* With @counting, it traces too. */
-static int run_inference(const struct nxp_state *state, size_t index,
-			 const struct nxp_counting *counting, unsigned int timeout_ms,
-			 struct nxp_status *status, struct ethosu_mon_error *error)
+/* With @counting, it traces too. Under the old ABI this starts the job. */
+static int create_inference(const struct nxp_state *state, size_t index,
+			    const struct job_counting *counting, struct ethosu_mon_error *error)
 {
 	const struct nxp_stream *stream = &state->streams[index];
-	uint32_t create = state->npu.create_request;
 	struct nxp_inference request = { .inputs = { 1, { state->arena } } };
-	struct nxp_settings *settings = nxp_settings_of(&request, create);
-	int inference, ret;
+	struct nxp_settings *settings = nxp_settings_of(&request, state->create_request);
 
 	if (state->layout)
 		request.inputs.fds[request.inputs.count++] = state->layout;
@@ -333,79 +342,150 @@ static int run_inference(const struct nxp_state *state, size_t index,
 		request.inputs.fds[request.inputs.count++] = stream->weights;
 	settings->type = NXP_TYPE_OPERATOR;
 	if (counting) {
-		settings->counting = *counting;
+		settings->counting = nxp_counting_from(counting);
 		request.outputs = (struct nxp_buffers){ 1, { state->trace } };
 	}
+	return create_object(stream->network, state->create_request, &request, "an inference",
+			     error);
+}
 
-	inference = create_object(stream->network, create, &request, "an inference", error);
+/* Returns an inference of the new ABI that stays open, to be invoked again. */
+static int keep_inference(struct ethosu_mon_job *job, size_t index,
+			  const struct job_counting *counting, struct ethosu_mon_error *error)
+{
+	size_t room = MIN(MAX(MAX_KEPT_INFERENCES / job->num_streams, 1), MAX_KEPT_PER_STREAM);
+	struct kept_inference wanted = { .counted = counting }, *kept;
+	struct nxp_state *state = job->state;
+	struct nxp_stream *stream = &state->streams[index];
+
+	if (counting)
+		wanted.counting = nxp_counting_from(counting);
+	for (kept = stream->kept; kept < stream->kept + room; kept++)
+		if (kept->fd > 0 && kept->counted == wanted.counted &&
+		    !memcmp(&kept->counting, &wanted.counting, sizeof(wanted.counting)))
+			return kept->fd;
+
+	kept = &stream->kept[stream->num_created++ % room];
+	close_object(kept->fd);
+	wanted.fd = create_inference(state, index, counting, error);
+	*kept = wanted;
+	return kept->fd;
+}
+
+static int nxp_prepare(struct ethosu_mon_job *job, size_t index,
+		       const struct job_counting *counting, struct ethosu_mon_error *error)
+{
+	const struct nxp_state *state = job->state;
+	int ret = counting && !state->slots ? create_trace(job, error) : 0;
+
+	if (ret || state->create_request == NXP_OLD_INFERENCE_CREATE)
+		return ret;
+	return keep_inference(job, index, counting, error);
+}
+
+static int await_inference(int inference, unsigned int timeout_ms, struct job_report *report,
+			   struct ethosu_mon_error *error)
+{
+	/* Under the new ABI it is this wait that makes the trace visible to the CPU. */
+	int ret = ethosu_job_await(&ethosu_nxp_stack, inference, timeout_ms, report, error);
+	struct nxp_status status = { 0 };
+
+	if (ret)
+		return ret;
+	if (nxp_ioctl(inference, NXP_INFERENCE_STATUS, &status))
+		return fail_errno(error, "cannot ask how the job ended");
+	nxp_fill_report(report, &status);
+	if (report->state == JOB_FAILED)
+		return fail(error, EIO, "the job failed on the NPU (see dmesg): %s",
+			    ethosu_nxp_stack.how_to_recover);
+	return 0;
+}
+
+/* @kept is 0 under the old ABI. */
+static int run_inference(const struct nxp_state *state, size_t index, int kept,
+			 unsigned int timeout_ms, struct job_run *counted,
+			 struct ethosu_mon_error *error)
+{
+	struct job_report *report = counted ? &counted->report : &(struct job_report){ 0 };
+	int inference, ret;
+
+	report->submitted_ns = ethosu_job_now_ns();
+	if (kept && nxp_ioctl(kept, NXP_INFERENCE_INVOKE, &(struct nxp_status){ 0 }))
+		return fail_errno(error, "NXP's driver cannot start the job");
+	if (kept)
+		return await_inference(kept, timeout_ms, report, error);
+
+	inference = create_inference(state, index, counted ? &report->counting : NULL, error);
 	if (inference < 0)
 		return inference;
-	if (create == NXP_NEW_INFERENCE_CREATE &&
-	    nxp_ioctl(inference, NXP_INFERENCE_INVOKE, status))
-		ret = fail_errno(error, "NXP's driver cannot start the job");
-	else
-		ret = await_inference(inference, timeout_ms, status, error);
+	ret = await_inference(inference, timeout_ms, report, error);
 	close(inference);
 	return ret;
 }
 
 static int nxp_run(struct ethosu_mon_job *job, size_t index, unsigned int timeout_ms,
-		   struct ethosu_mon_error *error)
+		   struct job_run *counted, struct ethosu_mon_error *error)
 {
-	struct nxp_status status = { 0 };
-
-	return run_inference(job->state, index, NULL, timeout_ms, &status, error);
-}
-
-/* The mapping is only read: the new ABI never writes the CPU's cache back for an output. */
-static int prepare_trace(struct ethosu_mon_job *job, struct ethosu_mon_error *error)
-{
+	int kept = nxp_prepare(job, index, counted ? &counted->report.counting : NULL, error), ret;
 	struct nxp_state *state = job->state;
+	struct nxp_extent extent = { 0 };
 
-	if (state->trace <= 0)
-		state->trace = create_buffer(job->fd, state->trace_capacity, nothing, nothing,
-					     error);
-	if (state->trace < 0)
-		return state->trace;
-	if (!state->slots) {
-		void *slots = mmap(NULL, state->trace_capacity, PROT_READ, MAP_SHARED, state->trace,
-				   0);
-
-		if (slots == MAP_FAILED)
-			return fail_errno(error, "cannot map the trace");
-		state->slots = slots;
-	}
-	if (nxp_ioctl(state->trace, NXP_BUFFER_SET, &(struct nxp_extent){ 0 }))
+	if (kept < 0)
+		return kept;
+	if (counted && nxp_ioctl(state->trace, NXP_BUFFER_SET, &extent))
 		return fail_errno(error, "cannot empty the trace");
-	return 0;
-}
-
-int ethosu_nxp_run_traced(struct ethosu_mon_job *job, size_t stream,
-			  const struct nxp_counting *counting, unsigned int timeout_ms,
-			  struct nxp_result *result, struct ethosu_mon_error *error)
-{
-	const struct nxp_state *state = job->state;
-	struct nxp_extent returned = { 0 };
-	int ret;
-
-	ret = prepare_trace(job, error);
-	if (ret)
+	ret = ethosu_nxp_check_channel(&state->channel, error);
+	if (!ret)
+		ret = run_inference(state, index, kept, timeout_ms, counted, error);
+	if (ret || !counted)
 		return ret;
-	ret = run_inference(state, stream, counting, timeout_ms, &result->status, error);
-	if (ret)
-		return ret;
-	if (nxp_ioctl(state->trace, NXP_BUFFER_GET, &returned))
+
+	if (nxp_ioctl(state->trace, NXP_BUFFER_GET, &extent))
 		return fail_errno(error, "cannot read the trace");
-	result->trace = state->slots + 1;
-	result->trace_length = nxp_trace_length(returned.size, state->trace_capacity);
+	counted->trace = state->slots + 1;
+	counted->report.trace_length = nxp_trace_length(extent.size, state->trace_capacity);
+	counted->report.start_cycles = counted->trace->cycles;
 	return 0;
 }
 
-const struct job_ops ethosu_nxp_job_ops = {
-	.nodes = "/dev/ethosu[0-9]*",
-	.owns = node_is_vendor,
+static bool nxp_owns(const struct stat *node)
+{
+	return ethosu_node_is_vendors(node) && ethosu_node_is_bound(COMPATIBLE);
+}
+
+static const struct job_ops nxp_jobs = {
 	.identify = nxp_identify,
 	.load = nxp_load,
+	.prepare = nxp_prepare,
 	.run = nxp_run,
 	.unload = nxp_unload,
+};
+
+static const struct stack_counting nxp_counting = {
+	.describe = nxp_describe,
+	.regioncfg = NXP_REGIONCFG,
+	.trace_needs = "NXP's release lf-6.1.22 or later, an application that waits with poll(), "
+		       "and the delegate's enable_profiling off",
+	.clock_rates_hz = { 1000000000, 800000000, 500000000 },
+	.settled_clock_hz = ethosu_nxp_settled_clock_hz,
+};
+
+const struct stack ethosu_nxp_stack = {
+	.id = STACK_NXP,
+	.name = "NXP's firmware",
+	.owner = "firmware",
+	/* NXP took over the name of Arm's first stack, but its messages are its own. */
+	.compatibles = (const char *const[]){ COMPATIBLE, NULL },
+	.machine = "fsl,imx93",
+	.nodes = VENDOR_NODES,
+	.owns = nxp_owns,
+	.check = ethosu_nxp_check,
+	.check_for_hang = nxp_check_for_hang,
+	.how_to_get_driver = "use the kernel of NXP's BSP, which has the driver built in",
+	/* Stopping the Cortex-M33 would leave the driver with a channel that has been freed. */
+	.how_to_recover = "reboot the board, as NXP's firmware then runs nothing more",
+	.forbidden_option = "CONFIG_RANDSTRUCT",
+	.has_firmware = true,
+	.jobs = &nxp_jobs,
+	.counting = &nxp_counting,
 };

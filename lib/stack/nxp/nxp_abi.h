@@ -9,15 +9,15 @@
 #ifndef LIB_STACK_NXP_NXP_ABI_H
 #define LIB_STACK_NXP_NXP_ABI_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <string.h>
+
+#include "stack/counting.h"
+#include "stack/identity.h"
 
 #define NXP_COUNTERS 4
 #define NXP_MAX_BUFFERS 16
 
 /* What the firmware sets up. No request tells it. */
-#define NXP_CLOCK_HZ 1000000000ULL
 #define NXP_SRAM_SIZE (384 << 10)
 #define NXP_REGIONCFG 0x555f
 
@@ -32,9 +32,7 @@
 #define NXP_INFERENCE_STATUS 0x80300131U
 
 struct nxp_capabilities {
-	uint32_t version_status, version_minor, version_major, product_major;
-	uint32_t architecture_patch, architecture_minor, architecture_major;
-	uint32_t log2_macs, stream_version, custom_dma;
+	struct npu_identity id;
 	uint32_t driver_version[3];
 };
 
@@ -118,17 +116,34 @@ struct nxp_status {
 	uint64_t cycles;
 };
 
-/* The firmware fills the next one whenever it sees QREAD or STATUS change. */
-struct nxp_slot {
-	uint64_t cycles;
-	uint32_t qread, status;
-	struct {
-		uint32_t event, count;
-	} counters[NXP_COUNTERS];
-};
+static inline struct nxp_counting nxp_counting_from(const struct job_counting *counting)
+{
+	struct nxp_counting converted = { .count_cycles = counting->count_cycles };
+
+	memcpy(converted.events, counting->events, sizeof(converted.events));
+	return converted;
+}
+
+static inline struct job_counting nxp_counting_to(const struct nxp_counting *counting)
+{
+	struct job_counting converted = { .count_cycles = counting->count_cycles };
+
+	memcpy(converted.events, counting->events, sizeof(counting->events));
+	return converted;
+}
+
+/* For an inference that has ended. */
+static inline void nxp_fill_report(struct job_report *report, const struct nxp_status *status)
+{
+	report->state = status->status == NXP_STATUS_OK ? JOB_DONE : JOB_FAILED;
+	report->counting = nxp_counting_to(&status->counting);
+	report->cycles = status->cycles;
+	for (size_t i = 0; i < NXP_COUNTERS; i++)
+		report->counts[i] = status->counts[i];
+}
 
 _Static_assert(sizeof(struct nxp_inference) == 432 && sizeof(struct nxp_status) == 48 &&
-		       sizeof(struct nxp_slot) == 48 && sizeof(struct nxp_capabilities) == 52,
+		       sizeof(struct trace_slot) == 48 && sizeof(struct nxp_capabilities) == 52,
 	       "NXP's layouts");
 
 /*
@@ -139,7 +154,7 @@ _Static_assert(sizeof(struct nxp_inference) == 432 && sizeof(struct nxp_status) 
  */
 static inline uint32_t nxp_trace_capacity(size_t size)
 {
-	const size_t page = 4096, slot = sizeof(struct nxp_slot), most = 32768;
+	const size_t page = 4096, slot = sizeof(struct trace_slot), most = 32768;
 	size_t wanted = size / 16 + 64 < most ? size / 16 + 64 : most;
 	size_t bytes = (wanted * slot + page - 1) / page * page;
 
@@ -154,9 +169,18 @@ static inline uint32_t nxp_trace_capacity(size_t size)
  */
 static inline uint32_t nxp_trace_length(uint32_t returned, uint32_t room)
 {
-	uint32_t length = returned / sizeof(struct nxp_slot);
+	uint32_t length = returned / sizeof(struct trace_slot);
 
-	return length < room / sizeof(struct nxp_slot) ? length : 0;
+	return length < room / sizeof(struct trace_slot) ? length : 0;
+}
+
+/*
+ * Under the new ABI a new buffer is dirty in the CPU's cache, which could overwrite the first
+ * trace. Nothing cleans an output buffer, but making a network of it does. Close that at once.
+ */
+static inline struct nxp_network nxp_cleaning_request(int buffer)
+{
+	return (struct nxp_network){ NXP_NETWORK_IN_BUFFER, buffer };
 }
 
 #endif /* LIB_STACK_NXP_NXP_ABI_H */

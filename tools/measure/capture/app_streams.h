@@ -22,7 +22,7 @@ struct app_streams {
 	bool warned;
 };
 
-/* @content is bare commands, or else NXP's network: a payload or a whole model. */
+/* @content is bare commands, or else a driver's network: a payload or a whole model. */
 void app_streams_add(struct app_streams *streams, const struct app_hooks *hooks,
 		     const char *product, uint64_t content_id, struct byte_span content, bool bare);
 /* One that is not known has no length. */

@@ -66,27 +66,13 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 }
 
 static void add_job(struct capture *capture, pid_t pid, const char *comm,
-		    const struct shim_message *message, const struct shim_job *job)
+		    const struct shim_message *message, const void *report)
 {
 	struct submission ran = app_streams_find(&capture->streams, message->id);
+	struct job_origin origin = { .pid = pid, .stream_id = ran.stream_id, .length = ran.length };
 
-	if (!capture->firmware || message->size < sizeof(*job) ||
-	    message->size != sizeof(*job) + job->trace_length * sizeof(struct nxp_slot))
-		return;
-	firmware_add_job(capture->firmware,
-			 &(struct firmware_job){
-				 .pid = pid,
-				 .comm = comm,
-				 .stream_id = ran.stream_id,
-				 .length = ran.length,
-				 .submitted_ns = message->time_ns,
-				 .waited_ns = job->waited_ns,
-				 .seen_ns = job->seen_ns,
-				 .num_turns = job->num_turns,
-				 .whole_model = job->whole_model,
-				 .result = { job->status, (const void *)(job + 1),
-					     job->trace_length },
-			 });
+	memcpy(origin.comm, comm, sizeof(origin.comm));
+	source_add_job(capture->source, &origin, report, message->size);
 }
 
 static void on_message(pid_t pid, const char *comm, const struct shim_message *message,
@@ -124,8 +110,7 @@ static void on_lost(uint32_t jobs, uint32_t events, void *data)
 {
 	struct capture *capture = data;
 
-	if (jobs && capture->firmware)
-		firmware_lose_jobs(capture->firmware, jobs);
+	source_lose_jobs(capture->source, jobs);
 	if (events && !capture->warned_lost)
 		app_warn(&capture->hooks, "capture",
 			 "the edges of some frames were lost, as they were not read fast enough");
@@ -176,7 +161,7 @@ void capture_drain(struct capture *capture)
 
 void capture_before_end(struct capture *capture, uint32_t pid, uint64_t end_ns)
 {
-	if (capture->firmware || !capture->product)
+	if (!capture->product || (capture->source && capture->source->by_driver))
 		return;
 	if (end_ns >= capture->drained_ns)
 		capture_drain(capture);

@@ -6,8 +6,8 @@
 #include "app_hooks.h"
 #include "app_models.h"
 #include "app_streams.h"
-#include "measure/source/firmware.h"
 #include "receiver.h"
+#include "stack/source/source.h"
 
 /* Ends a message that says that the shim saw nothing. */
 #define SHIM_LIMITS                                                                      \
@@ -22,7 +22,7 @@ struct capture {
 	const char *const *given_models; /* the caller has these already, as the first numbers */
 	size_t num_given_models;
 	const struct vela_files *files;
-	struct source *firmware; /* takes the jobs that the shim reports; or NULL */
+	struct source *source; /* takes the jobs that the shim reports */
 
 	struct receiver *receiver; /* NULL while nothing is being captured */
 	uint64_t drained_ns; /* all that the shim knew by then has been delivered */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "nxp_log_lines.h"
+#include "lines.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

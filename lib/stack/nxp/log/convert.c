@@ -4,16 +4,16 @@
  * in which the NPU has stopped. So a job's end comes from the line with its cycles.
  * The newer delegate prints the traces of all earlier jobs again before each new one.
  */
-#include "nxp_log.h"
+#include "stack/log.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "array.h"
 #include "error.h"
-#include "nxp_log_lines.h"
+#include "lines.h"
 #include "stack/nxp/nxp_abi.h"
-#include "writer.h"
+#include "recording/writer.h"
 
 /* Other output may come first, but a file with no log in this much is something else. */
 #define MAX_PREAMBLE (64 << 20)
@@ -455,7 +455,7 @@ static int convert(struct converter *converter, FILE *log, const char *path,
 	return ret ? fail(error, ret, "cannot write a temporary file: %s", strerror(ret)) : 0;
 }
 
-int nxp_log_convert(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
+int stack_convert_log(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
 		    struct ethosu_mon_error *error)
 {
 	size_t num_streams = model ? ethosu_mon_model_get_num_streams(model) : 0;

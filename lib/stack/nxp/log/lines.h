@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The lines that NXP's programs print about the NPU. Any other text may stand before them. */
-#ifndef LIB_RECORDING_NXP_LOG_LINES_H
-#define LIB_RECORDING_NXP_LOG_LINES_H
+#ifndef LIB_STACK_NXP_LOG_LINES_H
+#define LIB_STACK_NXP_LOG_LINES_H
 
 #include <stdint.h>
 
@@ -22,4 +22,4 @@ struct log_line {
 
 struct log_line log_line_parse(const char *text);
 
-#endif /* LIB_RECORDING_NXP_LOG_LINES_H */
+#endif /* LIB_STACK_NXP_LOG_LINES_H */

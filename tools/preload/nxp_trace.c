@@ -1,39 +1,38 @@
 // SPDX-License-Identifier: MIT
-#include "nxp_buffers.h"
+#include "nxp_trace.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/param.h>
-#include <sys/resource.h>
 
+#include "channel.h"
+#include "inferences.h"
 #include "interpose.h"
 
-/* The kernel's table grows to the highest number in use. */
-#define MAX_FIRST_HIDDEN 4096
-
-static size_t num_hidden;
 static int device = -1;
 static struct trace_buffer *spares;
 
-int hidden_copy(int fd)
+static void destroy_trace(struct trace_buffer *trace)
 {
-	struct rlimit limit;
-	int copy;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || num_hidden >= limit.rlim_cur / 4)
-		return -1;
-	copy = fcntl(fd, F_DUPFD_CLOEXEC, (int)MIN(limit.rlim_cur / 2, MAX_FIRST_HIDDEN));
-	num_hidden += copy >= 0;
-	return copy;
+	if (trace->slots != MAP_FAILED)
+		munmap((void *)trace->slots, trace->capacity);
+	hidden_close(trace->fd);
+	free(trace);
 }
 
-void hidden_close(int fd)
+static void drop_spares(void)
 {
-	if (fd < 0)
-		return;
-	raw_close(fd);
-	num_hidden--;
+	while (spares) {
+		struct trace_buffer *trace = spares;
+
+		spares = trace->next_spare;
+		destroy_trace(trace);
+	}
+}
+
+/* A new process must not use the same buffers as its parent. */
+static __attribute__((constructor)) void prepare_for_fork(void)
+{
+	channel_at_fork(NULL, NULL, drop_spares);
 }
 
 void trace_set_device(int fd)
@@ -46,10 +45,15 @@ void trace_set_device(int fd)
 static struct trace_buffer *create_trace(uint32_t capacity)
 {
 	int created = device < 0 ? -1 : raw_ioctl(device, NXP_BUFFER_CREATE, &capacity);
+	struct nxp_network cleaning = nxp_cleaning_request(created);
 	struct trace_buffer *trace;
+	int spare;
 
 	if (created <= 0)
 		return NULL;
+	spare = raw_ioctl(device, NXP_NETWORK_CREATE, &cleaning);
+	if (spare > 0)
+		raw_close(spare);
 	trace = malloc(sizeof(*trace));
 	if (trace) {
 		trace->fd = hidden_copy(created);
@@ -58,16 +62,14 @@ static struct trace_buffer *create_trace(uint32_t capacity)
 	}
 	raw_close(created);
 	if (trace && (trace->fd < 0 || trace->slots == MAP_FAILED)) {
-		trace_give_back(trace, false);
+		destroy_trace(trace);
 		return NULL;
 	}
 	return trace;
 }
 
-struct trace_buffer *trace_take(size_t network_size)
+struct trace_buffer *trace_take(uint32_t capacity)
 {
-	uint32_t capacity = nxp_trace_capacity(network_size);
-
 	for (struct trace_buffer **link = &spares; *link; link = &(*link)->next_spare) {
 		struct trace_buffer *trace = *link;
 
@@ -76,16 +78,8 @@ struct trace_buffer *trace_take(size_t network_size)
 			return trace;
 		}
 	}
-	trace_drop_spares();
+	drop_spares();
 	return create_trace(capacity);
-}
-
-static void destroy_trace(struct trace_buffer *trace)
-{
-	if (trace->slots != MAP_FAILED)
-		munmap((void *)trace->slots, trace->capacity);
-	hidden_close(trace->fd);
-	free(trace);
 }
 
 void trace_give_back(struct trace_buffer *trace, bool reusable)
@@ -96,14 +90,4 @@ void trace_give_back(struct trace_buffer *trace, bool reusable)
 	}
 	trace->next_spare = spares;
 	spares = trace;
-}
-
-void trace_drop_spares(void)
-{
-	while (spares) {
-		struct trace_buffer *trace = spares;
-
-		spares = trace->next_spare;
-		destroy_trace(trace);
-	}
 }
