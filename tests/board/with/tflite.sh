@@ -64,13 +64,25 @@ need_teflon() {
 	cached "${TEFLON##*/}" "building Mesa's delegate" build_teflon
 }
 
+# make_static_runtime FILE: a copy of the library that binds its own symbols, as a static one does.
+# Its SONAME entry becomes a SYMBOLIC one, whose tag is 16.
+make_static_runtime() {
+	local offset
+	cp -L "$TFLITE/lib/libtensorflow-lite.so" "$1"
+	offset=$(in_tools readelf -d "$1" | awk '
+		/^Dynamic section/ { start = $5 }
+		/^ 0x/ { if (/[(]SONAME[)]/) print start " + 16 * " entries + 0; entries++ }')
+	printf '\20' | dd of="$1" bs=1 seek=$((offset)) conv=notrunc status=none
+}
+
 # With an old-style RPATH the libraries that Teflon needs are found there too.
 build_tflite_run() {
-	mkdir -p "$1/root/usr/bin"
+	mkdir -p "$1/root"{/usr/bin,"$TFLITE_LIBDIR"}
+	make_static_runtime "$1/root$TFLITE_LIBDIR/libtflite-static.so"
 	in_tools aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -ffunction-sections \
 		-I"$TOP"/{kernel,lib/include,tests/board/guest} -isystem "$TFLITE/include" \
 		-o "$1/root/usr/bin/tflite-run" "$BOARD"/{with/tflite-run,guest/common/{npu_arguments,timing}}.c \
-		"$TFLITE/lib/libtensorflow-lite.so" -lm -Wl,--gc-sections,--allow-shlib-undefined \
+		-lm -pthread -Wl,--gc-sections \
 		-Wl,--disable-new-dtags,-rpath,"$TFLITE_LIBDIR" \
 		-Wl,--dynamic-linker,"$TFLITE_LIBDIR/ld-linux-aarch64.so.1"
 }
