@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
 # The shim is loaded into other people's programs, so it exports only what it stands in for.
+# It is loaded as they start, which allows the quick kind of thread-local variable.
 
-$(SHIM_OBJS): USER_CFLAGS += -fvisibility=hidden
+$(SHIM_OBJS): USER_CFLAGS += -fvisibility=hidden -ftls-model=initial-exec

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -21,10 +22,14 @@ static char variable[sizeof(SHIM_VARIABLE "=") + 2 * sizeof(config)];
 static _Atomic bool measuring;
 static _Atomic bool stalled; /* ethosu-mon does not answer, so no notice waits for it */
 static _Atomic pid_t model_opener;
+static _Atomic uint64_t family;
+static _Atomic uint32_t epoch = 1;
+static __thread uint32_t own_tid; /* 0 until the thread's first message */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct shim_ring *ring;
 static bool ring_failed;
+static bool after_loss;
 static uint64_t sent[MAX_SENT];
 static size_t num_sent;
 
@@ -43,6 +48,8 @@ static void forget_ring(void)
 	if (ring)
 		munmap(ring, sizeof(*ring) + shim_ring_size(&config));
 	ring = NULL;
+	own_tid = 0;
+	epoch++;
 	unlock_channel();
 }
 
@@ -89,7 +96,7 @@ void channel_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_ch
 /* @fd may be -1, and @text NULL. */
 static bool send_notice(enum shim_notice_type type, uint64_t id, int fd, const char *text)
 {
-	struct shim_notice notice = { config.key, id, type, now_ns() };
+	struct shim_notice notice = { config.key, id, type, now_ns(), family };
 	struct iovec parts[] = { { &notice, sizeof(notice) },
 				 { (void *)text, text ? strlen(text) : 0 } };
 	union {
@@ -179,8 +186,21 @@ uint64_t channel_send_content(enum shim_notice_type type, const void *content, s
 
 void channel_send_model(const char *path, uint64_t stamp)
 {
-	model_opener = getpid();
+	pid_t pid = getpid();
+
+	if (atomic_exchange(&model_opener, pid) != pid)
+		family = now_ns();
 	send_notice(SHIM_NOTICE_MODEL, stamp, -1, path);
+}
+
+void channel_send_puzzle(enum shim_puzzle puzzle)
+{
+	send_notice(SHIM_NOTICE_PUZZLE, puzzle, -1, NULL);
+}
+
+uint32_t channel_epoch(void)
+{
+	return epoch;
 }
 
 static void read_comm(char comm[PROCESS_NAME_SIZE])
@@ -209,8 +229,9 @@ static bool open_ring(void)
 	ring_failed = !ring;
 	if (!ring)
 		return false;
+	ring->pid = getpid();
 	read_comm(ring->comm);
-	if (!send_notice(SHIM_NOTICE_RING, model_opener, fd, NULL)) {
+	if (!send_notice(SHIM_NOTICE_RING, 0, fd, NULL)) {
 		munmap(ring, size);
 		ring = NULL;
 	}
@@ -228,50 +249,73 @@ static uint32_t copy_in(uint32_t head, const void *data, size_t size)
 	return head + size;
 }
 
-static void put(struct shim_message message, const struct job_report *job,
-		const struct trace_slot *trace)
+/* The message's body is @first_size bytes of @first, and then @rest. False if there is no room. */
+static bool put(struct shim_message message, const void *first, size_t first_size, const void *rest)
 {
 	uint32_t ring_size = shim_ring_size(&config), head = ring->head, used = head - ring->tail;
-	uint32_t size = sizeof(message) + message.size;
+	struct shim_message loss = { .type = APP_EVENTS_LOST, .time_ns = message.time_ns };
+	uint32_t size = (after_loss ? sizeof(loss) : 0) + sizeof(message) + message.size;
+	bool is_new_thread = !own_tid;
 
-	/* A wake-up that is refused is also how the shim learns that ethosu-mon was killed. */
-	if (size > ring_size - used) {
-		uint32_t lost = !job			  ? ring->lost_events++ :
-				job->state == JOB_AWAITED ? 1 :
-							    ring->lost_jobs++;
-
-		if (lost % 64 == 0)
-			send_notice(SHIM_NOTICE_WAKE, 0, -1, NULL);
-		return;
-	}
-
+	if (size > ring_size - used)
+		return false;
+	message.tid = own_tid = own_tid ?: syscall(SYS_gettid);
+	if (after_loss)
+		head = copy_in(head, &loss, sizeof(loss));
+	after_loss = false;
 	head = copy_in(head, &message, sizeof(message));
-	if (job)
-		head = copy_in(head, job, sizeof(*job));
-	if (job && job->trace_length)
-		head = copy_in(head, trace, job->trace_length * sizeof(*trace));
+	if (first_size)
+		head = copy_in(head, first, first_size);
+	if (message.size > first_size)
+		head = copy_in(head, rest, message.size - first_size);
 	ring->head = head;
-	if (used < ring_size / 4 && used + size >= ring_size / 4)
+
+	/* A thread's number in another namespace can be translated only while the thread exists. */
+	if ((used < ring_size / 4 && used + size >= ring_size / 4) ||
+	    (is_new_thread && !ring->same_ids))
 		send_notice(SHIM_NOTICE_WAKE, 0, -1, NULL);
+	return true;
+}
+
+/* A wake-up that is refused is also how the shim learns that ethosu-mon was killed. */
+static void count_loss(_Atomic uint32_t *losses)
+{
+	if ((*losses)++ % 64 == 0)
+		send_notice(SHIM_NOTICE_WAKE, 0, -1, NULL);
+}
+
+void channel_put(struct shim_message message, const void *body)
+{
+	lock_channel();
+	if (open_ring()) {
+		message.time_ns = now_ns();
+		if (!put(message, body, message.size, NULL)) {
+			after_loss = true;
+			epoch++;
+			count_loss(&ring->lost_events);
+		}
+	}
+	unlock_channel();
 }
 
 void channel_put_event(enum app_event_type type, uint64_t id)
 {
-	lock_channel();
-	if (open_ring())
-		put((struct shim_message){ type, 0, now_ns(), id }, NULL, NULL);
-	unlock_channel();
+	channel_put((struct shim_message){ .type = type, .id = id }, NULL);
 }
 
 void channel_put_job(uint64_t network, const struct job_report *job,
 		     const struct trace_slot *trace)
 {
-	uint32_t size = sizeof(*job) + job->trace_length * sizeof(*trace);
+	struct shim_message message = {
+		.type = SHIM_MESSAGE_JOB,
+		.size = sizeof(*job) + job->trace_length * sizeof(*trace),
+		.time_ns = job->submitted_ns,
+		.id = network,
+	};
 
 	lock_channel();
-	if (open_ring())
-		put((struct shim_message){ SHIM_MESSAGE_JOB, size, job->submitted_ns, network },
-		    job, trace);
+	if (open_ring() && !put(message, job, sizeof(*job), trace) && job->state != JOB_AWAITED)
+		count_loss(&ring->lost_jobs);
 	unlock_channel();
 }
 

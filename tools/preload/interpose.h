@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lookup.h"
+
 /*
  * Starts the definition of wrap_NAME(), which is exported as NAME, and defines
  * real_NAME(), which gives the function that it hides. The names differ because
@@ -25,7 +27,7 @@
 		static _Atomic(void *) found;                                                \
                                                                                              \
 		if (!found)                                                                  \
-			found = dlsym(RTLD_NEXT, #name);                                     \
+			found = lookup_next(#name);                                          \
 		return found;                                                                \
 	}                                                                                    \
 	/* The first call may come where dlsym() is not safe, such as after vfork(). */      \
@@ -34,6 +36,18 @@
 		real_##name();                                                               \
 	}                                                                                    \
 	type wrap_##name(__VA_ARGS__)
+
+/* musl may lack it. */
+#ifndef TEMP_FAILURE_RETRY
+#define TEMP_FAILURE_RETRY(call)                                    \
+	({                                                          \
+		long result_;                                       \
+                                                                    \
+		while ((result_ = (call)) == -1 && errno == EINTR) \
+			;                                           \
+		result_;                                            \
+	})
+#endif
 
 /* The shim's own calls bypass its wrappers, and cannot cancel a thread that holds a lock. */
 static inline void raw_close(int fd)

@@ -2,13 +2,17 @@
 /* Runs inferences on the virtual board. */
 #include <err.h>
 #include <errno.h>
+#include <ethosu-marks.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "common/npu.h"
 #include "common/npu_arguments.h"
@@ -27,6 +31,8 @@ static const char usage[] =
 	"  --queue N             N inferences at once, so N times as many in all\n"
 	"  --keep-going          go on after a failed inference; restart NXP's firmware if need be\n"
 	"  --latency             print the median and mean time from submit to done\n"
+	"  --marks               mark each inference as a frame, with ethosu-marks.h\n"
+	"  --stage TIME          begin each frame with a pause, marked as the stage 'prepare'\n"
 	"  --perfmon[=global] EVENT,...\n"
 	"                        count through the owner's own interface ('' for cycles alone)\n"
 	"  --save FILE           write the demo network to FILE, and run nothing\n"
@@ -45,7 +51,9 @@ struct options {
 	const char *save;
 	uint64_t count;
 	uint64_t gap_ns;
+	uint64_t stage_ns;
 	unsigned int queue;
+	bool marks;
 	bool keep_going;
 	bool latency;
 	bool perfmon;
@@ -99,6 +107,8 @@ static void parse_options(int argc, char **argv, struct options *options)
 		{ "gap", required_argument, NULL, 'g' },
 		{ "keep-going", no_argument, NULL, 'k' },
 		{ "latency", no_argument, NULL, 'l' },
+		{ "marks", no_argument, NULL, 'm' },
+		{ "stage", required_argument, NULL, 'S' },
 		{ "perfmon", optional_argument, NULL, 'p' },
 		{ "save", required_argument, NULL, 's' },
 		{ "queue", required_argument, NULL, 'q' },
@@ -133,6 +143,13 @@ static void parse_options(int argc, char **argv, struct options *options)
 			break;
 		case 'l':
 			options->latency = true;
+			break;
+		case 'm':
+			options->marks = true;
+			break;
+		case 'S':
+			options->stage_ns = npu_time_argument(optarg);
+			options->marks = true;
 			break;
 		case 'p':
 			parse_perfmon(options, optarg, argv[optind++]);
@@ -189,11 +206,36 @@ static void save_demo(unsigned int npu, const struct options *options)
 	free(demo);
 }
 
+/* TensorFlow Lite keeps its model mapped, which shows it to a tool that attaches. */
+static void keep_mapped(const char *model)
+{
+	int fd = open(model, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	if (mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0) == MAP_FAILED)
+		err(EXIT_FAILURE, "cannot map %s", model);
+	close(fd);
+}
+
+static uint64_t begin_frame(const struct options *options)
+{
+	uint64_t frame = options->marks ? ethosu_frame_begin(basename(options->model)) : 0;
+
+	if (options->stage_ns) {
+		struct ethosu_stage stage = ethosu_stage_begin(frame, "prepare");
+
+		timing_pause(options->stage_ns);
+		ethosu_stage_end(stage);
+	}
+	return frame;
+}
+
 /* Returns the time that its streams took, or 0 if the NPU failed one. */
 static uint64_t run_inference(struct npu_workload *workload, const struct options *options)
 {
+	uint64_t frame = begin_frame(options), busy_ns = 0;
 	struct ethosu_mon_error error;
-	uint64_t busy_ns = 0;
 
 	for (size_t stream = 0; stream < npu_workload_streams(workload); stream++) {
 		uint64_t start_ns;
@@ -205,11 +247,13 @@ static uint64_t run_inference(struct npu_workload *workload, const struct option
 		busy_ns += timing_now_ns() - start_ns;
 		if (!ret)
 			continue;
+		ethosu_frame_fail(frame);
 		if (ret != -EIO || !options->keep_going)
 			errx(EXIT_FAILURE, "%s", error.message);
 		warnx("%s", error.message);
 		return 0;
 	}
+	ethosu_frame_end(frame);
 	return busy_ns;
 }
 
@@ -290,6 +334,7 @@ int main(int argc, char **argv)
 		if (npu_workload_open_as(&options.application, npu, options.model,
 					 &lanes[i].workload, &error))
 			errx(EXIT_FAILURE, "%s", error.message);
+	keep_mapped(options.model);
 	run_lanes(lanes, &options);
 	if (options.perfmon)
 		print_perfmon(lanes, &options);

@@ -28,7 +28,8 @@ static struct model_file copy_of(const struct model_file *file)
 	return copy;
 }
 
-void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns)
+void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns,
+		       uint64_t family)
 {
 	struct opening *oldest = &models->openings[models->num_openings % MAX_OPENINGS];
 	struct model_file copy;
@@ -43,7 +44,7 @@ void app_models_opened(struct app_models *models, const struct model_file *file,
 	free(oldest->file.path);
 	models->num_waiting += !oldest->waiting;
 	models->num_openings++;
-	*oldest = (struct opening){ copy, true, time_ns };
+	*oldest = (struct opening){ copy, true, time_ns, family };
 }
 
 static void find_mapped(struct app_models *models, pid_t pid, uint64_t time_ns)
@@ -65,7 +66,7 @@ static void find_mapped(struct app_models *models, pid_t pid, uint64_t time_ns)
 		    sscanf(line, "%*s %*s %*s %*s %n", &inode_at) < 0)
 			continue;
 		file.stamp = strtoull(line + inode_at, NULL, 10);
-		app_models_opened(models, &file, time_ns);
+		app_models_opened(models, &file, time_ns, 0);
 	}
 	free(line);
 	fclose(maps);
@@ -84,15 +85,15 @@ void app_models_look_at(struct app_models *models, pid_t pid, uint64_t time_ns)
 	find_mapped(models, pid, time_ns);
 }
 
-void app_models_inherit(struct app_models *models, pid_t pid, pid_t parent)
+void app_models_inherit(struct app_models *models, pid_t pid, uint64_t family)
 {
 	for (size_t i = 0; i < count_openings(models); i++) {
 		struct opening opening = models->openings[i];
 
-		if (opening.file.pid != parent)
+		if (!family || opening.family != family)
 			continue;
 		opening.file.pid = pid;
-		app_models_opened(models, &opening.file, opening.time_ns);
+		app_models_opened(models, &opening.file, opening.time_ns, 0);
 	}
 }
 

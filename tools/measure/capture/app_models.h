@@ -38,6 +38,7 @@ struct app_models {
 		struct model_file file;
 		bool waiting;
 		uint64_t time_ns;
+		uint64_t family; /* as in protocol.h, or 0 */
 	} openings[MAX_OPENINGS];
 	size_t num_openings, num_waiting;
 
@@ -49,11 +50,12 @@ struct app_models {
 /* The caller has this model already. It gets the next number. */
 void app_models_add_given(struct app_models *models, const char *path);
 /* It copies the path. */
-void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns);
+void app_models_opened(struct app_models *models, const struct model_file *file, uint64_t time_ns,
+		       uint64_t family);
 /* Takes the models that a process has mapped as opened, unless they are known. */
 void app_models_look_at(struct app_models *models, pid_t pid, uint64_t time_ns);
 /* After fork(), a process can run what its parent has loaded. */
-void app_models_inherit(struct app_models *models, pid_t pid, pid_t parent);
+void app_models_inherit(struct app_models *models, pid_t pid, uint64_t family);
 /* Hands on the models of a process that runs something. With @pid 0, those of every process. */
 void app_models_use(struct app_models *models, const struct app_hooks *hooks, pid_t pid);
 void app_models_free(struct app_models *models);

@@ -30,6 +30,24 @@ static void note_activity(struct capture *capture, pid_t pid)
 	use_models(capture, pid);
 }
 
+static void explain_puzzle(struct capture *capture, pid_t pid, uint64_t puzzle)
+{
+	static const char *const reasons[NUM_SHIM_PUZZLES] = {
+		[SHIM_PUZZLE_DELEGATE] = "its delegate is of an unknown kind",
+		[SHIM_PUZZLE_PLAN] = "its runtime does not show the order of its operators",
+		[SHIM_PUZZLE_NODE] = "one of its operators is of an unknown kind",
+		[SHIM_PUZZLE_ORDER] = "its operators do not run in the planned order",
+	};
+
+	if (capture->warned_puzzle || puzzle >= NUM_SHIM_PUZZLES)
+		return;
+	capture->warned_puzzle = true;
+	app_warn(&capture->hooks, "runtime",
+		 "the frames of process %d cannot be seen, because %s. The program is not "
+		 "affected, and can mark its frames with ethosu-marks.h",
+		 pid, reasons[puzzle]);
+}
+
 static void on_notice(const struct ucred *sender, const struct shim_notice *notice,
 		      struct byte_span content, void *data)
 {
@@ -38,7 +56,7 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 
 	switch (notice->type) {
 	case SHIM_NOTICE_RING:
-		app_models_inherit(&capture->models, pid, notice->id);
+		app_models_inherit(&capture->models, pid, notice->family);
 		break;
 	case SHIM_NOTICE_COMMANDS:
 	case SHIM_NOTICE_NETWORK:
@@ -50,7 +68,7 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 		app_models_opened(&capture->models,
 				  &(struct model_file){ (char *)content.data, notice->id, pid,
 							{ sender->uid, sender->gid } },
-				  notice->time_ns);
+				  notice->time_ns, notice->family);
 		break;
 	case SHIM_NOTICE_FAILURE:
 		if (!capture->warned_failure)
@@ -59,6 +77,9 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 				 strerror((int)notice->id),
 				 notice->id == EFBIG ? " (see ulimit -f)" : "");
 		capture->warned_failure = true;
+		break;
+	case SHIM_NOTICE_PUZZLE:
+		explain_puzzle(capture, pid, notice->id);
 		break;
 	default:
 		break;
@@ -69,18 +90,40 @@ static void add_job(struct capture *capture, pid_t pid, const char *comm,
 		    const struct shim_message *message, const void *report)
 {
 	struct submission ran = app_streams_find(&capture->streams, message->id);
-	struct job_origin origin = { .pid = pid, .stream_id = ran.stream_id, .length = ran.length };
+	struct job_origin origin = {
+		.pid = pid, .tid = message->tid, .stream_id = ran.stream_id, .length = ran.length
+	};
 
 	memcpy(origin.comm, comm, sizeof(origin.comm));
 	source_add_job(capture->source, &origin, report, message->size);
 }
 
+static void add_operators(struct capture *capture, struct app_event *event,
+			  const uint32_t *operators, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		event->op = operators[i];
+		app_put_event(&capture->hooks, event);
+	}
+}
+
+static void add_mark(struct capture *capture, struct app_event *event, const struct shim_mark *mark)
+{
+	memcpy(event->name, mark->name, sizeof(event->name) - 1);
+	if (event->type == APP_STAGE)
+		event->duration_ns = event->time_ns - MIN(mark->start_ns, event->time_ns);
+	app_put_event(&capture->hooks, event);
+}
+
 static void on_message(pid_t pid, const char *comm, const struct shim_message *message,
 		       const void *body, void *data)
 {
-	struct app_event event = {
-		.type = message->type, .pid = pid, .time_ns = message->time_ns, .id = message->id
-	};
+	struct app_event event = { .type = message->type,
+				   .pid = pid,
+				   .tid = message->tid,
+				   .time_ns = message->time_ns,
+				   .id = message->id,
+				   .step = message->step };
 	struct capture *capture = data;
 	struct submission used;
 
@@ -91,14 +134,29 @@ static void on_message(pid_t pid, const char *comm, const struct shim_message *m
 		add_job(capture, pid, comm, message, body);
 		break;
 	case APP_STREAM_USE:
+	case APP_JOB_SUBMIT:
 		used = app_streams_find(&capture->streams, message->id);
 		event.id = used.stream_id;
-		if (used.length)
+		if (used.length || event.type == APP_JOB_SUBMIT)
 			app_put_event(&capture->hooks, &event);
+		break;
+	case APP_PLAN_CPU:
+	case APP_PLAN_NPU:
+		add_operators(capture, &event, body, message->size / sizeof(uint32_t));
+		break;
+	case APP_MARK_BEGIN:
+	case APP_MARK_END:
+	case APP_MARK_FAILED:
+	case APP_STAGE:
+		if (message->size == sizeof(struct shim_mark))
+			add_mark(capture, &event, body);
 		break;
 	case APP_FRAME_BEGIN:
 	case APP_FRAME_END:
 	case APP_FRAME_FAILED:
+	case APP_PLAN_START:
+	case APP_STEP:
+	case APP_EVENTS_LOST:
 		app_put_event(&capture->hooks, &event);
 		break;
 	default:
@@ -119,16 +177,12 @@ static void on_lost(uint32_t jobs, uint32_t events, void *data)
 
 static void set_environment(const char *shim, const struct shim_config *config)
 {
-	const uint8_t *bytes = (const uint8_t *)config;
 	const char *others = getenv("LD_PRELOAD");
 	/* Last, since a sanitizer's run time must be first. */
 	char *list = text_printf("%s%s%s", others ?: "", others ? ":" : "", shim);
-	char text[2 * sizeof(*config) + 1] = "";
+	char text[2 * sizeof(*config) + 1];
 
-	for (size_t i = 0; i < sizeof(*config); i++) {
-		text[2 * i] = (char)('a' + bytes[i] / 16);
-		text[2 * i + 1] = (char)('a' + bytes[i] % 16);
-	}
+	shim_config_to_text(config, text);
 	must_succeed(setenv(SHIM_VARIABLE, text, true) || setenv("LD_PRELOAD", list, true));
 	free(list);
 }

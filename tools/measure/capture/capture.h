@@ -29,7 +29,7 @@ struct capture {
 	bool heard; /* some process has used the NPU or run a frame */
 	struct app_streams streams;
 	struct app_models models;
-	bool warned_failure, warned_lost;
+	bool warned_failure, warned_lost, warned_puzzle;
 };
 
 /* Sets up the environment that COMMAND will inherit. Returns 0 or a negative errno. */

@@ -11,18 +11,25 @@
 
 #include "cli/alloc.h"
 #include "error.h"
+#include "proc.h"
 
 /* Other users can send to the socket too, and must not keep us from the rest of our work. */
 #define MAX_NOTICES_AT_ONCE 4096
+#define MAX_KNOWN_THREADS 64
 
-struct process {
-	struct process *next;
+struct sender {
+	struct sender *next;
 	pid_t pid;
 	char comm[PROCESS_NAME_SIZE];
 	bool gone;
+	pid_t inner_pid; /* in its own PID namespace */
+	struct known_thread {
+		uint32_t inner, ours;
+	} threads[MAX_KNOWN_THREADS];
 	struct shim_ring *ring;
 	uint32_t tail, end; /* of what this round delivers */
 	uint32_t lost_jobs, lost_events; /* as last reported */
+	uint64_t last_ns; /* of the last message that was delivered */
 	struct shim_message waiting; /* at @tail, unless that is @end */
 };
 
@@ -32,7 +39,7 @@ struct receiver {
 	uint32_t ring_size;
 	const struct receiver_hooks *hooks;
 	void *data;
-	struct process *processes;
+	struct sender *processes;
 	void *body;
 	size_t body_room;
 };
@@ -96,7 +103,7 @@ static void unmap(struct byte_span mapping)
 static void add_process(struct receiver *receiver, pid_t pid, int fd)
 {
 	struct byte_span mapping = map_sealed(fd, PROT_READ | PROT_WRITE);
-	struct process **link = &receiver->processes, *process;
+	struct sender **link = &receiver->processes, *process;
 
 	if (mapping.size != sizeof(*process->ring) + receiver->ring_size) {
 		unmap(mapping);
@@ -111,6 +118,8 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 	process->pid = pid;
 	process->ring = (struct shim_ring *)mapping.data;
 	memcpy(process->comm, process->ring->comm, sizeof(process->comm) - 1);
+	process->inner_pid = (pid_t)process->ring->pid;
+	process->ring->same_ids = process->inner_pid == pid;
 	*link = process;
 }
 
@@ -171,7 +180,7 @@ static void receive_notices(struct receiver *receiver)
 		;
 }
 
-static void copy_out(const struct receiver *receiver, const struct process *process,
+static void copy_out(const struct receiver *receiver, const struct sender *process,
 		     uint32_t position, void *to, size_t size)
 {
 	uint32_t offset = position & (receiver->ring_size - 1);
@@ -181,8 +190,19 @@ static void copy_out(const struct receiver *receiver, const struct process *proc
 	memcpy((uint8_t *)to + first, process->ring->data, size - first);
 }
 
+/* The shim marks the very place of a loss too, but only if it has more to say. */
+static void report_loss(const struct receiver *receiver, const struct sender *process, uint32_t jobs,
+			uint32_t events)
+{
+	struct shim_message loss = { .type = APP_EVENTS_LOST, .time_ns = process->last_ns };
+
+	if (events)
+		receiver->hooks->message(process->pid, process->comm, &loss, NULL, receiver->data);
+	receiver->hooks->lost(jobs, events, receiver->data);
+}
+
 /* An application that has written over its ring loses what is in it. */
-static void peek(const struct receiver *receiver, struct process *process)
+static void peek(const struct receiver *receiver, struct sender *process)
 {
 	uint32_t left = process->end - process->tail;
 
@@ -194,13 +214,28 @@ static void peek(const struct receiver *receiver, struct process *process)
 		return;
 	process->tail = process->end;
 	process->ring->tail = process->tail;
-	receiver->hooks->lost(1, 1, receiver->data);
+	report_loss(receiver, process, 1, 1);
 }
 
-static void deliver(struct receiver *receiver, struct process *process)
+static uint32_t translate_thread(struct sender *process, uint32_t inner)
 {
-	const struct shim_message *message = &process->waiting;
+	struct known_thread *thread = &process->threads[inner % MAX_KNOWN_THREADS];
 
+	if (process->inner_pid == process->pid || !inner)
+		return inner;
+	if (inner == (uint32_t)process->inner_pid)
+		return process->pid;
+	if (thread->inner != inner)
+		*thread = (struct known_thread){ inner, proc_find_thread(process->pid, (pid_t)inner) };
+	return thread->ours;
+}
+
+static void deliver(struct receiver *receiver, struct sender *process)
+{
+	struct shim_message *message = &process->waiting;
+
+	process->last_ns = message->time_ns;
+	message->tid = translate_thread(process, message->tid);
 	if (message->size > receiver->body_room) {
 		receiver->body_room = message->size;
 		receiver->body = must(realloc(receiver->body, message->size));
@@ -215,18 +250,18 @@ static void deliver(struct receiver *receiver, struct process *process)
 	peek(receiver, process);
 }
 
-static struct process *find_earliest(const struct receiver *receiver)
+static struct sender *find_earliest(const struct receiver *receiver)
 {
-	struct process *earliest = NULL;
+	struct sender *earliest = NULL;
 
-	for (struct process *process = receiver->processes; process; process = process->next)
+	for (struct sender *process = receiver->processes; process; process = process->next)
 		if (process->tail != process->end &&
 		    (!earliest || process->waiting.time_ns < earliest->waiting.time_ns))
 			earliest = process;
 	return earliest;
 }
 
-static void report_losses(const struct receiver *receiver, struct process *process)
+static void report_losses(const struct receiver *receiver, struct sender *process)
 {
 	uint32_t jobs = process->ring->lost_jobs - process->lost_jobs;
 	uint32_t events = process->ring->lost_events - process->lost_events;
@@ -234,12 +269,12 @@ static void report_losses(const struct receiver *receiver, struct process *proce
 	process->lost_jobs += jobs;
 	process->lost_events += events;
 	if (jobs || events)
-		receiver->hooks->lost(jobs, events, receiver->data);
+		report_loss(receiver, process, jobs, events);
 }
 
-static void drop_process(const struct receiver *receiver, struct process **link)
+static void drop_process(const struct receiver *receiver, struct sender **link)
 {
-	struct process *process = *link;
+	struct sender *process = *link;
 
 	*link = process->next;
 	munmap(process->ring, sizeof(*process->ring) + receiver->ring_size);
@@ -248,7 +283,7 @@ static void drop_process(const struct receiver *receiver, struct process **link)
 
 void receiver_drain(struct receiver *receiver)
 {
-	struct process *process;
+	struct sender *process;
 
 	receive_notices(receiver);
 	if (!receiver->processes)
@@ -263,7 +298,7 @@ void receiver_drain(struct receiver *receiver)
 	while ((process = find_earliest(receiver)))
 		deliver(receiver, process);
 
-	for (struct process **link = &receiver->processes; (process = *link);) {
+	for (struct sender **link = &receiver->processes; (process = *link);) {
 		report_losses(receiver, process);
 		if (process->gone && process->tail == process->ring->head)
 			drop_process(receiver, link);

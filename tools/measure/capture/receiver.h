@@ -13,6 +13,7 @@ struct receiver_hooks {
 	/* @content is the memfd's or the path, which ends with a NUL; otherwise it is empty. */
 	void (*notice)(const struct ucred *sender, const struct shim_notice *notice,
 		       struct byte_span content, void *data);
+	/* Its thread is given in our PID namespace, or as 0. */
 	void (*message)(pid_t pid, const char *comm, const struct shim_message *message,
 			const void *body, void *data);
 	void (*lost)(uint32_t jobs, uint32_t events, void *data);
