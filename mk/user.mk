@@ -144,6 +144,8 @@ $(EXAMPLES): $(O)/%: $(O)/obj/%.o $(SHARED_LIB) $(PROFILE_SHARED_LIB)
 $(UNIT_TESTS): $(call objects,tests/unit/common/*.c) $(filter-out %/tools/main.o,$(TOOL_OBJS))
 $(UNIT_TESTS): TEST_LIBS = $(TOOL_LIBS)
 $(O)/tests/unit/timing_model: $(call objects,tests/board/qemu/timing-*.c)
+# QEMU's style leaves out the last fields of an initialiser.
+$(O)/obj/tests/board/qemu/%.o: USER_CFLAGS += -Wno-missing-field-initializers
 $(SELFTESTS): $(call objects,tests/selftests/common/*.c)
 $(UNIT_TESTS) $(SELFTESTS) $(GUEST_PROGRAMS): $(O)/%: $(O)/obj/%.o $(GUEST_COMMON) $(STATIC_LIB)
 	@mkdir -p $(@D)
