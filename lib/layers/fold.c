@@ -245,7 +245,7 @@ static int fold_job(struct folding *folding, const struct job_reader *reader)
 		return 0;
 
 	folded->samples += run->seen;
-	rising = run_locate_samples(run, commands_of(job->track));
+	rising = run_locate_samples(run, commands_of(job->track), reader->num_events);
 	if (!job->traced)
 		return fold_samples(folding, folded, reader, rising);
 	if (!rising || run->lost_samples || job->flags & ETHOSU_MON_INFERENCE_GAP) {

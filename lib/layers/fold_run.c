@@ -3,6 +3,8 @@
 
 #include "array.h"
 
+#define SAMPLES_FOR_EACH_MISREAD 8
+
 struct run *run_new(void)
 {
 	struct run *run =
@@ -65,15 +67,46 @@ void run_add_sample(struct run *run, const struct job_reader *reader)
 		run->samples[run->count - 1].weight += (double)recording->interval_ns;
 }
 
-bool run_locate_samples(struct run *run, const struct network_stream *stream)
+/*
+ * On Arm's FPGA, a read of QREAD sometimes gave the value of another register. Such a sample
+ * is out of order while those around it are in order. Its time goes to the one before it.
+ * Returns false if that is true of too many, as when several short runs look like one.
+ */
+static bool drop_misread_samples(struct run *run, uint32_t size, size_t num_events)
+{
+	size_t kept = 0, all = run->count;
+
+	for (size_t i = 0; i < run->count; i++) {
+		struct pending_sample sample = run->samples[i];
+		uint32_t before = kept ? run->samples[kept - 1].position : 0;
+		uint32_t after = i + 1 < run->count ? run->samples[i + 1].position : size;
+		bool is_inner = kept && i + 1 < run->count;
+
+		if (sample.position > size ||
+		    (is_inner && before <= after &&
+		     (sample.position < before || sample.position > after))) {
+			if (kept)
+				run->samples[kept - 1].weight += sample.weight;
+			continue;
+		}
+		if (kept != i)
+			memcpy(&run->values[kept * num_events], &run->values[i * num_events],
+			       num_events * sizeof(*run->values));
+		run->samples[kept++] = sample;
+	}
+	run->count = kept;
+	return (all - kept) * SAMPLES_FOR_EACH_MISREAD <= all;
+}
+
+bool run_locate_samples(struct run *run, const struct network_stream *stream, size_t num_events)
 {
 	uint32_t last_qread = 0, op = 0;
-	bool rising = true;
+	bool rising = drop_misread_samples(run, stream->size, num_events);
 
 	for (size_t i = 0; i < run->count; i++) {
 		uint32_t qread = run->samples[i].position;
 
-		rising &= qread >= last_qread && qread <= stream->size;
+		rising &= qread >= last_qread;
 		if (qread != last_qread)
 			op = network_op_at(stream, qread);
 		last_qread = qread;

@@ -28,6 +28,6 @@ struct run *run_new(void);
 void run_begin(struct run *run);
 void run_add_sample(struct run *run, const struct job_reader *reader);
 /* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
-bool run_locate_samples(struct run *run, const struct network_stream *stream);
+bool run_locate_samples(struct run *run, const struct network_stream *stream, size_t num_events);
 
 #endif /* LIB_LAYERS_FOLD_RUN_H */
