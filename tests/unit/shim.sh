@@ -45,11 +45,14 @@ touch net.tflite
 "${cc[@]}" "${flags[@]}" -shared -fPIC -o delegate.so "$sources/delegate.c"
 while IFS='|' read -r call expected; do
 	"${cc[@]}" -DCALL="$call" -o launcher launcher.c
-	check_equal "it survives $call" "$(heard ./launcher)" "A,$expected$work/shim.so model:net.tflite status:0"
+	check_equal "it survives $call" "$(heard ./launcher)" \
+		"A,$expected$work/shim.so model:net.tflite status:0"
 done <<'END'
 (clearenv(), execl("launcher", "launcher", "A", NULL))|,
 (clearenv(), execlp("./launcher", "launcher", "A", NULL))|,
 execle("launcher", "launcher", "A", NULL, only)|1,./delegate.so:
+system("./launcher A")|,
+pclose(popen("./launcher A", "w"))|,
 END
 
 "${cc[@]}" "${flags[@]}" -o runtime "$sources/runtime.c" -ldl
