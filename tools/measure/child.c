@@ -206,6 +206,11 @@ bool child_should_stop(void)
 	return stop_signal || child_ended;
 }
 
+bool child_was_signalled(void)
+{
+	return stop_signal;
+}
+
 static bool wait_for_end(uint64_t deadline_ns, bool with_descendants)
 {
 	struct pollfd wake = { .fd = wake_fd, .events = POLLIN };

@@ -21,10 +21,15 @@ struct child_spec {
 	bool stdout_to_stderr;
 };
 
-/* It may be called again after child_finish(). Returns an exit code: 127 if COMMAND was not found, 126 if it could not be run. */
+/*
+ * Returns an exit code: 127 if COMMAND was not found, 126 if it could not be run. It may be
+ * called again after child_finish().
+ */
 int child_start(const struct child_spec *spec);
 /* Whether a signal has come or COMMAND has ended. Call it when the descriptor is readable. */
 bool child_should_stop(void);
+/* Whether SIGINT, SIGTERM or SIGHUP has come. */
+bool child_was_signalled(void);
 /*
  * Ends COMMAND if it still runs, with all that it has started. Returns its exit code,
  * or 0 if it ended as it was asked to.

@@ -175,16 +175,26 @@ static void on_lost(uint32_t jobs, uint32_t events, void *data)
 	capture->warned_lost |= events != 0;
 }
 
-static void set_environment(const char *shim, const struct shim_config *config)
+static void set_environment(struct capture *capture, const char *shim, const struct shim_config *config)
 {
 	const char *others = getenv("LD_PRELOAD");
 	/* Last, since a sanitizer's run time must be first. */
 	char *list = text_printf("%s%s%s", others ?: "", others ? ":" : "", shim);
 	char text[2 * sizeof(*config) + 1];
 
+	capture->other_preloads = others ? must(strdup(others)) : NULL;
 	shim_config_to_text(config, text);
 	must_succeed(setenv(SHIM_VARIABLE, text, true) || setenv("LD_PRELOAD", list, true));
 	free(list);
+}
+
+static void restore_environment(struct capture *capture)
+{
+	char *others = capture->other_preloads;
+
+	unsetenv(SHIM_VARIABLE);
+	must_succeed(others ? setenv("LD_PRELOAD", others, true) : unsetenv("LD_PRELOAD"));
+	free(others);
 }
 
 int capture_start(struct capture *capture, struct shim_config *config,
@@ -200,7 +210,7 @@ int capture_start(struct capture *capture, struct shim_config *config,
 			    "hold a library that every user may load");
 	ret = receiver_open(config, &hooks, capture, &capture->receiver, error);
 	if (!ret)
-		set_environment(shim, config);
+		set_environment(capture, shim, config);
 	free(shim);
 	return ret;
 }
@@ -236,6 +246,8 @@ void capture_finish(struct capture *capture, bool had_jobs)
 
 void capture_stop(struct capture *capture)
 {
+	if (capture->receiver)
+		restore_environment(capture);
 	receiver_close(capture->receiver);
 	capture->receiver = NULL;
 }

@@ -29,6 +29,7 @@ struct capture {
 	bool heard; /* some process has used the NPU or run a frame */
 	struct app_streams streams;
 	struct app_models models;
+	char *other_preloads; /* LD_PRELOAD as it was, or NULL */
 	bool warned_failure, warned_lost, warned_puzzle;
 };
 
