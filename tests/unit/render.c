@@ -57,7 +57,7 @@ TEST(a_terminal_marks_each_value_where_it_stands)
 		     "    ~3 ms  c\n"
 		     "   >=4 ms  d\n"
 		     "        -  e\n\n"
-		     "~ marks an estimate that may be off by more than 10%. >= marks a lower bound.\n",
+		     "~ marks an uncertain figure. >= marks a lower bound.\n",
 		     render(RESULT_TEXT, qualities));
 }
 
@@ -89,7 +89,7 @@ static void nesting(struct result *result)
 {
 	result_map(result, "events", "Totals");
 	result_put(result, "cycle", "cycle", value_count(UNIT_COUNT, UINT64_MAX));
-	result_put(result, "stall", "stall", value_estimate(UNIT_COUNT, 7, NAN));
+	result_put(result, "stall", "stall", value_estimate(UNIT_COUNT, 7, 1));
 	result_end(result);
 	result_group(result, NULL, "Nothing is under this");
 	result_table(result, .heading = "Time");
@@ -108,7 +108,7 @@ TEST(a_map_holds_only_its_data)
 {
 	EXPECT_STREQ("{\"schema_version\": 1, \"events\": {\"cycle\": 18446744073709551615, "
 		     "\"stall\": 7}, \"npu_ms\": {\"median\": 0.5}, \"shape\": [3, true], "
-		     "\"caveats\": {\"events.stall\": {\"quality\": \"estimate\"}}}\n",
+		     "\"caveats\": {\"events.stall\": {\"quality\": \"uncertain\"}}}\n",
 		     render(RESULT_JSON_LINE, nesting));
 }
 
@@ -116,7 +116,7 @@ TEST(people_get_only_what_has_a_heading)
 {
 	EXPECT_STREQ("Totals\n  cycle  18,446,744,073,709,551,615\n"
 		     "  stall                          ~7\n\n"
-		     "~ marks an estimate that may be off by more than 10%.\n",
+		     "~ marks an uncertain figure.\n",
 		     render(RESULT_TEXT, nesting));
 }
 
@@ -161,7 +161,7 @@ static void stream(struct result *result)
 	for (int i = 0; i < 2; i++) {
 		result_row(result);
 		result_put(result, NULL, "gap", value_text(NULL), .width = -5);
-		result_put(result, NULL, "load%", value_estimate(UNIT_SHARE, 0.5 * i, NAN),
+		result_put(result, NULL, "load%", value_estimate(UNIT_SHARE, 0.5 * i, 1),
 			   .shown_per = 0.01, .decimals = 1, .width = 6);
 		result_end(result);
 	}

@@ -17,9 +17,10 @@ struct csv_result {
 	struct result result;
 	struct csv_column **columns;
 	size_t num_columns;
-	struct csv_column *caveats; /* once the header is fixed */
+	struct csv_column *caveats; /* or NULL */
+	bool is_fixed; /* there are no new columns from here on */
 	char *separator;
-	bool is_in_table, wants_header;
+	bool is_in_table, wants_header, has_header;
 
 	FILE *held;
 	char *cells;
@@ -48,7 +49,7 @@ static struct csv_column *find_column(struct csv_result *csv, const char *key)
 	for (size_t i = 0; i < csv->num_columns; i++)
 		if (!strcmp(csv->columns[i]->key, key))
 			return csv->columns[i];
-	return csv->caveats ? NULL : add_column(csv, key, strlen(key));
+	return csv->is_fixed ? NULL : add_column(csv, key, strlen(key));
 }
 
 /* NULL if there is no such column. */
@@ -67,9 +68,11 @@ static struct csv_column *start_cell(struct csv_result *csv, const char *key)
 
 static void put_header(struct csv_result *csv)
 {
-	if (csv->caveats)
+	if (csv->has_header)
 		return;
 	csv->caveats = find_column(csv, "caveats");
+	csv->is_fixed = true;
+	csv->has_header = true;
 	for (size_t i = 0; i < csv->num_columns && csv->wants_header; i++) {
 		put_csv_text(csv->result.out, csv->columns[i]->key);
 		fputs(i + 1 < csv->num_columns ? csv->separator ?: "," : "\n", csv->result.out);
@@ -110,7 +113,8 @@ static void put_cell(const struct csv_result *csv, const char *cell, size_t leng
 static void put_row(struct csv_result *csv)
 {
 	put_header(csv);
-	add_caveats(csv);
+	if (csv->caveats)
+		add_caveats(csv);
 	must(fflush(csv->held) ? NULL : csv->cells);
 	for (size_t i = 0; i < csv->num_columns; i++) {
 		struct csv_column *column = csv->columns[i];
@@ -131,6 +135,7 @@ static void begin_table(struct csv_result *csv, const struct table *table)
 	if (!keys || csv->num_columns || csv->separator)
 		return;
 	csv->wants_header = !table->continues;
+	csv->is_fixed = table->only_csv_columns;
 	if (table->csv_separator)
 		csv->separator = must(strdup(table->csv_separator));
 	while (*keys) {
@@ -192,7 +197,7 @@ static void put_field(struct result *result, const struct field *field, const st
 	else
 		put_plain_number(csv->held, field, value);
 	column->end = ftell(csv->held);
-	if (needs_mark(value))
+	if (needs_caveat(field, value))
 		column->mark = value->quality;
 }
 

@@ -181,7 +181,7 @@ static void put_field(struct result *result, const struct field *field, const st
 		fputs(value->number ? "true" : "false", result->out);
 	else
 		put_plain_number(result->out, field, value);
-	if (needs_mark(value) || (!value_is_known(*value) && value->reason))
+	if (needs_caveat(field, value) || (!value_is_known(*value) && value->reason))
 		add_caveat(json, field->key, value);
 }
 

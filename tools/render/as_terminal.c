@@ -8,7 +8,7 @@
 #define GAP 2
 #define CUT_MARK ".."
 /* A name, or a sentence in the last column, gets this much even if the line is then too long. */
-#define MIN_TEXT_WIDTH 20
+#define MIN_TEXT_WIDTH 24
 
 /* Of one byte of UTF-8. Whatever might be a wide character is taken for one. */
 static size_t columns_of(char byte)
@@ -125,16 +125,22 @@ static size_t natural_width(const struct grid *grid, size_t column, const char *
 	return width;
 }
 
-/* Takes one column at a time from the widest column of names. */
-static void fit_names(const struct grid *grid, size_t *widths)
+/* Narrows the gaps if need be, and then the widest names. Returns the gap. */
+static size_t fit_line(const struct grid *grid, size_t *widths)
 {
-	size_t total = INDENT - GAP;
+	size_t total = INDENT, gaps = 0;
 
 	for (size_t i = 0; i < grid->num_columns; i++) {
 		if (grid->columns[i].field.is_name)
 			widths[i] = MIN(widths[i], LINE_WIDTH);
-		total += grid->columns[i].is_shown ? widths[i] + GAP : 0;
+		if (grid->columns[i].is_shown) {
+			gaps += total > INDENT;
+			total += widths[i];
+		}
 	}
+	if (total + gaps * GAP <= LINE_WIDTH)
+		return GAP;
+	total += gaps;
 	for (; total > LINE_WIDTH; total--) {
 		size_t *widest = NULL;
 
@@ -146,6 +152,7 @@ static void fit_names(const struct grid *grid, size_t *widths)
 			break;
 		--*widest;
 	}
+	return 1;
 }
 
 /* The end of a name says most about it. Returns the width of what it wrote. */
@@ -164,10 +171,9 @@ static bool is_on_the_right(const struct grid *grid, const struct grid_column *c
 	return grid->streams ? column->field.width > 0 : column->is_numeric;
 }
 
-static void put_line(FILE *out, const struct grid *grid, const size_t *widths,
+static void put_line(FILE *out, const struct grid *grid, const size_t *widths, size_t gap,
 		     const char *const *cells)
 {
-	const size_t gap = grid->streams ? 1 : GAP;
 	size_t start = grid->streams ? 0 : INDENT, written = 0;
 
 	for (size_t i = 0; i < grid->num_columns; i++) {
@@ -198,24 +204,24 @@ static void put_grid(FILE *out, int before, const struct grid *grid)
 {
 	size_t *widths = must_new(grid->num_columns, sizeof(*widths));
 	const char **cells = must_new(grid->num_columns, sizeof(*cells));
+	size_t gap;
 
 	for (size_t i = 0; i < grid->num_columns; i++) {
 		cells[i] = heading_of(&grid->columns[i].field);
 		widths[i] = natural_width(grid, i, cells[i]);
 	}
-	if (!grid->streams)
-		fit_names(grid, widths);
+	gap = grid->streams ? 1 : fit_line(grid, widths);
 	if (!grid->streams && before != BLOCK_NONE && before != SAY_TITLE && before != SAY_HEADING)
 		putc('\n', out);
 	if (grid->has_header)
-		put_line(out, grid, widths, cells);
+		put_line(out, grid, widths, gap, cells);
 	for (size_t i = 0; i < grid->num_columns; i++)
 		free((char *)cells[i]);
 
 	for (size_t row = 0; row < grid->num_rows; row++) {
 		for (size_t i = 0; i < grid->num_columns; i++)
 			cells[i] = grid_cell(grid, row, i);
-		put_line(out, grid, widths, cells);
+		put_line(out, grid, widths, gap, cells);
 	}
 	free(cells);
 	free(widths);

@@ -14,6 +14,8 @@ struct grid_column {
 struct grid_row {
 	long *cells; /* by column: where each starts in the grid's texts */
 	size_t num_cells;
+	long id, more; /* likewise */
+	bool is_detail, is_open, is_total;
 };
 
 struct grid {
@@ -22,6 +24,8 @@ struct grid {
 	struct grid_row *rows;
 	size_t num_rows;
 	const char *texts; /* already safe for a terminal; the first is empty */
+	char *key;
+	bool is_sortable, has_filter;
 	bool has_header;
 	bool streams; /* it has one row, and the next will come as another grid */
 };
@@ -40,6 +44,8 @@ struct layout {
 extern const struct layout terminal_layout, markdown_layout;
 
 struct result *people_renderer_open(const struct layout *layout);
+/* Writes what it holds, so that the caller can write to its file. */
+void people_renderer_flush(struct result *result);
 
 static inline const char *grid_cell(const struct grid *grid, size_t row, size_t column)
 {

@@ -14,15 +14,16 @@ void put_plain_number(FILE *out, const struct field *field, const struct value *
 	double number = value->number / (field->per ?: 1);
 	/* More digits of an estimate would be noise, and a large part of the file. */
 	bool is_rough = value->quality == QUALITY_ESTIMATE || value->quality == QUALITY_UNCERTAIN;
+	int digits = is_rough ? field->digits ?: 9 : 15;
 
-	if (field->is_whole || (is_rough && !field->per && fabs(number) >= 1e8))
+	if (field->is_whole || fabs(number) >= pow(10, digits - 1))
 		number = round(number);
 	if (value->has_count && !field->per)
 		fprintf(out, "%" PRIu64, value->count);
 	else if (number == trunc(number) && fabs(number) < MAX_WHOLE)
 		fprintf(out, "%" PRId64, (int64_t)number);
 	else
-		fprintf(out, "%.*g", is_rough ? 9 : 15, number);
+		fprintf(out, "%.*g", digits, number);
 }
 
 __attribute__((format(printf, 1, 2))) static struct quantity spell(const char *format, ...)

@@ -83,6 +83,7 @@ static void end_grid(struct people_result *people)
 		free((char *)grid->columns[i].field.shown_unit);
 	}
 	free(grid->columns);
+	free(grid->key);
 	*grid = (struct grid){ 0 };
 }
 
@@ -182,23 +183,51 @@ static void begin_table(struct people_result *people, const struct table *table)
 	end_grid(people);
 	people->grid.has_header = !table->continues;
 	people->grid.streams = table->streams;
+	people->grid.key = must(strdup(table->key ?: ""));
+	people->grid.is_sortable = table->is_sortable;
+	people->grid.has_filter = table->has_filter;
 	if (table->heading)
 		add_column(&people->grid, &(struct field){ .heading = table->heading });
+}
+
+static long keep_text(struct people_result *people, const char *text)
+{
+	long start = ftell(people->texts);
+
+	if (!text)
+		return 0;
+	put_terminal_text(people->texts, text);
+	putc('\0', people->texts);
+	return start;
+}
+
+static void begin_row(struct people_result *people, const struct row *row)
+{
+	const struct field labels = { .heading = "" };
+	struct grid *grid = &people->grid;
+
+	add_row(grid);
+	grid->rows[grid->num_rows - 1] = (struct grid_row){
+		.id = keep_text(people, row->id),
+		.more = keep_text(people, row->more),
+		.is_detail = row->is_detail,
+		.is_open = row->is_open,
+		.is_total = row->is_total,
+	};
+	if (row->heading && !grid->num_columns)
+		add_column(grid, &labels);
+	if (row->heading)
+		add_cell(people, &labels, 0, value_text(row->heading));
 }
 
 static void begin(struct result *result, const struct part *part)
 {
 	struct people_result *people = (struct people_result *)result;
-	const struct field labels = { .heading = "" };
 
 	if (part->table && !result->open_tables) {
 		begin_table(people, part->table);
 	} else if (part->row && result->open_tables == 1) {
-		add_row(&people->grid);
-		if (part->heading && !people->grid.num_columns)
-			add_column(&people->grid, &labels);
-		if (part->heading)
-			add_cell(people, &labels, 0, value_text(part->heading));
+		begin_row(people, part->row);
 	} else if (part->heading && !result->open_tables) {
 		end_grid(people);
 		forget_heading(people);
@@ -243,18 +272,23 @@ static void put_field(struct result *result, const struct field *field, const st
 		add_line(people, field, *value);
 }
 
-static void say(struct result *result, enum say kind, const char *text)
+void people_renderer_flush(struct result *result)
 {
 	struct people_result *people = (struct people_result *)result;
 
 	end_grid(people);
 	put_heading(people);
-	put_sentence(people, kind, text);
+}
+
+static void say(struct result *result, enum say kind, const char *text)
+{
+	people_renderer_flush(result);
+	put_sentence((struct people_result *)result, kind, text);
 }
 
 static void put_legend(struct people_result *people)
 {
-	static const char estimate[] = "~ marks an estimate that may be off by more than 10%.";
+	static const char estimate[] = "~ marks an uncertain figure.";
 	static const char bound[] = ">= marks a lower bound.";
 	char both[sizeof(estimate) + sizeof(bound)];
 

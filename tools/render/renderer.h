@@ -46,11 +46,14 @@ struct result {
 struct result *json_renderer_open(FILE *out, bool one_line);
 struct result *csv_renderer_open(void);
 
-/* It is a lower bound, or an estimate that is not known to be close. */
 static inline bool needs_mark(const struct value *value)
 {
-	return value->quality == QUALITY_AT_LEAST || value->quality == QUALITY_UNCERTAIN ||
-	       (value->quality == QUALITY_ESTIMATE && isnan(value->margin));
+	return value->quality == QUALITY_AT_LEAST || value->quality == QUALITY_UNCERTAIN;
+}
+
+static inline bool needs_caveat(const struct field *field, const struct value *value)
+{
+	return needs_mark(value) && !(field->is_listed && value->quality == QUALITY_UNCERTAIN);
 }
 
 /* A known number, as JSON and CSV both write it. */

@@ -20,7 +20,7 @@
  * JSON and CSV are written as they come. A table for people is held until it ends.
  * No string need outlive the call that it is given to.
  *
- * A value that is a lower bound, or may be far off, is marked where it stands. People see
+ * A value that is a lower bound, or uncertain, is marked where it stands. People see
  * ">=" or "~" before it. Its JSON object, or its row of CSV, lists it under "caveats".
  */
 #ifndef TOOLS_RENDER_RESULT_H
@@ -48,6 +48,8 @@ struct field {
 	/* For programs. */
 	double per; /* divide by this: NS_PER_MS for a key in ms */
 	bool is_whole; /* round it */
+	int digits; /* of an estimate, if fewer than 9 are enough */
+	bool is_listed; /* another field says if it is uncertain, so that needs no caveat */
 
 	/* For people. By default each value has its own unit: "1.25 ms", "12.5%", "1,024". */
 	double shown_per; /* divide by this, and show a bare number */
@@ -57,6 +59,10 @@ struct field {
 	bool is_name; /* its start may be cut to fit the line */
 	bool is_bar; /* draw a share as a bar */
 	int width; /* in a table that streams; below 0 aligns it on the left */
+
+	/* On a page. */
+	bool is_index; /* "#12" finds its row */
+	bool is_type; /* "=Conv2D" finds its row, and choosing it unfolds that */
 };
 
 struct table {
@@ -68,14 +74,23 @@ struct table {
 	 * come first, and then the first row's other keys. A row need not have every column.
 	 */
 	const char *csv_columns;
+	bool only_csv_columns; /* nothing is added to them, not even the caveats */
 	const char *csv_separator; /* if not a comma */
 	bool streams; /* a terminal gets each row at once, so the fields give their widths */
 	bool continues; /* an earlier result has written its header */
+	bool is_sortable, has_filter; /* on a page */
 };
 
 struct row {
 	const char *key; /* unless the table is an array */
 	const char *heading; /* its first cell, if any */
+
+	/* On a page. */
+	const char *id; /* for links to it */
+	const char *more; /* text that unfolds below it */
+	bool is_detail; /* it unfolds from the row above */
+	bool is_open; /* it starts unfolded */
+	bool is_total; /* it stays last */
 };
 
 enum say {
