@@ -118,7 +118,7 @@ static bool is_from_old_vela(struct tflite *file, const char *version)
 static int describe_compiled(struct model_facts *facts, struct tflite *file,
 			     struct ethosu_mon_error *error)
 {
-	const struct build *build = &facts->build;
+	struct build *build = &facts->build;
 	const struct vela_target target = {
 		.u85 = build->accelerator && strstr(build->accelerator, "u85"),
 		.old_compiler = is_from_old_vela(file, build->vela_version),
@@ -126,6 +126,7 @@ static int describe_compiled(struct model_facts *facts, struct tflite *file,
 	struct cpu_operator listed = { 0 };
 	int ret = 0;
 
+	build->old_compiler = target.old_compiler;
 	for (uint32_t subgraph = 0; subgraph < file->subgraphs.length && !ret; subgraph++) {
 		struct run_place *order = NULL;
 

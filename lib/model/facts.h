@@ -22,10 +22,10 @@ enum model_kind {
 	MODEL_EXECUTORCH,
 };
 
-/* Why an operator is likely to be on the CPU. */
+/* Why an operator is on the CPU. */
 enum cpu_reason {
 	CPU_REASON_UNKNOWN,
-	CPU_REASON_FLOAT, /* it computes on floating-point or unquantised tensors */
+	CPU_REASON_FLOAT, /* it computes on floating-point tensors */
 	CPU_REASON_CONVERSION, /* it converts between floating point and integers */
 	CPU_REASON_DYNAMIC_SHAPE,
 	CPU_REASON_NEEDS_U85,
@@ -43,6 +43,15 @@ enum cpu_reason {
 	CPU_REASON_MESA_RELU6,
 	CPU_REASON_MESA_RESIZE,
 	CPU_REASON_MESA_AXIS,
+	CPU_REASON_UNQUANTISED, /* integers with no scale */
+	CPU_REASON_NOT_CONSTANT,
+	CPU_REASON_LONG_AXIS,
+	CPU_REASON_TRANSPOSED_STRIDE,
+	CPU_REASON_TRANSPOSE,
+	CPU_REASON_PAD_CHANNELS,
+	CPU_REASON_SLICE_STRIDE,
+	CPU_REASON_DEPTH_MULTIPLIER,
+	CPU_REASON_MEAN_CHANNELS,
 	NUM_CPU_REASONS
 };
 
@@ -105,6 +114,7 @@ struct build {
 	uint64_t clock_hz;
 	bool cop2; /* --cop-format COP2 */
 	bool separate_io_regions;
+	bool old_compiler; /* that of Vela 3, which later versions still have as an option */
 
 	/* From the model: the largest size of regions 0, 1 and 2 among its streams. */
 	uint64_t weight_bytes;

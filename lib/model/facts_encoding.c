@@ -67,6 +67,7 @@ static const struct field build_fields[] = {
 	ENUM(build, features_in, NUM_PLAN_MEMORIES),
 	U64(build, npu_cycles),
 	U64(build, total_cycles),
+	BOOL(build, old_compiler),
 	{ 0 },
 };
 

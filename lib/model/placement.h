@@ -11,7 +11,7 @@ struct vela_target {
 	bool old_compiler; /* the one of Vela 3, which has more limits */
 };
 
-/* For an operator that Vela did leave on the CPU: the most common of its rules that applies. */
+/* For an operator that Vela did leave on the CPU: the first of its limits that is broken. */
 enum cpu_reason placement_by_vela(struct tflite *file, const struct graph_operator *op,
 				  struct vela_target target);
 

@@ -49,11 +49,22 @@ TEST_F(loader, nxps_movenet_has_empty_streams_and_41_cpu_operators)
 
 	ASSERT_EQ(41U, facts->num_cpu_operators);
 	EXPECT_STREQ(
-		"0:CAST:needs_u85 0:QUANTIZE:conversion 3:ARG_MAX:arg_max 3:FLOOR_DIV:unsupported 3:MUL:wide_integers",
+		"0:CAST:needs_u85 0:QUANTIZE:conversion 3:ARG_MAX:arg_max 3:FLOOR_DIV:unsupported 3:MUL:unquantised",
 		list_cpu_operators(&self->network, 5));
 	EXPECT_EQ(13U, facts->cpu_operators[40].jobs_before);
 	EXPECT_STREQ("1x1x17x3", facts->cpu_operators[40].shape);
 	EXPECT_STREQ("StatefulPartitionedCall:0", facts->cpu_operators[40].name);
+}
+
+TEST_F(loader, reasons_are_those_that_vela_printed)
+{
+	NEED_REAL_MODELS();
+	ASSERT_EQ(0, load(self, real_path("cases/transpose-conv/tconv_stride3_vela.tflite")));
+	EXPECT_STREQ("0:TRANSPOSE_CONV:stride", list_cpu_operators(&self->network, 9));
+	ASSERT_EQ(0, load(self, real_path("cases/dynamic-shape/nms_model_vela.tflite")));
+	EXPECT_STREQ("0:STRIDED_SLICE:dynamic_shape 0:STRIDED_SLICE:dynamic_shape "
+		     "0:STRIDED_SLICE:dynamic_shape 0:NON_MAX_SUPPRESSION_V5:unsupported",
+		     list_cpu_operators(&self->network, 4));
 }
 
 TEST_F(loader, a_model_that_never_reaches_the_npu_lists_its_operators)
@@ -103,7 +114,8 @@ TEST_F(loader, reasons_follow_the_version_of_vela)
 		"0:RESIZE_NEAREST_NEIGHBOR: 0:MIRROR_PAD:unsupported 0:BUILTIN_999:unsupported",
 		list_cpu_operators(&self->network, 6));
 	ASSERT_EQ(0, load(self, save_bytes("m", make_tflite(ops + 4, 1, "Vela Optimised"))));
-	EXPECT_STREQ("0:MIRROR_PAD:", list_cpu_operators(&self->network, 1));
+	/* The amounts of its padding are not constant in this file. */
+	EXPECT_STREQ("0:MIRROR_PAD:not_constant", list_cpu_operators(&self->network, 1));
 }
 
 TEST_F(loader, the_summary_gives_options_and_plan)

@@ -111,8 +111,10 @@ static void read_window(struct flatbuffer *fb, uint64_t options, struct graph_op
 								   DEPTHWISE_ACTIVATION;
 
 	op->padded = fb_u8(fb, options, WINDOW_PADDING) == PADDING_SAME;
-	op->stride = MAX(fb_u32(fb, options, WINDOW_STRIDE_X),
-			 fb_u32(fb, options, WINDOW_STRIDE_Y));
+	op->stride_x = fb_u32(fb, options, WINDOW_STRIDE_X);
+	op->stride_y = fb_u32(fb, options, WINDOW_STRIDE_Y);
+	if (op->builtin == BUILTIN_TRANSPOSE_CONV)
+		return;
 	if (!graph_is_convolution(op)) {
 		op->kernel_height = fb_u32(fb, options, POOL_HEIGHT);
 		op->kernel_width = fb_u32(fb, options, POOL_WIDTH);
@@ -134,6 +136,7 @@ static void read_options(struct flatbuffer *fb, struct graph_operator *op)
 	switch (op->builtin) {
 	case BUILTIN_CONV_2D:
 	case BUILTIN_DEPTHWISE_CONV_2D:
+	case BUILTIN_TRANSPOSE_CONV:
 	case BUILTIN_AVERAGE_POOL_2D:
 	case BUILTIN_MAX_POOL_2D:
 		read_window(fb, options, op);
@@ -149,6 +152,13 @@ static void read_options(struct flatbuffer *fb, struct graph_operator *op)
 	}
 }
 
+static uint32_t place_of_data(uint32_t builtin)
+{
+	if (builtin == BUILTIN_TRANSPOSE_CONV)
+		return 2;
+	return builtin == BUILTIN_SPLIT;
+}
+
 void graph_read_operator(struct tflite *file, uint32_t index, struct graph_operator *op)
 {
 	struct flatbuffer *fb = &file->fb;
@@ -161,7 +171,10 @@ void graph_read_operator(struct tflite *file, uint32_t index, struct graph_opera
 		.builtin = MAX(fb_u8(fb, code, CODE_OLD_BUILTIN), fb_u32(fb, code, CODE_BUILTIN)),
 		.num_inputs = fb_vector(fb, table, OPERATOR_INPUTS).length,
 	};
-	graph_read_tensor(file, ethosu_tflite_tensor(file, table, OPERATOR_INPUTS, 0), &op->input);
+	graph_read_tensor(file,
+			  ethosu_tflite_tensor(file, table, OPERATOR_INPUTS,
+					       place_of_data(op->builtin)),
+			  &op->input);
 	graph_read_tensor(file, ethosu_tflite_tensor(file, table, OPERATOR_INPUTS, 1),
 			  &op->second_input);
 	graph_read_tensor(file, ethosu_tflite_tensor(file, table, OPERATOR_OUTPUTS, 0),

@@ -28,10 +28,11 @@ struct graph_operator {
 	uint64_t table;
 	uint32_t builtin;
 	uint32_t num_inputs;
-	struct graph_tensor input, second_input, output;
+	struct graph_tensor input; /* its data, which most operators list first */
+	struct graph_tensor second_input, output;
 
 	/* Of convolutions and pools. */
-	uint32_t kernel_height, kernel_width, stride; /* the larger of the two strides */
+	uint32_t kernel_height, kernel_width, stride_y, stride_x;
 	bool padded, dilated, relu6;
 
 	bool align_corners, half_pixel_centres; /* of resizing */
@@ -53,6 +54,17 @@ static inline bool graph_is_convolution(const struct graph_operator *op)
 static inline bool graph_is_float(const struct graph_tensor *tensor)
 {
 	return tensor->element == ELEMENT_FLOAT32 || tensor->element == ELEMENT_OTHER_FLOAT;
+}
+
+static inline bool graph_is_conversion(const struct graph_operator *op)
+{
+	return op->builtin == BUILTIN_DEQUANTIZE ||
+	       (op->builtin == BUILTIN_QUANTIZE && graph_is_float(&op->input));
+}
+
+static inline bool graph_has_element(const struct graph_operator *op, enum element element)
+{
+	return op->input.element == element || op->output.element == element;
 }
 
 #endif /* LIB_MODEL_FORMATS_GRAPH_H */
