@@ -29,6 +29,11 @@ struct operand_access {
 	uint8_t region;
 };
 
+static inline bool operands_overlap(const struct operand_access *a, const struct operand_access *b)
+{
+	return a->region == b->region && a->start < b->end && b->start < a->end;
+}
+
 struct operation {
 	struct ethosu_mon_operation public;
 	struct operand_access operands[NUM_OPERANDS];

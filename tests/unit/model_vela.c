@@ -39,7 +39,7 @@ TEST_F(loader, nxps_movenet_has_empty_streams_and_41_cpu_operators)
 	EXPECT_EQ(0U, facts->num_warnings);
 	ASSERT_EQ(13U, self->network.num_streams);
 	EXPECT_EQ(0U, ethosu_mon_stream_get_num_operations(self->network.streams[7].decoded));
-	ASSERT_EQ(108U, self->network.num_layers);
+	ASSERT_EQ(106U, self->network.num_layers);
 	EXPECT_STREQ("kpt_offset_0/separable_conv2d_6/separable_conv2d/depthwise1",
 		     self->network.layers[self->network.streams[2].layer_of[0]].name);
 	/* As under NXP's real delegate, which runs the file's operator 38 third. */
@@ -54,6 +54,22 @@ TEST_F(loader, nxps_movenet_has_empty_streams_and_41_cpu_operators)
 	EXPECT_EQ(13U, facts->cpu_operators[40].jobs_before);
 	EXPECT_STREQ("1x1x17x3", facts->cpu_operators[40].shape);
 	EXPECT_STREQ("StatefulPartitionedCall:0", facts->cpu_operators[40].name);
+}
+
+TEST_F(loader, operations_that_vela_adds_belong_to_the_users_operator)
+{
+	const struct network *network = &self->network;
+
+	/* NXP's Vela ends a PAD with an Add that has no source. */
+	ASSERT_EQ(0, load(self, "tests/selftests/models/pad_vela.tflite"));
+	ASSERT_EQ(3U, network->num_layers);
+	EXPECT_STREQ("Pad", network->layers[1].operator_name);
+
+	/* Vela 5 lists only the last operation of each transposition. */
+	ASSERT_EQ(0, load(self, "tests/selftests/models/vela5/transpose_vela.tflite"));
+	EXPECT_EQ(0U, network->facts.num_warnings);
+	ASSERT_EQ(5U, network->num_layers);
+	EXPECT_STREQ("to_nchw", network->layers[network->streams[0].layer_of[1]].name);
 }
 
 TEST_F(loader, reasons_are_those_that_vela_printed)
@@ -188,20 +204,20 @@ TEST_F(loader, older_versions_pair_with_3_10)
 
 TEST_F(loader, layers_that_two_versions_number_differently_are_never_mixed_up)
 {
-	uint32_t by_name[108], unnamed[108];
+	uint32_t by_name[106], unnamed[106];
 	size_t pairs = 0, unnamed_pairs = 0;
 
 	NEED_REAL_MODELS();
 	ASSERT_EQ(0, load(self, real_path(MOVENET_3)));
 	ASSERT_EQ(0, network_load(&self->other, real_path(MOVENET_5), &self->files, NULL, NULL));
-	ASSERT_EQ(108U, self->network.num_layers);
+	ASSERT_EQ(106U, self->network.num_layers);
 	ASSERT_EQ(0, network_pair_layers(&self->network, &self->other, by_name, NULL));
-	for (size_t i = 0; i < 108; i++) {
+	for (size_t i = 0; i < 106; i++) {
 		pairs += by_name[i] != NO_LAYER;
 		layer_set_text(&self->network.layers[i].name, NULL);
 	}
 	ASSERT_EQ(0, network_pair_layers(&self->network, &self->other, unnamed, NULL));
-	for (size_t i = 0; i < 108; i++) {
+	for (size_t i = 0; i < 106; i++) {
 		unnamed_pairs += unnamed[i] != NO_LAYER;
 		if (unnamed[i] != NO_LAYER && by_name[i] != NO_LAYER)
 			EXPECT_EQ(by_name[i], unnamed[i]);

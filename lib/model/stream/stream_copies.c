@@ -5,11 +5,6 @@
 /* Compilers fetch only a few operations ahead. The limit keeps the search linear. */
 #define MAX_WAITING 64
 
-static bool overlap(const struct operand_access *a, const struct operand_access *b)
-{
-	return a->region == b->region && a->start < b->end && b->start < a->end;
-}
-
 static void link_copy(struct operation *copy, struct operation *op, enum operand feeds)
 {
 	copy->consumer = op;
@@ -31,12 +26,12 @@ static bool settle(struct operation *copy, struct operation *op)
 		return true;
 	}
 	for (size_t i = 0; i < sizeof(inputs) / sizeof(*inputs); i++) {
-		if (overlap(target, &op->operands[inputs[i]])) {
+		if (operands_overlap(target, &op->operands[inputs[i]])) {
 			link_copy(copy, op, inputs[i]);
 			return true;
 		}
 	}
-	return overlap(target, &op->operands[OPERAND_OUTPUT]);
+	return operands_overlap(target, &op->operands[OPERAND_OUTPUT]);
 }
 
 void ethosu_stream_link_copies(struct ethosu_mon_stream *stream)

@@ -6,8 +6,12 @@
 
 #include "array.h"
 #include "error.h"
+#include "model/operation.h"
 #include "text_list.h"
 #include "vela_table.h"
+
+/* In operations. The limit keeps the search linear. */
+#define MAX_LOOK_BACK 64
 
 enum {
 	QUEUE,
@@ -112,8 +116,23 @@ static uint32_t add_layer(struct join *join, const struct row *row, bool is_sour
 	return network_add_layer(join->network, &layer);
 }
 
-/* Returns NULL if memory ran out. */
-static struct vela_part *find_part(struct join *join, const struct row *optimised, size_t stream)
+/* The layer of the nearest earlier operation whose output this one reads, or NO_LAYER. */
+static uint32_t layer_before(const struct network_stream *stream, size_t index)
+{
+	const struct operand_access *input = &operation_of(stream->ops[index])->operands[OPERAND_INPUT];
+
+	for (size_t i = index; i-- && index - i <= MAX_LOOK_BACK;)
+		if (operands_overlap(input, &operation_of(stream->ops[i])->operands[OPERAND_OUTPUT]))
+			return stream->layer_of[i];
+	return NO_LAYER;
+}
+
+/*
+ * An operator with no source is one that Vela added, such as the Add that ends each
+ * concatenation in NXP's. It is a part of the layer before. Returns NULL if memory ran out.
+ */
+static struct vela_part *find_part(struct join *join, const struct row *optimised,
+				   const struct network_stream *stream, size_t index)
 {
 	const struct row *source = table_find(&join->tables[SOURCE],
 					      row_number(optimised, OP_LINK));
@@ -123,31 +142,45 @@ static struct vela_part *find_part(struct join *join, const struct row *optimise
 	if (join->optimised_part[optimised->order])
 		return &schedule->parts[join->optimised_part[optimised->order] - 1];
 
-	if (source && join->source_layer[source->order])
-		part->layer = join->source_layer[source->order] - 1;
-	else
+	part->layer = source ? join->source_layer[source->order] - 1 : layer_before(stream, index);
+	if (part->layer == NO_LAYER)
 		part->layer = add_layer(join, source ?: optimised, source);
 	if (part->layer == NO_LAYER ||
 	    !(part->operator_name = strdup(optimised->cells[OP_OPERATOR].text)))
 		return NULL;
 	if (source)
 		join->source_layer[source->order] = part->layer + 1;
-	part->stream = stream;
+	part->stream = stream - join->network->streams;
 	join->optimised_part[optimised->order] = ++schedule->num_parts;
 	return part;
+}
+
+/*
+ * Each row is at an operation, @skew bytes on. Vela 5 makes many operations of one
+ * transposition, and gives only the last a row. Those have no weights.
+ */
+static bool rows_fit_with(const struct row *rows, size_t count, const struct network_stream *stream,
+			  double skew)
+{
+	const struct ethosu_mon_operation *op;
+	size_t row = 0;
+
+	for (size_t i = 0; (op = ethosu_mon_stream_get_operation(stream->decoded, i)); i++) {
+		if (row < count && row_number(&rows[row], QUEUE_OFFSET) == op->offset + skew)
+			row++;
+		else if (op->kind != ETHOSU_MON_OPERATION_DMA &&
+			 (row == count || skew || op->bytes ||
+			  row_number(&rows[row], QUEUE_OFFSET) < op->offset))
+			return false;
+	}
+	return row == count;
 }
 
 /* Vela 5 gives the offset of an operation's word, and Vela 3 the one after it. */
 static bool rows_fit(const struct row *rows, size_t count, const struct network_stream *stream)
 {
-	double skew = row_number(rows, QUEUE_OFFSET) - stream->ops[0]->offset;
-
-	if (count != stream->num_ops || stream->layer_of[0] != NO_LAYER || (skew != 0 && skew != 4))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		if (row_number(&rows[i], QUEUE_OFFSET) != stream->ops[i]->offset + skew)
-			return false;
-	return true;
+	return stream->layer_of[0] == NO_LAYER &&
+	       (rows_fit_with(rows, count, stream, 0) || rows_fit_with(rows, count, stream, 4));
 }
 
 int vela_fail_mismatch(const struct network *network, const char *path,
@@ -184,16 +217,24 @@ static int join_stream(struct join *join, const struct row *rows, size_t count)
 
 	if (!stream)
 		return vela_fail_mismatch(join->network, join->path, join->error);
-	for (size_t i = 0; i < count; i++) {
-		double id = row_number(&rows[i], QUEUE_OPTIMISED);
-		const struct row *optimised = table_find(&join->tables[OPTIMISED], id);
+	for (size_t i = 0, row = 0; i < stream->num_ops; i++) {
+		const struct row *optimised;
 		struct vela_part *part;
+		double id;
 
+		/* In Vela 3, the row of the operation before can be at this one's offset. */
+		if (count == stream->num_ops)
+			row = i;
+		while (row + 1 < count &&
+		       row_number(&rows[row], QUEUE_OFFSET) < stream->ops[i]->offset)
+			row++;
+		id = row_number(&rows[row], QUEUE_OPTIMISED);
+		optimised = table_find(&join->tables[OPTIMISED], id);
 		if (!optimised)
 			return fail(join->error, EBADMSG,
 				    "%s is corrupt: its queue names operator %.0f, which it lacks",
 				    join->path, id);
-		part = find_part(join, optimised, stream - join->network->streams);
+		part = find_part(join, optimised, stream, i);
 		if (!part)
 			return fail_memory(join->error);
 		part->macs += (double)stream->ops[i]->macs;

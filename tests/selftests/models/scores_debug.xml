@@ -1,0 +1,18 @@
+<?xml version='1.0' encoding='UTF-8'?>
+<debug source="scores.tflite" optimised="v3/scores_vela.tflite">
+  <table name="source"><![CDATA["id","operator","kernel_w","kernel_h","ofm_w","ofm_h","ofm_d"
+0,"Conv2DBias",3,3,16,16,16
+1,"Conv2DBias",1,1,16,16,8
+]]></table>
+  <table name="optimised"><![CDATA["id","source_id","operator","kernel_w","kernel_h","ofm_w","ofm_h","ofm_d"
+0,0,"Conv2DBias",3,3,16,16,16
+1,1,"Conv2DBias",1,1,16,16,8
+]]></table>
+  <table name="queue"><![CDATA["offset","cmdstream_id","optimised_id"
+336,0,0
+496,0,1
+]]></table>
+  <table name="cmdstream"><![CDATA["id","file_offset"
+0,1744
+]]></table>
+</debug>
