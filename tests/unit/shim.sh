@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The shim loads on an older board, stays loaded, sees frames and marks, and harms no runtime.
-# SHIM_CC is the compiler for the shim and for the programs that it is loaded into.
+# SHIM_CC is the compiler for the shim, and PROGRAM_CC for the programs that it is loaded into.
 
 top=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=../selftests/tap.sh
@@ -12,11 +12,12 @@ cd "$work" || exit
 
 sources=$top/tests/unit/shim
 flags=(-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I"$top"/{lib,lib/include,tools})
-read -ra cc <<<"${SHIM_CC:-gcc}"
+read -ra shim_cc <<<"${SHIM_CC:-gcc}"
+read -ra cc <<<"${PROGRAM_CC:-gcc}"
 
 # The build's own shim may have sanitizers, which cannot be preloaded.
-check "the shim builds" "${cc[@]}" -shared -fPIC -fvisibility=hidden "${flags[@]}" -o shim.so \
-	"$top"/tools/preload/*.c -ldl -pthread
+check "the shim builds" "${shim_cc[@]}" -shared -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+	"${flags[@]}" -o shim.so "$top"/tools/preload/*.c -ldl -pthread
 check_equal "it needs nothing newer than glibc 2.34, as NXP's oldest BSP has 2.35" \
 	"$(readelf -W --dyn-syms shim.so | grep -E 'GLIBC_2\.(3[5-9]|[4-9][0-9])')" ""
 gcc "${flags[@]}" -o listener "$sources/listener.c" "$top"/tools/measure/capture/{receiver,proc}.c \
@@ -44,6 +45,8 @@ END
 touch net.tflite
 "${cc[@]}" "${flags[@]}" -shared -fPIC -o delegate.so "$sources/delegate.c"
 while IFS='|' read -r call expected; do
+	# The shell has this machine's C library.
+	[[ -z ${SHIM_CC-} || $call == *exec* ]] || continue
 	"${cc[@]}" -DCALL="$call" -o launcher launcher.c
 	check_equal "it survives $call" "$(heard ./launcher)" \
 		"A,$expected$work/shim.so model:net.tflite status:0"
@@ -84,7 +87,7 @@ check_match "a full ring is reported" "$(heard ./marked 10000 | tail -c 100)" ' 
 "${cc[@]}" -static "${strict[@]}" -o marked "$sources/marked.c"
 check "a static program links and runs" ./marked
 
-if [[ -z ${SHIM_CC-} ]]; then
+if [[ -z ${PROGRAM_CC-} ]]; then
 	g++ -x c++ -std=c++11 "${strict[@]}" -o marked "$sources/marked.c"
 	check_equal "marks arrive from C++" "$(heard ./marked)" "$marks status:0"
 	gcc -fsanitize=address "${flags[@]}" -o runtime "$sources/runtime.c"

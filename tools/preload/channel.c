@@ -16,6 +16,8 @@
 #define MAX_SENT 4096
 /* Only as many notices as the kernel allows can queue, which may be 10. */
 #define SEND_TIMEOUT_S 2
+/* SO_SNDTIMEO in the form that takes two longs, whatever the size of time_t. */
+#define SEND_TIMEOUT_OPTION 21
 
 static struct shim_config config;
 static char variable[sizeof(SHIM_VARIABLE "=") + 2 * sizeof(config)];
@@ -103,6 +105,7 @@ static bool send_notice(enum shim_notice_type type, uint64_t id, int fd, const c
 		struct cmsghdr header;
 		char room[CMSG_SPACE(sizeof(fd))];
 	} control = { .room = { 0 } };
+	const long timeout[2] = { SEND_TIMEOUT_S };
 	struct sockaddr_un address;
 	struct msghdr message = { .msg_name = &address, .msg_iov = parts, .msg_iovlen = 2 };
 	int flags = MSG_NOSIGNAL | (stalled || type == SHIM_NOTICE_WAKE ? MSG_DONTWAIT : 0);
@@ -119,8 +122,7 @@ static bool send_notice(enum shim_notice_type type, uint64_t id, int fd, const c
 		message.msg_control = &control;
 		message.msg_controllen = sizeof(control);
 	}
-	setsockopt(sender, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = SEND_TIMEOUT_S },
-		   sizeof(struct timeval));
+	syscall(SYS_setsockopt, sender, SOL_SOCKET, SEND_TIMEOUT_OPTION, timeout, sizeof(timeout));
 	if (TEMP_FAILURE_RETRY(syscall(SYS_sendmsg, sender, &message, flags)) < 0)
 		code = errno;
 	raw_close(sender);
@@ -259,7 +261,9 @@ static bool put(struct shim_message message, const void *first, size_t first_siz
 
 	if (size > ring_size - used)
 		return false;
-	message.tid = own_tid = own_tid ?: syscall(SYS_gettid);
+	if (is_new_thread)
+		own_tid = syscall(SYS_gettid);
+	message.tid = own_tid;
 	if (after_loss)
 		head = copy_in(head, &loss, sizeof(loss));
 	after_loss = false;

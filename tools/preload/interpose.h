@@ -37,7 +37,7 @@
 	}                                                                                    \
 	type wrap_##name(__VA_ARGS__)
 
-/* musl may lack it. */
+/* musl lacks it. */
 #ifndef TEMP_FAILURE_RETRY
 #define TEMP_FAILURE_RETRY(call)                                    \
 	({                                                          \
