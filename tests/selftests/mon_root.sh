@@ -20,6 +20,7 @@ preloaded() {
 cp "$(command -v ethosu-mon)" copied
 su user -c "cp $installed ."
 check_equal "another user's shim beside the program is not loaded" "$(preloaded ./copied)" "$installed"
+rm ./*.so
 
 chown user "$installed"
 carried=$(preloaded ./copied)
@@ -27,7 +28,8 @@ chown root "$installed"
 check_equal "nor an installed one that another user can change" "$(stat -c '%U %a' "$carried")" "root 1444"
 
 mv "$installed" "$installed.away"
-check_equal "the carried shim stays after the run, and is used again" "$(preloaded ./copied)" "$carried"
+check_equal "the carried shim stays after the run, and is used again" \
+	"$(preloaded ./copied) $(ls "$carried")" "$carried $carried"
 
 mount -t tmpfs -o noexec none /run
 in_tmp=$(preloaded ./copied)
@@ -40,6 +42,10 @@ check_equal "and a file that another user has put under its name is left alone" 
 umount /run
 mv "$installed.away" "$installed"
 rm -f "$carried" "$in_tmp" "$other"
+
+# The kernel's own protection is off on many boards.
+protected=$(cat /proc/sys/fs/protected_symlinks)
+echo 0 >/proc/sys/fs/protected_symlinks
 
 # The user's model has a link to a table that only root can read.
 mkdir -m 700 private
@@ -55,9 +61,6 @@ check_json "with --user, the model is found" '.models[0].name == "own_vela.tflit
 check_equal "and read with that user's rights" "$(cat out err | grep -c own_debug.xml)" 0
 check_equal "only its owner can read a recording" "$(stat -c '%U %a' user.data)" "root 600"
 
-# The kernel's own protection is off on many boards.
-protected=$(cat /proc/sys/fs/protected_symlinks)
-echo 0 >/proc/sys/fs/protected_symlinks
 echo precious >private/file
 su user -c 'ln -s private/file link; ln -s private folder; mkfifo pipe; echo old >theirs; chmod 666 theirs'
 exec 3<>pipe
