@@ -3,10 +3,12 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -79,44 +81,47 @@ bool receiver_has_rings(const struct receiver *receiver)
 	return receiver->processes;
 }
 
-/* A file that could shrink would kill us with SIGBUS. */
-static struct byte_span map_sealed(int fd, int protection)
+/* The size of a memfd, or 0. One that could shrink, or has huge pages, could give us SIGBUS. */
+static size_t sealed_size(int fd)
 {
 	int seals = fcntl(fd, F_GET_SEALS);
+	struct statfs file_system;
 	struct stat status;
-	void *memory;
 
-	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &status) ||
+	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstatfs(fd, &file_system) ||
+	    file_system.f_type != TMPFS_MAGIC || fstat(fd, &status) ||
 	    status.st_size > SHIM_MAX_CONTENT)
-		return (struct byte_span){ 0 };
-	memory = mmap(NULL, status.st_size, protection, MAP_SHARED, fd, 0);
-	return memory == MAP_FAILED ? (struct byte_span){ 0 } :
-				      (struct byte_span){ memory, status.st_size };
+		return 0;
+	return status.st_size;
 }
 
-static void unmap(struct byte_span mapping)
+/* A copy, since the sender could change a mapping while it is being parsed. */
+static struct byte_span read_content(int fd)
 {
-	if (mapping.size)
-		munmap((void *)mapping.data, mapping.size);
+	size_t size = sealed_size(fd);
+	uint8_t *copy = size ? malloc(size) : NULL;
+
+	return (struct byte_span){ copy, copy && pread(fd, copy, size, 0) == (ssize_t)size ? size : 0 };
 }
 
 static void add_process(struct receiver *receiver, pid_t pid, int fd)
 {
-	struct byte_span mapping = map_sealed(fd, PROT_READ | PROT_WRITE);
+	size_t size = sizeof(struct shim_ring) + receiver->ring_size;
 	struct sender **link = &receiver->processes, *process;
+	void *ring = MAP_FAILED;
 
-	if (mapping.size != sizeof(*process->ring) + receiver->ring_size) {
-		unmap(mapping);
+	if (sealed_size(fd) == size)
+		ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED)
 		return;
-	}
 	/* The child that loads a model may be another user. */
-	madvise((void *)mapping.data, mapping.size, MADV_DONTFORK);
+	madvise(ring, size, MADV_DONTFORK);
 	/* A process that has run another program has a new ring. */
 	for (; *link; link = &(*link)->next)
 		(*link)->gone |= (*link)->pid == pid;
 	process = must_new(1, sizeof(*process));
 	process->pid = pid;
-	process->ring = (struct shim_ring *)mapping.data;
+	process->ring = ring;
 	memcpy(process->comm, process->ring->comm, sizeof(process->comm) - 1);
 	process->inner_pid = (pid_t)process->ring->pid;
 	process->ring->same_ids = process->inner_pid == pid;
@@ -126,16 +131,16 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 static void handle_notice(struct receiver *receiver, const struct ucred *sender, const struct shim_notice *notice,
 			  int fd, const char *text)
 {
-	struct byte_span content = { (const uint8_t *)text, strlen(text) }, mapping = { 0 };
+	struct byte_span content = { (const uint8_t *)text, strlen(text) }, copy = { 0 };
 
 	if (notice->type == SHIM_NOTICE_RING) {
 		add_process(receiver, sender->pid, fd);
 	} else if (notice->type != SHIM_NOTICE_MODEL && fd >= 0) {
-		mapping = map_sealed(fd, PROT_READ);
-		content = mapping;
+		copy = read_content(fd);
+		content = copy;
 	}
 	receiver->hooks->notice(sender, notice, content, receiver->data);
-	unmap(mapping);
+	free((void *)copy.data);
 }
 
 /* Returns false if there was none. */
