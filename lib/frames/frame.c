@@ -12,7 +12,9 @@
 
 const char *section_name(const struct section *section)
 {
-	return section->model ? section->model->model_name : NULL;
+	if (section->model)
+		return section->model->model_name;
+	return *section->mark ? section->mark : NULL;
 }
 
 bool section_knows(const struct section *section, enum frame_time time)
@@ -25,29 +27,44 @@ bool section_knows(const struct section *section, enum frame_time time)
 		return section->has_queue_times;
 	case FRAME_DRIVER:
 		return !section->npu_from_edges;
+	case FRAME_WAKE:
+		return section->has_wake_times;
 	case FRAME_CPU_BEFORE:
 	case FRAME_CPU_AFTER:
-		return section->source == FRAMES_FROM_RUNTIME;
+		return section_has_edges(section);
 	case FRAME_CPU:
 		return section->workload == WORKLOAD_APPLICATION &&
-		       (section->source == FRAMES_FROM_RUNTIME || section->jobs_per_frame > 1);
+		       (section_has_edges(section) || section->jobs_per_frame > 1);
 	default:
 		return true;
 	}
 }
 
+const char *section_latency_is_bound(const struct section *section)
+{
+	/* `profile` is the application, and a model with no CPU operator leaves it nothing to do. */
+	if (section->workload == WORKLOAD_PROFILER && section->model &&
+	    !section->model->num_cpu_operators)
+		return NULL;
+	if (!section_has_edges(section))
+		return "no_edges";
+	return section->held_awake ? "held_awake" : NULL;
+}
+
 bool section_is_mixed(const struct section *section)
 {
 	const struct distribution *cycles = &section->npu_cycles;
-	bool has_addresses = true;
+	bool all_distinct = true;
 
 	for (size_t i = 0; i < section->num_tracks; i++) {
-		if (section->tracks[i]->guessed && !section->tracks[i]->network &&
-		    !section->tracks[i]->address)
+		const struct track *track = section->tracks[i];
+		bool is_distinct = track->address || track->stream_id;
+
+		if (track->guessed && !track->network && !is_distinct)
 			return true;
-		has_addresses &= section->tracks[i]->address != 0;
+		all_distinct &= is_distinct;
 	}
-	return !has_addresses && section->source != FRAMES_FROM_RUNTIME &&
+	return !all_distinct && !section_has_edges(section) &&
 	       distribution_quantile(cycles, 1 - MIXED_TAIL) >
 		       MIXED_RATIO * distribution_quantile(cycles, MIXED_TAIL);
 }
@@ -67,6 +84,50 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 		summary.p999 = NAN;
 	}
 	return summary;
+}
+
+struct value section_value(const struct section *section, enum frame_time time, double ns)
+{
+	const char *reason = section_latency_is_bound(section);
+
+	if (!section_knows(section, time))
+		return value_unknown(UNIT_NS, NULL);
+	if ((time == FRAME_LATENCY && reason) || (time == FRAME_CPU && !section_has_edges(section)))
+		return value_at_least(UNIT_NS, ns, reason);
+	if (section->clock_at_most && time == FRAME_NPU)
+		return value_at_least(UNIT_NS, ns, "clock_at_most");
+	/* All of it may really be the NPU's. */
+	if (section->clock_at_most && time == FRAME_DRIVER)
+		return value_estimate(UNIT_NS, ns, ns);
+	if (section->approximate && time != FRAME_NPU &&
+	    (time != FRAME_LATENCY || !section_has_edges(section)))
+		return value_estimate(UNIT_NS, ns, NAN);
+	return value_exact(UNIT_NS, ns);
+}
+
+struct value section_median(const struct section *section, enum frame_time time)
+{
+	return section_value(section, time, section_summarize(section, time, 1).median);
+}
+
+struct value section_p99(const struct section *section, enum frame_time time)
+{
+	return section_value(section, time, section_summarize(section, time, 1).p99);
+}
+
+struct value section_missed_deadlines(const struct section *section)
+{
+	struct value missed = value_count(UNIT_COUNT, section->missed_deadlines);
+
+	if (!section->deadline_ns || !section_knows(section, FRAME_LATENCY))
+		return value_unknown(UNIT_COUNT, NULL);
+	missed.reason = section_latency_is_bound(section);
+	if (!missed.reason && section->has_unseen_frames)
+		missed.reason = "unseen_frames";
+	if (!missed.reason)
+		return missed;
+	missed.quality = QUALITY_AT_LEAST;
+	return missed.count ? missed : value_unknown(UNIT_COUNT, missed.reason);
 }
 
 double section_share(const struct section *section, enum frame_time time)
@@ -98,8 +159,11 @@ double section_steady_share(const struct section *section, enum frame_time time)
 double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 {
 	size_t num_streams = section->network ? section->network->num_streams : 0;
-	bool has_edges = section->source == FRAMES_FROM_RUNTIME;
+	bool has_edges = section_has_edges(section);
 
+	/* The application's own work lies between a mark and the model. */
+	if (section->source == FRAMES_FROM_MARKS && (!jobs_before || jobs_before == num_streams))
+		return NAN;
 	if (!section->jobs_per_frame)
 		return section_summarize(section, FRAME_CPU, 1).median;
 	if (!num_streams || !section_knows(section, FRAME_CPU) || section_is_mixed(section) ||
@@ -122,7 +186,7 @@ double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 /* A frame runs each track once, unless the runtime's edges show a loop or a branch. */
 double section_runs_per_frame(const struct section *section, const struct track *track)
 {
-	if (section->source != FRAMES_FROM_RUNTIME || section->approximate || !section->frames)
+	if (!section_has_edges(section) || section->approximate || !section->frames)
 		return 1;
 	return (double)track->npu_ns.count / (double)section->frames;
 }

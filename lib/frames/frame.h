@@ -10,7 +10,9 @@
 #include "distribution.h"
 #include "model/network.h"
 #include "recording/app_event.h"
+#include "value.h"
 
+#define MAX_SECTIONS 128
 #define SLOWEST_FRAMES 10
 /* With fewer frames, the 99th percentile is just the slowest. */
 #define MIN_P99_FRAMES 100
@@ -26,7 +28,8 @@ struct track {
 	size_t index; /* among all tracks */
 	uint32_t pid;
 	uint32_t length;
-	uint64_t address; /* 0 if it is not known */
+	uint64_t address; /* on the bus, or 0 if that is not known */
+	uint64_t stream_id; /* of its commands, if its first job showed that; else 0 */
 	const struct network *network; /* where its commands are, or NULL */
 	size_t stream; /* in @network */
 	bool confirmed; /* the process was seen to use these commands */
@@ -47,34 +50,48 @@ static inline const struct network_stream *commands_of(const struct track *track
 
 struct job {
 	struct process_name process;
+	uint32_t tid; /* or 0 */
 	uint32_t flags; /* ETHOSU_MON_INFERENCE_* */
 	uint32_t length; /* of its stream, or 0 if that is not known */
 	uint64_t address; /* of its stream, likewise */
+	uint64_t stream_id; /* likewise */
 	uint64_t submit_ns; /* or 0 */
+	uint64_t wake_ns; /* a part of the time from @submit_ns to @begin_ns */
 	uint64_t begin_ns, end_ns;
 	uint64_t active_cycles; /* its exact npu_active, or 0 */
-	uint64_t clock_hz; /* while it ran, or 0 */
+	uint64_t clock_hz; /* when it began, or 0 */
+	bool clock_at_most; /* the true rate may be lower */
+	bool sees_waking; /* @wake_ns is known */
+	bool held_awake; /* the NPU could not be left to sleep, so the job may seem too fast */
 	bool traced; /* its samples follow every change of QREAD */
 
-	/* Set by frames_add_job(). */
 	struct track *track; /* NULL if its stream cannot be told */
 	bool left_out; /* it is of the warm-up, or not of the process that was asked for */
 	bool interleaved; /* unnamed processes seem to be running its model in turns */
 	struct process_name behind; /* the other process that it waited for longest */
+	const struct network *behind_model; /* what that ran, or NULL */
 	uint64_t behind_ns;
 };
 
-/* A frame's latency is the sum of the four after it, and FRAME_CPU that of the last three. */
+/* A frame's latency is the sum of the five after it, and FRAME_CPU that of the last three. */
 enum frame_time {
 	FRAME_LATENCY,
 	FRAME_NPU, /* npu_active as time; without that, from each job's begin to its end */
 	FRAME_QUEUED,
 	FRAME_DRIVER, /* the rest of its jobs: starting the NPU, and taking its interrupt */
+	FRAME_WAKE,
 	FRAME_CPU,
 	FRAME_CPU_BEFORE,
 	FRAME_CPU_BETWEEN,
 	FRAME_CPU_AFTER,
 	NUM_FRAME_TIMES
+};
+
+/* One run of a step of the runtime, or of a stage of the application. */
+struct timed_part {
+	char stage[APP_NAME_SIZE]; /* "" for a step */
+	uint32_t step;
+	uint64_t end_ns, ns;
 };
 
 struct frame {
@@ -84,15 +101,20 @@ struct frame {
 	uint64_t start_ns;
 	uint64_t times_ns[NUM_FRAME_TIMES];
 	struct process_name behind; /* its pid is 0 if the frame waited for no other process */
-	size_t num_jobs;
-	const struct job *jobs; /* valid during the callback only */
+	const struct network *behind_model;
+	size_t num_jobs, num_parts;
+	/* Valid during the callback only. */
+	const struct job *jobs;
+	const struct timed_part *parts;
 };
 
-/* How it is known which jobs make a frame, from best to worst. */
+/* Where a section's frames start and end, from best to worst. Only the first two are real edges. */
 enum frame_source {
-	FRAMES_FROM_RUNTIME, /* the only one that sees the CPU before and after the jobs */
-	FRAMES_FROM_MODEL,
-	FRAMES_FROM_REPETITION,
+	FRAMES_FROM_MARKS, /* the application marks them */
+	FRAMES_FROM_RUNTIME,
+	FRAMES_FROM_MODEL, /* from the first of the model's jobs to the last */
+	FRAMES_FROM_JOBS, /* with no model, each stream is a section, and each job a frame */
+	FRAMES_FROM_REPETITION = FRAMES_FROM_JOBS, /* until fold.c has moved */
 };
 
 enum workload {
@@ -101,64 +123,134 @@ enum workload {
 	WORKLOAD_LOG, /* only the NPU's cycles are known */
 };
 
+/* A part of its work that the application has named, such as "resize". */
+struct stage {
+	char name[APP_NAME_SIZE];
+	struct distribution ns;
+};
+
+/* The runtime runs a model in steps. A step has one operator, unless a delegate has joined several. */
+struct planned_operator {
+	uint32_t step;
+	uint32_t index; /* in the model's file */
+};
+
+struct step {
+	bool on_npu;
+	const struct planned_operator *operators;
+	size_t num_operators;
+	struct distribution ns;
+};
+
 struct section {
-	size_t index; /* in the order in which they were found */
+	size_t index; /* its place in the list, which is in the order in which they were found */
+	uint64_t serial; /* no other section ever has the same */
 	struct process_name process;
 	bool shared; /* by the processes that came after the limit; the pid is 0 */
+	char mark[APP_NAME_SIZE]; /* what the application calls its marked frames, or "" */
 	const struct network *model; /* or NULL */
+	const struct network *origin; /* the model as it was given, of which @model may be a copy */
 	const struct network *network; /* the commands of its jobs, or NULL; often the model */
 	enum frame_source source;
 	enum workload workload;
 	struct track **tracks; /* in the order in which they run */
 	size_t num_tracks;
 	size_t jobs_per_frame; /* the most that a frame had */
+	uint64_t deadline_ns; /* or 0 */
+	struct step *steps; /* in the order in which they run */
+	size_t num_steps;
+	struct stage *stages;
+	size_t num_stages;
 
-	/* The rest starts again with each period. Only whole frames are in the times. */
+	/* The rest, from @frames on, starts again with each period. Only whole frames are in the times. */
 	uint64_t frames;
 	uint64_t partial_frames; /* a job of theirs was lost or not seen */
 	uint64_t failed_frames;
-	uint64_t failed_jobs;
-	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
+	uint64_t suspended_frames; /* the system slept during them */
 	uint64_t warmup_frames;
-	uint64_t missed_deadlines;
+	uint64_t missed_deadlines; /* known to: see section_missed_deadlines() */
+	bool has_unseen_frames; /* the edges of some were lost */
+	uint64_t jobs; /* in any of its frames after the warm-up, with the next two */
+	uint64_t failed_jobs;
+	uint64_t stray_jobs; /* their stream is not known, or not this model's */
+	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
 	uint64_t first_start_ns, last_start_ns, last_end_ns;
 	bool approximate; /* its jobs were found by polling */
-	bool has_queue_times;
+	bool has_queue_times, has_wake_times;
+	bool held_awake, clock_at_most; /* as of any of its jobs */
 	bool npu_from_edges; /* some job had no exact npu_active, or no clock rate */
 	struct distribution times_ns[NUM_FRAME_TIMES];
 	uint64_t first_times_ns[NUM_FRAME_TIMES]; /* of the first frame */
 	struct distribution npu_cycles; /* of the frames whose jobs all had an exact npu_active */
-	struct frame slowest[SLOWEST_FRAMES]; /* worst first, with no @jobs */
+	struct distribution period_ns; /* from the start of one frame to that of the next */
+	uint64_t longest_period_start_ns;
+	struct frame slowest[SLOWEST_FRAMES]; /* worst first, with no @jobs or @parts */
 	size_t num_slowest;
 };
 
-/* The model's file name, or NULL. */
+static inline bool section_has_edges(const struct section *section)
+{
+	return section->source <= FRAMES_FROM_RUNTIME;
+}
+
+/* Something of it was counted in this period. */
+static inline bool section_has_run(const struct section *section)
+{
+	return section->frames || section->partial_frames || section->failed_frames ||
+	       section->suspended_frames || section->warmup_frames;
+}
+
+/* @model is one that was given to the analysis, or NULL. */
+static inline bool section_is_of(const struct section *section, const struct network *model)
+{
+	return model && section->origin == model;
+}
+
+/* The model's file name, else the name of the application's marks, or NULL. */
 const char *section_name(const struct section *section);
-/* False where a time cannot be seen, such as the CPU's before the first job without the runtime. */
+/* False where a time cannot be seen, such as the CPU's before the first job without edges. */
 bool section_knows(const struct section *section, enum frame_time time);
+/* Why its frames may really take longer than was measured, as the id of a note, or NULL. */
+const char *section_latency_is_bound(const struct section *section);
 /*
  * Its jobs could be of several models that the NPU shows alike, and their times
  * say that they are. Such a section has no mean, no median and no layers.
  */
 bool section_is_mixed(const struct section *section);
+
 /* In units of @unit_ns. Figures that are not known are NAN. */
 struct summary section_summarize(const struct section *section, enum frame_time time,
 				 double unit_ns);
+/* Gives @ns, which is a figure of this time in this section, its quality. */
+struct value section_value(const struct section *section, enum frame_time time, double ns);
+struct value section_median(const struct section *section, enum frame_time time);
+struct value section_p99(const struct section *section, enum frame_time time);
+/*
+ * Exact only if every frame is known to have met or missed the deadline. Otherwise it
+ * is a lower bound, or unknown in place of 0. It is unknown with no deadline, too.
+ */
+struct value section_missed_deadlines(const struct section *section);
+
 /* The share of all its frames' latency that went to @time, or NAN. */
 double section_share(const struct section *section, enum frame_time time);
 /* The same without the first of several frames, in which a runtime may still be setting up. */
 double section_steady_share(const struct section *section, enum frame_time time);
 /* The median time of the CPU after this many of the network's streams, or NAN. */
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
+/* The CPU operator that has this index in the model's file, or NULL. */
+const struct cpu_operator *section_find_operator(const struct section *section, uint32_t index);
+/* Its median time. That is unknown if it shares a step with other operators. */
+struct value section_operator_ns(const struct section *section, const struct cpu_operator *op);
 /* How often a frame runs one of the section's tracks, on average. */
 double section_runs_per_frame(const struct section *section, const struct track *track);
 /* Frames a second from its first frame to its last, or NAN. */
 double section_frame_rate(const struct section *section);
+
 /* It took over 1% longer than its section's median. */
 bool frame_is_late(const struct frame *frame);
 /* How many of its @max slowest frames are late. A mixed section has none. */
 size_t section_count_late(const struct section *section, size_t max);
-/* The part in which a frame most exceeds its section's median: NPU, queued, driver or CPU. */
+/* The part, from FRAME_NPU to FRAME_CPU, in which a frame most exceeds its section's median. */
 enum frame_time frame_main_delay(const struct frame *frame);
 /* Divides the range of latencies among at most @max bars, and returns their number. */
 size_t section_histogram(const struct section *section, struct histogram_bar *bars, size_t max);

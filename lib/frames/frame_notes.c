@@ -4,11 +4,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "sections.h"
+#include "array.h"
 #include "tracks.h"
+#include "units.h"
 
-/* A failure is kept in @failed, so that the rules below read as a list. */
-#define note(...) (failed |= text_list_add(notes, __VA_ARGS__) < 0)
+#define about_model(id, level, ...) note_add(notes, id, NOTE_MODEL, level, __VA_ARGS__)
+#define about_all(id, level, ...) note_add(notes, id, NOTE_MEASUREMENT, level, __VA_ARGS__)
 
 char *section_title(const struct section *section)
 {
@@ -16,13 +17,31 @@ char *section_title(const struct section *section)
 	const char *name = section_name(section);
 	char unnamed[32];
 
-	snprintf(unnamed, sizeof(unnamed), "Model %zu", section->index + 1);
+	if (section->source == FRAMES_FROM_MARKS && !section->num_tracks)
+		snprintf(unnamed, sizeof(unnamed), "Marked frames");
+	else
+		snprintf(unnamed, sizeof(unnamed), "Model %" PRIu64, section->serial + 1);
 	if (section->shared)
 		return text_format("%s in other processes", name ?: unnamed);
 	if (!process->pid)
 		return text_format("%s", name ?: unnamed);
 	return text_format("%s in %s (pid %" PRIu32 ")", name ?: unnamed,
 			   *process->comm ? process->comm : "a process", process->pid);
+}
+
+char *step_title(const struct section *section, const struct step *step)
+{
+	const struct cpu_operator *op;
+	char unnamed[32];
+
+	if (step->on_npu || !step->num_operators)
+		return text_format("%s", step->on_npu ? "NPU delegate" : "step");
+	op = section_find_operator(section, step->operators->index);
+	snprintf(unnamed, sizeof(unnamed), "operator %" PRIu32, step->operators->index);
+	if (step->num_operators == 1)
+		return text_format("%s", op ? op->type : unnamed);
+	return text_format("%s and %s", op ? op->type : unnamed,
+			   format_counted(step->num_operators - 1, "more operator").text);
 }
 
 /* Another section may be the one that really ran the model. */
@@ -40,81 +59,241 @@ static bool has_rival(const struct section *section, const struct frame_totals *
 	return guessed || (shared && !confirmed);
 }
 
-static int note_identity(const struct section *section, const struct frame_totals *totals,
-			 struct text_list *notes)
+/* Its streams may or may not be of one model. */
+static bool has_loose_streams(const struct section *section, const struct frame_totals *totals)
 {
-	bool failed = false;
-
-	if (section_is_mixed(section))
-		note("These jobs seem to be of several models, which cannot be told apart: their "
-		     "streams have the same length. So there is no mean, no median and no layer. "
-		     "Measure one model at a time.");
-	else if (has_rival(section, totals))
-		note("Other jobs had streams of the same length, and nothing shows whose commands "
-		     "they were. The frames are kept apart, but the model's name and layers may be "
-		     "wrong here. Start the application as COMMAND, or choose it with --pid.");
-	if (section->source == FRAMES_FROM_REPETITION && section->jobs_per_frame > 1)
-		note("With no model, the %zu jobs that always run in step are taken for one frame. "
-		     "To be sure, give --model.",
-		     section->jobs_per_frame);
-	return failed ? -ENOMEM : 0;
+	for (size_t i = 0; i < totals->num_sections && section->source == FRAMES_FROM_JOBS; i++)
+		if (totals->sections[i] != section && totals->sections[i]->source == FRAMES_FROM_JOBS &&
+		    totals->sections[i]->process.pid == section->process.pid)
+			return true;
+	return false;
 }
 
-static bool driver_outweighs_npu(const struct section *section)
+static void note_identity(const struct section *section, const struct frame_totals *totals,
+			  struct note_list *notes)
 {
-	return section_knows(section, FRAME_DRIVER) &&
-	       section_summarize(section, FRAME_DRIVER, 1).median >
-		       section_summarize(section, FRAME_NPU, 1).median;
+	if (section_is_mixed(section))
+		about_model("mixed", NOTE_PROBLEM,
+			    "These jobs seem to be of several models, which cannot be told apart: their "
+			    "streams have the same length. So there is no mean, no median and no layer. "
+			    "Measure one model at a time.");
+	else if (has_rival(section, totals))
+		about_model("doubtful_name", NOTE_PROBLEM,
+			    "Other jobs had streams of the same length, and nothing shows whose commands "
+			    "they were. The frames are kept apart, but the model's name and layers may be "
+			    "wrong here. Start the application as COMMAND, or choose it with --pid.");
+	if (has_loose_streams(section, totals))
+		about_model("loose_streams", NOTE_HINT,
+			    "With no model, each command stream is shown by itself. To join those of one "
+			    "model, give --model.");
+}
+
+static void note_latency(const struct section *section, struct note_list *notes)
+{
+	const char *reason = section_latency_is_bound(section);
+
+	if (!reason || !section->frames || section->workload != WORKLOAD_APPLICATION)
+		return;
+	if (section_has_edges(section))
+		about_model(reason, NOTE_HINT,
+			    "On this board, measuring keeps the NPU awake. After a pause, a frame may "
+			    "really take longer.");
+	else
+		about_model(reason, NOTE_HINT,
+			    "The start and the end of a frame were not seen, so its latency runs only "
+			    "from its first job to its last. For the whole latency, start the "
+			    "application as COMMAND. If it does not use TensorFlow Lite, also mark its "
+			    "frames with ethosu-marks.h.");
+}
+
+static void note_clock(const struct section *section, struct note_list *notes)
+{
+	if (section->frames && section->npu_from_edges && section->workload != WORKLOAD_LOG)
+		about_model("npu_from_edges", NOTE_DETAIL,
+			    "Where a job had no exact npu_active or no clock rate, its NPU time runs from "
+			    "its begin to its end.");
+	if (section->clock_at_most)
+		about_model("clock_at_most", NOTE_HINT,
+			    "These jobs are too short to show the NPU's clock rate, so the highest is "
+			    "assumed. For the exact NPU time, give --clock.");
+	if (section->overlong_jobs)
+		about_model("clock_too_low", NOTE_PROBLEM,
+			    "The clock rate is too low: check --clock. Jobs with more cycles than fit in "
+			    "their time: %" PRIu64 ". Their NPU time runs from begin to end, and other "
+			    "times that come from cycles are too long.",
+			    section->overlong_jobs);
+}
+
+static void note_left_out(const struct section *section, struct note_list *notes)
+{
+	if (section->warmup_frames)
+		about_model("warmup", NOTE_DETAIL, "Frames left out as warm-up: %" PRIu64 ".",
+			    section->warmup_frames);
+	if (section->failed_frames)
+		about_model("failed_frames", NOTE_PROBLEM,
+			    "Frames that failed, and are left out of the times: %" PRIu64 ".",
+			    section->failed_frames);
+	if (section->partial_frames)
+		about_model("partial_frames", NOTE_DETAIL,
+			    "Frames that were seen only in part, and are left out: %" PRIu64 ".",
+			    section->partial_frames);
+	if (section->suspended_frames)
+		about_model("suspended_frames", NOTE_HINT,
+			    "Frames during which the system was suspended, and which are left out: %" PRIu64
+			    ".",
+			    section->suspended_frames);
+	if (section->has_unseen_frames && section->deadline_ns)
+		about_model("unseen_frames", NOTE_PROBLEM,
+			    "The start or the end of some frames is missing, so they may have missed the "
+			    "deadline.");
+}
+
+void note_section(const struct section *section, const struct frame_totals *totals,
+		  struct note_list *notes)
+{
+	note_identity(section, totals, notes);
+	note_latency(section, notes);
+	note_clock(section, notes);
+	note_left_out(section, notes);
+}
+
+static void note_unfinished(const struct frame_totals *totals, struct note_list *notes)
+{
+	const struct process_name *process = &totals->unfinished_job.process;
+	struct quantity time = format_time((double)totals->unfinished_job_ns);
+	char job[PROCESS_NAME_SIZE + 32] = "A job";
+
+	if (process->pid)
+		snprintf(job, sizeof(job), "A job of %s (pid %" PRIu32 ")",
+			 *process->comm ? process->comm : "a process", process->pid);
+	if (totals->hung_jobs)
+		about_all("hung_job", NOTE_PROBLEM,
+			  "The NPU seems to be hung. %s had not ended after %s, which is far longer "
+			  "than usual. See dmesg on the board.",
+			  job, time.text);
+	else if (totals->unfinished_jobs)
+		about_all("unfinished_job", NOTE_DETAIL, "%s was still running at the end, after %s.",
+			  job, time.text);
+}
+
+void note_frame_totals(const struct frame_totals *totals, struct note_list *notes)
+{
+	const struct deadline *unused = frames_unused_deadline(totals);
+
+	note_unfinished(totals, notes);
+	if (unused)
+		about_all("unused_deadline", NOTE_PROBLEM,
+			  "There is a deadline for %s, but no model or mark of that name ran.",
+			  unused->model);
+	if (totals->interleaved_jobs)
+		about_all("interleaved", NOTE_PROBLEM,
+			  "Several processes seem to run one model at the same time, and this board does "
+			  "not name them. Their frames and their streams of equal length cannot be told "
+			  "apart, and are left out. Measure one process at a time.");
+	if (totals->stray_jobs)
+		about_all("stray_jobs", NOTE_DETAIL,
+			  "Jobs that are in no frame, as their stream is not known: %" PRIu64 ".",
+			  totals->stray_jobs);
+	if (totals->used_order)
+		about_all("by_order", NOTE_DETAIL,
+			  "Streams of equal length were told apart by the order in which they ran.");
+	if (totals->full)
+		about_all("too_many", NOTE_PROBLEM,
+			  "There were more than %d processes, %d models or %d streams. The later "
+			  "processes share a section for each model, and the rest is left out.",
+			  MAX_PROCESSES, MAX_SECTIONS, MAX_TRACKS);
+}
+
+static bool holds_for_all(const struct frame_totals *totals, const struct note_list *by_section,
+			  const struct note *note)
+{
+	for (size_t i = 0; i < totals->num_sections; i++) {
+		const struct note *same = note_find(&by_section[i], note->id);
+
+		if (section_has_run(totals->sections[i]) &&
+		    (!same || strcmp(same->text, note->text) != 0))
+			return false;
+	}
+	return true;
+}
+
+static void note_with_title(const struct section *section, const struct note *note,
+			    struct note_list *notes)
+{
+	char *title = section_title(section);
+
+	if (title)
+		about_model(note->id, note->level, "%s: %s", title, note->text);
+	notes->out_of_memory |= !title;
+	free(title);
+}
+
+void note_unused_models(const struct frame_totals *totals, struct note_list *notes)
+{
+	for (size_t i = 0; i < totals->num_named_models && totals->jobs; i++) {
+		const struct network *model = totals->named_models[i];
+		bool ran = false;
+
+		for (size_t j = 0; j < totals->num_sections; j++)
+			ran |= section_is_of(totals->sections[j], model);
+		if (!ran)
+			about_all("unused_model", NOTE_PROBLEM,
+				  "No job is known to be of %s, so nothing has its name.",
+				  model->model_name);
+	}
+}
+
+void frames_add_notes(const struct frame_totals *totals, struct note_list *notes)
+{
+	struct note_list by_section[MAX_SECTIONS] = { 0 };
+
+	for (size_t i = 0; i < totals->num_sections; i++)
+		if (section_has_run(totals->sections[i]))
+			note_section(totals->sections[i], totals, &by_section[i]);
+
+	for (size_t i = 0; i < totals->num_sections; i++) {
+		for (size_t j = 0; j < by_section[i].count; j++) {
+			const struct note *note = &by_section[i].items[j];
+
+			if (holds_for_all(totals, by_section, note))
+				about_model(note->id, note->level, "%s", note->text);
+			else
+				note_with_title(totals->sections[i], note, notes);
+		}
+	}
+	for (size_t i = 0; i < totals->num_sections; i++) {
+		notes->out_of_memory |= by_section[i].out_of_memory;
+		note_list_free(&by_section[i]);
+	}
+	note_frame_totals(totals, notes);
+	note_unused_models(totals, notes);
+}
+
+/* Until their users have moved. */
+
+static int as_lines(struct note_list *notes, struct text_list *lines)
+{
+	bool failed = notes->out_of_memory;
+
+	for (size_t i = 0; i < notes->count; i++)
+		failed |= text_list_add(lines, "%s", notes->items[i].text) < 0;
+	note_list_free(notes);
+	return failed ? -ENOMEM : 0;
 }
 
 int section_add_notes(const struct section *section, const struct frame_totals *totals,
-		      struct text_list *notes)
+		      struct text_list *lines)
 {
-	bool failed = note_identity(section, totals, notes);
+	struct note_list notes = { 0 };
 
-	if (section->frames && section->workload == WORKLOAD_APPLICATION &&
-	    section->source != FRAMES_FROM_RUNTIME)
-		note("The runtime's calls were not seen, so a frame runs from its first job to its "
-		     "last. CPU time before and after them is not in it.");
-	if (section->frames && section->npu_from_edges && section->workload != WORKLOAD_LOG)
-		note("Where a job had no exact npu_active or no clock rate, its NPU time runs from "
-		     "its begin to its end.");
-	if (driver_outweighs_npu(section))
-		note("The driver takes longer than the NPU. Each job costs time to send it and to get "
-		     "the reply, and under NXP's firmware that includes the firmware's own work. "
-		     "Faster layers do not shorten it, but fewer jobs in a frame do.");
-	if (section->overlong_jobs)
-		note("The clock rate is too low: check --clock. Jobs with more cycles than fit in "
-		     "their time: %" PRIu64
-		     ". Their NPU time runs from begin to end, and other times "
-		     "that come from cycles are too long.",
-		     section->overlong_jobs);
-	if (section->warmup_frames)
-		note("Frames left out as warm-up: %" PRIu64 ".", section->warmup_frames);
-	if (section->failed_frames)
-		note("Frames that failed, and are left out: %" PRIu64 ".", section->failed_frames);
-	if (section->partial_frames)
-		note("Frames that were seen only in part, and are left out: %" PRIu64 ".",
-		     section->partial_frames);
-	return failed ? -ENOMEM : 0;
+	note_section(section, totals, &notes);
+	return as_lines(&notes, lines);
 }
 
-int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *notes)
+int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *lines)
 {
-	bool failed = false;
+	struct note_list notes = { 0 };
 
-	if (totals->interleaved_jobs)
-		note("Several processes seem to run one model at the same time, and this board does "
-		     "not name them. Their frames and their streams of equal length cannot be told "
-		     "apart, and are left out. Measure one process at a time.");
-	if (totals->stray_jobs)
-		note("Jobs that are in no frame, as their stream is not known: %" PRIu64 ".",
-		     totals->stray_jobs);
-	if (totals->used_order)
-		note("Streams of equal length were told apart by the order in which they ran.");
-	if (totals->full)
-		note("There were more than %d processes, %d models or %d streams. The later "
-		     "processes share a section for each model, and the rest is left out.",
-		     MAX_PROCESSES, MAX_SECTIONS, MAX_TRACKS);
-	return failed ? -ENOMEM : 0;
+	note_frame_totals(totals, &notes);
+	return as_lines(&notes, lines);
 }

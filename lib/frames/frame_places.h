@@ -11,6 +11,7 @@ static inline const char *frame_place(enum frame_time time)
 		[FRAME_NPU] = "on the NPU",
 		[FRAME_QUEUED] = "in the queue",
 		[FRAME_DRIVER] = "in the driver",
+		[FRAME_WAKE] = "in waking the NPU",
 		[FRAME_CPU] = "on the CPU",
 	};
 

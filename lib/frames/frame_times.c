@@ -24,6 +24,7 @@ struct job_span job_span(const struct job *job, uint64_t from_ns, uint64_t frame
 	span.submit_ns = clamp(job->submit_ns ?: job->begin_ns, from_ns, frame_end_ns);
 	span.begin_ns = clamp(job->begin_ns, span.submit_ns, frame_end_ns);
 	span.end_ns = clamp(job->end_ns, span.begin_ns, frame_end_ns);
+	span.wake_ns = MIN(job->wake_ns, span.begin_ns - span.submit_ns);
 	return span;
 }
 
@@ -68,6 +69,16 @@ static bool has_every_job(const struct section *section, const struct frame *fra
 				   !(frame->jobs->flags & ETHOSU_MON_INFERENCE_APPROXIMATE));
 }
 
+static void note_what_is_known(struct section *section, const struct job *job)
+{
+	section->approximate |= job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
+	section->has_queue_times |= job->submit_ns != 0;
+	section->has_wake_times |= job->sees_waking;
+	section->held_awake |= job->held_awake;
+	section->clock_at_most |= job->clock_at_most && has_active_time(job);
+	section->npu_from_edges |= !has_active_time(job);
+}
+
 static int split_latency(struct section *section, struct frame *frame)
 {
 	uint64_t *times = frame->times_ns, now_ns = frame->start_ns;
@@ -78,18 +89,17 @@ static int split_latency(struct section *section, struct frame *frame)
 		struct job_span span = job_span(job, now_ns, end_ns);
 		uint64_t elapsed_ns = span.end_ns - span.begin_ns;
 		uint64_t active_ns = limit_to_job(section, job, npu_ns(job, span));
-		uint64_t cpu_ns = span.submit_ns - now_ns,
-			 queued_ns = span.begin_ns - span.submit_ns;
+		uint64_t cpu_ns = span.submit_ns - now_ns;
+		uint64_t queued_ns = span.begin_ns - span.submit_ns - span.wake_ns;
 
 		times[i ? FRAME_CPU_BETWEEN : FRAME_CPU_BEFORE] += cpu_ns;
 		times[FRAME_QUEUED] += queued_ns;
+		times[FRAME_WAKE] += span.wake_ns;
 		times[FRAME_NPU] += active_ns;
 		times[FRAME_DRIVER] += elapsed_ns - MIN(active_ns, elapsed_ns);
 		now_ns = span.end_ns;
 
-		section->approximate |= job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
-		section->has_queue_times |= job->submit_ns != 0;
-		section->npu_from_edges |= !has_active_time(job);
+		note_what_is_known(section, job);
 		if (has_every_job(section, frame) && job->track && job->track->section == section &&
 		    add_to_track(job->track, cpu_ns, queued_ns, active_ns))
 			return -ENOMEM;
@@ -112,6 +122,7 @@ static void find_cause_of_wait(struct frame *frame)
 		if (frame->jobs[i].behind_ns > longest_ns) {
 			longest_ns = frame->jobs[i].behind_ns;
 			frame->behind = frame->jobs[i].behind;
+			frame->behind_model = frame->jobs[i].behind_model;
 		}
 	}
 }
@@ -147,9 +158,10 @@ static void keep_if_slow(struct section *section, const struct frame *frame)
 		(section->num_slowest - place - 1) * sizeof(*slowest));
 	slowest[place] = *frame;
 	slowest[place].jobs = NULL;
+	slowest[place].parts = NULL;
 }
 
-int section_add_frame(struct section *section, struct frame *frame, uint64_t deadline_ns)
+int section_add_frame(struct section *section, struct frame *frame)
 {
 	uint64_t latency_ns = frame->times_ns[FRAME_LATENCY];
 
@@ -167,11 +179,16 @@ int section_add_frame(struct section *section, struct frame *frame, uint64_t dea
 	}
 	section->last_start_ns = frame->start_ns;
 	section->last_end_ns = frame->start_ns + latency_ns;
-	if (!section_knows(section, FRAME_LATENCY))
-		return 0;
-	section->missed_deadlines += deadline_ns && latency_ns > deadline_ns;
-	keep_if_slow(section, frame);
+	if (section_knows(section, FRAME_LATENCY))
+		keep_if_slow(section, frame);
 	return 0;
+}
+
+#define FIGURES_SIZE (sizeof(struct section) - offsetof(struct section, frames))
+
+static void *figures_of(struct section *section)
+{
+	return (char *)section + offsetof(struct section, frames);
 }
 
 void section_clear(struct section *section)
@@ -184,17 +201,24 @@ void section_clear(struct section *section)
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
 		distribution_clear(&section->times_ns[time]);
 	distribution_clear(&section->npu_cycles);
+	distribution_clear(&section->period_ns);
+	for (size_t i = 0; i < section->num_steps; i++)
+		distribution_clear(&section->steps[i].ns);
+	for (size_t i = 0; i < section->num_stages; i++)
+		distribution_clear(&section->stages[i].ns);
+	memset(figures_of(section), 0, FIGURES_SIZE);
+}
 
-	*section = (struct section){
-		.index = section->index,
-		.process = section->process,
-		.shared = section->shared,
-		.model = section->model,
-		.network = section->network,
-		.source = section->source,
-		.workload = section->workload,
-		.tracks = section->tracks,
-		.num_tracks = section->num_tracks,
-		.jobs_per_frame = section->jobs_per_frame,
-	};
+void section_move_figures(struct section *to, struct section *from)
+{
+	memcpy(figures_of(to), figures_of(from), FIGURES_SIZE);
+	memset(figures_of(from), 0, FIGURES_SIZE);
+	for (size_t i = 0; i < to->num_slowest; i++)
+		to->slowest[i].section = to;
+	to->jobs_per_frame = from->jobs_per_frame;
+	to->stages = from->stages;
+	to->num_stages = from->num_stages;
+	from->stages = NULL;
+	from->num_stages = 0;
+	section_clear(from);
 }

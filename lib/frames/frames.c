@@ -4,64 +4,99 @@
 #include <errno.h>
 
 #include "array.h"
-#include "repetition.h"
-#include "runtime_frames.h"
+#include "counting.h"
+#include "edge_frames.h"
+#include "event_queue.h"
+#include "job_frames.h"
+#include "jobs.h"
+#include "submissions.h"
 #include "tracks.h"
+#include "units.h"
 
-#define RECENT_JOBS 64
-/* Jobs of no known model wait until one has run this often, or there are this many. */
-#define RUNS_TO_LEARN 32
-#define MAX_HELD_JOBS 16384
-#define MIN_RUNS 3
-
-struct recent_job {
-	struct process_name process;
-	uint64_t begin_ns, end_ns;
-};
+/* A job is hung once it has taken this many times as long as any of its process did. */
+#define HUNG_RATIO 10
+/* A busy system can delay any job, but hardly for this long. */
+#define MIN_HUNG_NS (100 * NS_PER_MS)
+/* With no job to compare it with. A large model on a small NPU can take a second. */
+#define FIRST_JOB_HUNG_NS (2 * NS_PER_S)
 
 struct frames {
-	struct sections sections;
+	struct jobs jobs;
+	struct event_queue queue;
+	struct submissions submissions;
 	struct tracks *tracks;
-	struct runtime_frames runtime;
+	struct sections sections;
+	struct edge_frames edges;
 
-	struct recent_job recent[RECENT_JOBS];
-	size_t num_recent;
-
-	/* One with no track marks a loss, unless it failed. */
-	struct job *held;
-	size_t num_held;
+	bool has_job; /* the last END gave one */
+	bool past_warmup;
+	uint64_t lost_jobs;
+	uint64_t last_record_ns; /* of the monitor, apart from its samples */
+	uint64_t last_sample_ns, last_event_ns;
 };
 
-struct frames *frames_new(const struct frame_options *options, uint64_t start_ns)
+static enum workload workload_of(const struct recording_source *source)
+{
+	if (source->flags & SOURCE_QREAD_LOG)
+		return WORKLOAD_LOG;
+	return source->flags & SOURCE_OWN_WORKLOAD ? WORKLOAD_PROFILER : WORKLOAD_APPLICATION;
+}
+
+static void start_sections(struct sections *sections, const struct recording_source *source,
+			   const struct frame_options *options)
+{
+	struct frame_totals *totals = &sections->totals;
+
+	sections->options = *options;
+	sections->product = source->product;
+	sections->workload = workload_of(source);
+	sections->mesa_compiles = !source->owner || !strcmp(source->owner, "mainline");
+	processes_init(&sections->processes,
+		       source->flags & (SOURCE_OWN_WORKLOAD | SOURCE_HAS_COMMAND));
+
+	totals->pid = options->pid ?: source->pid;
+	totals->warmup = source->warmup;
+	totals->start_ns = source->start_ns;
+	totals->deadlines = options->deadlines;
+	totals->num_deadlines = options->num_deadlines;
+	for (size_t i = 0; i < options->num_deadlines; i++)
+		if (!options->deadlines[i].model)
+			totals->deadline_ns = options->deadlines[i].ns;
+}
+
+struct frames *frames_start(const struct recording_source *source, int active_event,
+			    const struct frame_options *options)
 {
 	struct frames *frames = array_new(1, sizeof(*frames));
+	int ret;
 
 	if (!frames)
 		return NULL;
-	frames->sections = (struct sections){
-		.options = *options,
-		.totals = { .deadline_ns = options->deadline_ns, .start_ns = start_ns },
-	};
-	processes_init(&frames->sections.processes);
-	frames->tracks = tracks_new(&frames->sections.processes, options->saw_start);
-	frames->runtime.sections = &frames->sections;
-	frames->held = malloc(MAX_HELD_JOBS * sizeof(*frames->held));
-	if (!frames->tracks || !frames->held) {
-		frames_free(frames);
-		return NULL;
-	}
-	return frames;
+	frames->jobs.source_flags = source->flags;
+	frames->jobs.active_event = active_event;
+	frames->jobs.clock_hz = options->clock_hz;
+	frames->edges.sections = &frames->sections;
+	start_sections(&frames->sections, source, options);
+	frames->tracks = tracks_new(&frames->sections.processes);
+
+	ret = frames->tracks ? 0 : -ENOMEM;
+	for (size_t i = 0; i < options->num_models && !ret; i++)
+		ret = processes_give_model(&frames->sections.processes, &options->models[i]);
+	if (!ret)
+		return frames;
+	frames_free(frames);
+	return NULL;
 }
 
 void frames_free(struct frames *frames)
 {
 	if (!frames)
 		return;
-	runtime_frames_free(&frames->runtime);
+	free(frames->queue.ring);
+	edge_frames_free(&frames->edges);
 	sections_free(&frames->sections);
 	tracks_free(frames->tracks);
 	processes_free(&frames->sections.processes);
-	free(frames->held);
 	free(frames);
 }
 
@@ -70,245 +105,337 @@ const struct frame_totals *frames_totals(const struct frames *frames)
 	return &frames->sections.totals;
 }
 
-int frames_add_model(struct frames *frames, const struct network *model)
+const struct job *frames_last_job(const struct frames *frames)
 {
-	return processes_add_model(&frames->sections.processes, model);
-}
-
-int frames_set_captured(struct frames *frames, const struct network *captured)
-{
-	return processes_set_captured(&frames->sections.processes, captured);
+	return frames->has_job ? &frames->jobs.job : NULL;
 }
 
 static bool is_wanted(const struct frames *frames, uint32_t pid)
 {
-	return !frames->sections.options.pid || frames->sections.options.pid == pid;
+	return !frames->sections.totals.pid || frames->sections.totals.pid == pid;
 }
 
-int frames_add_app_event(struct frames *frames, const struct app_event *event)
+static int apply_events(struct frames *frames, size_t count)
 {
-	switch (event->type) {
-	case APP_FRAME_BEGIN:
-	case APP_FRAME_END:
-	case APP_FRAME_FAILED:
-		if (!is_wanted(frames, event->pid))
-			return 0;
-		return runtime_frames_add_edge(&frames->runtime, event);
-	case APP_STREAM_USE:
-	case APP_MODEL_USE:
-		return processes_add_use(&frames->sections.processes, event);
-	default:
-		return 0;
+	while (count--) {
+		const struct app_event *event = event_queue_take(&frames->queue);
+
+		if (event->type == APP_JOB_SUBMIT)
+			submissions_add(&frames->submissions, event,
+					&frames->sections.processes.known);
+		else if ((!event->pid || is_wanted(frames, event->pid)) &&
+			 edge_frames_add_event(&frames->edges, event))
+			return -ENOMEM;
 	}
-}
-
-static void find_wait(const struct frames *frames, struct job *job)
-{
-	size_t count = MIN(frames->num_recent, RECENT_JOBS);
-
-	for (size_t age = 1; age <= count && job->submit_ns; age++) {
-		const struct recent_job *other =
-			&frames->recent[(frames->num_recent - age) % RECENT_JOBS];
-		uint64_t from_ns = MAX(other->begin_ns, job->submit_ns);
-
-		if (other->end_ns <= from_ns)
-			return;
-		if (other->process.pid != job->process.pid && other->process.pid &&
-		    other->end_ns - from_ns > job->behind_ns) {
-			job->behind = other->process;
-			job->behind_ns = other->end_ns - from_ns;
-		}
-	}
-}
-
-static const struct job *first_held_job(const struct frames *frames, const struct track *track)
-{
-	const struct job *job = frames->held;
-
-	while (job->track != track)
-		job++;
-	return job;
-}
-
-/* Makes a section for each model that has run @min_runs times among the held jobs. */
-static int learn_models(struct frames *frames, size_t min_runs)
-{
-	struct sections *sections = &frames->sections;
-	const struct repetition_search search = {
-		.jobs = frames->held,
-		.num_jobs = frames->num_held,
-		.num_tracks = tracks_summary(frames->tracks)->count,
-		.min_runs = min_runs,
-		.start_ns = sections->totals.start_ns,
-		.saw_start = sections->options.saw_start,
-	};
-
-	for (;;) {
-		struct track **pattern;
-		int ret = find_repetition(&search, &pattern);
-
-		if (ret <= 0) {
-			free(pattern);
-			return ret;
-		}
-		ret = sections_add_pattern(sections, pattern, ret,
-					   &first_held_job(frames, pattern[0])->process);
-		if (ret)
-			return ret == -ENOSPC ? 0 : ret;
-	}
-}
-
-static bool process_is_held(const struct frames *frames, uint32_t pid)
-{
-	for (size_t i = frames->num_held; i--;)
-		if (frames->held[i].track && frames->held[i].process.pid == pid)
-			return true;
-	return false;
-}
-
-/* With @for_good, a job that still has no section is given up. */
-static int release_held(struct frames *frames, bool for_good)
-{
-	struct sections *sections = &frames->sections;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < frames->num_held; i++) {
-		const struct job *job = &frames->held[i];
-
-		if (job->flags & ETHOSU_MON_INFERENCE_FAILED) {
-			sections_add_failure(sections, job);
-		} else if (!job->track) {
-			sections_add_loss(sections);
-		} else if (job->track->section) {
-			if (sections_add_job(sections, job))
-				return -ENOMEM;
-		} else if (for_good) {
-			sections->totals.stray_jobs++;
-		} else {
-			frames->held[kept++] = *job;
-		}
-	}
-	frames->num_held = kept;
 	return 0;
 }
 
-static int settle(struct frames *frames, bool for_good)
+static int apply_events_until(struct frames *frames, uint64_t time_ns)
 {
-	if (!frames->num_held)
-		return 0;
-	for (size_t min_runs = MIN_RUNS; min_runs >= (for_good ? 1 : MIN_RUNS); min_runs--)
-		if (learn_models(frames, min_runs))
-			return -ENOMEM;
-	return release_held(frames, for_good);
+	return apply_events(frames, event_queue_count_until(&frames->queue, time_ns));
 }
 
-static int hold(struct frames *frames, const struct job *job)
+static int add_app_event(struct frames *frames, const struct app_event *event)
 {
-	frames->held[frames->num_held++] = *job;
-	if (frames->num_held == MAX_HELD_JOBS)
-		return settle(frames, true);
-	return job->track && job->track->jobs == RUNS_TO_LEARN ? settle(frames, false) : 0;
+	if (event->type == APP_STREAM_USE || event->type == APP_MODEL_USE)
+		return processes_add_use(&frames->sections.processes, event);
+	frames->last_event_ns = MAX(frames->last_event_ns, event->time_ns);
+	if (frames->queue.count == MAX_WAITING_EVENTS && apply_events(frames, 1))
+		return -ENOMEM;
+	return event_queue_add(&frames->queue, event);
 }
 
+static void lose_jobs(struct frames *frames)
+{
+	frames->jobs.in_job = false;
+	frames->submissions.count = 0;
+	processes_add_loss(&frames->sections.processes);
+	job_frames_add_loss(&frames->sections);
+	edge_frames_add_loss(&frames->edges);
+}
+
+/* What is missing may be jobs, or the events that follow those which wait. */
+static int add_damage(struct frames *frames)
+{
+	const struct app_event loss = { .type = APP_EVENTS_LOST, .time_ns = frames->last_event_ns };
+
+	lose_jobs(frames);
+	return add_app_event(frames, &loss);
+}
+
+static void resume(struct frames *frames, uint64_t time_ns)
+{
+	frames->sections.processes.saw_start = false;
+	frames->sections.totals.warmup = 0;
+	frames->sections.totals.start_ns = time_ns;
+	edge_frames_add_loss(&frames->edges);
+}
+
+/* Adds what the application says of the job. */
+static int explain_job(struct frames *frames, struct job *job)
+{
+	if (apply_events(frames, event_queue_count_before(&frames->queue, job)))
+		return -ENOMEM;
+	frames->edges.after_loss = false;
+	submissions_explain(&frames->submissions, job, jobs_idle_since(&frames->jobs));
+	if (!job->process.pid)
+		edge_frames_name_process(&frames->edges, job);
+	processes_name_job(&frames->sections.processes, job);
+	return 0;
+}
+
+static int identify(struct frames *frames, struct job *job)
+{
+	struct sections *sections = &frames->sections;
+	const struct tracks_summary *summary = tracks_summary(frames->tracks);
+
+	if (tracks_identify(frames->tracks, job) ||
+	    (job->track && sections_place_compiled(sections, job)))
+		return -ENOMEM;
+	sections->totals.used_order = summary->used_order;
+	sections->totals.full |= summary->full || sections->processes.full;
+	sections->totals.interleaved_jobs += job->interleaved;
+	return 0;
+}
+
+/* A job that failed stopped anywhere in its stream, so its length says nothing. */
 static int add_failed_job(struct frames *frames, struct job *job)
 {
-	struct running_frame *running = runtime_frames_find(&frames->runtime, job);
+	struct sections *sections = &frames->sections;
+	uint32_t length = known_streams_length(&sections->processes.known, job->stream_id);
+	int ret;
 
-	frames->sections.totals.failed_jobs++;
-	processes_add_loss(&frames->sections.processes);
-	if (running)
-		return open_frame_add_job(&running->frame, job);
-	if (process_is_held(frames, job->process.pid))
-		return hold(frames, job);
-	sections_add_failure(&frames->sections, job);
-	return 0;
+	sections->totals.failed_jobs++;
+	job->length = length ?: job->length;
+	if (length && identify(frames, job))
+		return -ENOMEM;
+	processes_add_loss(&sections->processes);
+	ret = edge_frames_add_job(&frames->edges, job);
+	if (!ret)
+		ret = job_frames_add_failure(sections, job);
+	/* Its counts are no part of its stream's. */
+	job->track = NULL;
+	return MIN(ret, 0);
 }
 
 static int add_good_job(struct frames *frames, struct job *job)
 {
 	struct sections *sections = &frames->sections;
-	const struct tracks_summary *summary = tracks_summary(frames->tracks);
-	struct running_frame *running;
+	int ret = identify(frames, job) ?: edge_frames_add_job(&frames->edges, job);
 
-	if (tracks_identify(frames->tracks, job) ||
-	    (job->track && sections_place_track(sections, job)))
+	if (ret)
+		return MIN(ret, 0);
+	/* Its frame is not known yet, so each run of its stream is taken for one. */
+	job->left_out = job->track && job->track->jobs <= sections->totals.warmup;
+	if (job->track && !job->track->section && sections_place_alone(sections, job))
 		return -ENOMEM;
-	sections->totals.used_order = summary->used_order;
-	sections->totals.full |= summary->full || sections->processes.full;
-	sections->totals.interleaved_jobs += job->interleaved;
-
-	running = runtime_frames_find(&frames->runtime, job);
-	if (running) {
-		if (open_frame_add_job(&running->frame, job))
-			return -ENOMEM;
-		job->left_out = job->track &&
-				sections_is_warmup(sections, &running->edges, &running->frame);
-		return 0;
-	}
-
-	/* Its frame may not be known yet, so each run of its stream is taken for one. */
-	job->left_out = job->track && job->track->jobs <= sections->options.warmup;
 	if (job->track && job->track->section)
-		return sections_add_job(sections, job);
-	if (job->track && sections->totals.num_sections < MAX_SECTIONS)
-		return hold(frames, job);
+		return job_frames_add(sections, job);
 	sections->totals.stray_jobs++;
 	return 0;
 }
 
-int frames_add_job(struct frames *frames, struct job *job)
+static int add_job(struct frames *frames, struct job *job)
 {
-	if (runtime_frames_reach_job(&frames->runtime, job))
-		return -ENOMEM;
-	find_wait(frames, job);
-	frames->recent[frames->num_recent++ % RECENT_JOBS] =
-		(struct recent_job){ job->process, job->begin_ns, job->end_ns };
+	struct frame_totals *totals = &frames->sections.totals;
+	int ret = explain_job(frames, job);
 
+	jobs_find_wait(&frames->jobs, job);
 	job->left_out = !is_wanted(frames, job->process.pid);
-	if (job->left_out)
-		return 0;
-	return job->flags & ETHOSU_MON_INFERENCE_FAILED ? add_failed_job(frames, job) :
-							  add_good_job(frames, job);
+	if (!ret && !job->left_out)
+		ret = job->flags & ETHOSU_MON_INFERENCE_FAILED ? add_failed_job(frames, job) :
+								 add_good_job(frames, job);
+	jobs_remember(&frames->jobs, job);
+	totals->jobs++;
+	totals->left_out_jobs += job->left_out;
+	return ret;
 }
 
-int frames_add_loss(struct frames *frames)
+static int end_job(struct frames *frames, const struct record *record)
 {
-	processes_add_loss(&frames->sections.processes);
-	sections_add_loss(&frames->sections);
-	if (frames->num_held && hold(frames, &(struct job){ 0 }))
+	struct job *job = &frames->jobs.job;
+	bool is_early;
+
+	frames->has_job = false;
+	if (!frames->jobs.in_job)
+		return 0;
+	/* It began before the measurement. That matters only if it went wrong. */
+	is_early = record->monitor->inference->flags & ETHOSU_MON_INFERENCE_EARLY;
+	if (!jobs_end(&frames->jobs, record) ||
+	    (is_early && !(job->flags & ETHOSU_MON_INFERENCE_FAILED))) {
+		lose_jobs(frames);
+		return 0;
+	}
+	frames->has_job = true;
+	if (add_job(frames, job))
 		return -ENOMEM;
-	return runtime_frames_add_loss(&frames->runtime);
+
+	frames->past_warmup |= job->track && !job->left_out;
+	if (!frames->past_warmup && job->track)
+		frames->sections.totals.warmup_gaps = record->status->gaps;
+	return 0;
+}
+
+static bool is_hung(struct frames *frames, const struct job *job, uint64_t running_ns)
+{
+	uint64_t usual_ns = processes_find(&frames->sections.processes, job->process.pid)->longest_job_ns;
+
+	return running_ns > (usual_ns ? MAX(HUNG_RATIO * usual_ns, MIN_HUNG_NS) : FIRST_JOB_HUNG_NS);
+}
+
+static void judge_running_job(struct frames *frames, uint64_t now_ns)
+{
+	struct frame_totals *totals = &frames->sections.totals;
+	const struct job *job = &frames->jobs.job;
+	uint64_t since_ns = MAX(job->begin_ns, frames->sections.sleep_end_ns);
+
+	totals->unfinished_jobs = frames->jobs.in_job;
+	totals->unfinished_job = frames->jobs.in_job ? *job : (struct job){ 0 };
+	totals->unfinished_job_ns = frames->jobs.in_job ? now_ns - MIN(since_ns, now_ns) : 0;
+	totals->hung_jobs = frames->jobs.in_job && is_hung(frames, job, totals->unfinished_job_ns);
+}
+
+static int sum_up(struct frames *frames)
+{
+	struct frame_totals *totals = &frames->sections.totals;
+
+	sections_rename(&frames->sections);
+	count_deadlines(&frames->sections);
+	return processes_list_named(&frames->sections.processes,
+				    frames->sections.workload == WORKLOAD_PROFILER,
+				    &totals->named_models, &totals->num_named_models);
 }
 
 int frames_advance(struct frames *frames, uint64_t now_ns)
 {
-	if (runtime_frames_advance(&frames->runtime, now_ns))
+	/* A frame may have ended, and still wait for the END of its last job. */
+	if (apply_events_until(frames, frames->jobs.in_job ? frames->jobs.job.begin_ns : now_ns))
 		return -ENOMEM;
-	return settle(frames, false);
+	judge_running_job(frames, now_ns);
+	return sum_up(frames);
 }
 
-void frames_set_stop(struct frames *frames, uint64_t stop_ns, const struct job *running)
+/* Up to when the jobs are all there. Unless COMMAND ended by itself, it may have gone on. */
+static uint64_t find_end_of_jobs(const struct frames *frames, const struct recording_ending *ending)
 {
-	frames->sections.stop_ns = stop_ns;
-	if (running && is_wanted(frames, running->process.pid))
-		sections_add_unfinished(&frames->sections, running->submit_ns ?: running->begin_ns,
-					stop_ns);
+	bool saw_end = !ending->cut_off &&
+		       (ending->how == ENDING_EXITED || ending->how == ENDING_SIGNALLED);
+
+	if (frames->jobs.in_job)
+		return frames->jobs.job.begin_ns;
+	return saw_end || !frames->jobs.ended ? UINT64_MAX : frames->last_record_ns;
 }
 
-int frames_finish(struct frames *frames, uint64_t end_ns)
+static int finish(struct frames *frames, uint64_t end_of_jobs_ns, uint64_t stop_ns)
 {
-	if (runtime_frames_advance(&frames->runtime, end_ns) ||
-	    runtime_frames_finish(&frames->runtime) || settle(frames, true))
+	const struct frame_totals *totals = &frames->sections.totals;
+	struct job *running = frames->jobs.in_job ? &frames->jobs.job : NULL;
+
+	if (apply_events_until(frames, end_of_jobs_ns))
 		return -ENOMEM;
-	return sections_finish(&frames->sections);
+	if (running && !running->process.pid) {
+		running->flags = ETHOSU_MON_INFERENCE_UNSEPARATED;
+		edge_frames_name_process(&frames->edges, running);
+	}
+	/* The last sample shows how long the job was watched, as the end may come much later. */
+	judge_running_job(frames, running && frames->last_sample_ns > running->begin_ns ?
+					  frames->last_sample_ns :
+					  stop_ns);
+	if (running && (!is_wanted(frames, running->process.pid) ||
+			edge_frames_add_running_job(&frames->edges, running, totals->hung_jobs)))
+		running = NULL;
+
+	edge_frames_end_jobs(&frames->edges);
+	if (apply_events_until(frames, UINT64_MAX) ||
+	    edge_frames_finish(&frames->edges, MAX(stop_ns, frames->last_event_ns)) ||
+	    job_frames_finish(&frames->sections, stop_ns, running, totals->hung_jobs))
+		return -ENOMEM;
+	return sum_up(frames);
 }
 
-void frames_end_warmup(struct frames *frames, uint64_t now_ns)
+static int stop(struct frames *frames, const struct recording_ending *ending)
 {
-	frames->sections.warmup_end_ns = now_ns;
+	uint64_t stop_ns = MAX(frames->last_record_ns, frames->last_sample_ns);
+
+	if (!ending->cut_off)
+		stop_ns = MAX(stop_ns, ending->stop_ns);
+	return finish(frames, find_end_of_jobs(frames, ending), stop_ns);
+}
+
+static int add_monitor_record(struct frames *frames, const struct record *record)
+{
+	const struct ethosu_mon_record *monitor = record->monitor;
+
+	frames->last_record_ns = monitor->time_ns;
+	if (record->status->lost_inferences != frames->lost_jobs ||
+	    (record->kind == RECORD_BEGIN && frames->jobs.in_job))
+		lose_jobs(frames);
+	frames->lost_jobs = record->status->lost_inferences;
+
+	if (record->kind == RECORD_BEGIN)
+		jobs_begin(&frames->jobs, record);
+	if (record->kind == RECORD_GAP && monitor->gap_cause == ETHOSU_MON_GAP_SLEEP) {
+		frames->sections.sleep_start_ns = monitor->gap_since_ns;
+		frames->sections.sleep_end_ns = monitor->time_ns;
+	}
+	return record->kind == RECORD_END ? end_job(frames, record) : 0;
+}
+
+int frames_add(struct frames *frames, const struct record *record)
+{
+	switch (record->kind) {
+	case RECORD_SAMPLE:
+		frames->last_sample_ns = record->monitor->time_ns;
+		return 0;
+	case RECORD_MODEL:
+		return processes_add_model(&frames->sections.processes, record->network);
+	case RECORD_STREAM:
+		return processes_set_captured(&frames->sections.processes, record->network);
+	case RECORD_APP:
+		return add_app_event(frames, record->app);
+	case RECORD_NOTE:
+		return 0;
+	case RECORD_STOP:
+		return stop(frames, record->ending);
+	case RECORD_DAMAGE:
+		return add_damage(frames);
+	case RECORD_RESUME:
+		resume(frames, record->monitor->time_ns);
+		return 0;
+	default:
+		return add_monitor_record(frames, record);
+	}
+}
+
+static bool is_short_of_room(const struct frames *frames)
+{
+	return frames->sections.processes.count > MAX_PROCESSES / 2 ||
+	       frames->sections.totals.num_sections > MAX_SECTIONS / 2 ||
+	       tracks_summary(frames->tracks)->count > MAX_TRACKS / 2;
+}
+
+static void forget_exited_processes(struct frames *frames)
+{
+	struct sections *sections = &frames->sections;
+	struct processes *processes = &sections->processes;
+
+	for (size_t i = processes->count; i--;) {
+		uint32_t pid = processes->items[i].pid;
+
+		if (!is_one_process(&processes->items[i]) || !sections->options.has_exited(pid))
+			continue;
+		edge_frames_forget_process(&frames->edges, pid);
+		sections_forget_process(sections, pid);
+		tracks_forget_process(frames->tracks, pid);
+		processes_forget(processes, pid);
+		sections->totals.full = false;
+		frames->has_job = false;
+	}
 }
 
 void frames_restart(struct frames *frames)
 {
 	sections_restart(&frames->sections);
+	if (frames->sections.options.has_exited && is_short_of_room(frames))
+		forget_exited_processes(frames);
 }

@@ -3,22 +3,12 @@
 #ifndef LIB_FRAMES_JOB_READER_H
 #define LIB_FRAMES_JOB_READER_H
 
-#include "frames.h"
+#include "models.h"
 #include "recording/reader.h"
-
-/* All are optional. */
-struct job_reader_options {
-	const struct network *model; /* it takes the place of the same model in the recording */
-	uint64_t clock_hz;
-	uint32_t pid;
-	uint64_t deadline_ns;
-	void (*on_frame)(const struct frame *frame, void *data);
-	void *data;
-};
 
 struct job_reader {
 	struct recording *recording;
-	struct job_reader_options options;
+	struct frame_options options;
 	struct frames *frames;
 	int active_event; /* the position of npu_active, or -1 */
 
@@ -28,27 +18,17 @@ struct job_reader {
 	uint64_t begin_values[RECORDING_MAX_COUNTING];
 	struct job job; /* whole after its END */
 
-	uint64_t jobs, unfinished_jobs;
+	uint64_t jobs;
 	uint64_t warmup_gaps; /* gaps before the first job that counts */
-	bool model_was_opened
-		[RECORDING_MAX_MODELS]; /* by a process, and not only named by the user */
-
-	/* Private. */
-	size_t num_models, num_captured;
-	uint64_t lost_jobs;
-	bool past_warmup;
-	struct process_name first_of_name[8];
 };
 
 /* @recording has just been opened. Always close the reader. */
 int job_reader_open(struct job_reader *reader, struct recording *recording,
-		    const struct job_reader_options *options, struct ethosu_mon_error *error);
+		    const struct frame_options *options, struct ethosu_mon_error *error);
 /* As recording_next(), but with no END that lacks its BEGIN. The frames are finished at the end. */
 int job_reader_next(struct job_reader *reader, struct ethosu_mon_error *error);
 /* At an END, the job's count of its event number @slot, or -1 if that is not exact. */
 double job_reader_count(const struct job_reader *reader, size_t slot);
 void job_reader_close(struct job_reader *reader);
-
-bool is_same_model(const struct network *a, const struct network *b);
 
 #endif /* LIB_FRAMES_JOB_READER_H */

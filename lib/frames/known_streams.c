@@ -6,6 +6,11 @@
 #include "array.h"
 #include "recording/app_event.h"
 
+struct known_length {
+	uint64_t id;
+	uint32_t length;
+};
+
 size_t longest_stream(const struct network *network)
 {
 	size_t longest = 0;
@@ -49,6 +54,35 @@ static size_t find_original(const struct known_streams *known, uint32_t length, 
 	return known->count;
 }
 
+/* The position of the first whose id is not below @id. */
+static size_t find_id(const struct known_streams *known, uint64_t id)
+{
+	size_t first = 0, count = known->count;
+
+	for (; count > 1; count -= count / 2)
+		first += known->by_id[first + count / 2 - 1].id < id ? count / 2 : 0;
+	return first + (count && known->by_id[first].id < id);
+}
+
+uint32_t known_streams_length(const struct known_streams *known, uint64_t id)
+{
+	size_t place = find_id(known, id);
+
+	return place < known->count && known->by_id[place].id == id ? known->by_id[place].length : 0;
+}
+
+static bool add_id(struct known_streams *known, uint64_t id, uint32_t length)
+{
+	size_t place = find_id(known, id);
+
+	if (!array_make_room(known->by_id, known->count))
+		return false;
+	memmove(&known->by_id[place + 1], &known->by_id[place],
+		(known->count - place) * sizeof(*known->by_id));
+	known->by_id[place] = (struct known_length){ id, length };
+	return true;
+}
+
 int known_streams_add(struct known_streams *known, const struct network *network, size_t first,
 		      size_t model)
 {
@@ -61,7 +95,7 @@ int known_streams_add(struct known_streams *known, const struct network *network
 		uint64_t id = stream_id(commands, stream->size);
 		size_t original = find_original(known, stream->size, id);
 
-		if (!array_make_room(known->items, known->count))
+		if (!array_make_room(known->items, known->count) || !add_id(known, id, stream->size))
 			return -ENOMEM;
 		memmove(&known->items[place + 1], &known->items[place],
 			(known->count - place) * sizeof(*known->items));
@@ -82,4 +116,5 @@ int known_streams_add(struct known_streams *known, const struct network *network
 void known_streams_free(struct known_streams *known)
 {
 	free(known->items);
+	free(known->by_id);
 }

@@ -22,6 +22,7 @@ struct known_stream {
 struct known_streams {
 	struct known_stream *items;
 	size_t count;
+	struct known_length *by_id; /* the same, in order of id */
 };
 
 /* The known streams of one length. */
@@ -35,6 +36,8 @@ int known_streams_add(struct known_streams *known, const struct network *network
 /* The position of the first that is at least this long, or @count. */
 size_t known_streams_from(const struct known_streams *known, uint64_t length);
 struct equals find_equals(const struct known_streams *known, uint32_t length);
+/* The length of the stream with this stream_id(), or 0 if there is none. */
+uint32_t known_streams_length(const struct known_streams *known, uint64_t id);
 void known_streams_free(struct known_streams *known);
 
 size_t longest_stream(const struct network *network);

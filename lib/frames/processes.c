@@ -4,25 +4,42 @@
 #include <errno.h>
 
 #include "array.h"
+#include "models.h"
 
 #define MAX_USES NETWORK_MAX_STREAMS
 
-void processes_init(struct processes *processes)
+void processes_init(struct processes *processes, bool saw_start)
 {
-	*processes = (struct processes){ .items[1].pid = SHARED_PID, .count = 2 };
+	*processes = (struct processes){ .items[1].pid = SHARED_PID, .count = 2, .saw_start = saw_start };
 	processes->latest = processes->items;
+}
+
+static void free_process(struct process *process)
+{
+	free(process->uses);
+	free(process->uses_by_id);
+	free(process->models);
+	free(process->relations);
 }
 
 void processes_free(struct processes *processes)
 {
-	for (size_t i = 0; i < processes->count; i++) {
-		free(processes->items[i].uses);
-		free(processes->items[i].uses_by_id);
-		free(processes->items[i].models);
-		free(processes->items[i].relations);
-	}
+	for (size_t i = 0; i < processes->count; i++)
+		free_process(&processes->items[i]);
 	known_streams_free(&processes->known);
 	free(processes->models);
+	free(processes->numbered);
+}
+
+void processes_forget(struct processes *processes, uint32_t pid)
+{
+	struct process *process = processes_find(processes, pid);
+
+	free_process(process);
+	*process = processes->items[--processes->count];
+	processes->items[processes->count] = (struct process){ 0 };
+	processes->latest = processes->items;
+	processes->full = false;
 }
 
 struct process *processes_find(struct processes *processes, uint32_t pid)
@@ -44,13 +61,85 @@ struct process *processes_find(struct processes *processes, uint32_t pid)
 	return process;
 }
 
-int processes_add_model(struct processes *processes, const struct network *model)
+static int add_entry(struct processes *processes, const struct network *model, bool is_given)
 {
 	if (!array_make_room(processes->models, processes->num_models))
 		return -ENOMEM;
-	processes->models[processes->num_models] = (struct model_entry){ .network = model };
+	processes->models[processes->num_models] =
+		(struct model_entry){ .network = model, .is_given = is_given };
 	processes->knowledge++;
 	return known_streams_add(&processes->known, model, 0, processes->num_models++);
+}
+
+/* Its place among the models, or their number if the same model was not given. */
+static size_t find_given(const struct processes *processes, const struct network *model)
+{
+	size_t i = 0;
+
+	for (; i < processes->num_models; i++)
+		if (processes->models[i].is_given && !processes->models[i].is_replaced &&
+		    is_same_model(processes->models[i].network, model))
+			break;
+	return i;
+}
+
+int processes_give_model(struct processes *processes, const struct network *model)
+{
+	return find_given(processes, model) < processes->num_models ?
+		       0 :
+		       add_entry(processes, model, true);
+}
+
+int processes_add_model(struct processes *processes, const struct network *model)
+{
+	size_t place = find_given(processes, model);
+	bool is_given = place < processes->num_models;
+
+	if (!array_make_room(processes->numbered, processes->num_numbered))
+		return -ENOMEM;
+	if (is_given && model->named && !processes->models[place].network->named) {
+		processes->models[place].is_replaced = true;
+		place = processes->num_models;
+	}
+	processes->numbered[processes->num_numbered++] = place;
+	return place < processes->num_models ? 0 : add_entry(processes, model, is_given);
+}
+
+int processes_list_named(const struct processes *processes, bool first_is_named,
+			 const struct network ***list, size_t *count)
+{
+	bool any_given = processes->num_models && processes->models[0].is_given;
+
+	free(*list);
+	*count = 0;
+	*list = array_new(processes->num_models, sizeof(void *));
+	if (!*list)
+		return -ENOMEM;
+	for (size_t i = 0; i < processes->num_models; i++) {
+		const struct model_entry *entry = &processes->models[i];
+		bool is_named = any_given ? entry->is_given && !entry->is_replaced :
+					    !entry->has_users || (!i && first_is_named);
+
+		if (is_named && entry->network->model_name)
+			(*list)[(*count)++] = entry->network;
+	}
+	return 0;
+}
+
+void processes_name_job(struct processes *processes, struct job *job)
+{
+	struct process *process = processes_find(processes, job->process.pid);
+
+	if (is_one_process(process) && *job->process.comm)
+		memcpy(process->comm, job->process.comm, sizeof(process->comm));
+	else if (is_one_process(process))
+		memcpy(job->process.comm, process->comm, sizeof(process->comm));
+
+	/* Where the jobs are seen from inside the application, the hash stands for the address. */
+	if (job->address && known_streams_length(&processes->known, job->address)) {
+		job->stream_id = job->address;
+		job->address = 0;
+	}
 }
 
 int processes_set_captured(struct processes *processes, const struct network *captured)
@@ -143,13 +232,16 @@ static int add_stream_use(struct processes *processes, struct process *process,
 	return append_use(process, event);
 }
 
-static int add_model_use(struct processes *processes, struct process *process, uint64_t model)
+static int add_model_use(struct processes *processes, struct process *process, uint64_t number)
 {
+	size_t model = number < processes->num_numbered ? processes->numbered[number] : NO_MODEL;
+
 	if (model >= processes->num_models || process_uses_model(process, model))
 		return 0;
 	if (!array_make_room(process->models, process->num_models))
 		return -ENOMEM;
 	process->models[process->num_models++] = model;
+	process->has_compiled_model |= processes->models[model].network->num_streams != 0;
 	processes->models[model].has_users = true;
 	processes->knowledge++;
 	return 0;
@@ -169,25 +261,13 @@ int processes_add_use(struct processes *processes, const struct app_event *use)
 	return 0;
 }
 
-static bool may_run_model(const struct processes *processes, const struct process *process,
-			  size_t model)
+bool process_may_run_model(const struct processes *processes, const struct process *process,
+			   size_t model)
 {
-	return !processes->models[model].has_users || process_uses_model(process, model);
-}
+	const struct model_entry *entry = &processes->models[model];
 
-const struct network *processes_next_model(struct processes *processes, uint32_t pid,
-					   size_t *position)
-{
-	const struct process *process = processes_find(processes, pid);
-
-	while (*position < processes->num_models) {
-		size_t model = (*position)++;
-
-		if (processes->models[model].network->model_name &&
-		    may_run_model(processes, process, model))
-			return processes->models[model].network;
-	}
-	return NULL;
+	return entry->network->model_name && !entry->is_replaced &&
+	       (!entry->has_users || process_uses_model(process, model));
 }
 
 static void mark_models(const struct known_streams *known, struct process *process)
@@ -209,7 +289,8 @@ static bool decide_may_run(const struct processes *processes, const struct proce
 {
 	const struct relation *original = &process->relations[stream->original];
 
-	if (process->num_uses && !was_used)
+	if ((process->num_uses && !was_used) ||
+	    (stream->model != NO_MODEL && processes->models[stream->model].is_replaced))
 		return false;
 	if (stream->model != NO_MODEL && process_uses_model(process, stream->model))
 		return true;
@@ -218,8 +299,10 @@ static bool decide_may_run(const struct processes *processes, const struct proce
 		return false;
 	if (stream->model == NO_MODEL)
 		return !original->in_model;
-	return was_used ? !original->in_own_model :
-			  may_run_model(processes, process, stream->model);
+	if (was_used)
+		return !original->in_own_model;
+	return process_may_run_model(processes, process, stream->model) &&
+	       !(is_one_process(process) && process->has_compiled_model);
 }
 
 int processes_relate(struct processes *processes, struct process *process)

@@ -6,11 +6,6 @@
 #include "array.h"
 #include "model/load.h"
 
-static uint32_t process_key(const struct section *section)
-{
-	return section->shared ? SHARED_PID : section->process.pid;
-}
-
 static int copy_streams(const struct section *section, struct network *own, const char *product)
 {
 	for (size_t i = 0; i < section->num_tracks; i++) {
@@ -47,76 +42,53 @@ static int name_by_model(struct network *named, const struct network *model,
 	return named->model_name ? network_adopt_streams(named, streams, NULL) : -ENOMEM;
 }
 
-/* Replaces @own by the plain model that explains most of its streams, if there is one. */
-static int find_plain_model(const struct section *section, struct network *own,
-			    struct processes *processes)
+/* Replaces the section's own streams by the plain model that explains most of them, if any does. */
+static int find_plain_model(struct processes *processes, struct section_state *state)
 {
+	const struct process *process = processes_find(processes, state->process_key);
 	struct network best = { 0 };
-	const struct network *model;
-	size_t position = 0;
 	int ret = 0;
 
-	while (ret != -ENOMEM &&
-	       (model = processes_next_model(processes, process_key(section), &position))) {
+	for (size_t i = 0; i < processes->num_models && ret != -ENOMEM; i++) {
+		const struct network *model = processes->models[i].network;
 		struct network named = { 0 };
 
-		if (model->facts.kind != MODEL_PLAIN || model->num_streams)
+		if (model->facts.kind != MODEL_PLAIN || model->num_streams ||
+		    !process_may_run_model(processes, process, i))
 			continue;
-		ret = name_by_model(&named, model, own);
+		ret = name_by_model(&named, model, &state->own);
 		if (!ret && named.num_streams && named.num_layers > best.num_layers) {
 			network_free(&best);
 			best = named;
+			state->section.origin = model;
 		} else {
 			network_free(&named);
 		}
 	}
 
 	if (best.num_streams) {
-		network_free(own);
-		*own = best;
+		network_free(&state->own);
+		state->own = best;
+		state->section.model = &state->own;
 	}
 	return ret == -ENOMEM ? ret : 0;
 }
 
-static bool could_be_model_of(const struct network *model, const struct section *section)
+int section_find_network(struct sections *sections, struct section_state *state)
 {
-	if (!section->jobs_per_frame)
-		return !model->num_streams;
-	/* The firmware ran a whole model as one job. */
-	if (section->num_tracks && !section->tracks[0]->length)
-		return model->num_streams;
-	return model->facts.kind == MODEL_PLAIN && section->source == FRAMES_FROM_RUNTIME;
-}
-
-/* With no commands to go by, a model is named only if the process has no other that fits. */
-static const struct network *find_only_model(const struct section *section,
-					     struct processes *processes)
-{
-	const struct network *model, *found = NULL;
-	size_t position = 0;
-
-	while ((model = processes_next_model(processes, process_key(section), &position))) {
-		if (!could_be_model_of(model, section))
-			continue;
-		if (found)
-			return NULL;
-		found = model;
-	}
-	return found;
-}
-
-int section_find_network(struct section *section, struct network *own, struct processes *processes,
-			 const char *product)
-{
+	struct section *section = &state->section;
+	struct network *own = &state->own;
 	size_t place = 0;
 	int ret;
 
+	section->model = NULL;
+	section->origin = NULL;
 	network_free(own);
-	ret = copy_streams(section, own, product);
+	ret = copy_streams(section, own, sections->product);
 	if (ret)
 		network_free(own);
-	if (ret != -ENOMEM && own->num_streams)
-		ret = find_plain_model(section, own, processes);
+	if (ret != -ENOMEM && own->num_streams && sections->mesa_compiles)
+		ret = find_plain_model(&sections->processes, state);
 
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct network_stream *stream = commands_of(section->tracks[i]);
@@ -126,9 +98,81 @@ int section_find_network(struct section *section, struct network *own, struct pr
 		section->tracks[i]->place = is_next ? place++ : NO_PLACE;
 	}
 	section->network = own->num_streams ? own : NULL;
-	if (own->num_streams)
-		section->model = own->model_name ? own : NULL;
-	else
-		section->model = find_only_model(section, processes);
 	return ret == -ENOMEM ? ret : 0;
+}
+
+static bool could_be_model_of(const struct sections *sections, const struct network *model,
+			      const struct section *section)
+{
+	if (!section->jobs_per_frame)
+		return !model->num_streams && section->source == FRAMES_FROM_RUNTIME;
+	if (!section->num_tracks)
+		return section->source == FRAMES_FROM_RUNTIME && model->facts.kind == MODEL_PLAIN;
+	/* The firmware ran a whole model as one job. */
+	if (!section->tracks[0]->length)
+		return model->num_streams;
+	/* Mesa's commands would have matched. Other delegates have Vela compile the model. */
+	if (section->network && sections->mesa_compiles)
+		return false;
+	return model->facts.kind == MODEL_PLAIN && !model->num_streams &&
+	       (section->network || section->source != FRAMES_FROM_JOBS);
+}
+
+/* The only model that fits, among those that the process opened or else those that none did. */
+static const struct network *find_only_model(struct sections *sections,
+					     const struct section_state *state, bool opened)
+{
+	struct processes *processes = &sections->processes;
+	const struct process *process = processes_find(processes, state->process_key);
+	const struct network *found = NULL;
+
+	if (!opened && is_one_process(process) && process->num_models)
+		return NULL;
+	for (size_t i = 0; i < processes->num_models; i++) {
+		const struct network *model = processes->models[i].network;
+
+		if (!process_may_run_model(processes, process, i) ||
+		    process_uses_model(process, i) != opened ||
+		    !could_be_model_of(sections, model, &state->section))
+			continue;
+		if (found)
+			return NULL;
+		found = model;
+	}
+	return found;
+}
+
+static bool is_named_by_commands(const struct section_state *state)
+{
+	return state->is_compiled || state->section.model == &state->own;
+}
+
+/* Nothing says which of several processes runs a model that none was seen to open. */
+static bool has_rival(struct sections *sections, const struct section_state *state,
+		      const struct network *model)
+{
+	for (size_t i = 0; i < sections->totals.num_sections; i++) {
+		const struct section_state *other = state_at(sections, i);
+
+		if (other->process_key != state->process_key && !is_named_by_commands(other) &&
+		    find_only_model(sections, other, false) == model)
+			return true;
+	}
+	return false;
+}
+
+void section_find_name(struct sections *sections, struct section_state *state)
+{
+	const struct network *model;
+
+	if (is_named_by_commands(state))
+		return;
+	model = find_only_model(sections, state, true);
+	if (!model) {
+		model = find_only_model(sections, state, false);
+		if (model && has_rival(sections, state, model))
+			model = NULL;
+	}
+	state->section.model = model;
+	state->section.origin = model;
 }

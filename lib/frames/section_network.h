@@ -3,13 +3,11 @@
 #ifndef LIB_FRAMES_SECTION_NETWORK_H
 #define LIB_FRAMES_SECTION_NETWORK_H
 
-#include "processes.h"
+#include "sections.h"
 
-/*
- * Sets the section's @model and @network, and the @place of its tracks. They may point
- * to @own, which is filled anew and must be freed. Returns 0 or -ENOMEM.
- */
-int section_find_network(struct section *section, struct network *own, struct processes *processes,
-			 const char *product);
+/* Sets the section's @network, and the @place of its tracks. Returns 0 or -ENOMEM. */
+int section_find_network(struct sections *sections, struct section_state *state);
+/* Sets its @model where its commands do not show that, or takes it away again. */
+void section_find_name(struct sections *sections, struct section_state *state);
 
 #endif /* LIB_FRAMES_SECTION_NETWORK_H */

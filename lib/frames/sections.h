@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Owns the sections, and counts their frames. Without the runtime's edges, it also
- * puts frames together from the order of their jobs.
+ * Owns the sections. It is the one place that decides which model a stream belongs to.
  *
  * Calls that return an int give 0 or -ENOMEM.
  */
@@ -9,61 +8,81 @@
 #define LIB_FRAMES_SECTIONS_H
 
 #include "frames.h"
+#include "open_frame.h"
 #include "processes.h"
 
-#define MAX_SECTIONS 128
+/* How many frames of one model may be under way together, where no edges are seen. */
+#define MAX_FRAMES_IN_FLIGHT 16
 
-/* A frame that is under way. It starts as zeroes. */
-struct open_frame {
-	struct job *jobs;
-	size_t num_jobs, capacity;
-	bool partial;
-	bool failed;
+/* A section, with what only the analysis needs. */
+struct section_state {
+	struct section section; /* first, as others are given only this */
+	uint32_t process_key;
+	bool is_compiled; /* its tracks are the streams of a compiled model */
+	bool is_inside_marks; /* its frames are a part of those of another section */
+	struct network own;
+	struct planned_operator *plan;
+	size_t plan_length;
+
+	uint64_t closed; /* frames of any kind, in all periods */
+	uint64_t numbered; /* those that were whole and after the warm-up */
+	uint64_t previous_start_ns; /* of the latest frame, or 0 if some may be missing since */
+	uint64_t last_active_ns;
+
+	/* Without edges: its frames that are under way, oldest first. */
+	struct open_frame open[MAX_FRAMES_IN_FLIGHT];
+	size_t num_open;
+	bool overlaps; /* frames were seen to be under way together */
 };
 
-/* What the runtime says of a frame. */
-struct frame_edges {
-	struct process_name process;
-	uint64_t interpreter;
-	uint64_t start_ns, end_ns;
-};
-
-/* Set the first two members, and the totals' start and deadline. */
+/* Set the first group, and what the totals say of the options. */
 struct sections {
 	struct frame_options options;
+	const char *product;
+	enum workload workload;
+	bool mesa_compiles; /* the runtime gives plain models to Mesa, not to Vela */
+
 	struct processes processes;
 	struct frame_totals totals;
-	uint64_t warmup_end_ns;
-	uint64_t stop_ns; /* the last moment that was seen, or 0 */
+	uint64_t next_serial;
+	uint64_t sleep_start_ns, sleep_end_ns; /* of the system's latest suspend */
+	uint64_t unplaced_misses; /* frames that failed or hung, and are of no known section */
 };
 
-int open_frame_add_job(struct open_frame *frame, const struct job *job);
+static inline struct section_state *state_of(struct section *section)
+{
+	return (struct section_state *)section;
+}
 
-/* Gives a track of a compiled model its section. Others keep none. */
-int sections_place_track(struct sections *sections, const struct job *job);
-/* A new section for the tracks of @pattern, which it takes over. -ENOSPC at the limit. */
-int sections_add_pattern(struct sections *sections, struct track **pattern, size_t length,
-			 const struct process_name *process);
+static inline struct section_state *state_at(const struct sections *sections, size_t index)
+{
+	return state_of(sections->totals.sections[index]);
+}
 
-/* These take jobs outside the runtime's frames. The first needs its track to have a section. */
-int sections_add_job(struct sections *sections, const struct job *job);
-void sections_add_failure(struct sections *sections, const struct job *job);
-void sections_add_loss(struct sections *sections);
+/* Leaves *@result NULL at the limit. */
+int sections_add(struct sections *sections, const struct process_name *process,
+		 enum frame_source source, struct section_state **result);
+/* Gives the job's track its section, if it is a stream of a compiled model. */
+int sections_place_compiled(struct sections *sections, const struct job *job);
+/* Gives any other track one, for a job that is in no frame with edges. */
+int sections_place_alone(struct sections *sections, const struct job *job);
+/* The section of the first of the frame's jobs whose model is known, or NULL. */
+struct section_state *sections_find_by_jobs(const struct open_frame *frame);
+/* The frame's other tracks join the section, since its edges show that they belong together. */
+int sections_adopt(struct sections *sections, struct section_state *state,
+		   const struct open_frame *frame);
+/* The section of a job that failed or hung, whose stream the NPU does not show. Or NULL. */
+struct section_state *sections_find_by_evidence(struct sections *sections, const struct job *job);
+/* The process's section that was active last, or NULL. */
+struct section_state *sections_find_latest(struct sections *sections, uint32_t pid);
 
-/* The section of an interpreter's earlier frames, or NULL. */
-struct section *sections_find_interpreter(struct sections *sections,
-					  const struct frame_edges *edges);
-/* Whether a frame of the runtime that is under way will count as warm-up. */
-bool sections_is_warmup(struct sections *sections, const struct frame_edges *edges,
-			const struct open_frame *frame);
-/* Counts a frame of the runtime, and leaves @frame empty. */
-int sections_add_runtime_frame(struct sections *sections, const struct frame_edges *edges,
-			       struct open_frame *frame);
+/* Brings the names and deadlines up to date with what has been learnt. */
+void sections_rename(struct sections *sections);
+/* Moves the figures of marked frames to a section of their own, which has no model. */
+int sections_split_marks(struct sections *sections, struct section_state *state,
+			 struct section_state **marks);
 
-/* Takes a frame that the end cut off, and that was still running at @until_ns. */
-void sections_add_unfinished(struct sections *sections, uint64_t start_ns, uint64_t until_ns);
-/* Counts the frames that are still open. */
-int sections_finish(struct sections *sections);
+void sections_forget_process(struct sections *sections, uint32_t pid);
 void sections_restart(struct sections *sections);
 void sections_free(struct sections *sections);
 

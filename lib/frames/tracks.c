@@ -19,14 +19,13 @@ struct key {
 struct tracks {
 	struct tracks_summary summary;
 	struct processes *processes;
-	bool saw_start;
 
 	struct track **all;
 	struct key *slots;
 	size_t num_keys;
 };
 
-struct tracks *tracks_new(struct processes *processes, bool saw_start)
+struct tracks *tracks_new(struct processes *processes)
 {
 	struct tracks *tracks = array_new(1, sizeof(*tracks));
 
@@ -38,20 +37,23 @@ struct tracks *tracks_new(struct processes *processes, bool saw_start)
 		return NULL;
 	}
 	tracks->processes = processes;
-	tracks->saw_start = saw_start;
 	return tracks;
+}
+
+static void free_track(struct track *track)
+{
+	distribution_clear(&track->cpu_before_ns);
+	distribution_clear(&track->queued_ns);
+	distribution_clear(&track->npu_ns);
+	free(track);
 }
 
 void tracks_free(struct tracks *tracks)
 {
 	if (!tracks)
 		return;
-	for (size_t i = 0; i < tracks->summary.count; i++) {
-		distribution_clear(&tracks->all[i]->cpu_before_ns);
-		distribution_clear(&tracks->all[i]->queued_ns);
-		distribution_clear(&tracks->all[i]->npu_ns);
-		free(tracks->all[i]);
-	}
+	for (size_t i = 0; i < tracks->summary.count; i++)
+		free_track(tracks->all[i]);
 	free(tracks->all);
 	free(tracks->slots);
 	free(tracks);
@@ -108,6 +110,7 @@ static int add_track(struct tracks *tracks, struct process *process,
 		.pid = process->pid,
 		.length = stream ? stream->length : job->length,
 		.address = process->pid == SHARED_PID ? 0 : job->address,
+		.stream_id = job->stream_id,
 		.network = stream ? stream->network : NULL,
 		.stream = stream ? stream->stream : 0,
 		.confirmed = stream &&
@@ -126,10 +129,10 @@ static int use_known_track(struct tracks *tracks, struct process *process,
 	return job->track ? 0 : add_track(tracks, process, stream, job);
 }
 
-static int use_unknown_track(struct tracks *tracks, struct process *process, uint64_t address,
+static int use_unknown_track(struct tracks *tracks, struct process *process, uint64_t id,
 			     struct job *job)
 {
-	struct key *key = find_key(tracks, process->pid, address, job->length);
+	struct key *key = find_key(tracks, process->pid, id, job->length);
 	int ret = 0;
 
 	job->track = key->track;
@@ -178,7 +181,7 @@ static struct choice choose_by_order(const struct process *process, struct equal
 /* The measurement may have begun in the middle of a frame: wait for a stream that is certain. */
 static bool must_wait(const struct tracks *tracks, const struct process *process, size_t count)
 {
-	return count > 1 && !tracks->saw_start && !tracks->processes->num_captured &&
+	return count > 1 && !tracks->processes->saw_start && !tracks->processes->num_captured &&
 	       !process->num_uses && !process->anchored && process->has_unique_length;
 }
 
@@ -210,8 +213,9 @@ static void doubt_equals(struct process *process, struct equals equals)
 static int identify_new_address(struct tracks *tracks, struct process *process,
 				struct equals equals, struct job *job)
 {
-	struct stream_use *use = find_unpaired_use(process, equals);
-	uint64_t id = use ? use->id : 0;
+	struct stream_use *use = job->stream_id ? process_find_unpaired_use(process, job->stream_id) :
+						  find_unpaired_use(process, equals);
+	uint64_t id = use ? use->id : job->stream_id;
 	struct choice any = choose_by_order(process, equals, id, false);
 	struct choice unused = choose_by_order(process, equals, id, true);
 	int ret;
@@ -226,6 +230,8 @@ static int identify_new_address(struct tracks *tracks, struct process *process,
 	/* The application has made a stream again, at another address. */
 	if (!unused.stream && any.stream && process->num_uses && !any.of_several)
 		return use_known_track(tracks, process, any.stream, job);
+	if (!unused.stream && job->stream_id)
+		return use_unknown_track(tracks, process, job->stream_id, job);
 	if (!unused.stream)
 		doubt_equals(process, equals);
 	ret = add_track(tracks, process, unused.stream, job);
@@ -255,7 +261,7 @@ static int identify_by_order(struct tracks *tracks, struct process *process, str
 	int ret;
 
 	if (!choice.stream || choice.of_several) {
-		ret = use_unknown_track(tracks, process, 0, job);
+		ret = use_unknown_track(tracks, process, id, job);
 		if (job->track)
 			job->track->guessed |= choice.of_several;
 		return ret;
@@ -263,7 +269,7 @@ static int identify_by_order(struct tracks *tracks, struct process *process, str
 	if (must_wait(tracks, process, choice.count))
 		return 0;
 
-	if (!is_one_process(process))
+	if (!is_one_process(process) && !id)
 		watch_order(process, choice.stream);
 	process->anchored |= choice.count == 1;
 	job->interleaved = process->disorder;
@@ -323,15 +329,6 @@ static int identify_unfinished(struct tracks *tracks, struct process *process, s
 	return 0;
 }
 
-/* Where a job's address is a stream_id(), it names the commands outright. */
-static uint64_t named_commands(struct equals equals, const struct job *job)
-{
-	for (const struct known_stream *stream = equals.first; stream != equals.end; stream++)
-		if (stream->id == job->address)
-			return stream->id;
-	return 0;
-}
-
 /* Whether this job is the first run of a stream, which may lie where a freed one did. */
 static bool follows_first_use(struct process *process, const struct job *job)
 {
@@ -351,13 +348,13 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 {
 	struct equals equals;
 	struct key *key = NULL;
-	uint64_t id;
 	int ret;
 
 	if (job->address && process->pid != SHARED_PID) {
-		bool is_new = follows_first_use(process, job);
+		bool is_new = !job->stream_id && follows_first_use(process, job);
 
-		key = find_key(tracks, process->pid, job->address, job->length);
+		/* Other commands may be put at the same address. */
+		key = find_key(tracks, process->pid, job->address ^ job->stream_id, job->length);
 		job->track = is_new ? NULL : key->track;
 		if (job->track)
 			return 0;
@@ -367,19 +364,19 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 	if (ret)
 		return ret;
 	equals = find_equals(&tracks->processes->known, job->length);
-	id = named_commands(equals, job);
 	if (key && key->track && !find_unpaired_use(process, equals)) {
 		job->track = key->track;
 		return 0;
 	}
-	if (key && !id) {
+	if (key) {
 		ret = identify_new_address(tracks, process, equals, job);
 		fill_key(tracks, key, job->track);
 		return ret;
 	}
-	if (job->flags & ETHOSU_MON_INFERENCE_UNSEPARATED && equals.first == equals.end)
+	if (job->flags & ETHOSU_MON_INFERENCE_UNSEPARATED && !job->stream_id &&
+	    equals.first == equals.end)
 		return identify_unfinished(tracks, process, job);
-	return identify_by_order(tracks, process, equals, id, job);
+	return identify_by_order(tracks, process, equals, job->stream_id, job);
 }
 
 int tracks_identify(struct tracks *tracks, struct job *job)
@@ -387,6 +384,8 @@ int tracks_identify(struct tracks *tracks, struct job *job)
 	struct process *process = processes_find(tracks->processes, job->process.pid);
 	int ret = identify(tracks, process, job);
 
+	if (!(job->flags & ETHOSU_MON_INFERENCE_FAILED))
+		process->longest_job_ns = MAX(process->longest_job_ns, job->end_ns - job->begin_ns);
 	process->disorder -= !!process->disorder;
 	process->lost_place = !job->interleaved && !(job->track && job->track->network);
 	if (!job->track)
@@ -397,4 +396,42 @@ int tracks_identify(struct tracks *tracks, struct job *job)
 		process->next_stream = job->track->stream + 1;
 	}
 	return ret;
+}
+
+/* A key is found only if no slot before it is empty, so those that follow a gap move up. */
+static void forget_keys(struct tracks *tracks, uint32_t pid)
+{
+	size_t empty = 0;
+
+	while (tracks->slots[empty].track)
+		empty++;
+	for (size_t i = 1; i < NUM_SLOTS; i++) {
+		struct key *slot = &tracks->slots[(empty + i) % NUM_SLOTS], key = *slot;
+
+		if (!key.track)
+			continue;
+		slot->track = NULL;
+		tracks->num_keys--;
+		if (key.pid != pid)
+			fill_key(tracks, find_key(tracks, key.pid, key.address, key.length), key.track);
+	}
+}
+
+void tracks_forget_process(struct tracks *tracks, uint32_t pid)
+{
+	size_t kept = 0;
+
+	forget_keys(tracks, pid);
+	for (size_t i = 0; i < tracks->summary.count; i++) {
+		struct track *track = tracks->all[i];
+
+		if (track->pid == pid) {
+			free_track(track);
+			continue;
+		}
+		track->index = kept;
+		tracks->all[kept++] = track;
+	}
+	tracks->summary.count = kept;
+	tracks->summary.full = false;
 }

@@ -19,12 +19,14 @@ struct tracks_summary {
 	bool full;
 };
 
-/* With @saw_start, no process is in the middle of a frame at first. NULL if there is no memory. */
-struct tracks *tracks_new(struct processes *processes, bool saw_start);
+/* NULL if there is no memory. */
+struct tracks *tracks_new(struct processes *processes);
 void tracks_free(struct tracks *tracks);
 const struct tracks_summary *tracks_summary(const struct tracks *tracks);
 
 /* Sets the job's @track and @interleaved. Returns 0 or -ENOMEM. */
 int tracks_identify(struct tracks *tracks, struct job *job);
+/* The other tracks get new indexes. */
+void tracks_forget_process(struct tracks *tracks, uint32_t pid);
 
 #endif /* LIB_FRAMES_TRACKS_H */

@@ -6,26 +6,9 @@
 
 const struct network *named_model(const struct profile_source *source)
 {
-	const struct recording *recording = &source->recording;
-	const struct network *first = recording->models.count ? recording->models.items[0] : NULL;
+	const struct frame_totals *totals = frames_totals(source->reader.frames);
 
-	if (source->given.model_name)
-		return &source->given;
-	if (!first || !first->model_name)
-		return NULL;
-	return recording->source.flags & SOURCE_OWN_WORKLOAD ||
-			       !source->reader.model_was_opened[0] ?
-		       first :
-		       NULL;
-}
-
-bool section_is_of(const struct section *section, const struct network *model)
-{
-	if (!model || !section->model)
-		return false;
-	/* A plain model is copied when it is given its streams. */
-	return section->model == model ||
-	       (!model->num_streams && !strcmp(section->model->model_name, model->model_name));
+	return totals->num_named_models ? totals->named_models[0] : NULL;
 }
 
 /* What the tracks of all sections say about a model's longest stream. */

@@ -7,7 +7,6 @@
 
 /* The model that the user named, to `report` or else to the recorder, or NULL. */
 const struct network *named_model(const struct profile_source *source);
-bool section_is_of(const struct section *section, const struct network *model);
 
 int check_what_ran(const struct profile_source *source, const struct profile_inputs *inputs,
 		   struct ethosu_mon_error *error);

@@ -62,15 +62,18 @@ static int open_recording(struct profile_source *source, const char *path, const
 int profile_source_read(struct profile_source *source, const char *path,
 			const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
-	const struct job_reader_options options = {
-		.model = inputs->model ? &source->given : NULL,
+	const struct frame_options options = {
+		.models = &source->given,
+		.num_models = !!inputs->model,
 		.clock_hz = inputs->clock_hz,
 		.pid = inputs->pid,
-		.deadline_ns = inputs->deadline_ns,
+		.deadlines = inputs->deadlines ?: &source->deadline,
+		.num_deadlines = inputs->num_deadlines ?: !!inputs->deadline_ns,
 	};
 	struct ethosu_mon_model *model = NULL;
 	int ret = 0;
 
+	source->deadline.ns = inputs->deadline_ns;
 	if (inputs->model)
 		ret = network_load(&source->given, inputs->model, &inputs->files, &model, error);
 	if (!ret)
@@ -102,23 +105,25 @@ int profile_source_rewind(const struct profile_source *source, struct ethosu_mon
 	return 0;
 }
 
-/* A section drops its earlier frames when the runtime's calls are first seen. */
+/* The first pass knows what became of each section. One drops its frames if it gets better edges. */
 static void pass_on_frame(const struct frame *frame, void *data)
 {
-	const struct section *section = frame->section;
 	const struct replay *replay = data;
+	struct frame passed = *frame;
 
-	/* The file may have grown since the first pass. */
-	if (section->index < replay->first_pass->num_sections &&
-	    section->source == replay->first_pass->sections[section->index]->source)
-		replay->on_frame(frame, replay->data);
+	for (size_t i = 0; i < replay->first_pass->num_sections; i++) {
+		passed.section = replay->first_pass->sections[i];
+		if (passed.section->serial == frame->section->serial &&
+		    passed.section->source == frame->section->source)
+			replay->on_frame(&passed, replay->data);
+	}
 }
 
 int replay_open(struct replay *replay, const struct profile_source *source,
 		void (*on_frame)(const struct frame *frame, void *data), void *data,
 		struct ethosu_mon_error *error)
 {
-	struct job_reader_options options = source->reader.options;
+	struct frame_options options = source->reader.options;
 	int ret;
 
 	*replay = (struct replay){

@@ -11,7 +11,9 @@ struct profile_inputs {
 	struct vela_files files;
 	uint64_t clock_hz;
 	uint32_t pid; /* keep only this process, unless it is 0 */
-	uint64_t deadline_ns;
+	const struct deadline *deadlines; /* they must outlive the profile */
+	size_t num_deadlines;
+	uint64_t deadline_ns; /* until report.c has moved */
 	bool allow_empty; /* no job gives a profile with no layers, not an error */
 };
 
@@ -19,6 +21,7 @@ struct profile_inputs {
 struct profile_source {
 	FILE *file;
 	struct network given; /* by --model */
+	struct deadline deadline;
 	struct recording recording;
 	struct job_reader reader;
 	struct folding folding;

@@ -10,23 +10,6 @@
 
 #define HISTOGRAM_BARS 32
 
-const char *const frame_time_keys[NUM_FRAME_TIMES] = {
-	[FRAME_LATENCY] = "latency_ms",
-	[FRAME_NPU] = "npu_ms",
-	[FRAME_QUEUED] = "queued_ms",
-	[FRAME_DRIVER] = "driver_ms",
-	[FRAME_CPU] = "cpu_ms",
-	[FRAME_CPU_BEFORE] = "cpu_before_ms",
-	[FRAME_CPU_BETWEEN] = "cpu_between_ms",
-	[FRAME_CPU_AFTER] = "cpu_after_ms",
-};
-
-const char *const frame_source_names[] = {
-	[FRAMES_FROM_RUNTIME] = "runtime",
-	[FRAMES_FROM_MODEL] = "model",
-	[FRAMES_FROM_REPETITION] = "repetition",
-};
-
 static double time_ms(const struct frame *frame, enum frame_time time)
 {
 	return section_knows(frame->section, time) ? (double)frame->times_ns[time] / NS_PER_MS :

@@ -20,17 +20,6 @@ struct table {
 	int decimals;
 };
 
-const char *const frame_time_names[NUM_FRAME_TIMES] = {
-	[FRAME_LATENCY] = "Frame latency",
-	[FRAME_NPU] = "NPU",
-	[FRAME_QUEUED] = "Queued",
-	[FRAME_DRIVER] = "Driver",
-	[FRAME_CPU] = "CPU",
-	[FRAME_CPU_BEFORE] = "CPU before the jobs",
-	[FRAME_CPU_BETWEEN] = "CPU between the jobs",
-	[FRAME_CPU_AFTER] = "CPU after the jobs",
-};
-
 static void put_title(FILE *out, const struct section *section)
 {
 	char *title = must(section_title(section));
