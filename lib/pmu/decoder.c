@@ -13,6 +13,8 @@
 #define DRIVER_FLAGS (ETHOSU_PMU_RECORD_IN_GAP | ETHOSU_PMU_RECORD_UNREADABLE)
 /* More than the header, 255 counts and any payload that is read here. */
 #define MAX_RECORD_WORDS 288
+/* So that a run stays in the cache while it is read column by column. */
+#define MAX_RUN 256
 
 #define SAME(name) _Static_assert(1ULL * ETHOSU_MON_##name == ETHOSU_PMU_##name, #name)
 SAME(MIN_INTERVAL_NS);
@@ -505,6 +507,33 @@ static uint64_t decode_samples(struct ethosu_decoder *decoder, const unsigned ch
 	return tail;
 }
 
+/* The same, for a handler that takes them all at once. */
+static uint64_t hand_over_samples(struct ethosu_decoder *decoder, const unsigned char *data,
+				  size_t room, __u64 *ring_tail, uint64_t tail)
+{
+	const struct ethosu_run_handler *runs = &decoder->to.runs;
+	const size_t size = decoder->tapped_size, most = MIN(room / size, MAX_RUN);
+	size_t count = 0;
+	int stop;
+
+	for (const unsigned char *next = data; count < most; next += size, count++) {
+		const struct ethosu_pmu_record *raw = (const void *)next;
+
+		if (raw->type != ETHOSU_PMU_RECORD_SAMPLE || raw->size != size)
+			break;
+	}
+	if (!count || decoder->ended)
+		return tail;
+
+	stop = runs->take((const void *)data, count, decoder, runs->data);
+	decoder->status.samples += count;
+	advance(decoder, (const void *)(data + (count - 1) * size));
+	__atomic_store_n(ring_tail, tail + count * size, __ATOMIC_RELEASE);
+	if (stop)
+		end_output(decoder);
+	return tail + count * size;
+}
+
 int ethosu_decoder_drain(struct ethosu_decoder *decoder, const struct ethosu_ring *ring,
 			 struct ethosu_mon_error *error)
 {
@@ -515,9 +544,9 @@ int ethosu_decoder_drain(struct ethosu_decoder *decoder, const struct ethosu_rin
 	while (tail != head) {
 		size_t offset = tail & (ring->size - 1);
 		const struct ethosu_pmu_record *raw = (const void *)(ring->data + offset);
-		uint64_t after = decode_samples(decoder, ring->data + offset,
-						MIN(head - tail, ring->size - offset), ring->tail,
-						tail);
+		uint64_t after = (decoder->to.runs.take ? hand_over_samples : decode_samples)(
+			decoder, ring->data + offset, MIN(head - tail, ring->size - offset),
+			ring->tail, tail);
 		size_t size;
 
 		if (after != tail) {

@@ -4,6 +4,7 @@
 #define LIB_PMU_DECODER_H
 
 #include "pmu/export/backend.h"
+#include "sample_runs.h"
 #include "uapi/ethosu_pmu.h"
 
 #define ETHOSU_NUM_RECORD_TYPES (ETHOSU_MON_RECORD_CHANGE + 1)
@@ -38,6 +39,7 @@ struct ethosu_lookup {
 struct ethosu_delivery {
 	struct ethosu_writer writer;
 	struct ethosu_handler handlers[ETHOSU_NUM_RECORD_TYPES];
+	struct ethosu_run_handler runs;
 	uint64_t interval_ns;
 	bool per_inference;
 	bool merge;

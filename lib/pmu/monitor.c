@@ -135,6 +135,12 @@ int ethosu_mon_monitor_set_callback(struct ethosu_mon_monitor *monitor,
 	return 0;
 }
 
+void ethosu_monitor_set_run_handler(struct ethosu_mon_monitor *monitor,
+				    struct ethosu_run_handler handler)
+{
+	monitor->delivery.runs = handler;
+}
+
 static struct ethosu_sampler_settings choose_settings(const struct ethosu_mon_monitor *monitor)
 {
 	const struct ethosu_handler *handlers = monitor->delivery.handlers;
