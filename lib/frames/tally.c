@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "array.h"
 #include "pmu/metrics.h"
@@ -13,6 +12,16 @@
 /* Long lists get fewer bins for each stream, to keep the worst case to some tens of MB. */
 #define BINS 1024
 #define SHORT_LIST 16
+
+enum job_role job_role_of(const struct ethosu_mon_inference *inference, const struct job *job,
+			  uint32_t pid)
+{
+	if (pid && inference->pid != pid)
+		return JOB_IS_ANOTHERS;
+	if (inference->flags & ETHOSU_MON_INFERENCE_EARLY)
+		return JOB_IS_EARLY;
+	return job && job->left_out ? JOB_IS_WARMUP : JOB_COUNTS;
+}
 
 static void clear_population(struct population *population, size_t num_events)
 {
@@ -54,6 +63,28 @@ static void add_gap_cause(struct period *period, uint32_t cause)
 		period->gap_causes[period->num_gap_causes++] = cause;
 }
 
+int tally_restart(struct tally *tally)
+{
+	struct period *period = &tally->period;
+	uint64_t now_ns = period->end_ns;
+
+	clear_period(tally);
+	period->start_ns = now_ns;
+	period->end_ns = now_ns;
+	period->approximate = !tally->status.exact_boundaries;
+	if (tally->open_gap) {
+		period->gaps = 1;
+		add_gap_cause(period, tally->open_gap);
+	}
+	for (size_t i = 0; i < tally->num_events; i++) {
+		tally->events[i].count = 0;
+		tally->events[i].counted_ns = 0;
+		tally->events[i].counted_cycles = 0;
+	}
+	period->all.counts = array_new(tally->num_events, sizeof(*period->all.counts));
+	return period->all.counts ? 0 : -ENOMEM;
+}
+
 static void list_counting(struct tally *tally, const struct ethosu_mon_record *record)
 {
 	const bool *first = record->counting, *end = first + tally->num_events;
@@ -63,126 +94,157 @@ static void list_counting(struct tally *tally, const struct ethosu_mon_record *r
 		tally->counting[tally->num_counting++] = next - first;
 }
 
-int tally_restart(struct tally *tally, const struct ethosu_mon_record *record)
+static int start(struct tally *tally, const struct record *record)
+{
+	tally->num_events = record->monitor->num_events;
+	tally->events = array_new(tally->num_events, sizeof(*tally->events));
+	tally->counting = array_new(tally->num_events, sizeof(*tally->counting));
+	if (!tally->events || !tally->counting)
+		return -ENOMEM;
+
+	for (size_t i = 0; i < tally->num_events; i++) {
+		bool moves_when_idle = ethosu_mon_events_get(tally->list, i)->flags &
+				       ETHOSU_MON_EVENT_IDLE;
+
+		tally->events[i].last_value = record->monitor->values[i];
+		tally->events[i].booked_at_end = tally->pid ||
+						 (tally->has_warmup && !moves_when_idle);
+	}
+	tally->active = find_event(tally->list, "npu_active");
+	tally->status.exact_boundaries = record->status->exact_boundaries;
+	tally->period.end_ns = record->monitor->time_ns;
+	tally->last_cycles = record->monitor->cycles;
+	list_counting(tally, record->monitor);
+	return tally_restart(tally);
+}
+
+static double cycles_to_ns(uint64_t cycles, uint64_t clock_hz)
+{
+	return (double)cycles * NS_PER_S / (double)clock_hz;
+}
+
+static void book(struct tally *tally, size_t index, uint64_t count)
 {
 	struct period *period = &tally->period;
 
-	clear_period(tally);
-	period->start_ns = record->time_ns;
-	period->end_ns = record->time_ns;
-	period->approximate = !tally->status->exact_boundaries;
-	period->busy_ns = tally->active < 0 || !tally->clock_hz ? NAN : 0;
-	period->all.counts = array_new(tally->num_events, sizeof(*period->all.counts));
-	if (!period->all.counts)
-		return -ENOMEM;
-	if (record->flags & ETHOSU_MON_RECORD_IN_GAP && record->gap_cause) {
-		period->gaps = 1;
-		add_gap_cause(period, record->gap_cause);
-	}
-
-	for (size_t i = 0; i < tally->num_events; i++)
-		tally->events[i] = (struct tallied_event){ .last_value = record->values[i] };
-	list_counting(tally, record);
-	return 0;
-}
-
-static void follow_clock(struct tally *tally, const struct ethosu_mon_record *record)
-{
-	uint64_t clock_hz = tally->fixed_clock_hz ?: tally->status->clock_hz;
-
-	if (clock_hz == tally->clock_hz)
+	tally->events[index].count += count;
+	if ((int)index != tally->active || !count)
 		return;
-
-	tally->period.clock_changed = true;
-	tally->clock_hz = clock_hz;
-	tally->clock_since_ns = record->time_ns;
-}
-
-static double cycles_to_ns(const struct tally *tally, uint64_t cycles)
-{
-	return tally->clock_hz ? (double)cycles * NS_PER_S / (double)tally->clock_hz : NAN;
-}
-
-static bool is_wanted_end(const struct tally *tally, const struct ethosu_mon_record *record)
-{
-	return record->type == ETHOSU_MON_RECORD_END &&
-	       (!tally->pid || record->inference->pid == tally->pid);
+	if (tally->clock_hz)
+		period->busy_ns += cycles_to_ns(count, tally->clock_hz);
+	else
+		period->unclocked_cycles += count;
+	period->clock_is_bound |= !tally->fixed_clock_hz && tally->status.clock_at_most;
 }
 
 static void book_rise(struct tally *tally, const struct ethosu_mon_record *record, size_t index)
 {
 	struct tallied_event *event = &tally->events[index];
-	uint64_t rise = record->values[index] - event->last_value;
 
-	if (tally->pid)
-		rise = is_wanted_end(tally, record) ? record->inference->counts[index] : 0;
-	if ((int)index == tally->active)
-		tally->period.busy_ns += cycles_to_ns(tally, rise);
+	if (!event->booked_at_end)
+		book(tally, index, record->values[index] - event->last_value);
 	event->last_value = record->values[index];
-	event->count += rise;
+}
+
+/* A rate that is measured comes only after the first jobs, and holds for them too. */
+static void follow_clock(struct tally *tally, const struct ethosu_mon_status *status)
+{
+	uint64_t clock_hz = tally->fixed_clock_hz ?: status->clock_hz;
+	struct period *period = &tally->period;
+
+	if (clock_hz == tally->clock_hz)
+		return;
+	period->clock_changed |= tally->clock_hz && period->busy_ns;
+	if (clock_hz) {
+		period->busy_ns += cycles_to_ns(period->unclocked_cycles, clock_hz);
+		period->unclocked_cycles = 0;
+	}
+	tally->clock_hz = clock_hz;
+}
+
+static void follow_gaps(struct tally *tally, const struct record *record)
+{
+	const struct ethosu_mon_record *monitor = record->monitor;
+	struct period *period = &tally->period;
+
+	if (tally->open_gap)
+		period->gap_ns += monitor->time_ns - period->end_ns;
+	else if (record->kind == RECORD_GAP)
+		period->gap_ns += monitor->time_ns - MIN(MAX(monitor->gap_since_ns, period->start_ns),
+							 monitor->time_ns);
+	if (record->kind == RECORD_GAP)
+		add_gap_cause(period, monitor->gap_cause);
+	tally->open_gap = monitor->flags & ETHOSU_MON_RECORD_IN_GAP ? monitor->gap_cause : 0;
+
+	period->approximate |= !record->status->exact_boundaries;
+	period->unwatched |= period->disturbed && period->approximate;
+	period->gaps += record->status->gaps - tally->status.gaps;
+	period->lost += record->status->lost_inferences - tally->status.lost_inferences;
 }
 
 /* Books the time since the record before to the events and the clock rate of that time. */
-static void extend_period(struct tally *tally, const struct ethosu_mon_record *record)
+static void extend_period(struct tally *tally, const struct record *record)
 {
-	const struct ethosu_mon_status *status = tally->status;
-	struct period *period = &tally->period;
-	uint64_t span_ns = record->time_ns - period->end_ns;
+	const struct ethosu_mon_record *monitor = record->monitor;
+	uint64_t span_ns = monitor->time_ns - tally->period.end_ns;
+	uint64_t cycles = monitor->cycles - tally->last_cycles;
+	bool same_events = true;
 
 	/* Of a long list, only the few events that have a counter can have moved. */
 	for (size_t i = 0; i < tally->num_counting; i++) {
 		size_t index = tally->counting[i];
 
 		tally->events[index].counted_ns += span_ns;
-		if (!record->counting[index])
-			book_rise(tally, record, index);
+		tally->events[index].counted_cycles += cycles;
+		book_rise(tally, monitor, index);
+		same_events &= monitor->counting[index];
 	}
-	list_counting(tally, record);
-	for (size_t i = 0; i < tally->num_counting; i++)
-		book_rise(tally, record, tally->counting[i]);
+	if (!same_events || record->kind == RECORD_CHANGE || record->kind == RECORD_LOST)
+		list_counting(tally, monitor);
 
-	period->end_ns = record->time_ns;
-	period->approximate |= !status->exact_boundaries;
-	period->unwatched |= period->disturbed && period->approximate;
-	period->gaps += status->gaps - tally->gaps_seen;
-	period->lost += status->lost_inferences - tally->lost_seen;
-	tally->gaps_seen = status->gaps;
-	tally->lost_seen = status->lost_inferences;
-	follow_clock(tally, record);
+	follow_gaps(tally, record);
+	follow_clock(tally, record->status);
+	tally->period.end_ns = monitor->time_ns;
+	tally->period.cycles += cycles;
+	tally->last_cycles = monitor->cycles;
+	tally->status = *record->status;
 }
 
-static struct population *find_stream(struct tally *tally,
-				      const struct ethosu_mon_inference *inference)
+static struct population *find_stream(struct tally *tally, const struct job *job)
 {
 	struct period *period = &tally->period;
-	struct stream *stream = period->streams;
+	struct stream *stream, *others = NULL, *end = period->streams + period->num_streams;
+	const struct track *track = job ? job->track : NULL;
 
-	for (; stream < period->streams + period->num_streams; stream++) {
-		if (stream == period->streams + MAX_STREAMS ||
-		    (stream->pid == inference->pid && stream->qbase == inference->qbase &&
-		     stream->length == inference->length))
+	for (stream = period->streams; stream < end; stream++) {
+		if (stream->track == track)
 			return &stream->population;
+		others = stream->track ? others : stream;
+	}
+	if (period->num_streams - !!others == MAX_STREAMS) {
+		if (others)
+			return &others->population;
+		track = NULL;
 	}
 
 	stream->population.counts = array_new(tally->num_events, sizeof(struct distribution));
 	if (!stream->population.counts)
 		return NULL;
-	if (period->num_streams++ < MAX_STREAMS) {
-		stream->pid = inference->pid;
-		stream->qbase = inference->qbase;
-		stream->length = inference->length;
-		snprintf(stream->comm, sizeof(stream->comm), "%s", inference->comm);
-	}
+	stream->track = track;
+	if (track)
+		stream->process = job->process;
+	period->num_streams++;
 	return &stream->population;
 }
 
 static int add_member(const struct tally *tally, struct population *population,
-		      const struct ethosu_mon_inference *inference, size_t max_bins)
+		      const struct ethosu_mon_inference *inference, uint64_t clock_hz,
+		      size_t max_bins)
 {
 	struct distribution *times = population->times_ns;
 	int active = tally->active;
 
-	population->inferences++;
+	population->jobs++;
 	population->cycles += (double)inference->cycles;
 	for (size_t i = 0; i < tally->num_counting; i++) {
 		size_t index = tally->counting[i];
@@ -197,23 +259,38 @@ static int add_member(const struct tally *tally, struct population *population,
 	if (inference->queued_ns && inference->queued_ns <= inference->begin_ns &&
 	    distribution_add(&times[TIME_QUEUED], inference->begin_ns - inference->queued_ns, BINS))
 		return -ENOMEM;
-	if (active >= 0 && inference->whole[active] && tally->clock_hz &&
-	    tally->clock_since_ns <= inference->begin_ns)
-		return distribution_add(&times[TIME_ACTIVE],
-					llround(cycles_to_ns(tally, inference->counts[active])),
-					BINS);
-	return 0;
+	if (active < 0 || !inference->whole[active] || !clock_hz)
+		return 0;
+	return distribution_add(&times[TIME_ACTIVE],
+				llround(cycles_to_ns(inference->counts[active], clock_hz)), BINS);
 }
 
-static int add_inference(struct tally *tally, const struct ethosu_mon_inference *inference)
+/* A job that began in an earlier period was in that one's load already. */
+static void add_span(struct tally *tally, const struct ethosu_mon_inference *inference)
 {
 	struct period *period = &tally->period;
+	uint64_t from_ns = MIN(MAX(inference->begin_ns, period->start_ns), inference->end_ns);
+	uint64_t earlier_ns = from_ns - inference->begin_ns;
+
+	period->spans.ended_ns += inference->end_ns - from_ns;
+	period->spans.earlier_ns += earlier_ns;
+	if (earlier_ns && tally_books_late(tally) && tally->active >= 0 && tally->clock_hz)
+		period->busy_ns -= cycles_to_ns(inference->counts[tally->active], tally->clock_hz) *
+				   (double)earlier_ns /
+				   (double)(inference->end_ns - inference->begin_ns);
+}
+
+static int add_job(struct tally *tally, const struct ethosu_mon_inference *inference,
+		   const struct job *job)
+{
+	struct period *period = &tally->period;
+	uint64_t clock_hz = job ? job->clock_hz : tally->clock_hz;
 	struct population *stream;
 
-	if (!period->inferences++)
+	tally->past_warmup = true;
+	if (!period->jobs++)
 		period->first_job_ns = inference->queued_ns ?: inference->begin_ns;
 	period->last_job_ns = inference->end_ns;
-	period->jobs_ns += inference->end_ns - MAX(inference->begin_ns, period->start_ns);
 	period->job_cycles += tally->active < 0 ? 0 : inference->counts[tally->active];
 	period->unseparated += !!(inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED);
 	if (inference->flags & ETHOSU_MON_INFERENCE_FAILED) {
@@ -221,129 +298,61 @@ static int add_inference(struct tally *tally, const struct ethosu_mon_inference 
 		return 0;
 	}
 
-	stream = find_stream(tally, inference);
-	if (!stream || add_member(tally, &period->all, inference, BINS))
+	stream = find_stream(tally, job);
+	if (!stream || add_member(tally, &period->all, inference, clock_hz, BINS))
 		return -ENOMEM;
-	return add_member(tally, stream, inference,
+	return add_member(tally, stream, inference, clock_hz,
 			  tally->num_events > SHORT_LIST ? MIN_BINS : BINS);
 }
 
-int tally_add(struct tally *tally, const struct ethosu_mon_record *record)
+/* Until a job counts, the time and the gaps are warm-up too. */
+static int add_warmup(struct tally *tally)
 {
-	if (!tally->events) {
-		tally->num_events = record->num_events;
-		tally->events = array_new(tally->num_events, sizeof(*tally->events));
-		tally->counting = array_new(tally->num_events, sizeof(*tally->counting));
-		if (!tally->events || !tally->counting)
-			return -ENOMEM;
-		tally->active = find_event(tally->list, "npu_active");
-		follow_clock(tally, record);
-		if (tally_restart(tally, record))
-			return -ENOMEM;
-	}
+	uint64_t count = tally->period.warmup + 1;
+	int ret = tally->past_warmup ? 0 : tally_restart(tally);
+
+	tally->period.warmup = count;
+	return ret;
+}
+
+static int add_end(struct tally *tally, const struct ethosu_mon_inference *inference,
+		   const struct job *job)
+{
+	enum job_role role = job_role_of(inference, job, tally->pid);
+
+	if (role == JOB_IS_ANOTHERS)
+		return 0;
+	if (role == JOB_IS_WARMUP)
+		return add_warmup(tally);
+
+	for (size_t i = 0; (tally->pid || tally->has_warmup) && i < tally->num_events; i++)
+		if (tally->events[i].booked_at_end)
+			book(tally, i, inference->counts[i]);
+	add_span(tally, inference);
+	return role == JOB_COUNTS ? add_job(tally, inference, job) : 0;
+}
+
+int tally_add(struct tally *tally, const struct record *record, const struct frames *frames)
+{
+	/* A BEGIN changes nothing that the next record does not show. */
+	if (!record->monitor || record->kind == RECORD_BEGIN)
+		return 0;
+	if (!tally->events && start(tally, record))
+		return -ENOMEM;
 
 	extend_period(tally, record);
-	if (record->type == ETHOSU_MON_RECORD_GAP)
-		add_gap_cause(&tally->period, record->gap_cause);
-	if (is_wanted_end(tally, record))
-		return add_inference(tally, record->inference);
-	return 0;
+	if (record->kind != RECORD_END)
+		return 0;
+	return add_end(tally, record->monitor->inference, frames_last_job(frames));
 }
 
-/* Each stream's mean stands for all its runs; streams that have none go by their cycles. */
-static double estimate_from_jobs(const struct tally *tally, size_t index)
+void tally_add_unfinished(struct tally *tally, const struct frame_totals *frames)
 {
-	const struct period *period = &tally->period;
-	double sum = 0, cycles = 0, seen = (double)period->all.inferences;
+	struct period *period = &tally->period;
+	uint64_t from_ns = MAX(frames->unfinished_job.begin_ns, period->start_ns);
 
-	if (!period->all.counts[index].count)
-		return NAN;
-
-	for (size_t i = 0; i < period->num_streams; i++) {
-		const struct population *stream = &period->streams[i].population;
-
-		if (!stream->counts[index].count)
-			continue;
-		sum += stream->counts[index].mean * (double)stream->inferences;
-		cycles += stream->cycles;
-	}
-	if (cycles > 0)
-		sum *= period->all.cycles / cycles;
-	return tally->pid ? sum : sum * (seen + (double)period->lost) / seen;
-}
-
-static double estimate(const struct tally *tally, size_t index)
-{
-	const struct ethosu_mon_event *event = ethosu_mon_events_get(tally->list, index);
-	const struct tallied_event *events = tally->events;
-	const struct period *period = &tally->period;
-	int cycle = find_event(tally->list, "cycle");
-
-	if (!(event->flags & ETHOSU_MON_EVENT_IDLE) || tally->pid)
-		return estimate_from_jobs(tally, index);
-
-	/* Turns end with jobs, so they are no fair sample of idle time. */
-	if (!strcmp(event->name, "npu_idle") && cycle >= 0 && tally->active >= 0)
-		return fmax((double)events[cycle].count - (double)events[tally->active].count, 0);
-	return (double)events[index].count * (double)(period->end_ns - period->start_ns) /
-	       (double)events[index].counted_ns;
-}
-
-struct total tally_total(const struct tally *tally, size_t index)
-{
-	const struct tallied_event *event = &tally->events[index];
-	bool is_cycle = !strcmp(ethosu_mon_events_get(tally->list, index)->name, "cycle");
-	const struct total not_counted = { 0, QUALITY_NOT_COUNTED };
-	const struct period *period = &tally->period;
-	/* Nothing says whose jobs were lost. */
-	bool may_lack = period->disturbed || (tally->pid && period->lost);
-	bool interrupted = event->counted_ns < period->end_ns - period->start_ns;
-	double scaled;
-
-	if (interrupted && !event->counted_ns)
-		return not_counted;
-
-	if (interrupted && tally->status->num_groups > 1 && (int)index != tally->active) {
-		scaled = estimate(tally, index);
-		if (isnan(scaled))
-			return not_counted;
-		return (struct total){ (uint64_t)(scaled + 0.5),
-				       may_lack ? QUALITY_INCOMPLETE : QUALITY_ESTIMATE };
-	}
-
-	/* After a gap, nothing says that a zero was ever counted. */
-	if (period->disturbed && !event->count && !period->all.counts[index].count)
-		return not_counted;
-	if (may_lack || interrupted || (is_cycle && !tally->status->idle_cycles))
-		return (struct total){ event->count, QUALITY_INCOMPLETE };
-	return (struct total){ event->count, QUALITY_EXACT };
-}
-
-struct busy_time tally_busy_time(const struct tally *tally)
-{
-	const struct period *period = &tally->period;
-	int cycle = find_event(tally->list, "cycle");
-	struct total active = { 0, QUALITY_NOT_COUNTED }, cycles = active;
-
-	if (tally->active >= 0)
-		active = tally_total(tally, tally->active);
-	if (active.quality == QUALITY_NOT_COUNTED)
-		return (struct busy_time){ NAN, QUALITY_NOT_COUNTED };
-	if (!active.value)
-		return (struct busy_time){ 0, active.quality };
-	/* The cycle counter may pause with an idle NPU, so the clock rate is the better means. */
-	if (!isnan(period->busy_ns))
-		return (struct busy_time){ period->busy_ns, active.quality };
-
-	/* Cycles that leave out a gap, idle time or other processes would give too high a share. */
-	if (cycle >= 0 && !tally->pid)
-		cycles = tally_total(tally, cycle);
-	if (cycles.value && cycles.quality == QUALITY_EXACT)
-		return (struct busy_time){ (double)(period->end_ns - period->start_ns) *
-						   (double)active.value / (double)cycles.value,
-					   active.quality };
-
-	if (!period->inferences || period->disturbed || period->lost)
-		return (struct busy_time){ NAN, QUALITY_NOT_COUNTED };
-	return (struct busy_time){ (double)period->jobs_ns, QUALITY_ESTIMATE };
+	period->unfinished = frames->unfinished_jobs;
+	period->hung = frames->hung_jobs;
+	if (period->unfinished && from_ns < period->end_ns)
+		period->spans.open_ns = period->end_ns - from_ns;
 }

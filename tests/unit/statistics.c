@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* stat's distributions, and the totals that it draws from records. */
+/* Distributions. */
 #include <kselftest_harness.h>
 #include <math.h>
+#include <stdlib.h>
 
-#include "frames/tally.h"
+#include "frames/distribution.h"
 
 #define MANY 20000
 
@@ -59,134 +60,6 @@ TEST(many_values_stay_in_bounded_memory_and_within_the_stated_error)
 		EXPECT_TRUE(wide || summary.quantile_error < 0.001);
 		distribution_clear(&distribution);
 	}
-}
-
-FIXTURE(tally)
-{
-	struct ethosu_mon_events *events;
-	struct ethosu_mon_status status;
-	struct ethosu_mon_record record;
-	struct tally tally;
-	uint64_t values[2];
-	bool counting[2];
-};
-
-FIXTURE_SETUP(tally)
-{
-	ASSERT_EQ(0, ethosu_mon_events_parse("u65", "npu_active,mac_active", &self->events, NULL));
-	self->status = (struct ethosu_mon_status){ .clock_hz = 500000000, .num_groups = 2 };
-	self->tally = (struct tally){ .list = self->events, .status = &self->status };
-	self->record.num_events = 2;
-	self->record.values = self->values;
-	self->record.counting = self->counting;
-	self->counting[0] = true;
-}
-
-FIXTURE_TEARDOWN(tally)
-{
-	tally_free(&self->tally);
-	ethosu_mon_events_free(self->events);
-}
-
-static void infer(FIXTURE_DATA(tally) * self, uint32_t pid, uint64_t macs, bool in_turn)
-{
-	const uint64_t counts[] = { 1000, in_turn ? macs : 0 };
-	const struct ethosu_mon_inference inference = {
-		.begin_ns = self->record.time_ns,
-		.end_ns = self->record.time_ns + 2500,
-		.cycles = 1250,
-		.pid = pid,
-		.counts = counts,
-		.whole = self->counting,
-	};
-
-	self->counting[1] = in_turn;
-	self->record.type = ETHOSU_MON_RECORD_CHANGE;
-	tally_add(&self->tally, &self->record);
-
-	self->values[0] += counts[0];
-	self->values[1] += counts[1];
-	self->record.type = ETHOSU_MON_RECORD_END;
-	self->record.time_ns = inference.end_ns;
-	self->record.inference = &inference;
-	tally_add(&self->tally, &self->record);
-	self->record.inference = NULL;
-}
-
-TEST_F(tally, an_estimate_weighs_each_stream_by_all_its_runs)
-{
-	infer(self, 1, 100, false);
-	EXPECT_EQ(QUALITY_NOT_COUNTED, tally_total(&self->tally, 1).quality);
-
-	for (int i = 0; i < 8; i++)
-		infer(self, 1, 100, i == 0);
-	infer(self, 2, 7, true);
-	EXPECT_EQ(QUALITY_ESTIMATE, tally_total(&self->tally, 1).quality);
-	EXPECT_EQ(907U, tally_total(&self->tally, 1).value);
-	EXPECT_EQ(QUALITY_EXACT, tally_total(&self->tally, 0).quality);
-	EXPECT_TRUE(self->tally.period.busy_ns == 20000);
-}
-
-TEST_F(tally, a_gap_makes_an_estimate_incomplete)
-{
-	self->status.exact_boundaries = true;
-	infer(self, 1, 100, false);
-	infer(self, 1, 100, true);
-
-	self->record.type = ETHOSU_MON_RECORD_GAP;
-	self->record.gap_cause = ETHOSU_MON_GAP_OWNER;
-	tally_add(&self->tally, &self->record);
-	EXPECT_EQ(QUALITY_ESTIMATE, tally_total(&self->tally, 1).quality);
-
-	self->record.gap_cause = ETHOSU_MON_GAP_RESET;
-	tally_add(&self->tally, &self->record);
-	EXPECT_EQ(QUALITY_INCOMPLETE, tally_total(&self->tally, 1).quality);
-}
-
-TEST_F(tally, one_process_has_only_its_own_counts)
-{
-	self->tally.pid = 2;
-	for (int i = 0; i < 3; i++) {
-		infer(self, 1, 100, true);
-		infer(self, 2, 7, true);
-	}
-	EXPECT_EQ(3U, self->tally.period.inferences);
-	EXPECT_EQ(3000U, tally_total(&self->tally, 0).value);
-	EXPECT_EQ(21U, tally_total(&self->tally, 1).value);
-	EXPECT_TRUE(self->tally.period.busy_ns == 6000);
-}
-
-TEST_F(tally, streams_are_bounded_and_none_is_dropped)
-{
-	for (uint32_t pid = 1; pid <= 1000; pid++)
-		infer(self, pid, 5, true);
-
-	EXPECT_EQ(MAX_STREAMS + 1U, self->tally.period.num_streams);
-	EXPECT_EQ(1000U - MAX_STREAMS,
-		  self->tally.period.streams[MAX_STREAMS].population.inferences);
-	EXPECT_EQ(5000U, tally_total(&self->tally, 1).value);
-}
-
-TEST_F(tally, an_unknown_clock_gives_no_time)
-{
-	self->status.clock_hz = 0;
-	infer(self, 1, 5, true);
-	EXPECT_EQ(0U, self->tally.period.all.times_ns[TIME_ACTIVE].count);
-	EXPECT_TRUE(isnan(self->tally.period.busy_ns));
-}
-
-TEST_F(tally, without_a_clock_the_busy_time_is_estimated_from_the_jobs)
-{
-	self->status.clock_hz = 0;
-	infer(self, 1, 5, true);
-	EXPECT_TRUE(tally_busy_time(&self->tally).ns ==
-		    self->tally.period.all.times_ns[TIME_ELAPSED].mean);
-	EXPECT_EQ(QUALITY_ESTIMATE, tally_busy_time(&self->tally).quality);
-
-	self->record.type = ETHOSU_MON_RECORD_GAP;
-	self->record.gap_cause = ETHOSU_MON_GAP_RESET;
-	tally_add(&self->tally, &self->record);
-	EXPECT_TRUE(isnan(tally_busy_time(&self->tally).ns));
 }
 
 TEST_HARNESS_MAIN

@@ -2,7 +2,6 @@
 /* ethosu-mon list: the NPUs, and what can be measured on them. */
 #include <errno.h>
 #include <fnmatch.h>
-#include <math.h>
 #include <string.h>
 
 #include "cli/message.h"
@@ -11,157 +10,108 @@
 #include "commands.h"
 #include "pmu/event_list.h"
 #include "pmu/metrics.h"
-#include "render/json.h"
+#include "render/result.h"
 #include "units.h"
 
+enum {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_NAMES
+};
+
+static const struct format {
+	struct format_spec spec;
+	enum result_format result;
+} formats[] = {
+	[FORMAT_TEXT] = { { "text", NEEDS_NOTHING }, RESULT_TEXT },
+	[FORMAT_JSON] = { { "json", NEEDS_JSON }, RESULT_JSON },
+	[FORMAT_NAMES] = { { "names", NEEDS_NOTHING }, RESULT_TEXT },
+};
+
 struct listing {
-	FILE *out;
-	struct json json;
+	struct result *result;
+	bool only_names;
 	const char *pattern;
 	const struct ethosu_mon_npu_info *info; /* NULL for a product alone */
 	const char *product;
-	const char *section;
 	size_t matches;
 	struct ethosu_mon_error refusal; /* of the first match that the board cannot count */
 };
 
-struct entry {
-	const char *section; /* as a JSON key */
-	const char *name;
-	const char *description;
-	const struct ethosu_mon_event *event;
-};
-
-static struct quantity clock_text(uint64_t hz)
+static void say_npu(struct result *result, const struct ethosu_mon_npu_info *info)
 {
-	return hz ? format_frequency((double)hz) : (struct quantity){ "unknown" };
-}
-
-static void text_start(struct listing *listing)
-{
-	const struct ethosu_mon_npu_info *info = listing->info;
-
-	if (!info) {
-		fprintf(listing->out, "Ethos-U%s\n", listing->product + 1);
-		return;
-	}
-	fprintf(listing->out,
-		"%s: Ethos-U%s, %u MACs per cycle, %u counters beside cycle%s, clock %s\n"
-		"  owner %s, counters %s, %s job boundaries\n",
-		info->name, info->product + 1, info->macs_per_cycle, info->num_counters,
-		info->free_active ? " and npu_active" : "", clock_text(info->clock_hz).text,
-		info->owner, info->state, info->exact_boundaries ? "exact" : "approximate");
+	result_say(result, SAY_TITLE,
+		   "%s: Ethos-U%s, %u MACs per cycle, %u counters beside cycle%s, clock %s",
+		   info->name, info->product + 1, info->macs_per_cycle, info->num_counters,
+		   info->free_active ? " and npu_active" : "",
+		   info->clock_hz ? format_frequency((double)info->clock_hz).text : "unknown");
+	result_say(result, SAY_MORE, "owner %s, counters %s, %s job boundaries", info->owner,
+		   info->state, info->exact_boundaries ? "exact" : "approximate");
 	if (!info->idle_cycles)
-		fputs("  It counts only during jobs, so events that move between jobs are left out.\n",
-		      listing->out);
+		result_say(result, SAY_MORE,
+			   "It counts only during jobs, so events that move between jobs are left out.");
 	if (!info->channel_filters)
-		fputs("  It has no channel filter, so latency events are left out.\n",
-		      listing->out);
+		result_say(result, SAY_MORE,
+			   "It has no channel filter, so latency events are left out.");
 }
 
-static const char *pmu_name(const struct listing *listing)
+static void put_known(struct result *result, const char *key, uint64_t count)
 {
-	return listing->info ? listing->info->name : "ethosu_0";
+	result_number(result, key, count ? (double)count : NAN);
 }
 
-static void text_entry(struct listing *listing, const struct entry *entry)
+static void put_capabilities(struct result *result, const struct ethosu_mon_npu_info *info)
 {
-	FILE *out = listing->out;
-	int width;
+	result_group(result, "capabilities", NULL);
+	result_bool(result, "sampler", info->sampler_version);
+	result_bool(result, "idle_cycles", info->idle_cycles);
+	result_bool(result, "samples_in_jobs", info->samples_in_jobs);
+	result_bool(result, "processes", info->processes);
+	result_bool(result, "channel_filters", info->channel_filters);
+	result_bool(result, "free_active", info->free_active);
+	result_bool(result, "firmware_trace", info->firmware_trace);
+	result_end(result);
+}
 
-	if (listing->section != entry->section)
-		fprintf(out, "\n%c%s%s:\n", entry->section[0] - 'a' + 'A', entry->section + 1,
-			entry->event ?
-				", as perf takes them; ethosu-mon also takes the name alone" :
-				"");
-	listing->section = entry->section;
+static void put_npu(const struct listing *listing)
+{
+	static const struct ethosu_mon_npu_info unknown;
+	const struct ethosu_mon_npu_info *info = listing->info ?: &unknown;
+	const char *boundaries = info->exact_boundaries ? "exact" : "approximate";
+	struct result *result = listing->result;
 
-	if (!entry->event) {
-		fprintf(out, "  %-31s %s\n", entry->name, entry->description);
-		return;
+	result_text(result, "name", info->name);
+	result_text(result, "product", listing->product);
+	result_text(result, "owner", info->owner);
+	result_text(result, "state", info->state);
+	result_text(result, "boundaries", listing->info ? boundaries : NULL);
+	put_known(result, "macs_per_cycle", info->macs_per_cycle);
+	put_known(result, "counters", info->num_counters);
+	put_known(result, "bytes_per_beat", info->bytes_per_beat);
+	put_known(result, "clock_hz", info->clock_hz);
+	put_known(result, "sram_bytes", info->sram_bytes);
+	if (listing->info) {
+		put_capabilities(result, info);
+		say_npu(result, info);
+	} else {
+		result_null(result, "capabilities");
+		result_say(result, SAY_TITLE, "Ethos-U%s", listing->product + 1);
 	}
-	width = fprintf(out, "  %s/%s/", pmu_name(listing), entry->name);
-	fprintf(out, "%*s 0x%03x enum:%-3u  %s\n", width < 40 ? 40 - width : 0, "",
-		entry->event->code, entry->event->ordinal, entry->description);
 }
 
-static void text_end(struct listing *listing)
+static void put_event(const struct listing *listing, const struct ethosu_mon_event *event)
 {
-	fputc('\n', listing->out);
+	struct result *result = listing->result;
+	char perf[128], code[16];
+
+	snprintf(perf, sizeof(perf), "%s/%s/", listing->info ? listing->info->name : "ethosu_0",
+		 event->name);
+	snprintf(code, sizeof(code), "0x%03x", event->code);
+	result_put(result, "perf", "Event", value_text(perf));
+	result_put(result, NULL, "Code", value_text(code));
+	result_count(result, "code", event->code);
+	result_put(result, "ordinal", "Enum", value_count(UNIT_COUNT, event->ordinal));
 }
-
-static void json_start(struct listing *listing)
-{
-	const struct ethosu_mon_npu_info *info = listing->info;
-	struct json *json = &listing->json;
-
-	json_open_object(json, NULL);
-	json_text(json, "name", info ? info->name : NULL);
-	json_text(json, "product", listing->product);
-	json_text(json, "owner", info ? info->owner : NULL);
-	json_text(json, "state", info ? info->state : NULL);
-	json_text(json, "boundaries",
-		  !info			 ? NULL :
-		  info->exact_boundaries ? "exact" :
-					   "approximate");
-	json_number(json, "macs_per_cycle", info ? (double)info->macs_per_cycle : NAN);
-	json_number(json, "counters", info ? (double)info->num_counters : NAN);
-	json_number(json, "bytes_per_beat", info ? (double)info->bytes_per_beat : NAN);
-	json_number(json, "clock_hz", info && info->clock_hz ? (double)info->clock_hz : NAN);
-	json_number(json, "sram_bytes", info && info->sram_bytes ? (double)info->sram_bytes : NAN);
-	if (!info) {
-		json_null(json, "capabilities");
-		return;
-	}
-
-	json_open_object(json, "capabilities");
-	json_bool(json, "sampler", info->sampler_version);
-	json_bool(json, "idle_cycles", info->idle_cycles);
-	json_bool(json, "samples_in_jobs", info->samples_in_jobs);
-	json_bool(json, "processes", info->processes);
-	json_bool(json, "channel_filters", info->channel_filters);
-	json_bool(json, "free_active", info->free_active);
-	json_bool(json, "firmware_trace", info->firmware_trace);
-	json_close_object(json);
-}
-
-static void json_entry(struct listing *listing, const struct entry *entry)
-{
-	struct json *json = &listing->json;
-	char perf[128];
-
-	json_open_object(json, NULL);
-	json_text(json, "name", entry->name);
-	json_text(json, "description", entry->description);
-	if (entry->event) {
-		snprintf(perf, sizeof(perf), "%s/%s/", pmu_name(listing), entry->name);
-		json_text(json, "perf", perf);
-		json_count(json, "code", entry->event->code);
-		json_count(json, "ordinal", entry->event->ordinal);
-	}
-	json_close_object(json);
-}
-
-static void json_end(struct listing *listing)
-{
-	json_close_object(&listing->json);
-}
-
-static void names_entry(struct listing *listing, const struct entry *entry)
-{
-	fprintf(listing->out, "%s\n", entry->name);
-}
-
-static const struct format {
-	struct format_spec spec;
-	void (*entry)(struct listing *listing, const struct entry *entry);
-	void (*start)(struct listing *listing);
-	void (*end)(struct listing *listing);
-} formats[] = {
-	{ { "text", NEEDS_NOTHING }, text_entry, text_start, text_end },
-	{ { "json", NEEDS_JSON }, json_entry, json_start, json_end },
-	{ { "names", NEEDS_NOTHING }, names_entry, NULL, NULL },
-};
 
 static bool can_count(struct listing *listing, const char *name)
 {
@@ -176,34 +126,36 @@ static bool can_count(struct listing *listing, const char *name)
 	return true;
 }
 
-static void offer(struct listing *listing, const struct format *format, struct entry entry)
+/* @heading is that of the names. An @event has columns of its own in place of that. */
+static void offer(struct listing *listing, const char *heading, const char *name,
+		  const char *description, const struct ethosu_mon_event *event)
 {
 	const char *pattern = listing->pattern;
+	struct result *result = listing->result;
 
-	if (pattern && !strcasestr(entry.name, pattern) &&
-	    fnmatch(pattern, entry.name, FNM_CASEFOLD))
-		return;
-	if (!can_count(listing, entry.name))
+	if ((pattern && !strcasestr(name, pattern) && fnmatch(pattern, name, FNM_CASEFOLD)) ||
+	    !can_count(listing, name))
 		return;
 
 	listing->matches++;
-	format->entry(listing, &entry);
+	result_row(result);
+	result_put(result, "name", listing->only_names ? "" : heading, value_text(name));
+	if (event && !listing->only_names)
+		put_event(listing, event);
+	if (!listing->only_names)
+		result_put(result, "description", "Meaning", value_text(description));
+	result_end(result);
 }
 
-static void open_section(struct listing *listing, const char *key)
+static void start_table(const struct listing *listing, const char *key)
 {
-	if (listing->json.out)
-		json_open_array(&listing->json, key);
+	result_table(listing->result, .key = key, .streams = listing->only_names,
+		     .continues = listing->only_names);
 }
 
-static void close_section(struct listing *listing)
+static int list_product(struct listing *listing)
 {
-	if (listing->json.out)
-		json_close_array(&listing->json);
-}
-
-static int list_product(struct listing *listing, const struct format *format)
-{
+	struct result *result = listing->result;
 	const struct ethosu_mon_event *event;
 	struct ethosu_mon_events *events;
 	struct ethosu_mon_error error;
@@ -211,43 +163,38 @@ static int list_product(struct listing *listing, const struct format *format)
 	if (ethosu_mon_events_parse(listing->product, "all", &events, &error))
 		return failure("%s", error.message);
 
-	listing->section = NULL;
-	if (format->start)
-		format->start(listing);
+	result_group(result, NULL, NULL);
+	if (!listing->only_names)
+		put_npu(listing);
 
-	open_section(listing, "events");
+	start_table(listing, "events");
 	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++)
-		offer(listing, format,
-		      (struct entry){ "events", event->name, event->description, event });
-	close_section(listing);
+		offer(listing, NULL, event->name, event->description, event);
+	result_end(result);
 
-	open_section(listing, "presets");
+	start_table(listing, "presets");
 	for (const struct preset *preset = presets; preset->name; preset++)
-		offer(listing, format,
-		      (struct entry){ "presets", preset->name, preset->description, NULL });
-	offer(listing, format, (struct entry){ "presets", "all", "Every event, for stat", NULL });
-	close_section(listing);
+		offer(listing, "Preset", preset->name, preset->description, NULL);
+	offer(listing, "Preset", "all", "Every event, for stat", NULL);
+	result_end(result);
 
-	open_section(listing, "metrics");
+	start_table(listing, "metrics");
 	for (const struct metric *metric = metrics; metric->name; metric++)
-		offer(listing, format,
-		      (struct entry){ "metrics", metric->name, metric->description, NULL });
-	close_section(listing);
+		offer(listing, "Metric", metric->name, metric->description, NULL);
+	result_end(result);
 
-	if (format->end)
-		format->end(listing);
+	result_end(result);
 	ethosu_mon_events_free(events);
 	return 0;
 }
 
-static int list_npu(struct listing *listing, const struct format *format,
-		    struct ethosu_mon_npu *npu)
+static int list_npu(struct listing *listing, struct ethosu_mon_npu *npu)
 {
 	int ret;
 
 	listing->info = ethosu_mon_npu_get_info(npu);
 	listing->product = listing->info->product;
-	ret = list_product(listing, format);
+	ret = list_product(listing);
 	ethosu_mon_npu_close(npu);
 	return ret;
 }
@@ -267,7 +214,6 @@ static const char *as_product(const char *device)
 
 static int list_all(struct listing *listing, const struct options *options)
 {
-	const struct format *format = &formats[options->format];
 	struct ethosu_mon_error error;
 	struct ethosu_mon_npu *npu = NULL;
 	int ret;
@@ -276,25 +222,19 @@ static int list_all(struct listing *listing, const struct options *options)
 	if (!listing->product && ethosu_mon_npu_open(options->device, &npu, &error))
 		return failure("%s. 'ethosu-mon list -d u65' needs no NPU", error.message);
 
-	if (format->spec.needs == NEEDS_JSON) {
-		listing->json.out = listing->out;
-		json_open_object(&listing->json, NULL);
-		json_count(&listing->json, "schema_version", JSON_SCHEMA_VERSION);
-	}
-	open_section(listing, "npus");
-
-	ret = npu ? list_npu(listing, format, npu) : list_product(listing, format);
+	listing->only_names = options->format == FORMAT_NAMES;
+	listing->result = result_open(stdout, formats[options->format].result);
+	result_list(listing->result, "npus");
+	ret = npu ? list_npu(listing, npu) : list_product(listing);
 	for (size_t i = 1; !ret && !options->device; i++) {
 		int opened = ethosu_mon_npu_open_index(i, &npu, &error);
 
 		if (opened == -ENODEV)
 			break;
-		ret = opened ? failure("%s", error.message) : list_npu(listing, format, npu);
+		ret = opened ? failure("%s", error.message) : list_npu(listing, npu);
 	}
 
-	close_section(listing);
-	if (format->spec.needs == NEEDS_JSON)
-		json_close_object(&listing->json);
+	result_close(listing->result);
 	return ret;
 }
 
@@ -304,14 +244,15 @@ int cmd_list(int argc, char **argv)
 		.usage = "list [OPTIONS] [PATTERN]",
 		.about =
 			"Lists the NPUs with their events, presets and metrics, or those whose names\n"
-			"match PATTERN. With -d u55, u65 or u85 it needs no NPU.\n",
+			"match PATTERN. With -d u55, u65 or u85 it needs no NPU. Events are written as perf\n"
+			"takes them; ethosu-mon also takes the name alone.\n",
 		.examples = "  ethosu-mon list stall\n"
 			    "  ethosu-mon list -d u85 'sram_*'\n",
 		.takes = TAKES_DEVICE,
 		.format_table = FORMAT_TABLE(formats),
 		.max_operands = 1,
 	};
-	struct listing listing = { .out = stdout };
+	struct listing listing = { 0 };
 	struct options options = { 0 };
 	struct output output;
 	int ret;

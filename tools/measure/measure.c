@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: MIT
+/* Opens, configures and closes a measurement. loop.c runs it, and delivery.c has its records. */
 #include "measure.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <string.h>
+#include <signal.h>
 #include <time.h>
-#include <unistd.h>
 
-#include "child.h"
-#include "cli/message.h"
-#include "measure_quality.h"
+#include "cli/alloc.h"
+#include "delivery.h"
 #include "pmu/event_list.h"
-#include "scheduling.h"
+#include "pmu/metrics.h"
 #include "units.h"
 
 int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t value)
@@ -20,344 +18,226 @@ int measure_set(struct measurement *m, enum ethosu_mon_option option, uint64_t v
 
 	if (m->source->ops->set_option(m->source, option, value, &error))
 		return usage_error("%s", error.message);
+	return 0;
+}
 
-	if (option == ETHOSU_MON_OPTION_INFERENCES || option == ETHOSU_MON_OPTION_SKIP_IDLE ||
-	    option == ETHOSU_MON_OPTION_PER_INFERENCE || option == ETHOSU_MON_OPTION_ROTATE)
-		m->wants_inferences |= value != 0;
+static int open_source(struct measurement *m)
+{
+	const struct options *options = m->plan.options;
+	struct source_wishes wishes = m->plan.source;
+	char name[32];
+	const char *listed = event_list_names_npu(options->events, name) ? name : NULL;
+	const struct ethosu_mon_npu_info *info;
+	struct ethosu_mon_error error;
+
+	wishes.npu = options->device ?: listed;
+	wishes.command &= options->command != NULL;
+	if (source_open(&wishes, &m->source, &error))
+		return failure("%s", error.message);
+
+	info = m->source->info;
+	if (listed && strcmp(listed, info->name) != 0)
+		return usage_error("the events are those of %s, but -d is %s", listed, info->name);
+	if (options->clock_hz && info->clock_hz && options->clock_hz != info->clock_hz &&
+	    !m->plan.quiet)
+		print_warning("--clock overrides the %s that the driver reports",
+			      format_frequency((double)info->clock_hz).text);
+	return 0;
+}
+
+static int check_pid(const struct measurement *m)
+{
+	uint32_t pid = m->plan.frames ? m->plan.frames->pid : 0;
+
+	if (pid && !m->source->info->processes)
+		return usage_error("--pid cannot work here: on this board, a job does not name its "
+				   "process");
 	return 0;
 }
 
 int measure_open(struct measurement *m)
 {
-	const struct options *options = m->options;
-	struct ethosu_mon_error error;
-	char name[32];
-	const char *listed = event_list_names_npu(options->events, name) ? name : NULL;
-	int ret;
+	/* Only a model's name and commands are needed then. */
+	static const struct vela_files no_vela_files = { .ignore = true };
+	const struct options *options = m->plan.options;
 
-	m->capture.hooks = (struct app_hooks){ m->on_app_event, m->on_stream, m->on_model,
-					       m->on_note, m->data };
-	ret = m->own_output ? 0 :
-			      output_open_as(&m->output, options->output,
-					     options->interval_ns ? OUTPUT_LIVE : OUTPUT_WHOLE);
-	if (ret)
-		return ret;
-	if (source_open(&(struct source_wishes){ options->device ?: listed, m->wants_layers,
-						 m->watch_command && options->command, m->workload,
-						 m->backend, m->output.file, m->record_ids,
-						 m->num_record_ids },
-			&m->source, &error))
-		return failure("%s", error.message);
-	m->info = m->source->info;
-	m->monitor = m->source->monitor;
-	m->status = m->source->status;
-	if (listed && strcmp(listed, m->info->name) != 0)
-		return usage_error("the events are those of %s, but -d is %s", listed,
-				   m->info->name);
+	if (!m->plan.vela_files)
+		m->plan.vela_files = &no_vela_files;
 
-	if (options->clock_hz && m->info->clock_hz && options->clock_hz != m->info->clock_hz &&
-	    !m->quiet)
-		print_warning("--clock overrides the %s that the driver reports",
-			      format_frequency((double)m->info->clock_hz).text);
-
-	ret = measure_set(m, ETHOSU_MON_OPTION_INTERVAL_NS, options->interval_ns);
-	if (ret)
-		return ret;
-	return measure_set(m, ETHOSU_MON_OPTION_POLL_NS, options->poll_ns);
+	return given_models_load(&m->models, options, m->plan.vela_files) ?:
+		       open_source(m)					  ?:
+		       given_models_check(&m->models, m->source->info)	  ?:
+		       check_pid(m);
 }
 
-static int pass_on(const struct measurement *m, const struct ethosu_mon_record *record)
+static int apply_options(struct measurement *m)
 {
-	ethosu_mon_callback callback = m->on[record->type];
+	const struct options *options = m->plan.options;
+	const struct {
+		enum ethosu_mon_option option;
+		uint64_t value;
+	} settings[] = {
+		{ ETHOSU_MON_OPTION_INTERVAL_NS, options->interval_ns },
+		{ ETHOSU_MON_OPTION_POLL_NS, options->poll_ns },
+		{ ETHOSU_MON_OPTION_KEEP_AWAKE, options->keep_awake },
+		/* A job that hangs already must show too. */
+		{ ETHOSU_MON_OPTION_EARLY, !m->plan.ignores_jobs },
+	};
+	int ret = 0;
 
-	return callback ? callback(record, m->data) : 0;
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(settings); i++)
+		ret = measure_set(m, settings[i].option, settings[i].value);
+	return ret;
 }
 
-static int on_sample(const struct ethosu_mon_record *record, void *data)
+static struct recording_source describe(const struct measurement *m)
 {
-	const struct measurement *m = data;
+	const struct ethosu_mon_npu_info *info = m->source->info;
+	const struct measure_plan *plan = &m->plan;
+	struct timespec date;
 
-	return pass_on(m, record) || m->status->samples == m->options->count;
+	clock_gettime(CLOCK_REALTIME, &date);
+	return (struct recording_source){
+		.npu = info->name,
+		.product = info->product,
+		.owner = info->owner,
+		.macs_per_cycle = info->macs_per_cycle,
+		.bytes_per_beat = info->bytes_per_beat,
+		.id = info->id,
+		.config = info->config,
+		.flags = (info->exact_boundaries ? SOURCE_EXACT_BOUNDARIES : 0) |
+			 (plan->source.own_model ? SOURCE_OWN_WORKLOAD : 0) |
+			 (plan->options->command ? SOURCE_HAS_COMMAND : 0) |
+			 (m->source->traced ? SOURCE_QREAD_TRACE : 0),
+		.start_ns = monotonic_ns(),
+		.date_s = date.tv_sec,
+		.date_fraction_ns = date.tv_nsec,
+		.sram_bytes = info->sram_bytes,
+		.warmup = plan->frames ? plan->frames->warmup : 0,
+		.pid = plan->frames ? plan->frames->pid : 0,
+	};
 }
 
-static int on_end(const struct ethosu_mon_record *record, void *data)
+static bool has_exited(uint32_t pid)
 {
-	struct measurement *m = data;
-
-	capture_before_end(&m->capture, record->inference->pid, record->time_ns);
-	return pass_on(m, record) || m->status->inferences == m->options->inferences;
+	return kill((pid_t)pid, 0) && errno == ESRCH;
 }
 
-static int on_gap(const struct ethosu_mon_record *record, void *data)
+static void start_frames(struct measurement *m)
 {
-	quality_see_gap(data, record);
-	return pass_on(data, record);
-}
-
-static int on_lost(const struct ethosu_mon_record *record, void *data)
-{
-	quality_see_lost(data);
-	return pass_on(data, record);
-}
-
-static int on_change(const struct ethosu_mon_record *record, void *data)
-{
-	quality_see_change(data);
-	return pass_on(data, record);
-}
-
-static void choose_callbacks(struct measurement *m, struct source_callback *callbacks)
-{
-	bool wants_ends = m->options->inferences || m->on[ETHOSU_MON_RECORD_END];
-	const ethosu_mon_callback own[NUM_RECORD_TYPES] = {
-		[ETHOSU_MON_RECORD_SAMPLE] = m->options->count ? on_sample : NULL,
-		[ETHOSU_MON_RECORD_END] = wants_ends ? on_end : NULL,
-		[ETHOSU_MON_RECORD_GAP] = on_gap,
-		[ETHOSU_MON_RECORD_LOST] = on_lost,
-		[ETHOSU_MON_RECORD_CHANGE] = on_change,
+	static const struct frame_choices defaults;
+	const struct frame_choices *choices = m->plan.frames ?: &defaults;
+	const struct frame_options options = {
+		.pid = choices->pid,
+		.clock_hz = m->plan.options->clock_hz,
+		.deadlines = choices->deadlines.items,
+		.num_deadlines = choices->deadlines.count,
+		.has_exited = has_exited,
+		.on_frame = m->plan.on_frame,
+		.data = m->plan.consumer.data,
 	};
 
-	for (int type = 0; type < NUM_RECORD_TYPES; type++)
-		callbacks[type] = own[type] ? (struct source_callback){ own[type], m } :
-					      (struct source_callback){ m->on[type], m->data };
-	m->wants_inferences |= wants_ends || m->on[ETHOSU_MON_RECORD_BEGIN];
+	frames_free(m->frames);
+	m->frames = must(frames_start(&m->description, find_event(m->source->events, "npu_active"),
+				      &options));
+	for (size_t i = 0; i < m->models.count; i++) {
+		const struct record model = { RECORD_MODEL, .network = &m->models.items[i].network };
+
+		must_succeed(frames_add(m->frames, &model));
+	}
 }
 
-static int configure(struct measurement *m, const char *list)
+void measure_restart_frames(struct measurement *m)
+{
+	m->alerts.earlier_misses += frames_totals(m->frames)->missed_deadlines;
+	frames_restart(m->frames);
+}
+
+uint64_t measure_missed_deadlines(const struct measurement *m)
+{
+	return m->alerts.earlier_misses + frames_totals(m->frames)->missed_deadlines;
+}
+
+static int start_counting(struct measurement *m, const char *list)
 {
 	struct source_callback callbacks[NUM_RECORD_TYPES];
 	struct ethosu_mon_error error;
 	char *expanded;
-	int ret;
+	int ret = event_list_expand(m->source->info, list, &expanded, &error);
 
-	ret = event_list_expand(m->info, list, &expanded, &error);
 	if (ret)
 		return library_status(ret, &error);
-	choose_callbacks(m, callbacks);
+	delivery_choose_callbacks(m, callbacks);
 	ret = m->source->ops->configure(m->source, expanded, callbacks, &error);
 	free(expanded);
 
 	if (ret == -ENOSPC)
 		return usage_error("%s. 'ethosu-mon stat' lets any number take turns",
 				   error.message);
-	if (ret)
-		return library_status(ret, &error);
-
-	m->events = m->source->events;
-	return m->configured ? m->configured(m->data) : 0;
+	return library_status(ret, &error);
 }
 
-static int start_capture(struct measurement *m)
+static bool needs_frames(const struct measure_plan *plan)
 {
-	struct shim_config config = { .jobs = m->source->request };
-	struct ethosu_mon_error error;
+	const struct frame_choices *choices = plan->frames;
 
-	if (!m->watch_command || !m->options->command)
-		return 0;
-	m->capture.product = m->info->product;
-	m->capture.given_model = m->options->model;
-	m->capture.files = m->vela_files;
-	m->capture.source = m->source;
-	if (!capture_start(&m->capture, &config, &error))
-		return 0;
-	if (m->source->by_driver)
-		return failure("%s", error.message);
-	measure_warn(m, "capture", "COMMAND's frames, streams and model will not be seen: %s",
-		     error.message);
-	return 0;
+	if (plan->needs_frames || plan->options->strict)
+		return true;
+	return choices && (choices->deadlines.count ||
+			   (plan->options->inferences && (choices->pid || choices->warmup)));
 }
 
-static int start_command(struct measurement *m)
+int measure_configure(struct measurement *m, const char *events)
 {
-	const struct child_spec child = {
-		.command = m->options->command,
-		.function = m->workload,
-		.before_exec = m->before_exec,
-		.data = m->data,
-		.stdout_to_stderr = m->output.file == stdout || m->own_output_is_stdout,
-	};
-	int ret = start_capture(m);
+	int ret;
 
-	if (!ret && (child.command || child.function))
-		ret = child_start(&child);
+	m->signal_fd = child_watch_signals();
+	if (m->signal_fd < 0)
+		return EXIT_FAILURE;
+
+	m->description = describe(m);
+	m->alerts = (struct alerts){ m->plan.options->interval_ns, .quiet = m->plan.quiet };
+	ret = apply_options(m) ?: start_counting(m, events);
+	if (!ret && needs_frames(&m->plan))
+		start_frames(m);
 	return ret;
 }
 
-/* Only now, so that a COMMAND that cannot be run replaces no file. */
-static int begin_output(struct measurement *m)
+bool measure_counts_come_late(const struct measurement *m)
 {
-	int ret = m->output.file ? output_begin(&m->output) : 0;
-
-	if (!ret && m->started)
-		ret = m->started(m->data);
-	return ret;
-}
-
-/* Turns what process or release returned into an exit code. */
-static int check_batch(struct measurement *m, int ret, const struct ethosu_mon_error *error)
-{
-	FILE *file = m->output.file;
-
-	if (ret < 0 && file && ferror(file))
-		ret = output_fail(&m->output, -ret);
-	else if (ret < 0)
-		ret = failure("%s", error->message);
-	else
-		ret = file ? output_flush(&m->output) : 0;
-
-	m->stop |= m->output.failed;
-	return ret;
-}
-
-static uint64_t earlier_of(uint64_t a_ns, uint64_t b_ns)
-{
-	return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
-}
-
-/* @deadline_ns is 0 for none. */
-static int wait_until(struct pollfd *fds, size_t count, uint64_t deadline_ns)
-{
-	uint64_t left_ns = deadline_ns ? deadline_ns - MIN(monotonic_ns(), deadline_ns) : 0;
-	struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
-
-	if (ppoll(fds, count, deadline_ns ? &left : NULL, NULL) < 0 && errno != EINTR)
-		return failure("cannot wait for samples: %s", strerror(errno));
-	return 0;
-}
-
-static int follow(struct measurement *m, int signal_fd, uint64_t end_ns)
-{
-	const struct receiver *receiver = m->capture.receiver;
-	struct pollfd fds[] = {
-		{ .fd = m->source->fd, .events = POLLIN },
-		{ .fd = signal_fd, .events = POLLIN },
-		{ .fd = m->watch_stdin ? STDIN_FILENO : -1, .events = POLLIN },
-		{ .fd = receiver ? receiver_fd(receiver) : -1, .events = POLLIN },
-	};
-
-	for (;;) {
-		struct ethosu_mon_error error;
-		uint64_t due_ns;
-		int ret;
-
-		capture_drain(&m->capture);
-		ret = m->source->ops->process(m->source, &error);
-		m->stop |= ret != 0;
-		ret = check_batch(m, ret, &error);
-		if (!ret && m->woken)
-			ret = m->woken(m->data);
-		if (ret || m->stop || (fds[1].revents && child_should_stop()))
-			return ret;
-		if (end_ns && monotonic_ns() >= end_ns)
-			return 0;
-		if (fds[2].revents & ~POLLIN)
-			fds[2].fd = -1;
-
-		due_ns = earlier_of(m->source->due_ns, end_ns);
-		ret = wait_until(fds, ARRAY_SIZE(fds), due_ns);
-		if (ret)
-			return ret;
-	}
-}
-
-/* Under a limit on samples or jobs, COMMAND was going to be ended, and may never end by itself. */
-static void let_command_finish(const struct measurement *m, int signal_fd, uint64_t end_ns)
-{
-	struct pollfd wake = { .fd = signal_fd, .events = POLLIN };
-
-	if (!m->options->command || m->options->count || m->options->inferences ||
-	    child_should_stop())
-		return;
-	print_note("The measurement has stopped, but %s runs on. Ctrl-C ends it.",
-		   m->options->command[0]);
-	while ((!end_ns || monotonic_ns() < end_ns) && !wait_until(&wake, 1, end_ns) &&
-	       !child_should_stop())
-		;
-}
-
-static uint64_t own_cpu_ns(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-	return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
-static int finish(struct measurement *m, int ret)
-{
-	struct ethosu_mon_error error;
-	struct note_list notes = { 0 };
-	int released;
-
-	capture_finish(&m->capture, m->status->inferences);
-	released = m->source->ops->release(m->source, &error);
-	source_explain(m->source, &notes);
-	for (size_t i = 0; i < notes.count; i++)
-		measure_warn(m, notes.items[i].id, "%s", notes.items[i].text);
-	note_list_free(&notes);
-	if (m->source->by_driver && m->options->command && !m->status->inferences &&
-	    !m->capture.streams.num_submissions)
-		measure_warn(m, "capture",
-			     "no use of the NPU was seen. If COMMAND did use it: " SHIM_LIMITS);
-	capture_stop(&m->capture);
-	if (ret)
-		return ret;
-	return check_batch(m, released, &error);
-}
-
-int measure_run(struct measurement *m, const char *events)
-{
-	int signal_fd = child_watch_signals(), ret;
-	uint64_t start_ns, end_ns;
-
-	ret = signal_fd < 0 ? EXIT_FAILURE : configure(m, events);
-	start_ns = monotonic_ns();
-	if (!ret)
-		ret = start_command(m);
-	if (ret) {
-		child_finish();
-		return ret;
-	}
-
-	end_ns = m->options->duration_ns ? start_ns + m->options->duration_ns : 0;
-	ret = begin_output(m);
-	if (!ret) {
-		uint64_t cpu_ns = own_cpu_ns();
-
-		if (!m->workload)
-			scheduling_give_way();
-		ret = finish(m, follow(m, signal_fd, end_ns));
-		m->wall_ns = monotonic_ns() - start_ns;
-		m->own_cpu_ns = own_cpu_ns() - cpu_ns;
-		m->measured = true;
-	}
-	if (ret)
-		let_command_finish(m, signal_fd, end_ns);
-	m->command_status = child_finish();
-	return ret;
+	return m->source->by_driver || !m->source->info->samples_in_jobs;
 }
 
 uint64_t measure_clock_hz(const struct measurement *m)
 {
-	if (m->options->clock_hz)
-		return m->options->clock_hz;
-	return m->status->start_ns ? m->status->clock_hz : m->info->clock_hz;
+	const struct source *source = m->source;
+
+	if (m->plan.options->clock_hz)
+		return m->plan.options->clock_hz;
+	return source->status->start_ns ? source->status->clock_hz : source->info->clock_hz;
+}
+
+void measure_print_cost(const struct measurement *m)
+{
+	uint64_t busy_ns = m->run.cpu_ns + m->source->status->busy_ns;
+
+	print_note("Measuring used %.1f%% of one CPU.",
+		   100 * (double)busy_ns / (double)(m->run.wall_ns ?: 1));
 }
 
 int measure_close(struct measurement *m, int ret)
 {
-	int closed = m->measured ? output_close(&m->output) : output_finish(&m->output, ret);
+	const struct frame_totals *frames = m->frames ? frames_totals(m->frames) : NULL;
 
-	if (m->command_status)
-		ret = m->command_status;
-	else if (!ret)
-		ret = closed;
-	if (m->measured)
-		quality_sum_up(m);
-	if (m->measured && m->options->strict && !ret)
-		ret = quality_check_strict(m);
+	ret = m->run.command_status ?: ret;
+	if (m->run.measured)
+		alerts_sum_up(&m->alerts, m->source->status, frames);
+	if (m->run.measured && m->plan.options->strict && !ret)
+		ret = alerts_check_strict(&m->alerts, m->source->status, frames);
 
+	frames_free(m->frames);
 	capture_free(&m->capture);
+	given_models_free(&m->models);
 	if (m->source)
 		m->source->ops->free(m->source);
 	return ret;

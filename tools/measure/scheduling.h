@@ -2,10 +2,14 @@
 #ifndef TOOLS_MEASURE_SCHEDULING_H
 #define TOOLS_MEASURE_SCHEDULING_H
 
+#include <stdbool.h>
+
 /*
  * Has this process wait for the CPU behind others that wake up, such as the application
- * when its job ends. Children inherit this, so call it after the last fork().
+ * when its job ends. Children inherit this. If one @will_fork later, it takes only the
+ * steps that scheduling_resume() can undo.
  */
-void scheduling_give_way(void);
+void scheduling_give_way(bool will_fork);
+void scheduling_resume(void);
 
 #endif /* TOOLS_MEASURE_SCHEDULING_H */

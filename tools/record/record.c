@@ -2,7 +2,7 @@
 #include "cli/message.h"
 #include "cli/vela_options.h"
 #include "commands.h"
-#include "recorder.h"
+#include "last.h"
 #include "units.h"
 
 #define ONLY_TOTALS "the report will have frames and totals but no layers"
@@ -12,49 +12,71 @@ static int warn_at_start(struct recorder *recorder)
 {
 	struct measurement *m = &recorder->measurement;
 
-	if (!m->info->samples_in_jobs)
+	if (!m->source->info->samples_in_jobs)
 		measure_warn(
 			m, "no_samples",
 			"the module takes no samples inside jobs on this board, so " ONLY_TOTALS
 			". For layers, start the application with `record -- COMMAND`, or run "
 			"`ethosu-mon profile MODEL`");
-	else if (!recorder->options.command && !recorder->has_streams)
-		print_warning(
-			"a program that runs already does not show its commands, so " ONLY_TOTALS
-			". For layers, give a model that Vela has compiled with --model, here or to "
-			"`report`, or start the application with `record -- COMMAND`");
 	return 0;
 }
 
-static int warn_at_end(struct recorder *recorder, int ret)
+static void sum_up(const struct recorder *recorder)
 {
 	const struct measurement *m = &recorder->measurement;
 
-	if (!m->measured || recorder->writer.error || recorder->writer.full)
-		return ret;
-	if (!m->status->inferences)
+	if (m->frames && m->plan.frames->deadlines.count)
+		print_note("Frames that are known to have missed their deadline: %s",
+			   format_count(measure_missed_deadlines(m)).text);
+	measure_print_cost(m);
+
+	if (recorder->writer.error || recorder->writer.full)
+		return;
+	if (!m->source->status->inferences && !recorder->writer.open_job_ns)
 		print_warning("no job ran on the NPU");
 	else if (recorder->options.command && !recorder->has_streams)
 		print_warning(
 			"neither commands nor a compiled model were captured from COMMAND, so "
 			"give --model to `report`. Note that " SHIM_LIMITS);
-	return ret;
+	else if (!recorder->has_streams)
+		print_warning("no compiled model was found in the programs that ran, so " ONLY_TOTALS
+			      ". For layers, give --model to `report`, or start the application "
+			      "with `record -- COMMAND`");
+}
+
+static int record(struct last_stretch *last)
+{
+	struct recorder *recorder = &last->recorder;
+	int ret = last->length_ns ? last_prepare(last) : 0;
+
+	ret = ret ?: recorder_open(recorder) ?: recorder_run(recorder);
+	ret = last->length_ns ? last_finish(last, ret) : recorder_finish(recorder, ret);
+	if (recorder->measurement.run.measured)
+		sum_up(recorder);
+	return recorder_close(recorder, ret);
 }
 
 int cmd_record(int argc, char **argv)
 {
-	static struct recorder recorder = {
-		.options = { .interval_ns = 100 * NS_PER_US, .output = DEFAULT_RECORDING },
-		.inferences_per_turn = 4,
-		.turn_latency_ns = 20 * NS_PER_MS,
-		.after_header = warn_at_start,
+	static struct frame_choices choices;
+	static struct last_stretch last = {
+		.recorder = {
+			.options = { .interval_ns = 100 * NS_PER_US, .output = DEFAULT_RECORDING },
+			.jobs_per_turn = 4,
+			.after_header = warn_at_start,
+			.measurement.plan.frames = &choices,
+		},
 	};
+	struct recorder *recorder = &last.recorder;
 	const struct option_spec own[] = {
-		{ "warmup", 0, "N", "have reports leave out the first N frames of each model",
-		  option_count, &recorder.warmup },
+		FRAME_OPTIONS(&choices),
+		{ "last", 0, "TIME", "keep only this much, and save it when a deadline is missed",
+		  option_time, &last.length_ns },
+		{ "max-files", 0, "N", "with --last, write at most FILE.1 to FILE.N; by default 10",
+		  option_positive, &last.max_files },
 		{ "max-size", 0, "SIZE", "stop before the file outgrows this, such as 100M",
-		  option_size, &recorder.writer.max_size },
-		VELA_OPTIONS(&recorder.files),
+		  option_size, &recorder->writer.max_size },
+		VELA_OPTIONS(&recorder->files),
 		{ 0 },
 	};
 	const struct syntax syntax = {
@@ -64,18 +86,19 @@ int cmd_record(int argc, char **argv)
 			". If the file exists, the old one is kept as FILE.old.\n"
 			"It takes a sample every 100 us while the NPU works. On NXP's BSP it uses the\n"
 			"firmware's trace instead. Record at least 30 frames and 200 ms of NPU time.\n"
-			"It finds the models that COMMAND opens. If it misses one, give --model.\n",
+			"It finds the models that COMMAND opens. If it misses one, give --model.\n"
+			"With --last, it writes a file only for a missed deadline, a hung job or SIGUSR2.\n",
 		.examples = "  ethosu-mon record --warmup 1 -- ./my-app\n"
-			    "  ethosu-mon record --model net_vela.tflite -t 10s -o field.data\n",
-		.takes = TAKES_MEASUREMENT | TAKES_MODEL | TAKES_CLOCK,
+			    "  ethosu-mon record --model net_vela.tflite -t 10s -o field.data\n"
+			    "  ethosu-mon record --last 2s --deadline 33ms -o late.data -- ./my-app\n",
+		.takes = TAKES_MEASUREMENT | TAKES_MODELS | TAKES_CLOCK,
 		.own = own,
 	};
-	int ret;
 
-	options_parse(&syntax, argc, argv, &recorder.options);
-	recorder.path = recorder.options.output;
-	ret = recorder_open(&recorder);
-	if (!ret)
-		ret = recorder_finish(&recorder, recorder_run(&recorder));
-	return recorder_close(&recorder, warn_at_end(&recorder, ret));
+	options_parse(&syntax, argc, argv, &recorder->options);
+	if (last.max_files && !last.length_ns)
+		return usage_error("--max-files needs --last");
+	last.max_files = last.max_files ?: DEFAULT_MAX_FILES;
+	recorder->path = recorder->options.output;
+	return record(&last);
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
+/* Not a result's table: an event may have two columns, and a row must cost little. */
 #include <inttypes.h>
 
 #include "cli/text.h"
 #include "sample.h"
 
-void sample_csv_header(const struct measurement *m)
+void sample_csv_header(FILE *out, const struct ethosu_mon_events *events)
 {
 	const struct ethosu_mon_event *event;
-	FILE *out = m->output.file;
 
 	fputs("time_ns,cycles,qread,status,gaps,gap,lost_samples,inference,boundaries,ended,pid,comm",
 	      out);
-	for (size_t i = 0; (event = ethosu_mon_events_get(m->events, i)); i++) {
+	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++) {
 		fputc(',', out);
 		put_csv_text(out, event->name);
 	}
@@ -34,24 +34,23 @@ static void put_inference(FILE *out, const struct ethosu_mon_inference *inferenc
 	put_csv_text(out, inference->comm);
 }
 
-void sample_csv(const struct measurement *m, const struct ethosu_mon_record *sample,
-		const char *gap)
+void sample_csv(FILE *out, const struct sample *sample)
 {
-	FILE *out = m->output.file;
+	const struct ethosu_mon_record *record = sample->record;
 
-	fprintf(out, "%" PRIu64 ",%" PRIu64 ",", sample->time_ns, sample->cycles);
-	if (sample->flags & ETHOSU_MON_RECORD_UNREADABLE)
+	fprintf(out, "%" PRIu64 ",%" PRIu64 ",", record->time_ns, record->cycles);
+	if (record->flags & ETHOSU_MON_RECORD_UNREADABLE)
 		fputc(',', out);
 	else
-		fprintf(out, "%u,%u", sample->qread, sample->status);
-	fprintf(out, ",%" PRIu64 ",%s,%" PRIu64 ",", m->status->gaps, gap ?: "",
-		m->status->lost_samples);
-	put_inference(out, sample->inference);
+		fprintf(out, "%u,%u", record->qread, record->status);
+	fprintf(out, ",%" PRIu64 ",%s,%" PRIu64 ",", sample->status->gaps, sample->gap ?: "",
+		sample->status->lost_samples);
+	put_inference(out, record->inference);
 
-	for (size_t i = 0; i < sample->num_events; i++) {
+	for (size_t i = 0; i < record->num_events; i++) {
 		fputc(',', out);
-		if (sample->counting[i])
-			fprintf(out, "%" PRIu64, sample->values[i]);
+		if (record->counting[i])
+			fprintf(out, "%" PRIu64, record->values[i]);
 	}
 	fputc('\n', out);
 }

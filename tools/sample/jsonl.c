@@ -1,61 +1,56 @@
 // SPDX-License-Identifier: MIT
-#include "render/json.h"
-
-#include <math.h>
-
 #include "pmu/metrics.h"
+#include "render/result.h"
 #include "sample.h"
 
-static void put_inference(struct json *json, const struct ethosu_mon_inference *inference)
+static void put_known(struct result *result, const char *key, uint64_t count, bool is_known)
+{
+	if (is_known)
+		result_count(result, key, count);
+	else
+		result_null(result, key);
+}
+
+static void put_inference(struct result *result, const struct ethosu_mon_inference *inference)
 {
 	if (!inference) {
-		json_null(json, "inference");
+		result_null(result, "inference");
 		return;
 	}
 
-	json_open_object(json, "inference");
-	json_count(json, "sequence", inference->sequence);
-	json_text(json, "boundaries",
-		  inference->flags & ETHOSU_MON_INFERENCE_APPROXIMATE ? "approximate" : "exact");
-	json_bool(json, "ended", inference->end_ns);
-	json_bool(json, "failed", inference->flags & ETHOSU_MON_INFERENCE_FAILED);
-	json_number(json, "pid", inference->pid ? (double)inference->pid : NAN);
-	json_text(json, "comm", inference->pid ? inference->comm : NULL);
-	json_close_object(json);
+	result_group(result, "inference", NULL);
+	result_count(result, "sequence", inference->sequence);
+	result_text(result, "boundaries",
+		    inference->flags & ETHOSU_MON_INFERENCE_APPROXIMATE ? "approximate" : "exact");
+	result_bool(result, "ended", inference->end_ns);
+	result_bool(result, "failed", inference->flags & ETHOSU_MON_INFERENCE_FAILED);
+	put_known(result, "pid", inference->pid, inference->pid);
+	result_text(result, "comm", inference->pid ? inference->comm : NULL);
+	result_end(result);
 }
 
-void sample_json(const struct measurement *m, const struct ethosu_mon_record *sample,
-		 const char *gap)
+void sample_json(FILE *out, const struct sample *sample)
 {
-	struct json json = { .out = m->output.file, .one_line = true };
+	const struct ethosu_mon_record *record = sample->record;
+	bool is_readable = !(record->flags & ETHOSU_MON_RECORD_UNREADABLE);
+	struct result *result = result_open(out, RESULT_JSON_LINE);
 
-	json_open_object(&json, NULL);
-	json_count(&json, "schema_version", JSON_SCHEMA_VERSION);
-	json_count(&json, "time_ns", sample->time_ns);
-	json_count(&json, "cycles", sample->cycles);
-	if (sample->flags & ETHOSU_MON_RECORD_UNREADABLE) {
-		json_null(&json, "qread");
-		json_null(&json, "status");
-	} else {
-		json_count(&json, "qread", sample->qread);
-		json_count(&json, "status", sample->status);
+	result_count(result, "time_ns", record->time_ns);
+	result_count(result, "cycles", record->cycles);
+	put_known(result, "qread", record->qread, is_readable);
+	put_known(result, "status", record->status, is_readable);
+	result_count(result, "gaps", sample->status->gaps);
+	result_text(result, "gap", sample->gap);
+	result_count(result, "lost_samples", sample->status->lost_samples);
+	result_count(result, "lost_inferences", sample->status->lost_inferences);
+	put_inference(result, record->inference);
+
+	result_group(result, "events", NULL);
+	for (size_t i = 0; i < record->num_events; i++) {
+		const char *name = ethosu_mon_events_get(sample->events, i)->name;
+
+		if (find_event(sample->events, name) == (int)i)
+			put_known(result, name, record->values[i], record->counting[i]);
 	}
-	json_count(&json, "gaps", m->status->gaps);
-	json_text(&json, "gap", gap);
-	json_count(&json, "lost_samples", m->status->lost_samples);
-	put_inference(&json, sample->inference);
-
-	json_open_object(&json, "events");
-	for (size_t i = 0; i < sample->num_events; i++) {
-		const char *name = ethosu_mon_events_get(m->events, i)->name;
-
-		if (find_event(m->events, name) != (int)i)
-			continue;
-		if (sample->counting[i])
-			json_count(&json, name, sample->values[i]);
-		else
-			json_null(&json, name);
-	}
-	json_close_object(&json);
-	json_close_object(&json);
+	result_close(result);
 }

@@ -9,15 +9,16 @@
 
 #include "cli/message.h"
 #include "commands.h"
-#include "pmu/event_list.h"
+#include "measure/measure.h"
 #include "units.h"
 
+/* The same on every board, so that a script that reads cntr0 always reads one event. */
 #define DEFAULT_EVENTS "cycle,npu_active"
 
 static const struct format {
 	struct format_spec spec;
 	enum ethosu_mon_backend backend;
-	void (*header)(const struct measurement *m);
+	void (*header)(FILE *out, const struct ethosu_mon_events *events);
 	sample_writer *write;
 	bool binary;
 } formats[] = {
@@ -35,6 +36,7 @@ static const struct format {
 struct sampling {
 	struct measurement m;
 	struct options options;
+	struct output output;
 	const struct format *format;
 	uint16_t record_ids[ETHOSU_MON_MAX_EVENTS];
 	const char *scvd_path;
@@ -60,32 +62,36 @@ static const char *option_record_ids(const char *text, void *target)
 		sampling->record_ids[count++] = (uint16_t)id;
 		text = end;
 	}
-	sampling->m.record_ids = sampling->record_ids;
-	sampling->m.num_record_ids = count;
+	sampling->m.plan.source.record_ids = sampling->record_ids;
+	sampling->m.plan.source.num_record_ids = count;
 	return count ? NULL : "it is empty";
 }
 
-static int on_sample(const struct ethosu_mon_record *sample, void *data)
+static int take(const struct record *record, void *data)
 {
 	struct sampling *sampling = data;
-	const struct measurement *m = &sampling->m;
-	bool gap = m->status->gaps != sampling->gaps_shown ||
-		   sample->flags & ETHOSU_MON_RECORD_IN_GAP;
+	struct sample sample = { record->monitor, record->status, sampling->m.source->events, NULL };
 
-	sampling->gaps_shown = m->status->gaps;
-	sampling->format->write(m, sample, gap ? ethosu_mon_gap_get_name(sample->gap_cause) : NULL);
-	return ferror(m->output.file);
+	if (record->kind != RECORD_SAMPLE)
+		return 0;
+	if (record->status->gaps != sampling->gaps_shown ||
+	    record->monitor->flags & ETHOSU_MON_RECORD_IN_GAP)
+		sample.gap = ethosu_mon_gap_get_name(record->monitor->gap_cause);
+	sampling->gaps_shown = record->status->gaps;
+
+	sampling->format->write(sampling->output.file, &sample);
+	return ferror(sampling->output.file);
 }
 
 static void print_legend(const struct sampling *sampling)
 {
-	const struct measurement *m = &sampling->m;
+	const struct source *source = sampling->m.source;
 	const struct ethosu_mon_event *event;
 
-	print_note("%s (%s), sampled every %s%s; autosuspend held off", m->info->name,
-		   m->info->product, format_time((double)sampling->options.interval_ns).text,
+	print_note("%s (%s), sampled every %s%s", source->info->name, source->info->product,
+		   format_time((double)sampling->options.interval_ns).text,
 		   sampling->per_inference ? " of each job and at its end" : "");
-	for (size_t i = 0; (event = ethosu_mon_events_get(m->events, i)); i++)
+	for (size_t i = 0; (event = ethosu_mon_events_get(source->events, i)); i++)
 		print_note("  cntr%zu = %s (0x%02x, enum:%u)", i, event->name, event->code,
 			   event->ordinal);
 }
@@ -122,7 +128,7 @@ static bool is_foreign_scvd(const char *path)
 /* Before COMMAND starts and the log is replaced, so that a bad path costs nothing. */
 static int open_scvd(struct sampling *sampling)
 {
-	const struct output *log = &sampling->m.output;
+	const struct output *log = &sampling->output;
 	const char *path = sampling->scvd_path ?: default_scvd_path(log, sampling->default_scvd);
 	int ret;
 
@@ -143,7 +149,7 @@ static int write_scvd(struct sampling *sampling)
 	struct output *scvd = &sampling->scvd;
 	int ret = output_begin(scvd);
 
-	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.monitor, scvd->file, NULL))
+	if (!ret && ethosu_mon_monitor_write_scvd(sampling->m.source->monitor, scvd->file, NULL))
 		ret = output_fail(scvd, errno);
 	ret = output_finish(scvd, ret);
 	if (!ret)
@@ -151,62 +157,68 @@ static int write_scvd(struct sampling *sampling)
 	return ret;
 }
 
-static int on_configured(void *data)
-{
-	print_legend(data);
-	return 0;
-}
-
-static int on_started(void *data)
-{
-	struct sampling *sampling = data;
-
-	if (sampling->format->header)
-		sampling->format->header(&sampling->m);
-	return sampling->scvd.file ? write_scvd(sampling) : 0;
-}
-
 static int prepare(struct sampling *sampling)
 {
+	const struct format *format = sampling->format;
 	struct measurement *m = &sampling->m;
-	int ret = measure_open(m);
+	int ret = output_open_as(&sampling->output, sampling->options.output, OUTPUT_LIVE);
 
+	m->plan.options = &sampling->options;
+	m->plan.output = &sampling->output;
+	m->plan.source.backend = format->backend;
+	m->plan.source.output = sampling->output.file;
+	if (format->write)
+		m->plan.consumer = (struct consumer){ take, sampling };
+	ret = ret ?: measure_open(m);
 	if (ret)
 		return ret;
-	if (sampling->format->binary && isatty(fileno(m->output.file)))
+	if (format->binary && isatty(fileno(sampling->output.file)))
 		return usage_error("this format is binary: give -o FILE");
 
+	/* Polling for jobs costs more than most sampling does, so it must be asked for. */
+	m->plan.needs_frames = m->source->info->exact_boundaries || sampling->per_inference ||
+			       sampling->options.inferences || sampling->options.strict;
+	m->plan.ignores_jobs = !m->plan.needs_frames;
 	if (measure_set(m, ETHOSU_MON_OPTION_PER_INFERENCE, sampling->per_inference) ||
 	    measure_set(m, ETHOSU_MON_OPTION_MERGE, sampling->merge) ||
 	    measure_set(m, ETHOSU_MON_OPTION_PRINT_CYCLES, sampling->cycles))
 		return EXIT_FAILURE;
-	return m->backend == ETHOSU_MON_BACKEND_EVENTRECORDER ? open_scvd(sampling) : 0;
+	return format->backend == ETHOSU_MON_BACKEND_EVENTRECORDER ? open_scvd(sampling) : 0;
+}
+
+static void sum_up(const struct sampling *sampling)
+{
+	const struct measurement *m = &sampling->m;
+	const struct frame_totals *frames = m->frames ? frames_totals(m->frames) : NULL;
+
+	if (sampling->per_inference && !m->source->status->samples)
+		print_warning("no job ran, so there are no samples");
+	if (frames && frames->unfinished_jobs && !frames->hung_jobs)
+		print_note("1 unfinished job had been running for %s at the end.",
+			   format_time((double)frames->unfinished_job_ns).text);
 }
 
 static int run(struct sampling *sampling)
 {
 	struct measurement *m = &sampling->m;
-	int ret;
+	int ret = measure_configure(m, sampling->options.events ?: DEFAULT_EVENTS);
 
-	m->options = &sampling->options;
-	m->backend = sampling->format->backend;
-	m->on[ETHOSU_MON_RECORD_SAMPLE] = sampling->format->write ? on_sample : NULL;
-	m->configured = on_configured;
-	m->started = on_started;
-	m->data = sampling;
+	if (ret)
+		return ret;
+	print_legend(sampling);
+	ret = measure_start(m, NULL);
+	if (ret)
+		return ret;
 
-	ret = prepare(sampling);
-	if (!ret) {
-		char *defaults = must(event_list_choose(m->info, DEFAULT_EVENTS, CHOOSE_TOGETHER));
-
-		ret = measure_run(m, sampling->options.events ?: defaults);
-		free(defaults);
-	}
-
-	if (m->measured && sampling->per_inference && !m->status->samples)
-		print_warning("no job ran, so there are no samples");
-	output_close(&sampling->scvd);
-	return measure_close(m, ret);
+	if (sampling->format->header)
+		sampling->format->header(sampling->output.file, m->source->events);
+	if (sampling->scvd.file)
+		m->run.error = write_scvd(sampling);
+	while (measure_next(m))
+		;
+	ret = measure_finish(m);
+	sum_up(sampling);
+	return ret;
 }
 
 int cmd_sample(int argc, char **argv, void (*list_commands)(void))
@@ -236,8 +248,7 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 			"With no subcommand, it samples the NPU's counters and prints a line for each event:\n"
 			"  ethosu_pmu_cntr<N> : <count so far>\n"
 			"It takes a sample every 100 ms, and a last one when COMMAND ends or you press Ctrl-C.\n"
-			"The default events are cycle and npu_active. On a board that counts only during\n"
-			"jobs, the default is npu_active alone.\n",
+			"The default events are cycle and npu_active.\n",
 		.examples = "  ethosu-mon profile net_vela.tflite\n"
 			    "  ethosu-mon stat -- ./app\n"
 			    "  ethosu-mon -e cycle,npu_active -I 1ms -- ./app\n"
@@ -249,11 +260,15 @@ int cmd_sample(int argc, char **argv, void (*list_commands)(void))
 		.command_needs_dashes = true,
 		.more_help = list_commands,
 	};
+	int ret;
 
 	options_parse(&syntax, argc, argv, &sampling.options);
 	sampling.format = &formats[sampling.options.format];
-	if ((sampling.m.num_record_ids || sampling.scvd_path) &&
+	if ((sampling.m.plan.source.num_record_ids || sampling.scvd_path) &&
 	    sampling.format->backend != ETHOSU_MON_BACKEND_EVENTRECORDER)
 		return usage_error("--record-ids and --scvd need -f eventrecorder");
-	return run(&sampling);
+
+	ret = prepare(&sampling) ?: run(&sampling);
+	output_close(&sampling.scvd);
+	return output_finish(&sampling.output, measure_close(&sampling.m, ret));
 }

@@ -3,13 +3,18 @@
 #ifndef TOOLS_SAMPLE_SAMPLE_H
 #define TOOLS_SAMPLE_SAMPLE_H
 
-#include "measure/measure.h"
+#include <ethosu-mon.h>
 
-/* @gap names the cause of a gap since the sample before, or is NULL. */
-typedef void sample_writer(const struct measurement *m, const struct ethosu_mon_record *sample,
-			   const char *gap);
+struct sample {
+	const struct ethosu_mon_record *record;
+	const struct ethosu_mon_status *status;
+	const struct ethosu_mon_events *events;
+	const char *gap; /* the cause of one since the sample before, or NULL */
+};
 
-void sample_csv_header(const struct measurement *m);
+typedef void sample_writer(FILE *out, const struct sample *sample);
+
+void sample_csv_header(FILE *out, const struct ethosu_mon_events *events);
 sample_writer sample_csv;
 sample_writer sample_json;
 

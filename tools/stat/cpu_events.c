@@ -80,12 +80,21 @@ int cpu_events_open(struct cpu_events *cpu, pid_t pid)
 	return ret;
 }
 
+static enum value_unit unit_of(const struct perf_event_attr *attr)
+{
+	bool is_clock = attr->config == PERF_COUNT_SW_TASK_CLOCK ||
+			attr->config == PERF_COUNT_SW_CPU_CLOCK;
+
+	return attr->type == PERF_TYPE_SOFTWARE && is_clock ? UNIT_NS : UNIT_COUNT;
+}
+
 static void read_event(struct cpu_event *event)
 {
 	struct cpu_reading sum = { 0 }, one;
 	uint64_t count, enabled_ns, running_ns;
 
-	event->total = (struct total){ 0, QUALITY_NOT_COUNTED };
+	event->total = value_unknown(unit_of(&event->attr), NULL);
+	event->coverage = 0;
 	for (size_t i = 0; i < event->num_fds; i++) {
 		if (read(event->fds[i], &one, sizeof(one)) != sizeof(one))
 			return;
@@ -99,26 +108,20 @@ static void read_event(struct cpu_event *event)
 	running_ns = sum.running_ns - event->last.running_ns;
 	event->last = sum;
 
-	if (running_ns == enabled_ns)
-		event->total = (struct total){ count, QUALITY_EXACT };
-	else if (running_ns)
-		event->total = (struct total){
-			(uint64_t)((double)count * (double)enabled_ns / (double)running_ns),
-			QUALITY_ESTIMATE,
-		};
+	if (running_ns == enabled_ns) {
+		event->total = value_count(event->total.unit, count);
+		event->coverage = 1;
+	} else if (running_ns) {
+		event->coverage = (double)running_ns / (double)enabled_ns;
+		event->total = value_estimate(event->total.unit,
+					      round((double)count / event->coverage), NAN);
+	}
 }
 
 void cpu_events_read(struct cpu_events *cpu)
 {
 	for (size_t i = 0; i < cpu->count; i++)
 		read_event(&cpu->events[i]);
-}
-
-bool cpu_event_is_time(const struct cpu_event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_TASK_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_CPU_CLOCK);
 }
 
 void cpu_events_free(struct cpu_events *cpu)

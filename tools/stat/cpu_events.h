@@ -4,9 +4,10 @@
 #define TOOLS_STAT_CPU_EVENTS_H
 
 #include <linux/perf_event.h>
+#include <stddef.h>
 #include <sys/types.h>
 
-#include "frames/tally.h"
+#include "value.h"
 
 #define MAX_CPU_EVENTS 32
 
@@ -20,7 +21,8 @@ struct cpu_event {
 	int *fds;
 	size_t num_fds;
 	struct cpu_reading last;
-	struct total total; /* between the last two reads */
+	struct value total; /* between the last two reads */
+	double coverage; /* the share of that time in which it had a counter */
 };
 
 struct cpu_events {
@@ -32,8 +34,6 @@ int cpu_events_parse(struct cpu_events *cpu, const char *list);
 /* Counts @pid and its children from its exec or, if it is -1, every CPU from now. */
 int cpu_events_open(struct cpu_events *cpu, pid_t pid);
 void cpu_events_read(struct cpu_events *cpu);
-/* It counts nanoseconds, as task-clock does. */
-bool cpu_event_is_time(const struct cpu_event *event);
 void cpu_events_free(struct cpu_events *cpu);
 
 #endif /* TOOLS_STAT_CPU_EVENTS_H */

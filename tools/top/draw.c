@@ -11,6 +11,7 @@
 #include "array.h"
 #include "cli/message.h"
 #include "cli/text.h"
+#include "render/result.h"
 
 #define AXIS_WIDTH 6
 #define MAX_GRAPH_ROWS 20
@@ -22,8 +23,6 @@
 struct label {
 	char text[128];
 };
-
-static const struct quantity unknown = { "-" };
 
 /* Cut at the right edge, where curses would wrap. */
 static PRINTF_LIKE(3) void put_row(int row, attr_t attribute, const char *format, ...)
@@ -50,30 +49,17 @@ static struct label make_label(const char *text)
 	return label;
 }
 
-static struct quantity share_text(double share, bool estimated)
+static struct quantity cell_text(struct value value)
 {
-	struct quantity result = unknown;
+	struct quantity cell = { "-" };
 
-	if (!isnan(share))
-		snprintf(result.text, sizeof(result.text), "%s%.1f%%", estimated ? "~" : "",
-			 100 * share);
-	return result;
-}
-
-static struct quantity time_text(double ns)
-{
-	return ns > 0 ? format_time(ns) : unknown;
-}
-
-static struct quantity flow_text(const struct top_flow *flow)
-{
-	struct quantity result = unknown;
-
-	if (!isnan(flow->bytes_per_s))
-		snprintf(result.text, sizeof(result.text), "%s%.20s/s",
-			 flow->estimated && flow->bytes_per_s ? "~" : "",
-			 format_bytes(flow->bytes_per_s).text);
-	return result;
+	if (value_is_known(value))
+		snprintf(cell.text, sizeof(cell.text), "%s%.24s",
+			 value.quality == QUALITY_AT_LEAST  ? ">=" :
+			 value.quality == QUALITY_UNCERTAIN ? "~" :
+							      "",
+			 format_value(value_exact(value.unit, value.number)).text);
+	return cell;
 }
 
 static void draw_title(const struct top_view *view)
@@ -84,24 +70,34 @@ static void draw_title(const struct top_view *view)
 		view->info->owner, format_time((double)view->interval_ns).text);
 }
 
-static int draw_totals(int row, const struct top_view *view)
+static void draw_trouble(int row, const struct top_view *view)
 {
-	put_row(row++, A_BOLD, "Load     %-7s  Frames %.1f/s  Jobs %.1f/s%s",
-		share_text(view->load, view->load_estimated).text,
-		(double)view->frames / view->seconds, (double)view->jobs / view->seconds,
-		view->exact_boundaries ? "" : " (found by polling)");
-	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS;
-	     flow += 2)
-		put_row(row++, A_NORMAL, "%-8s %-5s %-12s %-5s %s", flow->port, flow[0].direction,
-			flow_text(&flow[0]).text, flow[1].direction, flow_text(&flow[1]).text);
-
-	if (view->gap_cause)
+	if (view->hangs)
+		put_row(row, A_BOLD, "The NPU seems to hang: a job has not ended after %s",
+			format_time((double)view->unfinished_ns).text);
+	else if (view->gap_cause)
 		put_row(row, A_BOLD, "Figures are too low: %s",
 			ethosu_mon_gap_get_description(view->gap_cause));
 	else if (view->failed_jobs)
 		put_row(row, A_BOLD, "Jobs that failed: %" PRIu64, view->failed_jobs);
-	else if (isnan(view->load) || view->load_estimated)
+	else if (view->unfinished_jobs && view->unfinished_ns > view->interval_ns)
+		put_row(row, A_NORMAL, "A job has been running for %s",
+			format_time((double)view->unfinished_ns).text);
+	else if (!view->clock_hz && view->load.quality != QUALITY_EXACT)
 		put_row(row, A_NORMAL, "For an exact load, give the NPU's clock rate with --clock");
+}
+
+static int draw_totals(int row, const struct top_view *view)
+{
+	put_row(row++, A_BOLD, "Load     %-8s Frames %.1f/s  Jobs %s%s", cell_text(view->load).text,
+		(double)view->frames / view->seconds, cell_text(view->job_rate).text,
+		view->exact_boundaries ? "" : " (found by polling)");
+	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS;
+	     flow += 2)
+		put_row(row++, A_NORMAL, "%-8s %-5s %-12s %-5s %s", flow->port, flow[0].direction,
+			cell_text(flow[0].bandwidth).text, flow[1].direction,
+			cell_text(flow[1].bandwidth).text);
+	draw_trouble(row, view);
 	return row + 1;
 }
 
@@ -186,29 +182,27 @@ static int put_model_row(int row, attr_t attribute, const char *const cells[10])
 	bool wide = COLS >= WIDE_COLUMNS;
 	int name_width = wide ? 20 : 10;
 	char text[160];
-	int used = snprintf(text, sizeof(text), "%7s %-12.12s %-*.*s %6s %7s %8s %8s ", cells[0],
+	int used = snprintf(text, sizeof(text), "%7s %-11.11s %-*.*s %7s %7s %10s %10s ", cells[0],
 			    cells[1], name_width, name_width, cells[2], cells[3], cells[4],
 			    cells[5], cells[6]);
 
 	if (wide)
-		used += snprintf(text + used, sizeof(text) - used, "%8s %9s ", cells[7], cells[8]);
+		used += snprintf(text + used, sizeof(text) - used, "%9s %9s ", cells[7], cells[8]);
 	put_row(row, attribute, "%s%s", text, cells[9]);
 	return used;
 }
 
 static void draw_model(int row, const struct top_view *view, const struct top_model *model)
 {
-	const struct section *section = model->section;
-	struct label comm = make_label(section->shared ? "(others)" : section->process.comm);
-	struct label name = make_label(model->mixed ? "(several)" : section_name(section) ?: "-");
-	struct quantity load = share_text(model->load, model->section->npu_from_edges);
-	struct quantity total = format_count(model->total_frames);
-	struct quantity median = time_text(model->latency_ns.median);
-	struct quantity max = time_text(model->max_ns), queued = time_text(model->queued_ns);
+	struct label comm = make_label(model->shared ? "(others)" : model->process.comm);
+	struct label name = make_label(model->mixed ? "(several)" : *model->name ? model->name : "-");
+	struct quantity load = cell_text(model->load), total = format_count(model->total_frames);
+	struct quantity median = cell_text(model->latency), max = cell_text(model->slowest);
+	struct quantity queued = cell_text(model->queued);
 	char pid[16] = "-", rate[16];
 
-	if (section->process.pid)
-		snprintf(pid, sizeof(pid), "%" PRIu32, section->process.pid);
+	if (model->process.pid)
+		snprintf(pid, sizeof(pid), "%" PRIu32, model->process.pid);
 	snprintf(rate, sizeof(rate), "%.1f", (double)model->frames / view->seconds);
 	draw_latency_history(row,
 			     put_model_row(row, A_NORMAL,
@@ -237,16 +231,16 @@ static void draw_models(int row, const struct top_view *view)
 	put_model_row(row++, A_REVERSE,
 		      (const char *[]){ "PID", "COMMAND", "MODEL", "LOAD", "FRAME/S", "LATENCY",
 					"MAX", "QUEUED", "TOTAL", "HISTORY" });
-	while (shown < view->num_models && row < LINES - 1 - has_users)
-		draw_model(row++, view, view->models[shown++]);
+	while (shown < view->num_recent && row < LINES - 1 - has_users)
+		draw_model(row++, view, &view->models[shown++]);
 	if (has_users && row < LINES - 1)
 		draw_users(row++, view);
 	if (row >= LINES)
 		return;
 
-	if (shown < view->num_models)
+	if (shown < view->num_recent)
 		put_row(LINES - 1, A_NORMAL, "q: quit   h: help   %zu more not shown",
-			view->num_models - shown);
+			view->num_recent - shown);
 	else
 		put_row(LINES - 1, A_NORMAL, "q: quit   h: help");
 }
@@ -266,7 +260,7 @@ void top_draw_help(const struct top_view *view)
 		"A job is one command stream on the NPU. A frame is one run of a whole model.",
 		"",
 		"Load      The share of the time in which the NPU runs a job",
-		"Ports     Bytes that the NPU reads and writes. ~ marks an estimate",
+		"Ports     Bytes that the NPU reads and writes",
 		"Graph     The load of each interval. The scale follows the highest load",
 		"",
 		"There is a row for each model in each process:",
@@ -276,6 +270,7 @@ void top_draw_help(const struct top_view *view)
 		"HISTORY   Its slowest frame in each interval, from _ (short) to # (the longest)",
 		"QUEUED    The median time that a frame waits for the NPU (in a wide window)",
 		"TOTAL     Its frames since top began (in a wide window)",
+		"~ marks an estimate, and >= a lower bound.",
 		"",
 		"h or ?    Show this help. Any other key goes back",
 		"Ctrl-L    Draw the screen again",

@@ -1,98 +1,120 @@
 // SPDX-License-Identifier: MIT
-/* top's figures as plain lines. */
+/* top's figures as plain lines: in fixed units and with no space in a number, for awk. */
 #include <inttypes.h>
-#include <math.h>
 #include <time.h>
 
-#include "cli/text.h"
+#include "cli/alloc.h"
+#include "render/result.h"
 #include "top.h"
 
-static void put_time_of_day(FILE *out)
+#define put_ms(result, heading, value, its_width) \
+	result_put(result, NULL, heading, value, .shown_per = NS_PER_MS, .decimals = 3, .width = (its_width))
+#define put_number(result, heading, number, its_width)                                       \
+	result_put(result, NULL, heading, value_count(UNIT_COUNT, number), .shown_per = 1, \
+		   .width = (its_width))
+
+static struct result *open_lines(FILE *out, bool has_header)
+{
+	struct result *result = result_open(out, RESULT_TEXT);
+
+	result_table(result, .streams = true, .continues = !has_header);
+	return result;
+}
+
+static void start_line(struct result *result)
 {
 	time_t now = time(NULL);
 	char text[16];
 
 	strftime(text, sizeof(text), "%T", localtime(&now));
-	fputs(text, out);
+	result_row(result);
+	result_put(result, NULL, "time", value_text(text), .width = -8);
 }
 
-/* In fixed units and with no space inside, so that awk can read the columns. */
-static void put_column(FILE *out, int width, int decimals, bool estimated, double value)
+static void put_load(struct result *result, struct value load)
 {
-	char text[32] = "-";
-
-	if (!isnan(value))
-		snprintf(text, sizeof(text), "%s%.*f", estimated && value ? "~" : "", decimals,
-			 value);
-	fprintf(out, " %*s", width, text);
+	result_put(result, NULL, "load%", load, .shown_per = 0.01, .decimals = 1, .width = 7);
 }
 
-static void put_header(FILE *out, const struct top_view *view)
+static char *list_processes(const struct top_view *view)
 {
-	fprintf(out, "%-8s %6s %8s %9s %9s", "time", "load%", "inf/s", "mean_ms", "max_ms");
-	for (size_t i = 0; i < TOP_NUM_FLOWS; i++)
-		fprintf(out, " %4s_%c_MB/s", view->flows[i].port, *view->flows[i].direction);
-	fputs(" gap      processes\n", out);
+	const char *space = "";
+	size_t size;
+	char *text;
+	FILE *out = must(open_memstream(&text, &size));
+
+	for (size_t i = 0; i < view->num_processes; i++, space = " ") {
+		const struct top_process *process = &view->processes[i];
+
+		fprintf(out, "%s%s[%" PRIu32 "]", space, process->name.comm, process->name.pid);
+		if (process->jobs)
+			fprintf(out, ":%" PRIu64, process->jobs);
+	}
+	if (view->unfinished_jobs)
+		fprintf(out, "%sunfinished:%" PRIu64, space, view->unfinished_jobs);
+	must_succeed(fclose(out));
+	return text;
 }
 
-static void put_process(FILE *out, const struct process_name *process)
+static const char *trouble_of(const struct top_view *view)
 {
-	fputc(' ', out);
-	put_terminal_text(out, process->comm);
-	fprintf(out, "[%" PRIu32 "]", process->pid);
+	if (view->hangs)
+		return "hung";
+	return view->gap_cause ? ethosu_mon_gap_get_name(view->gap_cause) : NULL;
 }
 
 void top_print_line(FILE *out, const struct top_view *view)
 {
-	bool polled = !view->exact_boundaries;
+	struct result *result = open_lines(out, view->num_intervals == 1);
+	char *processes = list_processes(view);
 
-	if (view->num_intervals == 1)
-		put_header(out, view);
+	start_line(result);
+	put_load(result, view->load);
+	result_put(result, NULL, "inf/s", view->job_rate, .shown_per = 1, .decimals = 1, .width = 8);
+	put_ms(result, "mean_ms", view->job_mean, 9);
+	put_ms(result, "max_ms", view->job_max, 9);
+	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS; flow++) {
+		char heading[32];
 
-	put_time_of_day(out);
-	put_column(out, 6, 1, view->load_estimated, 100 * view->load);
-	put_column(out, 8, 1, polled, (double)view->jobs / view->seconds);
-	put_column(out, 9, 3, polled, view->job_mean_ns / NS_PER_MS);
-	put_column(out, 9, 3, polled, view->job_max_ns / NS_PER_MS);
-	for (size_t i = 0; i < TOP_NUM_FLOWS; i++)
-		put_column(out, 11, 1, view->flows[i].estimated, view->flows[i].bytes_per_s / 1e6);
-	fprintf(out, " %-8s", view->gap_cause ? ethosu_mon_gap_get_name(view->gap_cause) : "-");
-	for (size_t i = 0; i < view->num_processes; i++) {
-		put_process(out, &view->processes[i].name);
-		if (view->processes[i].jobs)
-			fprintf(out, ":%" PRIu64, view->processes[i].jobs);
+		snprintf(heading, sizeof(heading), "%s_%c_MB/s", flow->port, *flow->direction);
+		result_put(result, NULL, heading, flow->bandwidth, .shown_per = 1e6, .decimals = 1,
+			   .width = 11);
 	}
-	fputc('\n', out);
+	result_put(result, NULL, "gap", value_text(trouble_of(view)), .width = -8);
+	result_put(result, NULL, "processes", value_text(processes));
+	result_close(result);
+	free(processes);
 }
 
-static void put_model(FILE *out, const struct top_view *view, const struct top_model *model)
+static void put_model(struct result *result, const struct top_model *model)
 {
-	const struct section *section = model->section;
-	const double times_ns[] = { model->latency_ns.median, model->latency_ns.max, model->npu_ns,
-				    model->queued_ns, model->cpu_ns };
+	char *process = text_printf("%s[%" PRIu32 "]", model->process.comm, model->process.pid);
 
-	put_time_of_day(out);
-	fprintf(out, " %6" PRIu64 " %6" PRIu64, model->frames, model->failed_frames);
-	put_column(out, 6, 1, section->npu_from_edges, 100 * model->load);
-	for (size_t i = 0; i < sizeof(times_ns) / sizeof(times_ns[0]); i++)
-		put_column(out, 10, 3, !view->exact_boundaries, times_ns[i] / NS_PER_MS);
-	fprintf(out, " %5zu", section->index);
-	if (section->process.pid)
-		put_process(out, &section->process);
-	else
-		fputs(" -", out);
-	fputc(' ', out);
-	put_terminal_text(out, section_name(section) ?: "-");
-	fputc('\n', out);
+	start_line(result);
+	put_number(result, "frames", model->frames, 6);
+	put_number(result, "failed", model->failed_frames, 6);
+	put_load(result, model->load);
+	put_ms(result, "latency_ms", model->latency, 10);
+	put_ms(result, "max_ms", model->max_latency, 10);
+	put_ms(result, "npu_ms", model->npu, 10);
+	put_ms(result, "queued_ms", model->queued, 10);
+	put_ms(result, "cpu_ms", model->cpu, 10);
+	put_number(result, "index", model->serial, 5);
+	result_put(result, NULL, "process", value_text(model->process.pid ? process : NULL));
+	result_put(result, NULL, "model", value_text(*model->name ? model->name : NULL));
+	result_end(result);
+	free(process);
 }
 
-void top_print_frames(FILE *out, const struct top_view *view)
+void top_print_frames(FILE *out, struct top_view *view)
 {
-	if (view->num_intervals == 1)
-		fprintf(out, "%-8s %6s %6s %6s %10s %10s %10s %10s %10s index process model\n",
-			"time", "frames", "failed", "load%", "latency_ms", "max_ms", "npu_ms",
-			"queued_ms", "cpu_ms");
-	for (size_t i = 0; i < view->num_models; i++)
-		if (view->models[i]->frames || view->models[i]->failed_frames)
-			put_model(out, view, view->models[i]);
+	struct result *result = open_lines(out, !view->has_header);
+
+	for (size_t i = 0; i < view->num_recent; i++) {
+		if (!view->models[i].frames && !view->models[i].failed_frames)
+			continue;
+		put_model(result, &view->models[i]);
+		view->has_header = true;
+	}
+	result_close(result);
 }

@@ -7,156 +7,122 @@
 #include "cli/alloc.h"
 #include "commands.h"
 #include "interval.h"
-#include "measure/live_frames.h"
+#include "measure/measure.h"
 #include "pmu/event_list.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)
-/* Events change turns when records are read, so this gives each several turns in an interval. */
-#define READS_PER_INTERVAL 8
+/* How late a line may come, as a part of the interval and at most. */
+#define LATENCY_PART 8
 #define MAX_LATENCY_NS (100 * NS_PER_MS)
 
 struct top {
 	struct measurement m;
+	struct output output;
 	struct tally tally;
-	struct live_frames live;
-	struct top_memory memory;
+	struct job_counts job_counts;
 	struct top_view view;
 	bool on_screen;
-	bool wants_screen;
 	bool prints_frames;
+	bool told_hang;
 };
 
-static void on_app_event(const struct app_event *event, void *data)
+static void print_frames(struct top *top)
 {
-	live_frames_add_app_event(&((struct top *)data)->live, event);
+	top_print_frames(top->output.file, &top->view);
+	/* These lines have no place for a job that is in no frame yet. */
+	if (top->view.hangs && !top->told_hang)
+		print_warning("a job has not ended after %s, so the NPU seems to hang",
+			      format_time((double)top->view.unfinished_ns).text);
+	top->told_hang = top->view.hangs;
 }
 
-static void on_stream(const struct network *captured, void *data)
+static void end_interval(struct top *top)
 {
-	live_frames_set_captured(&((struct top *)data)->live, captured);
-}
+	const struct frame_totals *frames = frames_totals(top->m.frames);
+	struct top_view *view = &top->view;
 
-static void on_model(const struct network *model, void *data)
-{
-	live_frames_add_model(&((struct top *)data)->live, model);
-}
-
-static int on_record(const struct ethosu_mon_record *record, void *data)
-{
-	struct top *top = data;
-
-	must_succeed(tally_add(&top->tally, record));
-	live_frames_add_record(&top->live, record);
-	if (record->type == ETHOSU_MON_RECORD_END)
-		top_count_job(&top->memory, record->inference);
-	return 0;
-}
-
-static bool has_frames(const struct frame_totals *totals)
-{
-	for (size_t i = 0; i < totals->num_sections; i++)
-		if (totals->sections[i]->frames)
-			return true;
-	return false;
-}
-
-static int on_sample(const struct ethosu_mon_record *record, void *data)
-{
-	struct top *top = data;
-	const struct period *period = &top->tally.period;
-
-	on_record(record, data);
-	/* Rates over the sliver that can follow the last whole interval would be noise. */
-	if (record->flags & ETHOSU_MON_RECORD_LAST && top->view.num_intervals &&
-	    !period->inferences && !has_frames(top->live.totals) &&
-	    period->end_ns - period->start_ns < top->view.interval_ns / 2)
-		return 0;
-
-	top_end_interval(&top->view, &top->memory, &top->tally, top->live.totals);
-	if (top->on_screen)
-		top_screen_draw(&top->view);
-	else if (top->prints_frames)
-		top_print_frames(top->m.output.file, &top->view);
+	tally_add_unfinished(&top->tally, frames);
+	top_end_interval(view, &top->tally, frames);
+	if (view->info->processes)
+		top_list_processes(view, &top->job_counts);
 	else
-		top_print_line(top->m.output.file, &top->view);
+		top_find_users(view, top->m.source->node.path);
 
-	must_succeed(tally_restart(&top->tally, record));
-	if (live_frames_restart(&top->live))
-		top_forget_models(&top->view, &top->memory);
-	return 0;
-}
-
-static int configured(void *data)
-{
-	struct top *top = data;
-
-	top->tally.list = top->m.events;
-	top->tally.status = top->m.status;
-	top->tally.fixed_clock_hz = top->m.options->clock_hz;
-	live_frames_start(&top->live, &top->m);
-	return 0;
-}
-
-static int started(void *data)
-{
-	struct top *top = data;
-
-	top->view.clock_hz = measure_clock_hz(&top->m);
-	top->on_screen = top->wants_screen && top_screen_open();
-	top->m.watch_stdin = top->on_screen && isatty(STDIN_FILENO);
 	if (top->on_screen)
-		top_screen_draw(&top->view);
-	return 0;
+		top_screen_draw(view);
+	else if (top->prints_frames)
+		print_frames(top);
+	else
+		top_print_line(top->output.file, view);
+
+	must_succeed(tally_restart(&top->tally));
+	measure_restart_frames(&top->m);
 }
 
-static int woken(void *data)
+/* Rates over the sliver that can follow the last whole interval would be noise. */
+static bool is_empty_sliver(const struct top *top)
+{
+	const struct frame_totals *frames = frames_totals(top->m.frames);
+	bool has_frames = false;
+
+	for (size_t i = 0; i < frames->num_sections; i++)
+		has_frames |= frames->sections[i]->frames != 0;
+	return top->view.num_intervals && !top->tally.period.jobs && !has_frames &&
+	       2 * tally_elapsed_ns(&top->tally) < (double)top->view.interval_ns;
+}
+
+static int take(const struct record *record, void *data)
 {
 	struct top *top = data;
 
-	if (top->on_screen && top_screen_handle_input(&top->view))
-		top->m.stop = true;
+	must_succeed(tally_add(&top->tally, record, top->m.frames));
+	if (record->kind == RECORD_END)
+		top_count_job(&top->job_counts, record->monitor->inference);
+	if (record->kind == RECORD_SAMPLE && !(record->monitor->flags & ETHOSU_MON_RECORD_LAST)) {
+		must_succeed(frames_advance(top->m.frames, record->monitor->time_ns));
+		end_interval(top);
+	}
+	if (record->kind == RECORD_STOP && top->tally.events && !is_empty_sliver(top))
+		end_interval(top);
 	return 0;
 }
 
-static int run(struct top *top)
+static int configure(struct top *top)
 {
-	uint64_t latency_ns = MIN(top->view.interval_ns / READS_PER_INTERVAL, MAX_LATENCY_NS);
-	char *events = must(event_list_choose(top->m.info, TOP_EVENTS, CHOOSE_COUNTABLE));
-	int ret = measure_set(&top->m, ETHOSU_MON_OPTION_ROTATE, 1);
+	struct measurement *m = &top->m;
+	uint64_t latency_ns = MIN(top->view.interval_ns / LATENCY_PART, MAX_LATENCY_NS);
+	char *events = must(event_list_choose(m->source->info, TOP_EVENTS, CHOOSE_COUNTABLE));
+	int ret = measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1) ?:
+		  measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, latency_ns) ?:
+		  measure_configure(m, events);
 
-	top->view.info = top->m.info;
-	if (!ret)
-		ret = measure_set(&top->m, ETHOSU_MON_OPTION_LATENCY_NS, latency_ns);
-	if (!ret)
-		ret = measure_run(&top->m, events);
-	if (top->on_screen)
-		top_screen_close();
 	free(events);
+	top->view.info = m->source->info;
+	top->view.clock_hz = measure_clock_hz(m);
+	top->tally.list = m->source->events;
+	top->tally.fixed_clock_hz = m->plan.options->clock_hz;
+	top->tally.counts_come_late = measure_counts_come_late(m);
 	return ret;
 }
 
-static void connect_hooks(struct top *top, const struct options *options)
+static int run(struct top *top, bool wants_screen)
 {
-	static const struct vela_files no_vela_files = { .ignore = true };
+	struct measurement *m = &top->m;
+	int ret = measure_open(m) ?: configure(top) ?: measure_start(m, NULL);
 
-	top->m = (struct measurement){
-		.options = options,
-		.on[ETHOSU_MON_RECORD_SAMPLE] = on_sample,
-		.on[ETHOSU_MON_RECORD_END] = on_record,
-		.on[ETHOSU_MON_RECORD_GAP] = on_record,
-		.on[ETHOSU_MON_RECORD_LOST] = on_record,
-		.on[ETHOSU_MON_RECORD_CHANGE] = on_record,
-		.data = top,
-		.configured = configured,
-		.started = started,
-		.woken = woken,
-		.watch_command = true,
-		.on_app_event = on_app_event,
-		.on_stream = on_stream,
-		.on_model = on_model,
-		.vela_files = &no_vela_files,
-		.quiet = true,
-	};
+	if (ret)
+		return ret;
+	top->on_screen = wants_screen && top_screen_open();
+	m->plan.reads_stdin = top->on_screen && isatty(STDIN_FILENO);
+	if (top->on_screen)
+		top_screen_draw(&top->view);
+
+	while (measure_next(m))
+		m->run.stop |= top->on_screen && top_screen_handle_input(&top->view);
+	ret = measure_finish(m);
+	if (top->on_screen)
+		top_screen_close();
+	return ret;
 }
 
 int cmd_top(int argc, char **argv)
@@ -181,7 +147,7 @@ int cmd_top(int argc, char **argv)
 			    "  ethosu-mon top --frames -- ./app\n"
 			    "  ethosu-mon top -I 10s -t 1h -o load.txt\n",
 		.takes = TAKES_INTERVAL | TAKES_DURATION | TAKES_COUNT | TAKES_DEVICE |
-			 TAKES_OUTPUT | TAKES_CLOCK | TAKES_POLL | TAKES_COMMAND,
+			 TAKES_OUTPUT | TAKES_CLOCK | TAKES_POLL | TAKES_KEEP_AWAKE | TAKES_COMMAND,
 		.own = own,
 	};
 	int ret;
@@ -191,13 +157,17 @@ int cmd_top(int argc, char **argv)
 		return usage_error("top's interval must be 10ms or more");
 
 	top.view.interval_ns = options.interval_ns;
-	top.wants_screen = !batch && !top.prints_frames && !options.output && !options.command &&
-			   isatty(STDOUT_FILENO);
-	connect_hooks(&top, &options);
-	ret = measure_open(&top.m);
-	if (!ret)
-		ret = run(&top);
-	live_frames_free(&top.live);
+	top.m.plan = (struct measure_plan){
+		.options = &options,
+		.consumer = { take, &top },
+		.source.command = true,
+		.output = &top.output,
+		.needs_frames = true,
+		.quiet = true,
+	};
+	batch |= top.prints_frames || options.output || options.command || !isatty(STDOUT_FILENO);
+	ret = output_open_as(&top.output, options.output, OUTPUT_LIVE) ?: run(&top, !batch);
+	free(top.view.models);
 	tally_free(&top.tally);
-	return measure_close(&top.m, ret);
+	return output_finish(&top.output, measure_close(&top.m, ret));
 }

@@ -7,19 +7,13 @@
 
 #include "top.h"
 
-/* The device nodes of the direct and the firmware owners. */
-#define VENDOR_NODE_PREFIX "/dev/ethosu"
 #define SCAN_INTERVAL_NS NS_PER_S
 
-static bool is_npu_node(const struct ethosu_mon_npu_info *info, const char *link)
+static bool links_to(const char *link, const char *node)
 {
 	char target[64] = "";
 
-	if (readlink(link, target, sizeof(target) - 1) < 0)
-		return false;
-	if (*info->accel_path)
-		return !strcmp(target, info->accel_path);
-	return !strncmp(target, VENDOR_NODE_PREFIX, strlen(VENDOR_NODE_PREFIX));
+	return readlink(link, target, sizeof(target) - 1) > 0 && !strcmp(target, node);
 }
 
 static void add_user(struct top_view *view, uint32_t pid)
@@ -43,7 +37,7 @@ static void add_user(struct top_view *view, uint32_t pid)
 	fclose(file);
 }
 
-void top_find_users(struct top_view *view)
+void top_find_users(struct top_view *view, const char *node)
 {
 	uint64_t intervals_per_scan = SCAN_INTERVAL_NS / view->interval_ns ?: 1;
 	glob_t links;
@@ -55,7 +49,7 @@ void top_find_users(struct top_view *view)
 	if (glob("/proc/[0-9]*/fd/*", 0, NULL, &links))
 		return;
 	for (size_t i = 0; i < links.gl_pathc; i++)
-		if (is_npu_node(view->info, links.gl_pathv[i]))
+		if (links_to(links.gl_pathv[i], node))
 			add_user(view, strtoul(links.gl_pathv[i] + strlen("/proc/"), NULL, 10));
 	globfree(&links);
 }
