@@ -19,7 +19,6 @@
 #define INFERENCES_PER_TURN 2
 #define MIN_INFERENCES 20
 
-#define STATUS_RUNNING 0x1U
 #define COMMAND_MASK 0xffffU
 #define COMMAND_DMA_WAIT 0x11U
 #define COMMAND_KERNEL_WAIT 0x12U
@@ -200,14 +199,12 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 	return has_enough(trial);
 }
 
-static int configured(void *data)
+static int take(const struct record *record, void *data)
 {
-	struct run *run = data;
-
-	run->trial.events = run->m.events;
-	run->active = find_event(run->m.events, "npu_active");
-	run->idle = find_event(run->m.events, "npu_idle");
-	return 0;
+	if (!record->monitor)
+		return 0;
+	return record->kind == RECORD_END ? on_end(record->monitor, data) :
+					    on_record(record->monitor, data);
 }
 
 /* The measurement ends it. */
@@ -253,24 +250,36 @@ static int load_model(struct doctor *doctor, struct run *run, const char *node, 
 	}
 
 	choose_longest_stream(run, *model);
-	if (run->m.source->by_driver) {
-		run->m.workload = NULL;
+	if (run->m.source->by_driver)
 		source_run_model(run->m.source, *model, run->job);
-	}
 	doctor_say(doctor, VERDICT_INFO, "model", "%s: a stream of %u bytes and %zu operations",
 		   basename(path), run->trial.length,
 		   ethosu_mon_stream_get_num_operations(run->trial.stream));
 	return 0;
 }
 
-static int measure(struct run *run)
+static int measure(struct doctor *doctor, struct run *run)
 {
-	if (measure_set(&run->m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ||
-	    measure_set(&run->m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN))
-		return EXIT_FAILURE;
-	if (!run->m.info->samples_in_jobs && measure_set(&run->m, ETHOSU_MON_OPTION_INTERVAL_NS, 0))
-		return EXIT_FAILURE;
-	return measure_run(&run->m, "all");
+	struct measurement *m = &run->m;
+	bool forks = run->job && !m->source->by_driver;
+	const struct child_spec child = { .function = forks ? repeat_inference : NULL,
+					  .data = run,
+					  .stdout_to_stderr = doctor->goes_to_stdout };
+	int ret = measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?:
+		  measure_set(m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN) ?:
+		  measure_configure(m, "all");
+
+	if (ret)
+		return ret;
+	run->trial.events = m->source->events;
+	run->active = find_event(m->source->events, "npu_active");
+	run->idle = find_event(m->source->events, "npu_idle");
+	ret = measure_start(m, &child);
+	if (ret)
+		return ret;
+	while (measure_next(m))
+		;
+	return measure_finish(m);
 }
 
 int doctor_self_check(struct doctor *doctor, const struct options *options)
@@ -283,26 +292,26 @@ int doctor_self_check(struct doctor *doctor, const struct options *options)
 
 	limited.interval_ns = SAMPLE_INTERVAL_NS;
 	limited.duration_ns = options->duration_ns ?: DEFAULT_LIMIT_NS;
-	run->m = (struct measurement){ .options = &limited,
-				       .data = run,
-				       .configured = configured,
-				       .watch_command = options->command &&
-							!doctor_module_is_loaded(),
-				       .workload = options->model ? repeat_inference : NULL,
-				       .quiet = true,
-				       .own_output = true,
-				       .own_output_is_stdout = doctor->goes_to_stdout };
-	for (size_t type = 0; type < NUM_RECORD_TYPES; type++)
-		run->m.on[type] = type == ETHOSU_MON_RECORD_END ? on_end : on_record;
+	limited.num_models = 0;
+	/* It compares the cycles with the time, also between jobs. */
+	limited.keep_awake = true;
+	run->m.plan = (struct measure_plan){
+		.options = &limited,
+		.consumer = { take, run },
+		.source = { .command = !doctor_module_is_loaded(), .own_model = options->model },
+		.quiet = true,
+	};
 
 	doctor_heading(doctor, "Self-check");
 	ret = measure_open(&run->m);
 	if (!ret && options->model)
 		ret = load_model(doctor, run, run->m.source->node.path, options->model, &model);
+	if (!ret && !run->m.source->info->samples_in_jobs)
+		limited.interval_ns = 0;
 	if (!ret)
-		ret = measure(run);
-	if (run->m.measured) {
-		run->trial.info = run->m.info;
+		ret = measure(doctor, run);
+	if (run->m.run.measured) {
+		run->trial.info = run->m.source->info;
 		run->trial.stack = run->m.source->node.stack;
 		run->trial.clock_hz = measure_clock_hz(&run->m);
 		trial_judge(doctor, &run->trial);

@@ -12,12 +12,17 @@
 #define SHORT_INTERVAL_NS (25 * NS_PER_US)
 #define INTERVAL_NS (100 * NS_PER_US)
 
+static int stop_at_once(struct recorder *recorder)
+{
+	recorder->measurement.run.stop = true;
+	return 0;
+}
+
 /* There is nothing to run, but the report can list the operators and why they are on the CPU. */
 static int record_model_alone(struct recorder *recorder)
 {
-	recorder->measurement.workload = NULL;
-	recorder->measurement.stop = true;
-	recorder->inferences_per_turn = 1;
+	recorder->after_batch = stop_at_once;
+	recorder->jobs_per_turn = 1;
 	return recorder_finish(recorder, recorder_run(recorder));
 }
 
@@ -28,7 +33,7 @@ static int measure(struct profiler *profiler)
 	const char *path = recorder->options.model;
 	int ret;
 
-	if (!recorder->model && recorder->network.facts.kind != MODEL_PLAIN)
+	if (!recorder->model && recorder->network->facts.kind != MODEL_PLAIN)
 		return record_model_alone(recorder);
 	if (!recorder->model)
 		return failure("%s has no ethos-u operator: compile it with Vela, and use the "
@@ -44,7 +49,7 @@ static int measure(struct profiler *profiler)
 	ret = m->source->by_driver ? traced_measure(profiler) : sampled_measure(profiler);
 	ret = recorder_finish(recorder, ret);
 	ethosu_mon_job_free(profiler->job);
-	return ret ? ret : m->command_status;
+	return ret ? ret : m->run.command_status;
 }
 
 static int report(const struct profiler *profiler, struct view *view, struct output *output)
@@ -64,9 +69,7 @@ static int report(const struct profiler *profiler, struct view *view, struct out
 int cmd_profile(int argc, char **argv)
 {
 	static struct profiler profiler = {
-		.recorder = { .measurement.workload = sampled_run_model,
-			      .own_workload = true,
-			      .turn_latency_ns = 5 * NS_PER_MS },
+		.recorder = { .measurement.plan.source.own_model = true },
 	};
 	struct recorder *recorder = &profiler.recorder;
 	struct options *options = &recorder->options;
@@ -103,6 +106,7 @@ int cmd_profile(int argc, char **argv)
 
 	options_parse(&syntax, argc, argv, options);
 	options->model = options->operands[0];
+	options->models[options->num_models++] = options->model;
 	if (!options->interval_ns)
 		options->interval_ns = options_set_length(options) ? INTERVAL_NS :
 								     SHORT_INTERVAL_NS;

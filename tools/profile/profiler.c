@@ -61,7 +61,7 @@ int profiler_load(struct profiler *profiler)
 	recorder->options.inferences = MIN(recorder->options.inferences,
 					   UINT64_MAX / profiler->jobs_per_frame) *
 				       profiler->jobs_per_frame;
-	recorder->inferences_per_turn = profiler->jobs_per_frame;
+	recorder->jobs_per_turn = profiler->jobs_per_frame;
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #define TOOLS_PROFILE_PROFILER_H
 
 #include "layers/profile.h"
-#include "record/recorder.h"
+#include "measure/recorder.h"
 
 /* How long it measures for one goal, unless the options say. */
 #define STAGE_LIMIT_NS (20 * NS_PER_S)

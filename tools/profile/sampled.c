@@ -40,10 +40,10 @@ int sampled_run_model(void *data)
 
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	prctl(PR_SET_TIMERSLACK, 1);
-	for (size_t stream = 0;; stream = (stream + 1) % recorder->network.num_streams) {
+	for (size_t stream = 0;; stream = (stream + 1) % recorder->network->num_streams) {
 		if (profiler->job->refused[stream])
 			continue;
-		if (!recorder->measurement.info->exact_boundaries)
+		if (!recorder->measurement.source->info->exact_boundaries)
 			pause_for_poll(recorder->options.poll_ns ?: 100 * NS_PER_US);
 		if (ethosu_mon_job_run_stream(profiler->job, stream, RUN_TIMEOUT_MS, &error))
 			return failure("%s", error.message);
@@ -83,7 +83,7 @@ static bool bytes_are_precise(const struct profile *profile)
 static int check_precision(struct recorder *recorder)
 {
 	struct profiler *profiler = (struct profiler *)recorder;
-	const struct ethosu_mon_status *status = recorder->measurement.status;
+	const struct ethosu_mon_status *status = recorder->measurement.source->status;
 	struct profile profile = { 0 };
 	int ret;
 
@@ -94,7 +94,7 @@ static int check_precision(struct recorder *recorder)
 	profiler->reached_goal = !ret && has_every_event(&profile) &&
 				 (profiler->is_precise(&profile) ||
 				  status->samples >= profiler->max_samples);
-	recorder->measurement.stop |= profiler->reached_goal;
+	recorder->measurement.run.stop |= profiler->reached_goal;
 	profile_free(&profile);
 	return ret;
 }
@@ -118,7 +118,7 @@ static void start_stage(struct profiler *profiler,
 /* Bytes need several times the samples that time does, so they share only with npu_active. */
 static int measure_bytes(struct profiler *profiler)
 {
-	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.info;
+	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.source->info;
 	char *events = must(role_event_list(info->product, ROLE_ACTIVE + 1));
 	int ret;
 
@@ -142,12 +142,16 @@ int sampled_measure(struct profiler *profiler)
 
 	if (ret)
 		return ret;
-	m->before_exec = name_workload;
+	recorder->workload = (struct child_spec){ .function = sampled_run_model,
+						  .before_exec = name_workload,
+						  .data = profiler };
+	/* The precision is checked after each batch. */
+	recorder->latency_ns = 5 * NS_PER_MS;
 	if (!options_set_length(&recorder->options))
 		start_stage(profiler, shares_are_precise, MAX_SHARE_SAMPLES, "time and stalls");
 
 	ret = recorder_run(recorder);
-	if (!ret && !m->command_status && profiler->reached_goal && !recorder->options.events)
+	if (!ret && !m->run.command_status && profiler->reached_goal && !recorder->options.events)
 		ret = measure_bytes(profiler);
 	return ret;
 }

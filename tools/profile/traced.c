@@ -13,11 +13,11 @@
 static int stop_when_enough(struct recorder *recorder)
 {
 	const struct profiler *profiler = (struct profiler *)recorder;
-	const struct ethosu_mon_status *status = recorder->measurement.status;
+	const struct ethosu_mon_status *status = recorder->measurement.source->status;
 	uint64_t frames = status->inferences / profiler->jobs_per_frame;
 
 	if (frames % status->num_groups == 0)
-		recorder->measurement.stop |= frames / status->num_groups >= ROUNDS ||
+		recorder->measurement.run.stop |= frames / status->num_groups >= ROUNDS ||
 					      frames + status->num_groups > MAX_FRAMES ||
 					      monotonic_ns() - status->start_ns > STAGE_LIMIT_NS;
 	return 0;
@@ -36,7 +36,6 @@ int traced_measure(struct profiler *profiler)
 	if (ethosu_mon_job_run(profiler->job, WARM_UP_TIMEOUT_MS, &error))
 		return failure("%s", error.message);
 
-	m->workload = NULL;
 	source_run_model(m->source, recorder->model, profiler->job);
 	if (!options_set_length(&recorder->options))
 		recorder->after_batch = stop_when_enough;

@@ -4,7 +4,7 @@
 #include "cli/profile_input.h"
 #include "cli/vela_options.h"
 #include "commands.h"
-#include "record/recorder.h"
+#include "measure/recorder.h"
 #include "view.h"
 
 int cmd_report(int argc, char **argv)

@@ -112,7 +112,7 @@ static void put_slow_frame(FILE *out, const struct frame *frame)
 	putc('\n', out);
 }
 
-void put_slowest_frames(FILE *out, const void *article)
+void put_slowest_rows(FILE *out, const void *article)
 {
 	const struct profile *profile = profile_of(article);
 	const struct section *section = profile->section;

@@ -154,7 +154,7 @@ static const struct slot slots[] = {
 	{ "verdict", put_verdict, NULL },
 	{ "timeline", put_timeline, has_timeline },
 	{ "frame_times", put_frame_times, has_frame_times },
-	{ "slowest_frames", put_slowest_frames, NULL },
+	{ "slowest_frames", put_slowest_rows, NULL },
 	{ "histogram", put_histogram_chart, has_histogram },
 	{ "time_chart", put_time_chart, has_layers },
 	{ "operators", put_operator_rows, NULL },

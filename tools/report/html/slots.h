@@ -15,7 +15,7 @@ bool has_frame_times(const void *article);
 void put_frame_times(FILE *out, const void *article);
 bool has_histogram(const void *article);
 void put_histogram_chart(FILE *out, const void *article);
-void put_slowest_frames(FILE *out, const void *article);
+void put_slowest_rows(FILE *out, const void *article);
 
 /* layer_charts.c */
 void put_time_chart(FILE *out, const void *article);
