@@ -174,7 +174,8 @@ static int claim_file(struct output *output)
 			"writing to %s would destroy %s: choose another name, or remove the file first",
 			output->name, precious);
 	fstat(place->folder, &folder);
-	for (const struct output **other = open_files; other < open_files + MAX_OPEN_FILES; other++) {
+	for (const struct output **other = open_files; other < open_files + MAX_OPEN_FILES;
+	     other++) {
 		if (!*other)
 			slot = other;
 		else if (!strcmp((*other)->place.name, place->name) &&

@@ -23,7 +23,8 @@ static bool is_input(const struct stat *file)
 	struct stat input;
 
 	for (size_t i = 0; i < num_inputs; i++) {
-		if (!(strcmp(inputs[i], "-") ? stat(inputs[i], &input) : fstat(STDIN_FILENO, &input)) &&
+		if (!(strcmp(inputs[i], "-") ? stat(inputs[i], &input) :
+					       fstat(STDIN_FILENO, &input)) &&
 		    input.st_dev == file->st_dev && input.st_ino == file->st_ino)
 			return true;
 	}

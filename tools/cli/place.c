@@ -50,7 +50,8 @@ static const char *pass(struct place *place, struct walk *walk, int entry)
 
 	if (fstat(entry, &place->status) || fstatfs(entry, &file_system))
 		return strerror(errno);
-	if ((S_ISLNK(status->st_mode) || S_ISFIFO(status->st_mode)) && user_is_stranger(status->st_uid))
+	if ((S_ISLNK(status->st_mode) || S_ISFIFO(status->st_mode)) &&
+	    user_is_stranger(status->st_uid))
 		return "root does not use a link or a pipe that belongs to another user";
 	if (S_ISLNK(status->st_mode) && file_system.f_type != PROC_SUPER_MAGIC)
 		return follow_link(place, walk, entry);

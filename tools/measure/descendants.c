@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/proc.h"
 #include "cli/alloc.h"
+#include "measure/capture/proc.h"
 
 struct process {
 	pid_t pid;

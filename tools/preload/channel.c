@@ -307,8 +307,7 @@ void channel_put_event(enum app_event_type type, uint64_t id)
 	channel_put((struct shim_message){ .type = type, .id = id }, NULL);
 }
 
-void channel_put_job(uint64_t network, const struct job_report *job,
-		     const struct trace_slot *trace)
+void channel_put_job(uint64_t network, const struct job_report *job, const struct trace_slot *trace)
 {
 	struct shim_message message = {
 		.type = SHIM_MESSAGE_JOB,

@@ -42,9 +42,10 @@ static __attribute__((used)) dlsym_function choose___dlsym_time64(void *handle, 
  * What RTLD_NEXT finds depends on who calls, so the stand-in must jump to the real function and
  * leave the return address as it is. C cannot promise that.
  */
-#define JUMP_TO_CHOICE(name, instructions)                                                \
-	__asm__(".pushsection .text\n.balign 16\n.globl " name "\n.type " name ", %function\n" \
-		name ":\n" instructions ".size " name ", . - " name "\n.popsection")
+#define JUMP_TO_CHOICE(name, instructions)                                          \
+	__asm__(".pushsection .text\n.balign 16\n.globl " name "\n.type " name      \
+		", %function\n" name ":\n" instructions ".size " name ", . - " name \
+		"\n.popsection")
 
 #if defined(__aarch64__)
 JUMP_TO_CHOICE("dlsym", "hint 34\n" /* bti c */
@@ -56,7 +57,7 @@ JUMP_TO_CHOICE("dlsym", "hint 34\n" /* bti c */
 			"ldp x29, x30, [sp], 32\n"
 			"br x16\n");
 #elif defined(__arm__)
-#define ARM_JUMP_TO_CHOICE(name)                      \
+#define ARM_JUMP_TO_CHOICE(name)                       \
 	JUMP_TO_CHOICE(name, "push {r0, r1, r2, lr}\n" \
 			     "bl choose_" name "\n"    \
 			     "mov ip, r0\n"            \

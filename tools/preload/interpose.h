@@ -39,13 +39,13 @@
 
 /* musl lacks it. */
 #ifndef TEMP_FAILURE_RETRY
-#define TEMP_FAILURE_RETRY(call)                                    \
-	({                                                          \
-		long result_;                                       \
-                                                                    \
+#define TEMP_FAILURE_RETRY(call)                                   \
+	({                                                         \
+		long result_;                                      \
+                                                                   \
 		while ((result_ = (call)) == -1 && errno == EINTR) \
-			;                                           \
-		result_;                                            \
+			;                                          \
+		result_;                                           \
 	})
 #endif
 

@@ -65,7 +65,8 @@ dlsym_function lookup_dlsym(const char *name)
 	symbols = find_table(base, DT_SYMTAB);
 	names = find_table(base, DT_STRTAB);
 	for (size_t i = count_symbols(base); i-- > 0;)
-		if (symbols[i].st_shndx != SHN_UNDEF && is_same_text(names + symbols[i].st_name, name))
+		if (symbols[i].st_shndx != SHN_UNDEF &&
+		    is_same_text(names + symbols[i].st_name, name))
 			return (dlsym_function)(base + symbols[i].st_value);
 	return NULL;
 }

@@ -19,7 +19,8 @@ static void put_mark(enum app_event_type type, uint64_t frame, const char *name,
 		length--;
 	if (length)
 		memcpy(mark.name, name, length);
-	channel_put((struct shim_message){ .type = type, .size = sizeof(mark), .id = frame }, &mark);
+	channel_put((struct shim_message){ .type = type, .size = sizeof(mark), .id = frame },
+		    &mark);
 	errno = saved;
 }
 

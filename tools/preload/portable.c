@@ -19,24 +19,24 @@
 #endif
 
 /* For commands that take an int. */
-int fcntl(int fd, int command, ...)
+int fcntl(int fd, int cmd, ...)
 {
 	va_list args;
 	int argument;
 
-	va_start(args, command);
+	va_start(args, cmd);
 	argument = va_arg(args, int);
 	va_end(args);
-	return (int)syscall(SYS_fcntl64, fd, command, argument);
+	return (int)syscall(SYS_fcntl64, fd, cmd, argument);
 }
 
-int fstat(int fd, struct stat *status)
+int fstat(int fd, struct stat *buf)
 {
 	struct statx found;
 
 	if (syscall(SYS_statx, fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &found))
 		return -1;
-	*status = (struct stat){
+	*buf = (struct stat){
 		.st_dev = makedev(found.stx_dev_major, found.stx_dev_minor),
 		.st_ino = found.stx_ino,
 		.st_mode = found.stx_mode,
@@ -47,14 +47,18 @@ int fstat(int fd, struct stat *status)
 	return 0;
 }
 
-int pthread_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
-{
-	int (*with_owner)(void (*)(void), void (*)(void), void (*)(void), void *) =
-		lookup_next("__register_atfork");
-	__typeof__(&pthread_atfork) plain = with_owner ? NULL : lookup_next("pthread_atfork");
+typedef void (*fork_handler)(void);
 
-	return plain ? plain(before, in_parent, in_child) :
-		       with_owner(before, in_parent, in_child, NULL);
+int pthread_atfork(fork_handler prepare, fork_handler parent, fork_handler child)
+{
+	int (*of_glibc)(fork_handler, fork_handler, fork_handler,
+			void *) = lookup_next("__register_atfork");
+	__typeof__(&pthread_atfork) of_musl;
+
+	if (of_glibc)
+		return of_glibc(prepare, parent, child, NULL);
+	of_musl = lookup_next("pthread_atfork");
+	return of_musl(prepare, parent, child);
 }
 
 #endif

@@ -17,14 +17,16 @@ static __attribute__((noinline)) int pass_on(struct tflite_context *context, voi
 }
 
 /* These apply @each to the octal numbers from 0000 to 0777. */
+/* clang-format off */
 #define FOR_8(each, n) \
 	each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
-#define FOR_64(each, n)                                                                 \
-	FOR_8(each, n##0) FOR_8(each, n##1) FOR_8(each, n##2) FOR_8(each, n##3)         \
+#define FOR_64(each, n) \
+	FOR_8(each, n##0) FOR_8(each, n##1) FOR_8(each, n##2) FOR_8(each, n##3) \
 	FOR_8(each, n##4) FOR_8(each, n##5) FOR_8(each, n##6) FOR_8(each, n##7)
-#define FOR_512(each)                                                       \
+#define FOR_512(each) \
 	FOR_64(each, 00) FOR_64(each, 01) FOR_64(each, 02) FOR_64(each, 03) \
 	FOR_64(each, 04) FOR_64(each, 05) FOR_64(each, 06) FOR_64(each, 07)
+/* clang-format on */
 
 #define DEFINE(number)                                                              \
 	static int stand_in_##number(struct tflite_context *context, void *subject) \
@@ -59,7 +61,8 @@ bool stand_in_for(tflite_function *pointer, stand_in_handler handler)
 
 	if (is_stand_in(*pointer))
 		return true;
-	while (number < count && (calls[number].real != *pointer || calls[number].handler != handler))
+	while (number < count &&
+	       (calls[number].real != *pointer || calls[number].handler != handler))
 		number++;
 	if (number == count) {
 		number = num_taken++;

@@ -20,8 +20,10 @@
 
 struct step {
 	int index;
-	struct tflite_node *node;
-	const struct tflite_partition *partition; /* NULL if it is one operator */
+	struct tflite_node *node; /* only to compare with */
+	bool on_npu;
+	int *operators; /* of the model, in an allocation of its own */
+	size_t operators_size;
 };
 
 /* An interpreter is used by one thread at a time, so this needs no lock. */
@@ -73,13 +75,12 @@ static void announce_plan(struct graph *graph)
 	graph->announced_in = channel_epoch();
 	channel_put_event(APP_PLAN_START, message.id);
 	for (int i = 0; i < graph->num_steps; i++) {
-		const struct tflite_partition *partition = graph->steps[i].partition;
+		const struct step *step = &graph->steps[i];
 
-		message.type = partition && is_stand_in(partition->delegate->prepare) ? APP_PLAN_NPU :
-											APP_PLAN_CPU;
+		message.type = step->on_npu ? APP_PLAN_NPU : APP_PLAN_CPU;
 		message.step = i;
-		message.size = (partition ? partition->operators->size : 1) * sizeof(int);
-		channel_put(message, partition ? partition->operators->items : &graph->steps[i].index);
+		message.size = step->operators_size;
+		channel_put(message, step->operators);
 	}
 }
 
@@ -137,6 +138,17 @@ static int run_node(struct tflite_context *context, void *node, tflite_function 
 
 static int prepare_node(struct tflite_context *context, void *node, tflite_function real);
 
+static bool copy_operators(struct step *step, const struct tflite_partition *partition)
+{
+	step->on_npu = partition && is_stand_in(partition->delegate->prepare);
+	step->operators_size = (partition ? partition->operators->size : 1) * sizeof(int);
+	step->operators = malloc(step->operators_size);
+	if (step->operators)
+		memcpy(step->operators, partition ? partition->operators->items : &step->index,
+		       step->operators_size);
+	return step->operators;
+}
+
 static bool watch_node(struct graph *graph, struct step *step)
 {
 	struct tflite_registration *registration;
@@ -147,9 +159,12 @@ static bool watch_node(struct graph *graph, struct step *step)
 	 * The first has its functions in a struct that is private to the runtime. The second
 	 * may be an operator that is missing, which the runtime knows by this very pointer.
 	 */
-	if (!registration->invoke || (registration->code == TFLITE_CUSTOM && !registration->prepare))
+	if (!registration->invoke ||
+	    (registration->code == TFLITE_CUSTOM && !registration->prepare))
 		return false;
-	step->partition = registration->code == TFLITE_DELEGATE ? step->node->partition : NULL;
+	if (!copy_operators(step,
+			    registration->code == TFLITE_DELEGATE ? step->node->partition : NULL))
+		return false;
 	return (!registration->prepare || stand_in_for(&registration->prepare, prepare_node)) &&
 	       stand_in_for(&registration->invoke, run_node);
 }
@@ -163,6 +178,14 @@ static bool is_known_plan(const struct graph *graph, const struct tflite_list *p
 	return same;
 }
 
+static void forget_plan(struct graph *graph)
+{
+	while (graph->num_steps)
+		free(graph->steps[--graph->num_steps].operators);
+	free(graph->steps);
+	graph->steps = NULL;
+}
+
 static void look_at_plan(struct graph *graph)
 {
 	struct tflite_list *plan = NULL;
@@ -171,7 +194,7 @@ static void look_at_plan(struct graph *graph)
 
 	if (has_plan && is_known_plan(graph, plan))
 		return;
-	free(graph->steps);
+	forget_plan(graph);
 	graph->steps = has_plan ? calloc(plan->size, sizeof(*graph->steps)) : NULL;
 	graph->num_steps = graph->steps ? plan->size : 0;
 	graph->understood = graph->steps;
@@ -218,7 +241,7 @@ static int apply_delegate(struct tflite_context *context, void *delegate, tflite
 		return status;
 	graph->get_plan = context->get_plan;
 	graph->get_node = context->get_node;
-	graph->num_steps = 0;
+	forget_plan(graph);
 	look_at_plan(graph);
 	return status;
 }
@@ -237,11 +260,11 @@ static struct tflite_delegate *watch_delegate(struct tflite_delegate *delegate)
 
 static _Atomic(delegate_maker) makers[MAX_MAKERS];
 
-#define MAKER(number)                                                                         \
+#define MAKER(number)                                                                          \
 	static struct tflite_delegate *make_##number(char **keys, char **values, size_t count, \
 						     void *report_error)                       \
-	{                                                                                     \
-		return watch_delegate(makers[number](keys, values, count, report_error));     \
+	{                                                                                      \
+		return watch_delegate(makers[number](keys, values, count, report_error));      \
 	}
 
 MAKER(0)

@@ -25,25 +25,27 @@ static const char usage[] =
 	"  --latency        print the median and mean time of a frame, for each model\n"
 	"  --verbose        set TEFLON_DEBUG=verbose: Mesa lists the operators that it takes\n";
 
-#define FUNCTIONS(each)                           \
-	each(ExternalDelegateOptionsDefault)      \
-	each(ExternalDelegateCreate)              \
-	each(ExternalDelegateDelete)              \
-	each(ModelCreateFromFile)                 \
-	each(ModelDelete)                         \
-	each(InterpreterOptionsCreate)            \
-	each(InterpreterOptionsAddDelegate)       \
-	each(InterpreterOptionsDelete)            \
-	each(InterpreterCreate)                   \
-	each(InterpreterAllocateTensors)          \
-	each(InterpreterGetInputTensorCount)      \
-	each(InterpreterGetInputTensor)           \
-	each(InterpreterInvoke)                   \
-	each(InterpreterDelete)                   \
-	each(TensorData)                          \
+/* clang-format off */
+#define FUNCTIONS(each) \
+	each(ExternalDelegateOptionsDefault) \
+	each(ExternalDelegateCreate) \
+	each(ExternalDelegateDelete) \
+	each(ModelCreateFromFile) \
+	each(ModelDelete) \
+	each(InterpreterOptionsAddDelegate) \
+	each(InterpreterOptionsCreate) \
+	each(InterpreterOptionsDelete) \
+	each(InterpreterCreate) \
+	each(InterpreterGetInputTensorCount) \
+	each(InterpreterGetInputTensor) \
+	each(InterpreterAllocateTensors) \
+	each(InterpreterInvoke) \
+	each(InterpreterDelete) \
+	each(TensorData) \
 	each(TensorByteSize)
+/* clang-format on */
 
-#define DECLARE(name) __typeof__(&TfLite##name) name;
+#define DECLARE(name) __typeof__(TfLite##name) *(name);
 
 static struct {
 	FUNCTIONS(DECLARE)

@@ -20,12 +20,12 @@ static void on_message(pid_t pid, const char *comm, const struct shim_message *m
 		       const void *body, void *data)
 {
 	static const char *const words[] = {
-		[APP_FRAME_BEGIN] = "begin", [APP_FRAME_END] = "end",
+		[APP_FRAME_BEGIN] = "begin",   [APP_FRAME_END] = "end",
 		[APP_FRAME_FAILED] = "failed", [APP_PLAN_START] = "plan",
-		[APP_PLAN_CPU] = "cpu",	     [APP_PLAN_NPU] = "npu",
-		[APP_STEP] = "step",	     [APP_MARK_BEGIN] = "mark",
-		[APP_MARK_END] = "mark_end", [APP_MARK_FAILED] = "mark_failed",
-		[APP_STAGE] = "stage",	     [APP_EVENTS_LOST] = "lost",
+		[APP_PLAN_CPU] = "cpu",	       [APP_PLAN_NPU] = "npu",
+		[APP_STEP] = "step",	       [APP_MARK_BEGIN] = "mark",
+		[APP_MARK_END] = "mark_end",   [APP_MARK_FAILED] = "mark_failed",
+		[APP_STAGE] = "stage",	       [APP_EVENTS_LOST] = "lost",
 	};
 	const struct shim_mark *mark = body;
 

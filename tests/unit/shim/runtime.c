@@ -146,8 +146,8 @@ static void build(struct graph *graph, struct tflite_delegate *delegate)
 int main(int argc, char **argv)
 {
 	void *library = dlopen("./delegate.so", RTLD_NOW | RTLD_GLOBAL);
-	struct tflite_delegate *(*create)(char **, char **, size_t, void *) =
-		dlsym(library, "tflite_plugin_create_delegate");
+	struct tflite_delegate *(*create)(char **, char **, size_t,
+					  void *) = dlsym(library, "tflite_plugin_create_delegate");
 	bool (*finds_itself_next)(void) = dlsym(library, "finds_itself_next");
 	struct tflite_delegate *delegate;
 
@@ -158,7 +158,7 @@ int main(int argc, char **argv)
 	build(&model, delegate);
 	build(&body, delegate);
 
-	setbuf(stdout, NULL);
+	setvbuf(stdout, NULL, _IONBF, 0);
 	run(&model);
 	if (is_case("forks") && !fork())
 		_exit(run(&model));

@@ -120,11 +120,13 @@ static int load(struct app_models *models, const struct app_hooks *hooks,
 	uint64_t content_id;
 	int number = -1;
 
-	if (model_load_as_user(file, &models->files, models->product, network, &content_id, &error)) {
+	if (model_load_as_user(file, &models->files, models->product, network, &content_id,
+			       &error)) {
 		app_warn(hooks, "model", "a model of process %d gives no names: %s", file->pid,
 			 error.message);
 	} else if ((number = find_copy(models, content_id)) < 0) {
-		models->known[models->num_known] = (struct known_model){ content_id, NULL, network };
+		models->known[models->num_known] = (struct known_model){ content_id, NULL,
+									 network };
 		hooks->on_model(network, hooks->data);
 		return (int)models->num_known++;
 	}

@@ -66,7 +66,9 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 		break;
 	case SHIM_NOTICE_MODEL:
 		app_models_opened(&capture->models,
-				  &(struct model_file){ (char *)content.data, notice->id, pid,
+				  &(struct model_file){ (char *)content.data,
+							notice->id,
+							pid,
 							{ sender->uid, sender->gid } },
 				  notice->time_ns, notice->family);
 		break;
@@ -90,9 +92,10 @@ static void add_job(struct capture *capture, pid_t pid, const char *comm,
 		    const struct shim_message *message, const void *report)
 {
 	struct submission ran = app_streams_find(&capture->streams, message->id);
-	struct job_origin origin = {
-		.pid = pid, .tid = message->tid, .stream_id = ran.stream_id, .length = ran.length
-	};
+	struct job_origin origin = { .pid = pid,
+				     .tid = message->tid,
+				     .stream_id = ran.stream_id,
+				     .length = ran.length };
 
 	memcpy(origin.comm, comm, sizeof(origin.comm));
 	source_add_job(capture->source, &origin, report, message->size);
@@ -175,7 +178,8 @@ static void on_lost(uint32_t jobs, uint32_t events, void *data)
 	capture->warned_lost |= events != 0;
 }
 
-static void set_environment(struct capture *capture, const char *shim, const struct shim_config *config)
+static void set_environment(struct capture *capture, const char *shim,
+			    const struct shim_config *config)
 {
 	const char *others = getenv("LD_PRELOAD");
 	/* Last, since a sanitizer's run time must be first. */

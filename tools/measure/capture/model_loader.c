@@ -51,8 +51,8 @@ static const char *path_from_here(const struct model_file *file)
 	char *inside = text_printf("/proc/%d/root%s", file->pid, file->path);
 	struct stat ours, theirs;
 
-	if (stat(inside, &theirs) ||
-	    (!stat(file->path, &ours) && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
+	if (stat(inside, &theirs) || (!stat(file->path, &ours) && ours.st_dev == theirs.st_dev &&
+				      ours.st_ino == theirs.st_ino))
 		return file->path;
 	return inside;
 }
@@ -92,7 +92,7 @@ static int restore(FILE *saved, const char *path, struct network *network,
 	struct recording *recording = must_new(1, sizeof(*recording));
 	int ret;
 
-	rewind(saved);
+	fseek(saved, 0, SEEK_SET);
 	ret = recording_open(recording, saved, path, error);
 	while (ret >= 0 && (ret = recording_next(recording, error)) > 0)
 		;
@@ -115,7 +115,8 @@ static int wait_for_answer(pid_t child, int pipe, const char *path, uint64_t *co
 	bool answered;
 
 	/* In short steps, since our signal handlers interrupt the wait. */
-	for (int waited_ms = 0; waited_ms < TIMEOUT_MS && poll(&ready, 1, 100) <= 0; waited_ms += 100)
+	for (int waited_ms = 0; waited_ms < TIMEOUT_MS && poll(&ready, 1, 100) <= 0;
+	     waited_ms += 100)
 		;
 	answered = read(pipe, &answer, sizeof(answer)) == sizeof(answer);
 	kill(child, SIGKILL);
@@ -124,7 +125,8 @@ static int wait_for_answer(pid_t child, int pipe, const char *path, uint64_t *co
 	if (!answered)
 		return fail(error, EIO, "%s: reading it crashed or took too long", path);
 	if (answer.failed)
-		return fail(error, EIO, "%.*s", (int)sizeof(answer.error.message), answer.error.message);
+		return fail(error, EIO, "%.*s", (int)sizeof(answer.error.message),
+			    answer.error.message);
 	*content_id = answer.content_id;
 	return 0;
 }

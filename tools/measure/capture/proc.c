@@ -19,7 +19,7 @@ bool proc_is_ours(void)
 
 static FILE *open_in(int folder, const char *name)
 {
-	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+	int fd = folder < 0 ? -1 : openat(folder, name, O_RDONLY | O_CLOEXEC);
 
 	return fd < 0 ? NULL : must(fdopen(fd, "r"));
 }

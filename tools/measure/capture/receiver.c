@@ -101,7 +101,8 @@ static struct byte_span read_content(int fd)
 	size_t size = sealed_size(fd);
 	uint8_t *copy = size ? malloc(size) : NULL;
 
-	return (struct byte_span){ copy, copy && pread(fd, copy, size, 0) == (ssize_t)size ? size : 0 };
+	return (struct byte_span){ copy,
+				   copy && pread(fd, copy, size, 0) == (ssize_t)size ? size : 0 };
 }
 
 static void add_process(struct receiver *receiver, pid_t pid, int fd)
@@ -128,8 +129,8 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 	*link = process;
 }
 
-static void handle_notice(struct receiver *receiver, const struct ucred *sender, const struct shim_notice *notice,
-			  int fd, const char *text)
+static void handle_notice(struct receiver *receiver, const struct ucred *sender,
+			  const struct shim_notice *notice, int fd, const char *text)
 {
 	struct byte_span content = { (const uint8_t *)text, strlen(text) }, copy = { 0 };
 
@@ -196,8 +197,8 @@ static void copy_out(const struct receiver *receiver, const struct sender *proce
 }
 
 /* The shim marks the very place of a loss too, but only if it has more to say. */
-static void report_loss(const struct receiver *receiver, const struct sender *process, uint32_t jobs,
-			uint32_t events)
+static void report_loss(const struct receiver *receiver, const struct sender *process,
+			uint32_t jobs, uint32_t events)
 {
 	struct shim_message loss = { .type = APP_EVENTS_LOST, .time_ns = process->last_ns };
 
@@ -231,7 +232,8 @@ static uint32_t translate_thread(struct sender *process, uint32_t inner)
 	if (inner == (uint32_t)process->inner_pid)
 		return process->pid;
 	if (thread->inner != inner)
-		*thread = (struct known_thread){ inner, proc_find_thread(process->pid, (pid_t)inner) };
+		*thread = (struct known_thread){ inner,
+						 proc_find_thread(process->pid, (pid_t)inner) };
 	return thread->ours;
 }
 

@@ -124,7 +124,8 @@ static char *find_or_write_copy(const char *folder)
 char *shim_file_find(void)
 {
 	/* Best is a folder in which nobody else can create anything. */
-	const char *folders[] = { "/run", "/var/cache", "/tmp", "/dev/shm", secure_getenv("TMPDIR") };
+	const char *folders[] = { "/run", "/var/cache", "/tmp", "/dev/shm",
+				  secure_getenv("TMPDIR") };
 	char *path = find_installed();
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders) && !path; i++) {

@@ -31,8 +31,8 @@ int npu_build_demo(unsigned int npu, const char *model, void **file, size_t *siz
 		return fail(error, EINVAL, "'%s' is not demo, or demo:TIME as in demo:5ms", model);
 	if (time)
 		cycles = (uint64_t)((double)ns * (double)npu_truth(npu, "clock_hz") / 1e9);
-	*file = demo_network_build_for_board(ethosu_config_product(config), ethosu_config_macs(config),
-					     cycles, 0, size);
+	*file = demo_network_build_for_board(ethosu_config_product(config),
+					     ethosu_config_macs(config), cycles, 0, size);
 	return *file ? 0 : fail(error, EINVAL, "cannot build a network for %s", model);
 }
 
