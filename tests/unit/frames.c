@@ -95,10 +95,10 @@ static size_t count_sections(const struct profile *profile)
 	return count;
 }
 
-TEST_F(frames, a_model_of_several_jobs_is_one_frame_however_it_is_known)
+TEST_F(frames, a_model_of_several_jobs_is_one_frame)
 {
-	for (int way = 0; way < 4; way++) {
-		start(self, way % 2 ? POLLED : EXACT, way / 2 ? NULL : &self->split);
+	for (int way = 0; way < 2; way++) {
+		start(self, way ? POLLED : EXACT, &self->split);
 		run_split_frames(self, 30);
 		ASSERT_STREQ("", finish(self));
 		EXPECT_EQ(1U, count_sections(&self->profile))
@@ -115,10 +115,23 @@ TEST_F(frames, a_model_of_several_jobs_is_one_frame_however_it_is_known)
 	}
 }
 
+TEST_F(frames, with_no_model_no_frame_is_guessed)
+{
+	start(self, EXACT, NULL);
+	run_split_frames(self, 30);
+	ASSERT_STREQ("", finish(self));
+	EXPECT_EQ(6U, count_sections(&self->profile));
+	for (const struct profile *each = &self->profile; each; each = each->next) {
+		EXPECT_EQ(30U, each->section->frames);
+		EXPECT_EQ(1U, each->section->jobs_per_frame);
+		EXPECT_EQ(QUALITY_AT_LEAST, section_median(each->section, FRAME_LATENCY).quality);
+	}
+}
+
 TEST_F(frames, a_frame_that_is_cut_at_either_end_is_left_out)
 {
 	for (size_t i = 0; i < 2 * (NUM_PARTS - 1); i++) {
-		start(self, EXACT, i % 2 ? NULL : &self->split);
+		start(self, i % 2 ? POLLED : EXACT, &self->split);
 		run_parts(self, 1 + i / 2, NUM_PARTS);
 		scenario_wait(self->scenario, 5000 * US);
 		run_split_frames(self, 10);
@@ -301,7 +314,8 @@ TEST_F(frames, one_late_frame_is_named_with_the_process_that_delayed_it)
 	struct histogram_bar bars[8];
 	size_t num_bars;
 
-	self->inputs.deadline_ns = 1000 * US;
+	self->inputs.deadlines = &(struct deadline){ .ns = 1000 * US };
+	self->inputs.num_deadlines = 1;
 	start(self, EXACT, &self->slow);
 	for (int frame = 0; frame < 400; frame++) {
 		if (frame == 123) {
@@ -333,8 +347,8 @@ TEST_F(frames, one_late_frame_is_named_with_the_process_that_delayed_it)
 
 TEST_F(frames, lost_and_failed_jobs_spoil_only_their_frame)
 {
-	for (int known = 0; known < 2; known++) {
-		start(self, EXACT, known ? &self->split : NULL);
+	for (int polled = 0; polled < 2; polled++) {
+		start(self, polled ? POLLED : EXACT, &self->split);
 		run_split_frames(self, 10);
 		run_parts(self, 0, 3);
 		for (size_t i = 0; i < NUM_PARTS; i++)

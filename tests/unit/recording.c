@@ -3,6 +3,7 @@
 #include "cli/alloc.h"
 #include "common/profile_helpers.h"
 #include "common/scenario.h"
+#include "pmu/decoder.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
@@ -292,6 +293,102 @@ TEST(a_shorter_list_and_a_step_backwards_leave_it_whole)
 	EXPECT_EQ(7U, recording.values[3]);
 	recording_close(&recording);
 	fclose(file);
+}
+
+#define RING_SAMPLES 5000
+
+struct ring_sample {
+	struct ethosu_pmu_record head;
+	__u64 counts[2];
+};
+
+/* The state changes now and then, and some rises are too large for a narrow column. */
+static void fill_ring(struct ring_sample *ring)
+{
+	struct ring_sample now = { .head.size = sizeof(now) };
+	unsigned int seed = 1;
+
+	for (size_t i = 0; i < RING_SAMPLES; i++) {
+		now.head.time_ns += rand_r(&seed) % 100000;
+		now.head.cycles += i % 999 ? 1000 : 1ULL << 40;
+		now.head.qread = rand_r(&seed);
+		now.head.status ^= rand_r(&seed) % 300 == 0;
+		now.counts[0] += rand_r(&seed) % 100;
+		now.counts[1] += i % 700 ? (1 << 24) - 1 : 1 << 24;
+		ring[i] = now;
+	}
+}
+
+TEST(samples_that_are_packed_from_the_ring_are_read_back)
+{
+	static struct ring_sample ring[RING_SAMPLES];
+	static struct recording recording;
+	struct scenario *scenario = scenario_new(SOURCE_EXACT_BOUNDARIES, 0);
+	/* The list has the events in another order than the counters. */
+	struct ethosu_tap taps[] = { { &scenario->values[1], 7, 4 }, { &scenario->values[0], 0, 5 } };
+	const struct ethosu_decoder decoder = { .record.inference = &scenario->inference,
+						.taps = taps,
+						.num_taps = 2,
+						.cycles_offset = 3,
+						.values = scenario->values };
+	struct record record;
+	size_t count = 0;
+	FILE *file;
+
+	fill_ring(ring);
+	for (size_t i = 0; i < RING_SAMPLES; i++)
+		ring[i].head.time_ns += SCENARIO_START_NS;
+	ASSERT_EQ(0, recording_put_samples(&scenario->writer, &ring->head, RING_SAMPLES, &decoder));
+	file = scenario_finish(scenario);
+
+	ASSERT_EQ(0, recording_open(&recording, file, "test.data", NULL));
+	while (recording_read(&recording, &record, NULL) > 0) {
+		const struct ethosu_mon_record *got = record.monitor;
+		const struct ring_sample *sample = &ring[count];
+
+		if (record.kind != RECORD_SAMPLE)
+			continue;
+		ASSERT_TRUE(got->time_ns == sample->head.time_ns &&
+			    got->cycles == sample->head.cycles + 3 && got->qread == sample->head.qread &&
+			    got->status == sample->head.status && got->values[0] == sample->counts[1] &&
+			    got->values[1] == sample->counts[0] + 7)
+		TH_LOG("sample %zu", count);
+		count++;
+	}
+	EXPECT_EQ((size_t)RING_SAMPLES, count);
+	recording_close(&recording);
+	fclose(file);
+}
+
+TEST_F(recorded, the_last_stretch_is_a_whole_recording)
+{
+	const struct scenario_stream stream = { 1, "app", &self->network, .address = 8,
+						.cycles = 45000 };
+	struct scenario *scenario = scenario_new_last(SOURCE_EXACT_BOUNDARIES, 5, 100000000);
+	uint64_t most_bytes = 0;
+
+	scenario_add_model(scenario, &self->network);
+	scenario_set_clock(scenario, 500000000);
+	scenario_lose_job(scenario, &stream);
+	for (int frame = 0; frame < 5000; frame++) {
+		scenario_event(scenario, APP_FRAME_BEGIN, 1, 0);
+		scenario_run(scenario, &stream);
+		scenario_event(scenario, APP_FRAME_END, 1, 0);
+		scenario_wait(scenario, 905000);
+		if (frame % 10 == 9)
+			recording_flush(&scenario->writer);
+		most_bytes = MAX(most_bytes, scenario->writer.history.recent.size);
+	}
+	EXPECT_LT(most_bytes, scenario->writer.size / 20);
+
+	ASSERT_STREQ("", read_quietly(&self->profile, scenario_finish(scenario), NULL));
+	EXPECT_STREQ("demo.tflite", section_name(self->profile.section));
+	EXPECT_GE(self->profile.section->frames, 100U);
+	EXPECT_LE(self->profile.section->frames, 110U);
+	EXPECT_EQ(0U, self->profile.section->warmup_frames);
+	EXPECT_EQ(90000U, self->profile.section->times_ns[FRAME_NPU].min);
+	EXPECT_EQ(0U, self->profile.recording.lost_inferences);
+	EXPECT_TRUE(self->profile.recording.stopped && !self->profile.recording.damaged_chunks);
 }
 
 TEST_HARNESS_MAIN

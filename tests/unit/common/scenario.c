@@ -6,13 +6,20 @@
 
 static const bool both[2] = { true, true };
 
+static void deliver(struct scenario *scenario, struct record record)
+{
+	recording_write(&scenario->writer, &record);
+	if (scenario->live)
+		must_succeed(frames_add(scenario->live, &record));
+}
+
 static void put(struct scenario *scenario, enum ethosu_mon_record_type type)
 {
 	scenario->record.type = type;
-	recording_put(&scenario->writer, &scenario->record, &scenario->status);
+	deliver(scenario, monitor_record(&scenario->record, &scenario->status));
 }
 
-struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup)
+struct scenario *scenario_new_last(uint32_t source_flags, uint64_t warmup, uint64_t keep_ns)
 {
 	struct scenario *scenario = must_new(1, sizeof(*scenario));
 	const struct recording_source source = {
@@ -32,7 +39,11 @@ struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup)
 	scenario->file = must(tmpfile());
 	scenario->writer.fd = fileno(scenario->file);
 	scenario->writer.ending.how = ENDING_EXITED;
+	scenario->writer.keep_ns = keep_ns;
+	scenario->source = source;
 	scenario->inference.whole = both;
+	scenario->inference.counts = scenario->counts;
+	scenario->status.exact_boundaries = source_flags & SOURCE_EXACT_BOUNDARIES;
 	scenario->status.interval_ns = source_flags & SOURCE_QREAD_TRACE ? 0 : 10000;
 	scenario->record = (struct ethosu_mon_record){
 		.time_ns = SCENARIO_START_NS,
@@ -45,6 +56,26 @@ struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup)
 	ethosu_mon_events_free(events);
 	scenario_set_clock(scenario, NS_PER_S);
 	return scenario;
+}
+
+struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup)
+{
+	return scenario_new_last(source_flags, warmup, 0);
+}
+
+void scenario_add_model(struct scenario *scenario, const struct network *model)
+{
+	deliver(scenario, (struct record){ .kind = RECORD_MODEL, .network = model });
+}
+
+void scenario_suspend(struct scenario *scenario, uint64_t ns)
+{
+	scenario->record.gap_cause = ETHOSU_MON_GAP_SLEEP;
+	scenario->record.gap_since_ns = scenario->record.time_ns;
+	scenario->record.time_ns += ns;
+	scenario->status.gaps++;
+	put(scenario, ETHOSU_MON_RECORD_GAP);
+	scenario->record.gap_cause = 0;
 }
 
 void scenario_set_clock(struct scenario *scenario, uint64_t clock_hz)
@@ -88,6 +119,8 @@ void scenario_run(struct scenario *scenario, const struct scenario_stream *strea
 	bool exact = scenario->source_flags & SOURCE_EXACT_BOUNDARIES;
 
 	inference->pid = exact ? stream->pid : 0;
+	inference->tid = exact ? scenario->tid : 0;
+	inference->wake_ns = scenario->wake_ns;
 	snprintf(inference->comm, sizeof(inference->comm), "%s",
 		 exact ? stream->comm ?: "app" : "");
 	inference->qbase = exact ? stream->address : 0;
@@ -105,7 +138,9 @@ void scenario_run(struct scenario *scenario, const struct scenario_stream *strea
 		run_operations(scenario, &network->streams[stream->index], stream->cycles);
 	else
 		work(scenario, stream->cycles);
+	scenario->counts[0] = stream->cycles;
 	put(scenario, ETHOSU_MON_RECORD_END);
+	scenario->wake_ns = 0;
 	scenario->queued_ns = 0;
 	scenario->job_flags = 0;
 	scenario->has_no_samples = false;
@@ -124,31 +159,58 @@ void scenario_lose_job(struct scenario *scenario, const struct scenario_stream *
 	put(scenario, ETHOSU_MON_RECORD_LOST);
 }
 
+void scenario_put_event(struct scenario *scenario, struct app_event event)
+{
+	event.time_ns = scenario->record.time_ns;
+	event.tid = scenario->tid;
+	strcpy(event.comm, "app");
+	deliver(scenario, (struct record){ .kind = RECORD_APP, .app = &event });
+}
+
 void scenario_event(struct scenario *scenario, enum app_event_type type, uint32_t pid, uint64_t id)
 {
-	recording_put_app_event(&scenario->writer,
-				&(struct app_event){ .type = type,
-						     .pid = pid,
-						     .time_ns = scenario->record.time_ns,
-						     .id = id,
-						     .comm = "app" });
+	scenario_put_event(scenario, (struct app_event){ .type = type, .pid = pid, .id = id });
+}
+
+static const void *commands_in(const struct scenario_stream *stream, size_t *size)
+{
+	const struct network_stream *commands = &stream->network->streams[stream->index];
+
+	*size = commands->size;
+	return ethosu_mon_stream_get_commands(commands->decoded);
 }
 
 void scenario_use(struct scenario *scenario, const struct scenario_stream *stream)
 {
-	const struct network_stream *commands = &stream->network->streams[stream->index];
-	const void *bytes = ethosu_mon_stream_get_commands(commands->decoded);
+	size_t size;
+	const void *bytes = commands_in(stream, &size);
 
-	recording_put_captured(&scenario->writer, bytes, commands->size);
-	scenario_event(scenario, APP_STREAM_USE, stream->pid, stream_id(bytes, commands->size));
+	recording_put_captured(&scenario->writer, bytes, size);
+	scenario_event(scenario, APP_STREAM_USE, stream->pid, stream_id(bytes, size));
+}
+
+void scenario_submit(struct scenario *scenario, const struct scenario_stream *stream)
+{
+	size_t size;
+	const void *bytes = commands_in(stream, &size);
+
+	scenario_event(scenario, APP_JOB_SUBMIT, stream->pid, stream_id(bytes, size));
 }
 
 FILE *scenario_finish(struct scenario *scenario)
 {
+	struct recording_writer *writer = &scenario->writer;
+	const struct recording_ending ending = writer->ending;
 	FILE *file = scenario->file;
 
-	if (recording_finish(&scenario->writer, &scenario->status) || fseek(file, 0, SEEK_SET))
+	deliver(scenario, (struct record){ .kind = RECORD_STOP,
+					   .status = &scenario->status,
+					   .ending = &ending });
+	if (writer->keep_ns)
+		must_succeed(recording_save(writer, fileno(file), &scenario->status));
+	if (writer->error || fseek(file, 0, SEEK_SET))
 		abort();
+	recording_writer_free(writer);
 	free(scenario);
 	return file;
 }

@@ -3,6 +3,7 @@
 #ifndef TESTS_SCENARIO_H
 #define TESTS_SCENARIO_H
 
+#include "frames/frames.h"
 #include "recording/writer.h"
 
 #define SCENARIO_START_NS 1000000000
@@ -25,18 +26,24 @@ struct scenario {
 	struct ethosu_mon_status status;
 	struct ethosu_mon_record record; /* its time is now */
 	struct ethosu_mon_inference inference;
-	uint64_t values[2];
+	uint64_t values[2], counts[2];
 	uint32_t source_flags;
+	struct recording_source source;
 	FILE *file;
+	struct frames *live; /* if set, it gets each record as from a live measurement */
+	uint32_t tid; /* of the jobs and events from now on */
 
 	/* For the next job only. */
-	uint64_t queued_ns;
+	uint64_t queued_ns, wake_ns;
 	uint32_t job_flags;
 	bool has_no_samples;
 };
 
 /* Without SOURCE_EXACT_BOUNDARIES, jobs have no process and no address. */
 struct scenario *scenario_new(uint32_t source_flags, uint64_t warmup);
+/* The same with a writer that keeps only this much time, and saves it at the end. */
+struct scenario *scenario_new_last(uint32_t source_flags, uint64_t warmup, uint64_t keep_ns);
+void scenario_add_model(struct scenario *scenario, const struct network *model);
 void scenario_wait(struct scenario *scenario, uint64_t ns);
 /* mac_active rises by 10 (n + 1) in operation n, which has one sample, at its start. */
 void scenario_run(struct scenario *scenario, const struct scenario_stream *stream);
@@ -44,10 +51,16 @@ void scenario_run(struct scenario *scenario, const struct scenario_stream *strea
 void scenario_begin_job(struct scenario *scenario);
 void scenario_set_clock(struct scenario *scenario, uint64_t clock_hz);
 void scenario_lose_job(struct scenario *scenario, const struct scenario_stream *stream);
+/* The system sleeps for this long. */
+void scenario_suspend(struct scenario *scenario, uint64_t ns);
 
+/* It gets the present time and thread. */
+void scenario_put_event(struct scenario *scenario, struct app_event event);
 void scenario_event(struct scenario *scenario, enum app_event_type type, uint32_t pid, uint64_t id);
 /* As the shim tells of a stream's first run. */
 void scenario_use(struct scenario *scenario, const struct scenario_stream *stream);
+/* Likewise of each run. */
+void scenario_submit(struct scenario *scenario, const struct scenario_stream *stream);
 
 /* Frees it, and returns the recording, at its start. */
 FILE *scenario_finish(struct scenario *scenario);
