@@ -81,9 +81,11 @@ bool jobs_end(struct jobs *jobs, const struct record *record)
 	job->length = inference->length;
 	job->end_ns = record->monitor->time_ns;
 	job->active_cycles = active_cycles(jobs, inference);
-	/* The firmware shows no address, so its records have the hash of the commands there. */
-	*(jobs->source_flags & SOURCE_QREAD_TRACE ? &job->stream_id : &job->address) =
-		inference->qbase;
+	/* A whole model that the firmware runs has no length, and its hash in place of an address. */
+	if (job->traced && !job->length)
+		job->stream_id = inference->qbase;
+	else
+		job->address = inference->qbase;
 	/* A rate that is measured may first be known from this very job. */
 	if (!job->clock_hz)
 		take_clock(jobs, record->status);

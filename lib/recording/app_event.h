@@ -49,7 +49,7 @@ struct app_event {
 	uint32_t pid;
 	uint64_t time_ns; /* CLOCK_MONOTONIC */
 	uint64_t id; /* the low 56 bits count */
-	char comm[PROCESS_NAME_SIZE]; /* for the BEGIN of a frame or a mark; may be empty */
+	char comm[PROCESS_NAME_SIZE]; /* for a BEGIN or an APP_JOB_SUBMIT; may be empty */
 	uint32_t tid; /* 0 if it is not known */
 	uint32_t step, op;
 	uint64_t duration_ns;

@@ -24,13 +24,14 @@ static bool follows_in_thread(const struct app_event *event, const struct app_ev
 
 static void put_app_fields(struct field_writer *fields, const struct app_event *event)
 {
-	bool begins = event->type == APP_FRAME_BEGIN || event->type == APP_MARK_BEGIN;
+	bool has_comm = event->type == APP_FRAME_BEGIN || event->type == APP_MARK_BEGIN ||
+			event->type == APP_JOB_SUBMIT;
 
 	field_put_number(fields, event->type);
 	field_put_number(fields, event->pid);
 	field_put_number(fields, event->time_ns);
 	field_put_number(fields, event->id);
-	field_put_text(fields, begins ? event->comm : NULL);
+	field_put_text(fields, has_comm ? event->comm : NULL);
 	field_put_number(fields, event->tid);
 	field_put_number(fields, event->step);
 	field_put_number(fields, event->op);
