@@ -87,7 +87,7 @@ static int begin_frame(struct edge_frames *edges, enum frame_source source,
 	running->frame.process.pid = event->pid;
 	memcpy(running->frame.process.comm, event->comm, sizeof(event->comm));
 	running->frame.tid = event->tid;
-	running->frame.partial = edges->after_loss;
+	running->frame.saw_loss = edges->after_loss;
 	return 0;
 }
 
@@ -185,7 +185,7 @@ int edge_frames_add_event(struct edge_frames *edges, const struct app_event *eve
 void edge_frames_add_loss(struct edge_frames *edges)
 {
 	for_each_running(each, edges)
-		each->frame.partial = true;
+		each->frame.saw_loss = true;
 	edges->after_loss = true;
 }
 

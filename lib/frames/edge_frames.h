@@ -38,7 +38,7 @@ int edge_frames_add_event(struct edge_frames *edges, const struct app_event *eve
 void edge_frames_name_process(struct edge_frames *edges, struct job *job);
 /* Returns 1 if the job is now in a frame that is its model's, 0 if not, or -ENOMEM. */
 int edge_frames_add_job(struct edge_frames *edges, struct job *job);
-/* Jobs were lost here, so no frame that is under way is whole. */
+/* Jobs were lost here, so the frames that are under way may lack some. */
 void edge_frames_add_loss(struct edge_frames *edges);
 
 /* Later events are of frames whose jobs were not measured. */

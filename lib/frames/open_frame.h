@@ -11,7 +11,8 @@ struct open_frame {
 	struct process_name process;
 	uint32_t tid;
 	uint64_t start_ns, end_ns;
-	bool partial; /* some of its jobs may be missing */
+	bool saw_loss; /* jobs were lost at about its time, which may have been its own */
+	bool partial; /* some of its jobs are missing */
 	bool unbounded; /* its start or its end is not known either */
 	bool failed;
 	bool unfinished; /* it was still running at @end_ns, when the measurement ended */

@@ -80,7 +80,7 @@ struct section_state *runner_guess_section(const struct runner *runner,
 static int find_section(struct sections *sections, struct runner *runner,
 			const struct open_frame *frame)
 {
-	bool may_lack_jobs = frame->partial || frame->unbounded;
+	bool may_lack_jobs = frame->saw_loss || frame->partial || frame->unbounded;
 	struct section_state *state = runner_guess_section(runner, frame);
 
 	if (!state && (has_any_track(frame) || !may_lack_jobs) &&
@@ -97,6 +97,18 @@ static int find_section(struct sections *sections, struct runner *runner,
 	return runner->has_own_section ? 0 : sections_adopt(sections, state, frame);
 }
 
+/* After a loss, a frame is whole only if it has as many jobs as any had. */
+static void check_jobs(struct section_state *state, struct open_frame *frame)
+{
+	struct section *section = &state->section;
+	size_t expected = section->jobs_per_frame;
+
+	if (!state->closed)
+		expected = state->is_compiled ? section->network->num_streams : SIZE_MAX;
+	frame->partial |= frame->saw_loss && frame->num_jobs < expected;
+	section->jobs_per_frame = MAX(section->jobs_per_frame, frame->num_jobs);
+}
+
 int runner_end_frame(struct sections *sections, struct runner *runner, struct open_frame *frame,
 		     bool is_in_mark)
 {
@@ -109,7 +121,7 @@ int runner_end_frame(struct sections *sections, struct runner *runner, struct op
 	if (!state)
 		return is_in_mark ? 0 : count_frame(sections, NULL, frame);
 
-	state->section.jobs_per_frame = MAX(state->section.jobs_per_frame, frame->num_jobs);
+	check_jobs(state, frame);
 	frame->partial |= !frame->num_jobs && state->section.jobs_per_frame;
 	is_timed = !is_warming_up(sections, state) && is_whole(sections, frame);
 	if (!is_in_mark && count_frame(sections, state, frame))
@@ -183,7 +195,7 @@ int runner_end_mark(struct sections *sections, struct runner *runner, struct ope
 		memcpy(section->mark, runner->name, sizeof(section->mark));
 		sections_rename(sections);
 	}
-	section->jobs_per_frame = MAX(section->jobs_per_frame, frame->num_jobs);
+	check_jobs(runner->state, frame);
 	/* An application may skip its model in some frames, but polling may have missed the job. */
 	frame->partial |= !frame->num_jobs && section->approximate;
 	is_timed = !is_warming_up(sections, runner->state) && is_whole(sections, frame);

@@ -26,6 +26,8 @@ struct thread {
 struct run {
 	struct scenario *scenario;
 	struct thread threads[NUM_THREADS];
+	/* Not both: a look between two jobs narrows down a later loss, and no recording has it. */
+	bool loses_jobs, looks_between_jobs;
 	unsigned int seed;
 };
 
@@ -73,7 +75,7 @@ static void run_job(struct run *run, struct thread *thread)
 	scenario->wake_ns = one_in(run, 9) ? scenario->queued_ns / 2 : 0;
 	scenario->job_flags = one_in(run, 60) ? ETHOSU_MON_INFERENCE_FAILED : 0;
 	scenario_wait(scenario, scenario->queued_ns);
-	if (one_in(run, 90))
+	if (run->loses_jobs && one_in(run, 50))
 		scenario_lose_job(scenario, &stream);
 	else
 		scenario_run(scenario, &stream);
@@ -112,7 +114,7 @@ static void disturb(struct run *run)
 	if (one_in(run, 40))
 		recording_flush(&scenario->writer);
 	/* As `stat -I` and `top` do. */
-	if (one_in(run, 40))
+	if (run->looks_between_jobs && one_in(run, 20))
 		must_succeed(frames_advance(scenario->live, scenario->record.time_ns));
 }
 
@@ -124,6 +126,8 @@ static FILE *play(struct run *run, const struct network *models, struct frames *
 	size_t num_threads = 1 + below(run, NUM_THREADS);
 
 	run->scenario = scenario;
+	run->loses_jobs = one_in(run, 2);
+	run->looks_between_jobs = !run->loses_jobs;
 	*live = must(frames_start(&scenario->source, 0, &options));
 	scenario->live = *live;
 	for (size_t i = 0; i < NUM_MODELS; i++)
