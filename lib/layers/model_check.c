@@ -3,10 +3,11 @@
 
 #include "error.h"
 #include "frames/known_streams.h"
+#include "units.h"
 
 const struct network *named_model(const struct profile_source *source)
 {
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct frame_totals *totals = frames_totals(source->frames);
 
 	return totals->num_named_models ? totals->named_models[0] : NULL;
 }
@@ -21,7 +22,7 @@ struct evidence {
 static struct evidence find_evidence(const struct profile_source *source,
 				     const struct network *model, size_t stream)
 {
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct frame_totals *totals = frames_totals(source->frames);
 	struct evidence evidence = { 0 };
 
 	for (size_t i = 0; i < totals->num_sections; i++) {
@@ -50,6 +51,7 @@ static int check_compiled_model(const struct profile_source *source, const struc
 {
 	const struct recording *recording = &source->recording;
 	const struct network *known = &recording->captured;
+	const struct job *last_job = frames_last_job(source->frames);
 	size_t longest = longest_stream(model);
 	struct evidence evidence = find_evidence(source, model, longest);
 	bool is_own = recording->source.flags & SOURCE_OWN_WORKLOAD;
@@ -68,13 +70,13 @@ static int check_compiled_model(const struct profile_source *source, const struc
 		    "%s is not the model that ran: no job in %s has its %u bytes of commands, and "
 		    "the last other one had %u",
 		    model->model_name, recording->path, model->streams[longest].size,
-		    evidence.other_length ?: source->reader.job.length);
+		    evidence.other_length ?: (last_job ? last_job->length : 0));
 }
 
 static int check_model_with_no_streams(const struct profile_source *source,
 				       const struct network *model, struct ethosu_mon_error *error)
 {
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct frame_totals *totals = frames_totals(source->frames);
 	bool knows_commands = false;
 
 	for (size_t i = 0; i < totals->num_sections; i++) {
@@ -90,24 +92,28 @@ static int check_model_with_no_streams(const struct profile_source *source,
 	return 0;
 }
 
-static int fail_for_no_job(const struct profile_source *source, const struct profile_inputs *inputs,
-			   struct ethosu_mon_error *error)
+static int fail_for_no_job(const struct profile_source *source, struct ethosu_mon_error *error)
 {
+	const struct frame_totals *totals = frames_totals(source->frames);
 	const struct recording *recording = &source->recording;
 
-	if (inputs->pid && source->reader.jobs &&
+	if (totals->hung_jobs)
+		return fail(error, EBADMSG,
+			    "no job in %s ended, and one had run for %s: the NPU seems to be hung",
+			    recording->path, format_time((double)totals->unfinished_job_ns).text);
+	if (totals->pid && totals->jobs &&
 	    !(recording->source.flags & SOURCE_EXACT_BOUNDARIES))
 		return fail(
 			error, EBADMSG,
 			"%s has no job that is known to be of process %u: polling does not show "
 			"a job's process",
-			recording->path, inputs->pid);
-	if (inputs->pid && source->reader.jobs)
+			recording->path, totals->pid);
+	if (totals->pid && totals->jobs)
 		return fail(
 			error, EBADMSG,
 			"%s has no job of process %u: without --pid, the report lists its processes",
-			recording->path, inputs->pid);
-	if (source->reader.jobs)
+			recording->path, totals->pid);
+	if (totals->jobs)
 		return fail(error, EBADMSG, "every frame in %s is part of its warm-up of %llu",
 			    recording->path, (unsigned long long)recording->source.warmup);
 	if (recording->damaged_chunks)
@@ -129,26 +135,40 @@ static bool has_frames(const struct frame_totals *totals)
 	return false;
 }
 
+/* It is enough that one of them ran. A note tells of the others. */
+static int check_named_models(const struct profile_source *source, struct ethosu_mon_error *error)
+{
+	const struct frame_totals *totals = frames_totals(source->frames);
+	int ret = 0;
+
+	for (size_t i = totals->num_named_models; i--;) {
+		const struct network *model = totals->named_models[i];
+
+		ret = model->num_streams ? check_compiled_model(source, model, error) :
+					   check_model_with_no_streams(source, model, error);
+		if (!ret)
+			break;
+	}
+	return ret;
+}
+
 int check_what_ran(const struct profile_source *source, const struct profile_inputs *inputs,
 		   struct ethosu_mon_error *error)
 {
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
-	uint64_t jobs = source->reader.jobs - source->folding.left_out;
+	const struct frame_totals *totals = frames_totals(source->frames);
+	uint64_t jobs = totals->jobs - totals->left_out_jobs;
 	const struct network *model = named_model(source);
 
 	if (jobs == totals->failed_jobs) {
 		/* A model may never reach the NPU. */
 		if (inputs->allow_empty || has_frames(totals) ||
-		    (!source->reader.jobs && model && !model->num_streams))
+		    (!totals->jobs && model && !model->num_streams))
 			return 0;
 		if (!jobs)
-			return fail_for_no_job(source, inputs, error);
+			return fail_for_no_job(source, error);
 		return fail(error, EBADMSG, "every job in %s failed: see dmesg on the board",
 			    source->recording.path);
 	}
 	/* The process that was asked for need not be the one with the recorder's model. */
-	if (!model || (inputs->pid && !inputs->model))
-		return 0;
-	return model->num_streams ? check_compiled_model(source, model, error) :
-				    check_model_with_no_streams(source, model, error);
+	return totals->pid && !inputs->model ? 0 : check_named_models(source, error);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "profile_source.h"
 
+#include "array.h"
 #include "error.h"
 #include "model/formats/file_kind.h"
 #include "model/load.h"
@@ -35,10 +36,9 @@ static int convert_log(struct profile_source *source, const char *path,
 	return ret;
 }
 
-static int open_recording(struct profile_source *source, const char *path, const char *model_path,
+static int open_recording(struct profile_source *source, const char *path,
 			  const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
 {
-	struct recording_source *npu = &source->recording.source;
 	int first = getc(source->file), ret;
 
 	if (first == EOF)
@@ -50,50 +50,80 @@ static int open_recording(struct profile_source *source, const char *path, const
 		if (ret)
 			return ret;
 	}
-	ret = recording_open(&source->recording, source->file, path, error);
-	if (ret || !model)
-		return ret;
+	return recording_open(&source->recording, source->file, path, error);
+}
 
+static int check_target(struct recording_source *npu, const struct ethosu_mon_model *model,
+			const char *model_path, struct ethosu_mon_error *error)
+{
 	if (!npu->macs_per_cycle)
 		npu->macs_per_cycle = ethosu_mon_model_get_macs_per_cycle(model);
 	return vela_check_target(model, model_path, npu->product, npu->macs_per_cycle, error);
 }
 
+/* The recording is opened with the first model, since a log cannot be read without it. */
+static int add_model(struct profile_source *source, const char *path, const char *model_path,
+		     const struct vela_files *files, struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_model *model = NULL;
+	int ret = network_load(&source->given[source->num_given++], model_path, files, &model, error);
+
+	if (!ret && source->num_given == 1)
+		ret = open_recording(source, path, model, error);
+	if (!ret && model)
+		ret = check_target(&source->recording.source, model, model_path, error);
+	ethosu_mon_model_close(model);
+	return ret;
+}
+
+static int open_with_models(struct profile_source *source, const char *path,
+			    const struct profile_inputs *inputs, struct ethosu_mon_error *error)
+{
+	const struct vela_files found_files = { .ignore = inputs->files.ignore };
+	int ret;
+
+	if (!inputs->model)
+		return open_recording(source, path, NULL, error);
+	source->given = array_new(1 + inputs->num_other_models, sizeof(*source->given));
+	if (!source->given)
+		return fail_memory(error);
+	ret = add_model(source, path, inputs->model, &inputs->files, error);
+	for (size_t i = 0; i < inputs->num_other_models && !ret; i++)
+		ret = add_model(source, path, inputs->other_models[i], &found_files, error);
+	return ret;
+}
+
 int profile_source_read(struct profile_source *source, const char *path,
 			const struct profile_inputs *inputs, struct ethosu_mon_error *error)
 {
-	const struct frame_options options = {
-		.models = &source->given,
-		.num_models = !!inputs->model,
+	struct recording *recording = &source->recording;
+	int ret = open_with_models(source, path, inputs, error);
+
+	if (ret)
+		return ret;
+	source->deadline.ns = inputs->deadline_ns;
+	source->options = (struct frame_options){
+		.models = source->given,
+		.num_models = source->num_given,
 		.clock_hz = inputs->clock_hz,
 		.pid = inputs->pid,
 		.deadlines = inputs->deadlines ?: &source->deadline,
 		.num_deadlines = inputs->num_deadlines ?: !!inputs->deadline_ns,
 	};
-	struct ethosu_mon_model *model = NULL;
-	int ret = 0;
-
-	source->deadline.ns = inputs->deadline_ns;
-	if (inputs->model)
-		ret = network_load(&source->given, inputs->model, &inputs->files, &model, error);
-	if (!ret)
-		ret = open_recording(source, path, inputs->model, model, error);
-	ethosu_mon_model_close(model);
-	if (ret)
-		return ret;
-
-	ret = job_reader_open(&source->reader, &source->recording, &options, error);
-	if (ret)
-		return ret;
-	return fold_recording(&source->folding, &source->reader, error);
+	source->frames = frames_start(&recording->source, recording->active_event, &source->options);
+	if (!source->frames)
+		return fail_memory(error);
+	return fold_recording(&source->folding, recording, source->frames, error);
 }
 
 void profile_source_free(struct profile_source *source)
 {
 	folding_free(&source->folding);
-	job_reader_close(&source->reader);
+	frames_free(source->frames);
 	recording_close(&source->recording);
-	network_free(&source->given);
+	for (size_t i = 0; i < source->num_given; i++)
+		network_free(&source->given[i]);
+	free(source->given);
 	fclose(source->file);
 }
 
@@ -123,11 +153,11 @@ int replay_open(struct replay *replay, const struct profile_source *source,
 		void (*on_frame)(const struct frame *frame, void *data), void *data,
 		struct ethosu_mon_error *error)
 {
-	struct frame_options options = source->reader.options;
+	struct frame_options options = source->options;
 	int ret;
 
 	*replay = (struct replay){
-		.first_pass = frames_totals(source->reader.frames),
+		.first_pass = frames_totals(source->frames),
 		.on_frame = on_frame,
 		.data = data,
 	};
@@ -139,7 +169,16 @@ int replay_open(struct replay *replay, const struct profile_source *source,
 	ret = recording_open(&replay->recording, source->file, source->recording.path, error);
 	if (ret)
 		return ret;
-	return job_reader_open(&replay->reader, &replay->recording, &options, error);
+	ret = job_reader_open(&replay->reader, &replay->recording, &options, error);
+	replay->frames = replay->reader.frames;
+	return ret;
+}
+
+int replay_next(struct replay *replay, struct record *record, struct ethosu_mon_error *error)
+{
+	int ret = recording_read(&replay->recording, record, error);
+
+	return ret > 0 && frames_add(replay->frames, record) ? fail_memory(error) : ret;
 }
 
 void replay_close(struct replay *replay)

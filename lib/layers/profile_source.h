@@ -4,11 +4,14 @@
 #define LIB_LAYERS_PROFILE_SOURCE_H
 
 #include "fold.h"
+#include "frames/job_reader.h"
 #include "model/vela/vela.h"
 
 struct profile_inputs {
 	const char *model; /* a path, or NULL */
-	struct vela_files files;
+	struct vela_files files; /* those that it names belong to @model */
+	const char *const *other_models;
+	size_t num_other_models;
 	uint64_t clock_hz;
 	uint32_t pid; /* keep only this process, unless it is 0 */
 	const struct deadline *deadlines; /* they must outlive the profile */
@@ -20,10 +23,12 @@ struct profile_inputs {
 /* It starts as zeroes, but for @file, which it owns. */
 struct profile_source {
 	FILE *file;
-	struct network given; /* by --model */
+	struct network *given; /* by --model */
+	size_t num_given;
 	struct deadline deadline;
+	struct frame_options options;
 	struct recording recording;
-	struct job_reader reader;
+	struct frames *frames;
 	struct folding folding;
 
 	/* For a profile that has none of its own. */
@@ -38,7 +43,8 @@ void profile_source_free(struct profile_source *source);
 /* A second pass, with a frame analysis of its own that comes to the same result. */
 struct replay {
 	struct recording recording;
-	struct job_reader reader;
+	struct frames *frames;
+	struct job_reader reader; /* until the trace has moved */
 
 	/* Private. */
 	const struct frame_totals *first_pass;
@@ -52,6 +58,8 @@ int profile_source_rewind(const struct profile_source *source, struct ethosu_mon
 int replay_open(struct replay *replay, const struct profile_source *source,
 		void (*on_frame)(const struct frame *frame, void *data), void *data,
 		struct ethosu_mon_error *error);
+/* As recording_read(). The frame analysis has taken the record. */
+int replay_next(struct replay *replay, struct record *record, struct ethosu_mon_error *error);
 void replay_close(struct replay *replay);
 
 #endif /* LIB_LAYERS_PROFILE_SOURCE_H */
