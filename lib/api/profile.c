@@ -71,14 +71,14 @@ const char *ethosu_mon_profile_get_bound(const struct ethosu_mon_profile *profil
 
 size_t ethosu_mon_profile_get_num_notes(const struct ethosu_mon_profile *profile)
 {
-	return profile->profile->notes.count;
+	return profile->profile->note_list.count;
 }
 
 const char *ethosu_mon_profile_get_note(const struct ethosu_mon_profile *profile, size_t index)
 {
-	const struct text_list *notes = &profile->profile->notes;
+	const struct note_list *notes = &profile->profile->note_list;
 
-	return index < notes->count ? notes->lines[index] : NULL;
+	return index < notes->count ? notes->items[index].text : NULL;
 }
 
 size_t ethosu_mon_profile_get_num_layers(const struct ethosu_mon_profile *profile)

@@ -59,18 +59,28 @@ static int reserve_track(struct folding *folding, const struct track *track, siz
 	return folding->tracks[track->index] ? 0 : add_track(folding, track, num_events);
 }
 
-static void count_job(struct folded_track *folded, const struct job_reader *reader)
+/* At the end of a job, its count of the run's event number @slot, or -1 if that is not exact. */
+static double exact_count(const struct folding *folding, size_t slot)
 {
-	const struct recording *recording = reader->recording;
-	const struct job *job = &reader->job;
-	double elapsed_cycles = (double)(recording->cycles - recording->inference.begin_cycles);
+	const struct ethosu_mon_inference *ended = folding->recording->monitor.inference;
+	size_t event = folding->run->events[slot];
+
+	return ended->whole[event] ? (double)ended->counts[event] : -1;
+}
+
+static void count_job(const struct folding *folding, struct folded_track *folded,
+		      const struct job *job)
+{
+	const struct ethosu_mon_record *end = &folding->recording->monitor;
+	const struct run *run = folding->run;
+	double elapsed_cycles = (double)(end->cycles - end->inference->begin_cycles);
 	double cycles = job->active_cycles ? (double)job->active_cycles : elapsed_cycles;
 
 	if (!folded->stream.runs++)
 		folded->first_ns = job->begin_ns;
 	folded->last_ns = job->end_ns;
 	folded->stream.ended_runs += job->length == job->track->length;
-	folded->regioncfg = recording->inference.regioncfg;
+	folded->regioncfg = end->inference->regioncfg;
 	folded->busy_cycles += cycles;
 	if (!(job->flags & ETHOSU_MON_INFERENCE_GAP)) {
 		folded->elapsed_ns += (double)(job->end_ns - job->begin_ns);
@@ -83,12 +93,12 @@ static void count_job(struct folded_track *folded, const struct job_reader *read
 		folded->timed_s += cycles / (double)job->clock_hz;
 	}
 
-	for (size_t slot = 0; slot < reader->num_events; slot++) {
-		double count = job_reader_count(reader, slot);
+	for (size_t slot = 0; slot < run->num_events; slot++) {
+		double count = exact_count(folding, slot);
 
-		folded->stream.active_runs += reader->events[slot] == reader->active_event;
+		folded->stream.active_runs += run->events[slot] == folding->recording->active_event;
 		if (count >= 0 && !(job->flags & INEXACT))
-			moments_add(&folded->totals[reader->events[slot]], count);
+			moments_add(&folded->totals[run->events[slot]], count);
 	}
 }
 
@@ -117,11 +127,10 @@ static void fold_dwell(struct folded_stream *folded, const struct run *run)
 	folded->dwell_runs++;
 }
 
-static int fold_sampled_event(struct folding *folding, struct folded_stream *folded,
-			      const struct job_reader *reader, size_t slot)
+static int fold_sampled_event(struct folding *folding, struct folded_stream *folded, size_t slot)
 {
-	struct series **series = &folded->events[reader->events[slot]];
-	double total = job_reader_count(reader, slot);
+	struct series **series = &folded->events[folding->run->events[slot]];
+	double total = exact_count(folding, slot);
 	float scale = total > 0 ? (float)(1 / total) : 0;
 	const struct run *run = folding->run;
 
@@ -135,26 +144,27 @@ static int fold_sampled_event(struct folding *folding, struct folded_stream *fol
 	moments_add(&(*series)->totals, total);
 	for (size_t i = 0; i < run->count && total > 0; i++)
 		if (series_add(&folding->pool, *series,
-			       MIN(run->values[i * reader->num_events + slot] * scale, 1.0F),
+			       MIN(run->values[i * run->num_events + slot] * scale, 1.0F),
 			       run->samples[i].position))
 			return -ENOMEM;
-	return reader->events[slot] == reader->active_event ? add_duration(folding, folded, total) :
-							      0;
+	return run->events[slot] == folding->recording->active_event ?
+		       add_duration(folding, folded, total) :
+		       0;
 }
 
-static int fold_samples(struct folding *folding, struct folded_track *folded,
-			const struct job_reader *reader, bool rising)
+static int fold_samples(struct folding *folding, struct folded_track *folded, const struct job *job,
+			bool rising)
 {
 	if (!folding->run->lost_samples) {
 		fold_dwell(&folded->stream, folding->run);
-		folded->stream.dwell_step = (double)reader->recording->interval_ns;
+		folded->stream.dwell_step = (double)folding->recording->interval_ns;
 	}
-	if (!rising || reader->job.flags & INEXACT) {
+	if (!rising || job->flags & INEXACT) {
 		folded->inexact++;
 		return 0;
 	}
-	for (size_t slot = 0; slot < reader->num_events; slot++)
-		if (fold_sampled_event(folding, &folded->stream, reader, slot))
+	for (size_t slot = 0; slot < folding->run->num_events; slot++)
+		if (fold_sampled_event(folding, &folded->stream, slot))
 			return -ENOMEM;
 	return 0;
 }
@@ -178,10 +188,11 @@ static double fold_traced_cycles(struct folded_stream *folded, const struct run 
 }
 
 /* An operation's count runs up to the first sample in a later one. */
-static void fold_traced_event(struct moments *by_op, const struct run *run, size_t num_ops,
-			      const struct job_reader *reader, size_t slot)
+static void fold_traced_event(struct moments *by_op, const struct folding *folding, size_t num_ops,
+			      size_t slot)
 {
-	double total = job_reader_count(reader, slot), done = 0;
+	const struct run *run = folding->run;
+	double total = exact_count(folding, slot), done = 0;
 
 	for (size_t op = 0, i = 0; op < num_ops; op++) {
 		double reached = total;
@@ -189,17 +200,15 @@ static void fold_traced_event(struct moments *by_op, const struct run *run, size
 		while (i < run->count && run->samples[i].position <= op)
 			i++;
 		if (i < run->count)
-			reached = fmin(run->values[i * reader->num_events + slot], total);
+			reached = fmin(run->values[i * run->num_events + slot], total);
 		moments_add(&by_op[op], reached - done);
 		done = reached;
 	}
 }
 
-static int fold_trace(struct folding *folding, struct folded_stream *folded,
-		      const struct job_reader *reader)
+static int fold_trace(struct folding *folding, struct folded_stream *folded, const struct job *job)
 {
 	const struct run *run = folding->run;
-	const struct job *job = &reader->job;
 	size_t all_ops = commands_of(job->track)->num_ops, num_ops = all_ops;
 	double cycles;
 
@@ -208,73 +217,75 @@ static int fold_trace(struct folding *folding, struct folded_stream *folded,
 		num_ops = run->samples[run->count - 1].position;
 	cycles = fold_traced_cycles(folded, run, num_ops);
 
-	for (size_t slot = 0; slot < reader->num_events; slot++) {
-		struct moments **by_op = &folded->traced[reader->events[slot]];
+	for (size_t slot = 0; slot < run->num_events; slot++) {
+		struct moments **by_op = &folded->traced[run->events[slot]];
 
-		if (job_reader_count(reader, slot) < 0)
+		if (exact_count(folding, slot) < 0)
 			continue;
 		if (!*by_op)
 			*by_op = array_new(all_ops, sizeof(**by_op));
 		if (!*by_op)
 			return -ENOMEM;
-		fold_traced_event(*by_op, run, num_ops, reader, slot);
+		fold_traced_event(*by_op, folding, num_ops, slot);
 	}
 
-	if (reader->active_event < 0)
+	if (folding->recording->active_event < 0)
 		return add_duration(folding, folded, cycles);
 	return job->active_cycles ? add_duration(folding, folded, (double)job->active_cycles) : 0;
 }
 
-static int fold_job(struct folding *folding, const struct job_reader *reader)
+static int fold_job(struct folding *folding, const struct job *job)
 {
-	const struct job *job = &reader->job;
 	struct run *run = folding->run;
 	struct folded_track *folded;
 	bool rising;
 	int ret;
 
-	folding->left_out += job->left_out;
 	if (!job->track || job->left_out)
 		return 0;
-	ret = reserve_track(folding, job->track, reader->recording->num_events);
+	ret = reserve_track(folding, job->track, folding->recording->num_events);
 	if (ret)
 		return ret;
 	folded = folding->tracks[job->track->index];
-	count_job(folded, reader);
+	count_job(folding, folded, job);
 	if (!job->track->network)
 		return 0;
 
 	folded->samples += run->seen;
-	rising = run_locate_samples(run, commands_of(job->track), reader->num_events);
+	rising = run_locate_samples(run, commands_of(job->track));
 	if (!job->traced)
-		return fold_samples(folding, folded, reader, rising);
+		return fold_samples(folding, folded, job, rising);
 	if (!rising || run->lost_samples || job->flags & ETHOSU_MON_INFERENCE_GAP) {
 		folded->inexact++;
 		return 0;
 	}
 	/* A stream with no compute operation may be over before the trace's first sample. */
 	if (run->count || commands_of(job->track)->num_ops == 1)
-		return fold_trace(folding, &folded->stream, reader);
+		return fold_trace(folding, &folded->stream, job);
 	return 0;
 }
 
-int fold_recording(struct folding *folding, struct job_reader *reader,
+int fold_recording(struct folding *folding, struct recording *recording, struct frames *frames,
 		   struct ethosu_mon_error *error)
 {
-	int tag = 0, ret = 0;
+	struct record record;
+	int more = 0, ret = 0;
 
+	folding->recording = recording;
+	folding->frames = frames_totals(frames);
 	folding->run = run_new();
 	if (!folding->run)
 		return fail_memory(error);
 
-	while (!ret && (tag = job_reader_next(reader, error)) > 0) {
-		if (tag == TAG_SAMPLE && reader->in_job)
-			run_add_sample(folding->run, reader);
-		else if (tag == TAG_BEGIN)
-			run_begin(folding->run);
-		else if (tag == TAG_END)
-			ret = fold_job(folding, reader);
-		else if (tag == TAG_LOST)
+	while (!ret && (more = recording_read(recording, &record, error)) > 0) {
+		ret = frames_add(frames, &record);
+		if (record.kind == RECORD_SAMPLE && record.monitor->inference)
+			run_add_sample(folding->run, recording);
+		else if (record.kind == RECORD_BEGIN)
+			run_begin(folding->run, recording);
+		else if (record.kind == RECORD_END && !ret && frames_last_job(frames))
+			ret = fold_job(folding, frames_last_job(frames));
+		else if (record.kind == RECORD_LOST)
 			folding->run->lost_samples = true;
 	}
 	free(folding->run);
@@ -282,8 +293,8 @@ int fold_recording(struct folding *folding, struct job_reader *reader,
 
 	if (ret == -EFBIG)
 		return fail(error, EFBIG, "%s is over the limit of %d operations times events",
-			    reader->recording->path, MAX_CELLS);
-	return ret ? fail_memory(error) : tag;
+			    folding->recording->path, MAX_CELLS);
+	return ret ? fail_memory(error) : more;
 }
 
 void folding_free(struct folding *folding)
@@ -350,43 +361,20 @@ static void add_jobs(struct fold *fold, const struct folded_track *folded, size_
 	fold->samples += folded->samples;
 }
 
-static bool came_before(const struct section *section, size_t position)
+int fold_section(struct fold *fold, const struct folding *folding, const struct section *section,
+		 uint64_t clock_hz)
 {
-	for (size_t i = 0; section->source == FRAMES_FROM_REPETITION && i < position; i++)
-		if (section->tracks[i] == section->tracks[position])
-			return true;
-	return false;
-}
-
-/*
- * Where processes ran a model in turns, the few jobs that were put down to one of several
- * equal streams came just before that was noticed, and may be of any.
- */
-static bool is_doubtful(const struct job_reader *reader, const struct section *section,
-			const struct track *track)
-{
-	if (!frames_totals(reader->frames)->interleaved_jobs || track->address)
-		return false;
-	for (size_t i = 0; i < section->num_tracks; i++)
-		if (section->tracks[i]->jobs > 4 * track->jobs)
-			return true;
-	return false;
-}
-
-int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
-		 const struct section *section)
-{
-	const struct recording *recording = reader->recording;
+	const struct recording *recording = folding->recording;
 	double timed_cycles = 0, timed_s = 0;
 
 	*fold = (struct fold){
 		.recording = recording,
 		.section = section,
 		.num_streams = section->network ? section->network->num_streams : 0,
-		.active_event = reader->active_event,
+		.active_event = recording->active_event,
 		.exact_trace = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
-		.inferences = reader->jobs - folding->left_out,
-		.failed = frames_totals(reader->frames)->failed_jobs,
+		.failed = section->failed_jobs,
+		.unmatched = section->stray_jobs,
 	};
 	fold->streams = array_new(fold->num_streams, sizeof(*fold->streams));
 	fold->frame_counts = array_new(recording->num_events, sizeof(*fold->frame_counts));
@@ -398,11 +386,11 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 	for (size_t i = 0; i < section->num_tracks; i++) {
 		const struct folded_track *folded = find_folded(folding, section->tracks[i]);
 
-		if (is_doubtful(reader, section, section->tracks[i]))
+		if (track_is_doubtful(folding->frames, section->tracks[i]))
 			folded = NULL;
 		add_frame_counts(fold, folded, section_runs_per_frame(section, section->tracks[i]),
 				 recording->num_events);
-		if (!folded || came_before(section, i))
+		if (!folded)
 			continue;
 		add_jobs(fold, folded, section->tracks[i]->place);
 		timed_cycles += folded->timed_cycles;
@@ -411,8 +399,7 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 	if (fold->clock_varies && timed_s > 0)
 		fold->clock_hz = (uint64_t)(timed_cycles / timed_s + 0.5);
 	if (!fold->clock_hz)
-		fold->clock_hz = reader->options.clock_hz ?: recording->clock_hz;
-	fold->unmatched = fold->inferences - fold->failed - fold->jobs;
+		fold->clock_hz = clock_hz ?: recording->clock_hz;
 	return 0;
 }
 

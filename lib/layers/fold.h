@@ -4,7 +4,8 @@
 #define LIB_LAYERS_FOLD_H
 
 #include "cost.h"
-#include "frames/job_reader.h"
+#include "frames/frames.h"
+#include "recording/reader.h"
 #include "series.h"
 
 struct folded_stream {
@@ -29,10 +30,11 @@ struct folded_stream {
 
 /* All that was folded of a recording. It starts as zeroes. */
 struct folding {
+	const struct recording *recording;
+	const struct frame_totals *frames;
 	struct folded_track **tracks;
 	size_t num_tracks;
 	size_t cells;
-	uint64_t left_out; /* jobs */
 	struct series_pool pool;
 	struct run *run;
 };
@@ -47,8 +49,7 @@ struct fold {
 	int active_event; /* the position of npu_active, or -1 */
 	bool exact_trace;
 
-	uint64_t inferences; /* the jobs of the whole recording */
-	uint64_t failed, unmatched; /* parts of those; the second are not of these streams */
+	uint64_t failed, unmatched; /* jobs of the section; the second are not of its streams */
 	uint64_t jobs, inexact; /* the section's, and those of them whose counts are left out */
 	uint64_t samples;
 	uint32_t regioncfg;
@@ -59,16 +60,16 @@ struct fold {
 	bool clock_varies;
 };
 
-/* Reads the rest of the recording. */
-int fold_recording(struct folding *folding, struct job_reader *reader,
+/* Reads the rest of the recording, and gives every record to @frames too. */
+int fold_recording(struct folding *folding, struct recording *recording, struct frames *frames,
 		   struct ethosu_mon_error *error);
 /* Whether QREAD was seen at the end of the track's stream in any job. */
 bool folding_saw_end(const struct folding *folding, const struct track *track);
 void folding_free(struct folding *folding);
 
-/* Returns 0 or -ENOMEM. */
-int fold_section(struct fold *fold, const struct folding *folding, const struct job_reader *reader,
-		 const struct section *section);
+/* @clock_hz is for jobs that have no rate of their own. Returns 0 or -ENOMEM. */
+int fold_section(struct fold *fold, const struct folding *folding, const struct section *section,
+		 uint64_t clock_hz);
 void fold_free(struct fold *fold);
 
 /* From the clock, or else from the jobs' cycles and times. 0 if it is not known. */

@@ -7,16 +7,17 @@
 
 struct run *run_new(void)
 {
-	struct run *run =
-		malloc(sizeof(*run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
-
-	if (run)
-		run_begin(run);
-	return run;
+	return calloc(1, sizeof(struct run) + sizeof(float) * MAX_PENDING * RECORDING_MAX_COUNTING);
 }
 
-void run_begin(struct run *run)
+void run_begin(struct run *run, const struct recording *recording)
 {
+	run->traced = recording->source.flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE);
+	run->num_events = recording->num_counting;
+	for (size_t i = 0; i < run->num_events; i++) {
+		run->events[i] = recording->counting[i];
+		run->begin_values[i] = recording->values[run->events[i]];
+	}
 	run->lost_samples = false;
 	run->last_running = false;
 	run->seen = 0;
@@ -38,19 +39,18 @@ static void thin(struct run *run, size_t num_events)
 }
 
 /* Samples from before the NPU started, or after it stopped, are no part of any layer. */
-void run_add_sample(struct run *run, const struct job_reader *reader)
+void run_add_sample(struct run *run, const struct recording *recording)
 {
-	const struct recording *recording = reader->recording;
-	size_t num_events = reader->num_events;
-	bool running = recording->status & STATUS_RUNNING &&
-		       !(recording->flags & ETHOSU_MON_RECORD_UNREADABLE);
+	const struct ethosu_mon_record *sample = &recording->monitor;
+	size_t num_events = run->num_events;
+	bool running = sample->status & STATUS_RUNNING &&
+		       !(sample->flags & ETHOSU_MON_RECORD_UNREADABLE);
 
-	if (reader->job.traced && run->last_running)
-		run->samples[run->count - 1].weight +=
-			(double)(recording->cycles - run->last_cycles);
-	run->last_cycles = recording->cycles;
+	if (run->traced && run->last_running)
+		run->samples[run->count - 1].weight += (double)(sample->cycles - run->last_cycles);
+	run->last_cycles = sample->cycles;
 	run->last_running = running;
-	run->lost_samples |= recording->flags & ETHOSU_MON_RECORD_UNREADABLE;
+	run->lost_samples |= sample->flags & ETHOSU_MON_RECORD_UNREADABLE;
 	if (!running)
 		return;
 
@@ -59,11 +59,10 @@ void run_add_sample(struct run *run, const struct job_reader *reader)
 			thin(run, num_events);
 		for (size_t i = 0; i < num_events; i++)
 			run->values[run->count * num_events + i] =
-				(float)(recording->values[reader->events[i]] -
-					reader->begin_values[i]);
-		run->samples[run->count++] = (struct pending_sample){ recording->qread, 0 };
+				(float)(recording->values[run->events[i]] - run->begin_values[i]);
+		run->samples[run->count++] = (struct pending_sample){ sample->qread, 0 };
 	}
-	if (!reader->job.traced)
+	if (!run->traced)
 		run->samples[run->count - 1].weight += (double)recording->interval_ns;
 }
 
@@ -98,10 +97,10 @@ static bool drop_misread_samples(struct run *run, uint32_t size, size_t num_even
 	return (all - kept) * SAMPLES_FOR_EACH_MISREAD <= all;
 }
 
-bool run_locate_samples(struct run *run, const struct network_stream *stream, size_t num_events)
+bool run_locate_samples(struct run *run, const struct network_stream *stream)
 {
 	uint32_t last_qread = 0, op = 0;
-	bool rising = drop_misread_samples(run, stream->size, num_events);
+	bool rising = drop_misread_samples(run, stream->size, run->num_events);
 
 	for (size_t i = 0; i < run->count; i++) {
 		uint32_t qread = run->samples[i].position;

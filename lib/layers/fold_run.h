@@ -3,7 +3,7 @@
 #ifndef LIB_LAYERS_FOLD_RUN_H
 #define LIB_LAYERS_FOLD_RUN_H
 
-#include "frames/job_reader.h"
+#include "recording/reader.h"
 
 /* A longer run is thinned. */
 #define MAX_PENDING 32768
@@ -14,6 +14,11 @@ struct pending_sample {
 };
 
 struct run {
+	bool traced; /* its samples follow every change of QREAD */
+	size_t num_events; /* those that were counting when it began */
+	uint16_t events[RECORDING_MAX_COUNTING];
+	uint64_t begin_values[RECORDING_MAX_COUNTING];
+
 	bool lost_samples;
 	bool last_running;
 	uint64_t seen, stride;
@@ -25,9 +30,9 @@ struct run {
 
 /* Free it. NULL if there is no memory. */
 struct run *run_new(void);
-void run_begin(struct run *run);
-void run_add_sample(struct run *run, const struct job_reader *reader);
+void run_begin(struct run *run, const struct recording *recording);
+void run_add_sample(struct run *run, const struct recording *recording);
 /* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
-bool run_locate_samples(struct run *run, const struct network_stream *stream, size_t num_events);
+bool run_locate_samples(struct run *run, const struct network_stream *stream);
 
 #endif /* LIB_LAYERS_FOLD_RUN_H */

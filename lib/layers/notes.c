@@ -217,17 +217,6 @@ static void note_missing_layers(const struct profile *profile, struct note_list 
 			"--model with Vela's output, or start the application as the COMMAND of `record`.");
 }
 
-static void note_frames(const struct profile *profile, struct note_list *notes)
-{
-	struct text_list lines = { 0 };
-
-	notes->out_of_memory |= section_add_notes(profile->section, profile->frames, &lines) ||
-				frame_totals_add_notes(profile->frames, &lines);
-	for (size_t i = 0; i < lines.count; i++)
-		note_add(notes, "frames", NOTE_MODEL, NOTE_DETAIL, "%s", lines.lines[i]);
-	text_list_free(&lines);
-}
-
 static void note_inputs(const struct profile *profile, struct note_list *notes)
 {
 	const struct recording *recording = &profile->recording;
@@ -257,7 +246,9 @@ struct note_list profile_notes(const struct profile *profile)
 		note_names(profile, &notes);
 	}
 	note_missing_layers(profile, &notes);
-	note_frames(profile, &notes);
+	note_section(profile->section, profile->frames, &notes);
+	note_frame_totals(profile->frames, &notes);
+	note_unused_models(profile->frames, &notes);
 	note_inputs(profile, &notes);
 	return notes;
 }

@@ -26,19 +26,12 @@ static int compare_sections(const void *left, const void *right)
 	return a->section->index < b->section->index ? -1 : 1;
 }
 
-/* The recording's copy of the given model may have the layers that the file lacks. */
-static const struct network *choose_network(struct profile_source *source,
-					    const struct section *section)
+static const struct network *network_of(const struct profile_source *source,
+					const struct section *section)
 {
-	const struct recorded_models *models = &source->recording.models;
-	const struct network *network = section->network ?: section->model;
-
-	if (!network || (!section->network && section->num_tracks))
-		return &source->no_network;
-	for (size_t i = 0; network == &source->given && !network->named && i < models->count; i++)
-		if (models->items[i]->named && is_same_model(network, models->items[i]))
-			return models->items[i];
-	return network;
+	if (section->network)
+		return section->network;
+	return section->model && !section->num_tracks ? section->model : &source->no_network;
 }
 
 static int name_layers(struct profile *profile, bool is_first, const struct profile_inputs *inputs,
@@ -66,10 +59,10 @@ static int analyse_section(struct profile *profile, bool is_first,
 	const struct fold *fold = &profile->fold;
 	int ret;
 
-	profile->frames = frames_totals(source->reader.frames);
+	profile->frames = frames_totals(source->frames);
 	profile->recording = source->recording;
-	profile->recording.gaps -= MIN(source->reader.warmup_gaps, source->recording.gaps);
-	profile->breakdown.network = choose_network(source, profile->section);
+	profile->recording.gaps -= MIN(profile->frames->warmup_gaps, source->recording.gaps);
+	profile->breakdown.network = network_of(source, profile->section);
 	profile->median_cycles = fold_median_cycles(&profile->fold);
 	profile->npu_load = fold_load(&profile->fold);
 
@@ -95,24 +88,33 @@ static int analyse_section(struct profile *profile, bool is_first,
 /* A model with no streams may have left no trace in the recording. */
 static bool needs_stand_in(struct profile_source *source)
 {
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct frame_totals *totals = frames_totals(source->frames);
 	const struct network *named = named_model(source);
 	bool is_on_cpu = named && !named->num_streams &&
-			 (named->facts.kind != MODEL_PLAIN || !source->reader.jobs);
+			 (named->facts.kind != MODEL_PLAIN || !totals->jobs);
 
 	for (size_t i = 0; i < totals->num_sections; i++)
 		is_on_cpu &= !section_is_of(totals->sections[i], named);
 	source->no_section = (struct section){ .index = totals->num_sections,
 					       .source = FRAMES_FROM_MODEL,
-					       .model = is_on_cpu ? named : NULL };
+					       .model = is_on_cpu ? named : NULL,
+					       .origin = is_on_cpu ? named : NULL };
 	return is_on_cpu || !totals->num_sections;
+}
+
+static bool is_named(const struct section *section, const struct frame_totals *totals)
+{
+	for (size_t i = 0; i < totals->num_named_models; i++)
+		if (section_is_of(section, totals->named_models[i]))
+			return true;
+	return false;
 }
 
 /* Makes the list, with each profile's section and fold. */
 static int list_sections(struct profile *profile)
 {
 	struct profile_source *source = profile->source;
-	const struct frame_totals *totals = frames_totals(source->reader.frames);
+	const struct frame_totals *totals = frames_totals(source->frames);
 	size_t count = totals->num_sections + needs_stand_in(source), moved = 0;
 	struct ranked_section *ranked = array_new(count, sizeof(*ranked));
 	int ret = ranked ? 0 : -ENOMEM;
@@ -120,9 +122,9 @@ static int list_sections(struct profile *profile)
 	for (size_t i = 0; i < count && !ret; i++) {
 		ranked[i].section = i < totals->num_sections ? totals->sections[i] :
 							       &source->no_section;
-		ranked[i].is_named = section_is_of(ranked[i].section, named_model(source));
-		ret = fold_section(&ranked[i].fold, &source->folding, &source->reader,
-				   ranked[i].section);
+		ranked[i].is_named = is_named(ranked[i].section, totals);
+		ret = fold_section(&ranked[i].fold, &source->folding, ranked[i].section,
+				   source->options.clock_hz);
 	}
 	if (!ret)
 		qsort(ranked, count, sizeof(*ranked), compare_sections);
@@ -195,6 +197,7 @@ int profile_walk_frames(const struct profile *profile,
 			struct ethosu_mon_error *error)
 {
 	struct replay *replay = array_new(1, sizeof(*replay));
+	struct record record;
 	int ret;
 
 	if (!replay)
@@ -202,7 +205,7 @@ int profile_walk_frames(const struct profile *profile,
 	ret = replay_open(replay, profile->source, on_frame, data, error);
 	if (!ret) {
 		do
-			ret = job_reader_next(&replay->reader, error);
+			ret = replay_next(replay, &record, error);
 		while (ret > 0);
 	}
 	replay_close(replay);

@@ -58,7 +58,7 @@ struct profile {
 };
 
 /*
- * Both read a recording or NXP's log. The second takes over @file.
+ * Both read a recording or a delegate's log. The second takes over @file.
  * Free the profile in either case.
  */
 int profile_open(struct profile *profile, const char *path, const struct profile_inputs *inputs,

@@ -38,8 +38,8 @@ static const char *run(FIXTURE_DATA(demo) * self)
 
 static double cycles_error(FIXTURE_DATA(demo) * self, size_t index)
 {
-	const struct profile_op *op = &self->profile.ops[index];
-	size_t place = index - self->profile.streams[op->stream].first_op;
+	const struct profile_op *op = &self->profile.breakdown.ops[index];
+	size_t place = index - self->profile.breakdown.streams[op->stream].first_op;
 
 	return fabs(op->cost.cycles.value - simulated_cycles(&self->simulation, op->stream, place));
 }
@@ -49,9 +49,9 @@ static int worst_share_error(FIXTURE_DATA(demo) * self)
 {
 	double worst = 0;
 
-	for (size_t i = 0; i < self->profile.num_ops; i++)
+	for (size_t i = 0; i < self->profile.breakdown.num_ops; i++)
 		worst = fmax(worst, isnan(cycles_error(self, i)) ? 1e9 : cycles_error(self, i));
-	return (int)(1e4 * worst / self->profile.total.cycles.value);
+	return (int)(1e4 * worst / self->profile.breakdown.total.cycles.value);
 }
 
 TEST_F(demo, layers_far_shorter_than_the_interval_are_resolved)
@@ -61,8 +61,8 @@ TEST_F(demo, layers_far_shorter_than_the_interval_are_resolved)
 	ASSERT_STREQ("", run(self));
 	EXPECT_LT(worst_share_error(self), 25);
 
-	for (size_t op = 0; op < self->profile.num_ops; op++) {
-		const struct cost *cost = &self->profile.ops[op].cost;
+	for (size_t op = 0; op < self->profile.breakdown.num_ops; op++) {
+		const struct cost *cost = &self->profile.breakdown.ops[op].cost;
 		double truth = simulated_rate(BEATS, op) *
 			       simulated_cycles(&self->simulation, 0, op);
 
@@ -83,10 +83,10 @@ TEST_F(demo, margins_hold_the_truth_and_shrink)
 		     self->simulation.seed++) {
 			self->simulation.inferences = count + self->simulation.seed;
 			ASSERT_STREQ("", run(self));
-			for (size_t op = 0; op < self->profile.num_ops; op++, all++) {
+			for (size_t op = 0; op < self->profile.breakdown.num_ops; op++, all++) {
 				inside += cycles_error(self, op) <=
-					  margin_of(self->profile.ops[op].cost.cycles);
-				margins[round] += self->profile.ops[op].cost.share_margin;
+					  margin_of(self->profile.breakdown.ops[op].cost.cycles);
+				margins[round] += self->profile.breakdown.ops[op].cost.share_margin;
 			}
 		}
 		EXPECT_GE(inside * 100, all * 90);
@@ -198,7 +198,7 @@ TEST_F(demo, a_model_is_kept_though_its_longest_stream_never_ends)
 	self->simulation.spoil_flags = ETHOSU_MON_INFERENCE_UNSEPARATED;
 	self->simulation.spoil_length = self->network.streams[2].size - 4;
 	ASSERT_STREQ("", run(self));
-	EXPECT_EQ(2U, self->profile.fold.unmatched);
+	EXPECT_EQ(2U, self->profile.frames->jobs - self->profile.fold.jobs);
 }
 
 TEST_F(demo, an_estimate_for_some_layers_is_not_the_total)
@@ -208,8 +208,8 @@ TEST_F(demo, an_estimate_for_some_layers_is_not_the_total)
 	self->network.named = true;
 	self->network.streams[0].layer_of[1] = network_add_layer(&self->network, &layer);
 	ASSERT_STREQ("", run(self));
-	EXPECT_EQ(1000, (int)self->profile.layers[1].layer->estimate_cycles);
-	EXPECT_TRUE(isnan(self->profile.estimate_cycles));
+	EXPECT_EQ(1000, (int)self->profile.breakdown.layers[1].layer->estimate_cycles);
+	EXPECT_TRUE(isnan(self->profile.breakdown.estimate_cycles));
 	EXPECT_TRUE(has_note(&self->profile, "no estimate for some layers"));
 }
 
@@ -247,10 +247,11 @@ TEST_F(demo, a_qread_log_gives_each_operation_its_cycles)
 
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
 		ASSERT_STREQ("", read_log(self, styles[i][0], styles[i][1], 50000));
-		EXPECT_EQ(3U, self->profile.inferences);
+		EXPECT_EQ(3U, self->profile.breakdown.frames);
 		EXPECT_EQ(4500, (int)self->profile.median_cycles);
-		for (size_t op = 0; op < self->profile.num_ops; op++)
-			EXPECT_EQ(100 * (op + 1), (size_t)self->profile.ops[op].cost.cycles.value);
+		for (size_t op = 0; op < self->profile.breakdown.num_ops; op++)
+			EXPECT_EQ(100 * (op + 1),
+				  (size_t)self->profile.breakdown.ops[op].cost.cycles.value);
 	}
 	EXPECT_NE(NULL, strstr(read_log(self, "", "\n", 200000), "is not the model that ran"));
 }

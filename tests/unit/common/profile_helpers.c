@@ -22,8 +22,8 @@ const char *profile_simulation(struct profile *profile, const struct simulation 
 
 bool has_note(const struct profile *profile, const char *part)
 {
-	for (size_t i = 0; i < profile->notes.count; i++)
-		if (strstr(profile->notes.lines[i], part))
+	for (size_t i = 0; i < profile->note_list.count; i++)
+		if (strstr(profile->note_list.items[i].text, part))
 			return true;
 	return false;
 }
