@@ -27,10 +27,11 @@ check_json "only inferences clear of a gap are in the statistics" '
 	.inferences == 3 and .quality.mac_active == "incomplete" and
 	(.per_inference.mac_active | .count == 2 and .min == .max and .min > 0)'
 
-mon stat -f json --strict --warmup 2 -- sh -c "$reset; npu-run demo"
+second_frame='npu-run demo -n 3 --gap 100ms & sleep 0.05; npu-fault reset; wait'
+mon stat -f json --strict --keep-awake --warmup 2 -- sh -c "$second_frame"
 check_exit "a gap during warm-up does not fail --strict" 0 'warning: gap \(reset\)'
 check_json "as the results have none" '.gaps == 0 and .inferences == 1'
-mon stat --strict --warmup 1 -- sh -c "$reset"
+mon stat --strict --keep-awake --warmup 1 -- sh -c "$second_frame"
 check_exit "one after it does" 3
 
 mon stat -f json --warmup 5 -- npu-run demo -n 2

@@ -49,13 +49,13 @@ check_json "models that alternate meet every group" "
 	([.streams[].per_inference[].count] | min) > 0 and
 	.events.mac_active == 150 * ($first_macs + $second_macs)"
 
-mon stat -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:200us -n 300
-check_match "text says when percentiles are rounded" "$(cat out)" 'p99 are rounded by up to 0\.'
+mon stat -f json -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:200us -n 300
+check_json "a note says when percentiles are rounded" 'any(.note_details[]; .id == "rounded_quantiles")'
 
-mon stat -f json --warmup 3 -- sh -c "npu-run $second -n 3; npu-run $first -n 5"
-check_json "--warmup leaves out the first inferences" "
-	.inferences == 5 and .warmup_inferences == 3 and .events.mac_active == 5 * $first_macs and
-	.per_inference.mac_active.max == $first_macs and .per_inference.mac_active.stddev == 0"
+mon stat -f json --warmup 3 -- sh -c "npu-run $second -n 4; npu-run $first -n 5"
+check_json "--warmup leaves out the first frames of each model" "
+	.inferences == 3 and .warmup_inferences == 6 and (.models | map(.frames)) == [1, 2] and
+	.events.mac_active == $second_macs + 2 * $first_macs"
 
 mon stat -f json --warmup 2 --inferences 7 -- npu-run "$first" -n 100000
 check_exit "--inferences ends COMMAND" 0
@@ -94,8 +94,8 @@ check_json "presets give their metrics" '.metrics |
 mon stat -f json -t 10ms
 check_json "zeros are explained" '
 	.events.npu_active == 0 and .per_inference.npu_active.mean == null and
-	.notes == ["No job ran."] and .autosuspend_held_off'
-check_exit "stat ends with its cost" 0 '^Cost: 1 sample, 0 lost.*not throttled.*% of one CPU'
+	.notes == ["No job ran."]'
+check_exit "stat ends with its cost" 0 '^Measuring used [0-9.]+% of one CPU'
 
 mon stat -f json --cpu-events task-clock,context-switches -- npu-run demo -n 10
 if grep -q "without libpfm4" err; then

@@ -72,7 +72,7 @@ hostile=$(printf '=a,"b\033[2J')
 cp "$(command -v npu-run)" "./$hostile"
 # shellcheck disable=SC2016 # for the inner shell
 mon stat -- sh -c '"$0" demo; npu-run demo' "./$hostile"
-check_match "a process name cannot drive the terminal" "$(cat out)" 'from =a,"b\\x1b\[2J \(pid'
+check_match "a process name cannot drive the terminal" "$(cat out)" ' in =a,"b\\x1b\[2J \(pid'
 
 check_equal "the printf example prints ten samples" "$(/examples/monitor_printf | wc -l)" 20
 check "the EventRecorder example logs 100 samples" \

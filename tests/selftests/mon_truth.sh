@@ -51,10 +51,10 @@ strays=$(echo "$events" | paste - after | awk -F'[\t,]' '
 	$2 == "event" && $3 in truth {
 		seen++
 		limit = ($12 - $9) + 0.03 * truth[$3] + 1
-		if ($6 < 2 || ($7 - truth[$3]) ^ 2 > limit ^ 2)
+		if ($6 < 2 || $7 - truth[$3] > limit || truth[$3] - $7 > limit)
 			print $3, "has mean", $7, "from", $6, "inferences, not", truth[$3]
 	}
-	END { if (seen != wanted || seen < 60) print seen, "of", wanted, "events were seen" }' - out)
+	END { if (seen != wanted || seen < 60) print seen, "of", wanted, "events were seen" }' - out 2>&1)
 check_equal "stat -e all gives every event's mean" "$strays" ""
 check_match "a total from turns is marked" "$(cat out)" ',event,mac_active,[0-9]+,estimate,'
 check_match "npu_active is in every turn" "$(cat out)" ',event,npu_active,[0-9]+,exact,150,'

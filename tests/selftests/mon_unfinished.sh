@@ -9,7 +9,7 @@
 . "$(dirname "$0")/mon_common.sh"
 need_emulator
 
-# The drivers that have a timeout end a hung job after 500 ms.
+# Linux's own driver ends a hung job after 500 ms.
 cat >hang <<-'END'
 	npu-run demo -n 1000000 --gap 1ms &
 	sleep 0.05

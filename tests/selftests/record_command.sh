@@ -20,8 +20,9 @@ check_captured() {
 		jq -r '[.inferences, (.operations | length > 0)] | join(" ")') $(grep -c ld.so log)" "3 true 0"
 }
 
+# A copy of the shim stays, since children of COMMAND may still load it.
 leftovers() {
-	find /tmp /dev/shm /run -maxdepth 1 -name 'ethosu-mon.*'
+	find /tmp /dev/shm /run -maxdepth 1 -name 'ethosu-mon.*' ! -name '*.so'
 }
 
 run=$(command -v npu-run)
@@ -33,15 +34,16 @@ check_captured "COMMAND drops its privileges" ethosu-mon record -- su user -c "$
 shim=/usr/lib/ethosu-mon/libethosu-mon-preload.so
 mv "$shim" hidden.so
 check_captured "the program alone is enough" ethosu-mon record -- su user -c "$run demo -n 3"
-check_equal "and leaves no copy of the shim" "$(leftovers)" ""
 mv hidden.so "$shim"
 xargs -n 2 chmod <modes
 
 # The board's env is linked statically. unit/shim.sh has the case where it is not.
 check_match "record says so when the shim is kept out" \
 	"$(ethosu-mon record -- env -i "$run" demo 2>&1)" 'linked statically'
-check_match "with no COMMAND it says at once that there will be no layers" \
-	"$(ethosu-mon record -t 1ms -o attached.data 2>&1 | head -n 1)" 'no layers'
+npu-run demo -n 100 --gap 10ms &
+check_match "attached to a program with no model, it says early that there will be no layers" \
+	"$(ethosu-mon record -t 800ms -o attached.data 2>&1 | head -n 1)" 'no layers'
+wait
 check_match "a limit on file sizes does not kill COMMAND" \
 	"$(ethosu-mon record -- sh -c 'ulimit -f 1; npu-run demo; echo status $?' 2>&1)" '^status 0'
 

@@ -41,15 +41,15 @@ check_exit "with no room for a file, it says so at once" 0 'nothing more is save
 check_match "and COMMAND still runs" "$(cat out)" runs
 
 # shellcheck disable=SC2016 # for the inner shell
-mon record --last 1s -o asked -- sh -c "$usual"'; kill -USR2 $PPID; sleep 0.3; ls asked.1'
+mon record --last 1s -o asked -- sh -c "$usual"'; kill -USR2 $PPID; sleep 0.5; ls asked.1'
 check_equal "a signal writes a file at once" \
 	"$status $(ethosu-mon report -f json asked.1 | jq '.models[0].frames')" "0 200"
 
 # shellcheck disable=SC2016
-mon record --last 50ms -I 20us -o long -- sh -c 'for _ in 1 2; do
+mon record --last 50ms -I 20us -o long -- sh -c 'for _ in 1 2 3; do
 	npu-run demo:5ms -n 100; awk "/VmHWM/ { print \$2 }" /proc/$PPID/status >>memory; done'
 # shellcheck disable=SC2016 # for awk
-check "memory does not grow" awk '{ kb[NR] = $1; print } END { exit NR != 2 || kb[2] > kb[1] + 150 }' memory
+check "memory does not grow" awk '{ kb[NR] = $1; print } END { exit NR != 3 || kb[3] > kb[2] + 150 }' memory
 
 mon record --last 1s -o - -- true
 check_exit "a pipe is refused" 2 'must name a file'

@@ -31,7 +31,14 @@ ethosu-mon top --clock 1GHz -I 50ms -n 6 -o lines -- \
 check_equal "-n ends it, after a header and 6 lines" "$? $(wc -l <lines)" "0 7"
 adds_up "the load is the device's" 2 10000000 $(($(npu-truth npu_active) - active)) 1
 adds_up "every inference is counted" 3 1 100 1
-check_match "an inference takes about 1 ms" "$(awk 'NR == 3 { print $4 }' lines)" '^~?(0\.9|1\.[012])'
+# takes_job_time NAME MS: a polled job can seem two polls longer than it is.
+takes_job_time() {
+	check "$1" awk -v ms="${2#\~}" -v least="$job_us" \
+		'BEGIN { print ms, least; exit !(ms * 1000 > 0.9 * least && ms * 1000 < least + 250) }'
+}
+
+job_us=$((($(npu-truth npu_active) - active) / 100000))
+takes_job_time "a job's time is the device's" "$(awk 'NR == 3 { print $4 }' lines)"
 check_match "an idle NPU shows no load" "$(tail -n 1 lines)" '^[0-9:]+ +0\.0 +0\.0 +- +- '
 
 adds_up "the bandwidth is the device's" 8 1000000 $((16 * ($(npu-truth "$beats") - read))) 3
@@ -48,7 +55,7 @@ if [ "$BOARD_OWNER" = mainline ]; then
 fi
 
 if [ "$BOARD_NPU $BOARD_KERNEL $BOARD_OWNER" = "u65 stock mainline" ]; then
-	check_match "a gap is shown" "$(ethosu-mon top -I 50ms -- npu-fault reset 2>&1)" ' reset '
+	check_match "a gap is shown" "$(ethosu-mon top --keep-awake -I 50ms -- npu-fault reset 2>&1)" ' reset$'
 	ethosu-mon top -I 1h -o lines -- \
 		sh -c 'npu-fault clock 250000000; npu-run demo -n 10; npu-fault clock 1000000000' >/dev/null
 	# shellcheck disable=SC2016 # awk's
@@ -56,7 +63,7 @@ if [ "$BOARD_NPU $BOARD_KERNEL $BOARD_OWNER" = "u65 stock mainline" ]; then
 		END { print; ratio = $2 / ($3 * $4 / 10); exit !(ratio > 0.9 && ratio < 1.02) }' lines
 	ethosu-mon top -I 1h -o lines -- \
 		sh -c 'npu-run demo -n 5; npu-fault hang; npu-run demo -n 5 --keep-going' >/dev/null 2>&1
-	check_match "a job that hangs is not in the latency" "$(awk 'END { print $5 }' lines)" '^1\.[012]'
+	takes_job_time "a job that hangs is not in the latency" "$(awk 'END { print $5 }' lines)"
 	check_equal "a closed pipe ends it" "$(ethosu-mon top -I 10ms | head -n 2 | wc -l)" 2
 	check_status "too short an interval is refused" 2 ethosu-mon top -I 1ms
 fi

@@ -113,8 +113,11 @@ static int after_batch(struct recorder *recorder)
 	/* All records up to then have been read. */
 	uint64_t sure_ns = monotonic_ns() - 2 * recorder->latency_ns;
 
-	if (is_asked) {
+	if (is_asked && !last->asked_ns)
+		last->asked_ns = monotonic_ns();
+	if (last->asked_ns && sure_ns >= last->asked_ns) {
 		is_asked = false;
+		last->asked_ns = 0;
 		last->reason = "a signal asked for it";
 		last->saved_ns = 0;
 	}

@@ -16,6 +16,7 @@ struct last_stretch {
 	uint64_t misses, files;
 	const char *reason; /* why a file is due, or NULL */
 	uint64_t looked_ns, saved_ns; /* the records' time at the latest look and the latest file */
+	uint64_t asked_ns; /* when a signal came, until the records have reached that */
 	bool saw_hang, told_full;
 	int error;
 };

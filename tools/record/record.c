@@ -21,7 +21,23 @@ static int warn_at_start(struct recorder *recorder)
 	return 0;
 }
 
-static void sum_up(const struct recorder *recorder)
+/* A program that runs already shows only the model that it has mapped, at its first job. */
+static int warn_of_no_model(struct recorder *recorder)
+{
+	const struct source *source = recorder->measurement.source;
+	static bool has_looked;
+
+	if (has_looked || recorder->options.command || !source->status->inferences)
+		return 0;
+	has_looked = true;
+	if (!recorder->has_streams && source->info->samples_in_jobs)
+		print_warning("no compiled model was found in the program that runs, so " ONLY_TOTALS
+			      ". For layers, give --model here or to `report`, or start the "
+			      "application with `record -- COMMAND`");
+	return 0;
+}
+
+static void sum_up(struct recorder *recorder)
 {
 	const struct measurement *m = &recorder->measurement;
 
@@ -32,16 +48,13 @@ static void sum_up(const struct recorder *recorder)
 
 	if (recorder->writer.error || recorder->writer.full)
 		return;
+	warn_of_no_model(recorder);
 	if (!m->source->status->inferences && !recorder->writer.open_job_ns)
 		print_warning("no job ran on the NPU");
 	else if (recorder->options.command && !recorder->has_streams)
 		print_warning(
 			"neither commands nor a compiled model were captured from COMMAND, so "
 			"give --model to `report`. Note that " SHIM_LIMITS);
-	else if (!recorder->has_streams)
-		print_warning("no compiled model was found in the programs that ran, so " ONLY_TOTALS
-			      ". For layers, give --model to `report`, or start the application "
-			      "with `record -- COMMAND`");
 }
 
 static int record(struct last_stretch *last)
@@ -64,6 +77,7 @@ int cmd_record(int argc, char **argv)
 			.options = { .interval_ns = 100 * NS_PER_US, .output = DEFAULT_RECORDING },
 			.jobs_per_turn = 4,
 			.after_header = warn_at_start,
+			.after_batch = warn_of_no_model,
 			.measurement.plan.frames = &choices,
 		},
 	};

@@ -61,6 +61,7 @@ int printer_open(struct printer *printer, const struct options *options)
 
 	printer->format = view->separator ? &perf_format : &formats[options->format];
 	printer->path = options->output;
+	printer->view.hints = &printer->hints;
 	if (view->separator && (options->format || !*view->separator))
 		return usage_error("-x needs a separator, as in -x, and does not go with -f");
 	if (view->repeats && printer->format->kind != KIND_TABLES)
@@ -136,6 +137,7 @@ int printer_close(struct printer *printer, int status)
 {
 	if (printer->frame_rows)
 		result_close(printer->frame_rows);
+	note_list_free(&printer->hints);
 	time_series_free(&printer->series);
 	return output_finish(&printer->output, status);
 }

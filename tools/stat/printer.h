@@ -10,7 +10,7 @@
 
 extern const struct format_table stat_formats;
 
-/* Set @view but for its figures, and leave the rest 0. */
+/* Set @view but for its figures and hints, and leave the rest 0. */
 struct printer {
 	struct stat_view view;
 
@@ -18,6 +18,7 @@ struct printer {
 	const struct stat_format *format;
 	const char *path;
 	struct time_series series;
+	struct note_list hints;
 	struct result *frame_rows;
 };
 

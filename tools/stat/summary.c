@@ -143,24 +143,60 @@ void stat_put_repeated_models(struct result *result, const struct repeats *repea
 	result_end(result);
 }
 
+/* Where several models share the NPU, each has slow frames, and they say little. */
+static void put_sections(struct result *result, const struct frame_totals *frames)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < frames->num_sections; i++)
+		count += section_has_run(frames->sections[i]);
+
+	for (size_t i = 0; i < frames->num_sections; i++) {
+		const struct section *section = frames->sections[i];
+
+		if (!section_has_run(section))
+			continue;
+		if (count == 1 || section->missed_deadlines) {
+			put_section(result, section, frames);
+			continue;
+		}
+		put_section_title(result, section);
+		put_section_deadline(result, section);
+		put_section_times(result, section, frames, false);
+	}
+}
+
+/* A hint is given once, not at each interval. */
+static void put_hints(struct result *result, const struct note_list *notes, struct note_list *given)
+{
+	size_t earlier = given->count;
+
+	for (const struct note *note = notes->items; note < notes->items + notes->count; note++) {
+		const struct note *same = note_find(given, note->id);
+
+		if (note->level != NOTE_HINT || (same && same < given->items + earlier))
+			continue;
+		result_say(result, SAY_ITEM, "%s", note->text);
+		note_add(given, note->id, note->scope, note->level, "%s", note->text);
+	}
+}
+
 void stat_put_summary(struct result *result, const struct stat_view *view)
 {
 	const struct figures *figures = view->figures;
-	const struct frame_totals *frames = figures->frames;
 
 	put_title(result, view);
 	result_say_notes(result, &figures->notes, NOTE_PROBLEM);
 
 	if (view->repeats)
 		stat_put_repeated_models(result, view->repeats);
-	for (size_t i = 0; !view->repeats && i < frames->num_sections; i++)
-		if (section_has_run(frames->sections[i]))
-			put_section(result, frames->sections[i], frames);
+	else
+		put_sections(result, figures->frames);
 
 	result_table(result, .heading = "Event");
 	put_lines(result, view, put_text_line);
 	result_end(result);
-	result_say_notes(result, &figures->notes, NOTE_HINT);
+	put_hints(result, &figures->notes, view->hints);
 }
 
 static void put_percent(struct result *result, const char *key, double share, const char *sign)

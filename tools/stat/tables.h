@@ -11,6 +11,7 @@ struct stat_view {
 	const struct repeats *repeats; /* with -r, and else NULL */
 	const char *named; /* the list of -e, or NULL */
 	const char *separator; /* of -x */
+	struct note_list *hints; /* those that people have been given */
 	bool has_intervals;
 	bool continues; /* it is not the first interval */
 };
