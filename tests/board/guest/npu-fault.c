@@ -33,6 +33,11 @@ static int slow_port(const struct call *call)
 			     npu_number_argument(call->words[1], ETHOSU_MAX_SLOWDOWN));
 }
 
+static int set_number(const struct call *call)
+{
+	return npu_tell(call->npu, call->command, npu_number_argument(call->words[0], UINT32_MAX), 0);
+}
+
 static int set_clock(const struct call *call)
 {
 	return npu_set_clock(call->npu, npu_number_argument(call->words[0], ETHOSU_CLOCK_MAX_HZ));
@@ -65,7 +70,7 @@ static int crash_firmware(const struct call *call)
 
 static int replace_firmware(const struct call *call)
 {
-	return inject(call) ?: restart_firmware(call);
+	return call->npu ? -ENODEV : npu_start_other_firmware();
 }
 
 static int break_rule(const struct call *call)
@@ -93,6 +98,10 @@ static const struct kind {
 	{ "bus-error", "", "the next job faults half-way", inject, 0, ETHOSU_FAULT_BUS_ERROR },
 	{ "slow-port", "PORT FACTOR", "memory on port 0 or 1 is 1 (normal) to 1000 times as slow",
 	  slow_port, 2, 0 },
+	{ "dram-latency", "CYCLES", "from the next job, a read from DRAM takes 0 to 100000 cycles",
+	  set_number, 1, ETHOSU_FAULT_DRAM_LATENCY },
+	{ "stale-reads", "N", "during jobs, one in N register reads repeats the last (0: none)",
+	  set_number, 1, ETHOSU_FAULT_STALE_READS },
 	{ "clock", "HZ", "the clock changes, to between 1 MHz and 4 GHz", set_clock, 1, 0 },
 	{ "stall", "TIME", "every CPU keeps its interrupts off, for up to 2s", stall, 1, 0 },
 	{ "round-trip", "TIME", "the firmware owner's messages take 0 to 1s (normal: 300us)",
@@ -101,8 +110,8 @@ static const struct kind {
 	  0 },
 	{ "restart", "", "the firmware is stopped and started", restart_firmware, 0, 0 },
 	{ "crash", "", "the firmware crashes, and remoteproc recovers it", crash_firmware, 0, 0 },
-	{ "other-firmware", "", "the Cortex-M33 is restarted, and runs something else",
-	  replace_firmware, 0, ETHOSU_FIRMWARE_REPLACE },
+	{ "other-firmware", "", "the Cortex-M33 now runs something else; restart undoes it",
+	  replace_firmware, 0, 0 },
 	{ "break-rule", "", "a hardware rule is broken, which fails the run", break_rule, 0, 0 },
 	{ 0 },
 };

@@ -26,6 +26,7 @@ static bool get_state(const EthosuState *s, struct ethosu_named_value *query)
         { "firmware_boots", s->firmware.boots },
         { "firmware_stuck", ethosu_firmware_stuck(s) },
         { "old_nxp_abi", s->firmware.old_abi },
+        { "dram_latency", s->system.memories[MEMORY_FAR].latency[0] },
         { "base", s->base },
         { "sram_bytes", s->sram_bytes },
         { "clock_hz", s->clock_hz },
@@ -191,6 +192,12 @@ static enum ethosu_answer serve(EthosuState *s, struct ethosu_request *request)
         break;
     case ETHOSU_FAULT_SLOW_PORT:
         return slow_port(s, request->arg[0], request->arg[1]);
+    case ETHOSU_FAULT_DRAM_LATENCY:
+        if (request->arg[0] > ETHOSU_MAX_LATENCY) {
+            return ETHOSU_BAD_REQUEST;
+        }
+        s->system.memories[MEMORY_FAR].latency[0] = request->arg[0];
+        break;
     case ETHOSU_FAULT_STALE_READS:
         s->reads_per_stale_read = request->arg[0];
         break;

@@ -26,6 +26,7 @@
 #define ETHOSU_CLOCK_MIN_HZ        1000000U
 #define ETHOSU_CLOCK_MAX_HZ        4000000000U
 #define ETHOSU_MAX_SLOWDOWN        1000
+#define ETHOSU_MAX_LATENCY         100000
 #define ETHOSU_MAX_ROUND_TRIP_NS   1000000000U
 
 #define ETHOSU_MAX_COUNTERS        8
@@ -65,6 +66,8 @@ enum ethosu_command {
     ETHOSU_FAULT_BUS_ERROR,
     /* arg[0] is the port, arg[1] the factor */
     ETHOSU_FAULT_SLOW_PORT,
+    /* arg[0] is the read latency in cycles */
+    ETHOSU_FAULT_DRAM_LATENCY,
     /* About one in arg[0] reads during a job repeats the last; 0 for none */
     ETHOSU_FAULT_STALE_READS,
 
@@ -78,8 +81,6 @@ enum ethosu_command {
     ETHOSU_FIRMWARE_SET_ROUND_TRIP,
     /* arg[0] is 0 for a firmware that is too old to write a trace */
     ETHOSU_FIRMWARE_SET_TRACE,
-    /* From its next boot, the Cortex-M33 runs something else. */
-    ETHOSU_FIRMWARE_REPLACE,
 };
 
 enum ethosu_answer {

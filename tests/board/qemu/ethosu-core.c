@@ -48,7 +48,7 @@ void ethosu_let_power_drop(EthosuState *s)
     }
 }
 
-static void credit_span(EthosuState *s, EthosuSpan *span)
+static void credit_span(EthosuState *s, const EthosuSpan *span)
 {
     uint64_t position = s->job.position;
     bool ended = position >= span->end;
@@ -63,18 +63,16 @@ static void credit_span(EthosuState *s, EthosuSpan *span)
         divu128(&fraction, &elapsed, span->end - span->start);
     }
     for (unsigned i = 0; i < span->share_count; i++) {
-        EthosuShare *share = &g_array_index(s->job.shares, EthosuShare,
+        const EthosuShare *share = &s->job.plan->shares[span->first_share + i];
+        uint64_t *credited = &g_array_index(s->job.credited, uint64_t,
                                             span->first_share + i);
         uint64_t due = share->amount;
 
         if (!ended) {
             mulu64(&unused, &due, share->amount, fraction);
         }
-        s->tallies[share->tally] += due - share->credited;
-        share->credited = due;
-    }
-    if (ended) {
-        span->share_count = 0;
+        s->tallies[share->tally] += due - *credited;
+        *credited = due;
     }
 }
 
@@ -82,8 +80,8 @@ static void credit_operations_in_flight(EthosuState *s)
 {
     EthosuJob *job = &s->job;
 
-    for (unsigned i = job->oldest; i < job->operations->len; i++) {
-        EthosuOperation *op = ethosu_operation(job, i);
+    for (unsigned i = job->oldest; i < job->plan->operation_count; i++) {
+        const EthosuOperation *op = ethosu_operation(job, i);
 
         if (op->issued > job->position) {
             break;
@@ -95,20 +93,28 @@ static void credit_operations_in_flight(EthosuState *s)
 }
 
 /*
- * Everything before QREAD has finished. Whether it rests on the unfinished
- * operation's word or on the SET words before it is unknown, so the products
- * differ here and a reader has to cope with both.
+ * Everything before QREAD has finished. On U85 it rests just past the last
+ * finished kernel. For the others that is unknown, so here it rests on the
+ * unfinished operation's word, and a reader has to cope with both.
  */
 static void update_qread(EthosuState *s)
 {
-    const EthosuJob *job = &s->job;
-    const EthosuOperation *oldest = ethosu_operation(job, job->oldest);
+    const EthosuOperation *oldest = ethosu_operation(&s->job, s->job.oldest);
 
-    if (!ethosu_is_u85(s) && oldest->issued <= job->position) {
+    if (!ethosu_is_u85(s) && oldest->issued <= s->job.position) {
         s->regs[R_QREAD] = oldest->offset;
-    } else if (job->oldest) {
-        s->regs[R_QREAD] = ethosu_operation(job, job->oldest - 1)->offset + 4;
     }
+}
+
+static void retire_oldest(EthosuState *s)
+{
+    const EthosuOperation *op = ethosu_operation(&s->job, s->job.oldest);
+
+    ethosu_ledger_charge(s, true);
+    if (!ethosu_is_u85(s) || op->opcode != OP_DMA_START) {
+        s->regs[R_QREAD] = op->offset + 4;
+    }
+    s->job.oldest++;
 }
 
 static void end_job(EthosuState *s, uint32_t status)
@@ -154,8 +160,8 @@ static void run_job(EthosuState *s, uint64_t until)
     s->tallies[T_ACTIVE] += cycles;
 
     while (ethosu_operation(job, job->oldest)->retired <= job->position) {
-        ethosu_ledger_charge(s, true);
-        if (++job->oldest == job->operations->len) {
+        retire_oldest(s);
+        if (job->oldest == job->plan->operation_count) {
             finish_job(s);
             return;
         }
@@ -231,7 +237,7 @@ static void start_job(EthosuState *s)
     ethosu_plan_job(s);
     job->position = 0;
     job->oldest = 0;
-    job->limit = ethosu_operation(job, job->operations->len - 1)->retired;
+    job->limit = ethosu_plan_stop(job->plan)->retired;
     job->fate = s->next_fate;
     s->next_fate = FATE_FINISH;
     if (job->fate != FATE_FINISH) {
@@ -329,9 +335,6 @@ void ethosu_set_clocks(EthosuState *s, bool core, bool apb, uint32_t hz)
 
 void ethosu_core_init(EthosuState *s)
 {
-    s->job.stream = g_byte_array_new();
-    s->job.operations = g_array_new(false, false, sizeof(EthosuOperation));
-    s->job.shares = g_array_new(false, false, sizeof(EthosuShare));
     s->job_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, job_timer_fired, s);
     s->slowdown[0] = s->slowdown[1] = 1;
     /* The direct owner's node names no clocks, so nobody could start them. */

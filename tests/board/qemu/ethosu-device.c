@@ -15,38 +15,6 @@
 #define WINDOW_SIZE     (64 * KiB)
 #define FIRST_SPI       112
 
-static const EthosuProduct u55 = {
-    .name = "u55", .family = ETHOS_U55, .id = 0x10104201,
-    .counters = 4, .beat_bytes = 8, .address_bits = 32,
-    .copies_in_flight = 1, .far_bytes_per_cycle = 4,
-};
-
-static const EthosuProduct u65 = {
-    .name = "u65", .family = ETHOS_U65, .id = 0x10066001,
-    .counters = 4, .beat_bytes = 16, .address_bits = 40,
-    .copies_in_flight = 2, .far_bytes_per_cycle = 4,
-};
-
-static const EthosuProduct u85 = {
-    .name = "u85", .family = ETHOS_U85, .id = 0x20007001, .pmu_base = 0x1000,
-    .counters = 8, .beat_bytes = 16, .address_bits = 40,
-    .copies_in_flight = 4, .far_bytes_per_cycle = 12,
-};
-
-static const EthosuVariant variants[] = {
-    { &u55,   32, 0x00001005, { 1, 1 }, 1 },
-    { &u55,   64, 0x00001006, { 1, 1 }, 1 },
-    { &u55,  128, 0x00001807, { 1, 1 }, 1 },
-    { &u55,  256, 0x00003008, { 1, 1 }, 1 },
-    { &u65,  256, 0x10003008, { 1, 1 }, 1 },
-    { &u65,  512, 0x10006009, { 1, 1 }, 2 },
-    { &u85,  128, 0x20000117, { 2, 1 }, 1 },
-    { &u85,  256, 0x20000118, { 2, 1 }, 1 },
-    { &u85,  512, 0x20001119, { 2, 1 }, 2 },
-    { &u85, 1024, 0x2000251a, { 2, 2 }, 4 },
-    { &u85, 2048, 0x2000261b, { 4, 2 }, 4 },
-};
-
 static const char *const owner_names[] = {
     [OWNER_MAINLINE] = "mainline",
     [OWNER_DIRECT] = "direct",
@@ -55,19 +23,21 @@ static const char *const owner_names[] = {
 
 static bool choose_variant(EthosuState *s, Error **errp)
 {
-    const char *name = s->product_name ?: u65.name;
+    const char *name = s->product_name ?: "u65";
+    const char *chip = s->chip_name ?: "virt";
 
-    for (int i = 0; i < ARRAY_SIZE(variants); i++) {
-        if (!strcmp(variants[i].product->name, name) &&
-            variants[i].macs == s->macs) {
-            s->variant = &variants[i];
-            s->product = variants[i].product;
-            return true;
-        }
+    s->variant = ethosu_find_variant(name, s->macs);
+    if (!s->variant) {
+        error_setg(errp, "there is no %s with %u MACs: u55 has 32 to 256, "
+                   "u65 256 or 512, u85 128 to 2048", name, s->macs);
+        return false;
     }
-    error_setg(errp, "there is no %s with %u MACs: u55 has 32 to 256, "
-               "u65 256 or 512, u85 128 to 2048", name, s->macs);
-    return false;
+    s->product = s->variant->product;
+    if (!ethosu_find_system(chip, s->variant, &s->system)) {
+        error_setg(errp, "the memory of chip '%s' is not known", chip);
+        return false;
+    }
+    return true;
 }
 
 static bool choose_owner(EthosuState *s, Error **errp)
@@ -162,11 +132,13 @@ static void ethosu_realize(DeviceState *dev, Error **errp)
     ethosu_events_init(s);
     ethosu_ledger_init(s);
     ethosu_firmware_init(s);
+    ethosu_job_init(s);
     ethosu_core_init(s);
 }
 
 static const Property ethosu_properties[] = {
     DEFINE_PROP_STRING("product", EthosuState, product_name),
+    DEFINE_PROP_STRING("chip", EthosuState, chip_name),
     DEFINE_PROP_STRING("owner", EthosuState, owner_name),
     DEFINE_PROP_STRING("rule-log", EthosuState, rule_log_path),
     DEFINE_PROP_UINT32("index", EthosuState, index, 0),

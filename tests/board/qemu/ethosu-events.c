@@ -19,7 +19,7 @@ typedef enum Source {
 struct EthosuEvent {
     char *name;
     Source source;
-    /* A set of tallies, a direction, a stall or a latency step, by source */
+    /* A set of tallies, a direction or a latency step, by source */
     uint32_t detail;
     unsigned side;
     /* The ports or weight decoders that it covers */
@@ -49,15 +49,15 @@ static const CoreEvent core_events[] = {
     { 0x030, BOTH("mac_active"), MAC_ACTIVE },
     { 0x031, { "mac_active_8bit" }, T(MAC_8) },
     { 0x032, { "mac_active_16bit" }, T(MAC_16) },
-    { 0x033, BOTH("mac_dpu_active"), MAC_ACTIVE | T(MAC_PARTLY) },
+    { 0x033, BOTH("mac_dpu_active"), T(MAC_UNPADDED) },
     { 0x034, { "mac_stalled_by_wd_acc", "mac_stalled_by_w_or_acc" },
       T(MAC_NO_WEIGHTS) | T(MAC_NO_ACCUMULATOR) },
     { 0x035, { "mac_stalled_by_wd", "mac_stalled_by_w" }, T(MAC_NO_WEIGHTS) },
     { 0x036, BOTH("mac_stalled_by_acc"), T(MAC_NO_ACCUMULATOR) },
     { 0x037, BOTH("mac_stalled_by_ib"), T(MAC_NO_INPUT) },
     { 0x038, { "mac_active_32bit" }, T(MAC_32) },
-    { 0x039, { "mac_stalled_by_int_w" }, T(MAC_INTERNAL_WEIGHTS) },
-    { 0x03a, { "mac_stalled_by_int_acc" }, T(MAC_INTERNAL_ACCUMULATOR) },
+    { 0x039, { "mac_stalled_by_int_w" } },
+    { 0x03a, { "mac_stalled_by_int_acc" } },
     { 0x040, BOTH("ao_active"), T(AO_8) | T(AO_16) | T(AO_32) },
     { 0x041, { "ao_active_8bit" }, T(AO_8) },
     { 0x042, { "ao_active_16bit" }, T(AO_16) },
@@ -119,16 +119,16 @@ static const struct {
     { 0x0, "rd_trans_accepted", FROM_BURSTS, false },
     { 0x1, "rd_trans_completed", FROM_BURSTS, false },
     { 0x2, "rd_data_beat_received", FROM_BEATS, false },
-    { 0x3, "rd_tran_req_stalled", FROM_STALL, STALL_READ_REQUEST },
+    { 0x3, "rd_tran_req_stalled", FROM_STALL, false },
     { 0x4, "wr_trans_accepted", FROM_BURSTS, true },
     { 0x5, "wr_trans_completed_m", FROM_BURSTS, true },
     { 0x6, "wr_trans_completed_s", FROM_BURSTS, true },
     { 0x7, "wr_data_beat_written", FROM_BEATS, true },
-    { 0x8, "wr_tran_req_stalled", FROM_STALL, STALL_WRITE_REQUEST },
-    { 0x9, "wr_data_beat_stalled", FROM_STALL, STALL_WRITE_DATA },
+    { 0x8, "wr_tran_req_stalled", FROM_NOTHING },
+    { 0x9, "wr_data_beat_stalled", FROM_STALL, true },
     { 0xc, "enabled_cycles", FROM_PORT_CLOCK },
-    { 0xe, "rd_stall_limit", FROM_STALL, STALL_READ_LIMIT },
-    { 0xf, "wr_stall_limit", FROM_STALL, STALL_WRITE_LIMIT },
+    { 0xe, "rd_stall_limit", FROM_NOTHING },
+    { 0xf, "wr_stall_limit", FROM_NOTHING },
 };
 
 static const struct {

@@ -100,11 +100,11 @@ static const Stream *add_stream(EthosuState *s, uint64_t address)
     Stream stream = { .address = address, .first_row = ledger->rows->len };
 
     if (number == MAX_STREAMS ||
-        ledger->rows->len + job->operations->len > MAX_ROWS) {
+        ledger->rows->len + job->plan->operation_count > MAX_ROWS) {
         ledger->overflowed = true;
         return NULL;
     }
-    for (unsigned i = 0; i < job->operations->len; i++) {
+    for (unsigned i = 0; i < job->plan->operation_count; i++) {
         const EthosuOperation *op = ethosu_operation(job, i);
         Row row = { number, job->stream->len, op->offset };
 

@@ -15,39 +15,11 @@
 #include "qom/object.h"
 #include "ethosu-control.h"
 #include "ethosu-firmware.h"
-#include "ethosu-job.h"
 #include "ethosu-regs.h"
+#include "timing.h"
 
 #define TYPE_ETHOSU "ethosu"
 OBJECT_DECLARE_SIMPLE_TYPE(EthosuState, ETHOSU)
-
-/* As in CONFIG.product */
-typedef enum EthosuFamily {
-    ETHOS_U55,
-    ETHOS_U65,
-    ETHOS_U85,
-} EthosuFamily;
-
-typedef struct EthosuProduct {
-    const char *name;
-    EthosuFamily family;
-    uint32_t id;
-    uint32_t pmu_base;
-    unsigned counters;
-    unsigned beat_bytes;
-    unsigned address_bits;
-    unsigned copies_in_flight;
-    /* What one port to the far side's memory delivers */
-    double far_bytes_per_cycle;
-} EthosuProduct;
-
-typedef struct EthosuVariant {
-    const EthosuProduct *product;
-    unsigned macs;
-    uint32_t config;
-    unsigned ports[ETHOSU_SIDES];
-    unsigned decoders;
-} EthosuVariant;
 
 typedef enum EthosuRule {
     RULE_POWER_OFF,
@@ -113,6 +85,34 @@ typedef struct EthosuHistory {
     uint64_t power_offs;
 } EthosuHistory;
 
+typedef enum EthosuFate {
+    FATE_FINISH,
+    FATE_HANG,
+    FATE_BUS_ERROR,
+} EthosuFate;
+
+typedef struct EthosuJob {
+    GByteArray *stream;
+    const EthosuPlan *plan;
+    unsigned plan_number;
+    /* How much of each of the plan's shares has been added to its tally */
+    GArray *credited;
+    /* STATUS bits and QREAD once it has ended */
+    uint32_t end_status;
+    uint32_t end_offset;
+    EthosuFate fate;
+    /* Where progress ends: the job's length, or the moment of its fault */
+    uint64_t limit;
+    uint64_t position;
+    unsigned oldest;
+} EthosuJob;
+
+static inline const EthosuOperation *ethosu_operation(const EthosuJob *job,
+                                                      unsigned index)
+{
+    return &job->plan->operations[index];
+}
+
 typedef struct EthosuEvent EthosuEvent;
 typedef struct EthosuLedger EthosuLedger;
 
@@ -120,6 +120,7 @@ struct EthosuState {
     DeviceState parent_obj;
 
     char *product_name;
+    char *chip_name;
     char *owner_name;
     char *rule_log_path;
     uint32_t index;
@@ -132,6 +133,7 @@ struct EthosuState {
 
     const EthosuProduct *product;
     const EthosuVariant *variant;
+    EthosuSystem system;
     enum ethosu_owner owner;
     EthosuEvent *events;
     MemoryRegion registers;
@@ -157,6 +159,7 @@ struct EthosuState {
     uint32_t regs[R_BASEP_END];
     EthosuPmu pmu;
     EthosuJob job;
+    GHashTable *plans;
     EthosuFirmware firmware;
 
     EthosuFate next_fate;
@@ -249,26 +252,9 @@ uint64_t ethosu_event_total(const EthosuState *s, uint32_t type,
                             uint32_t axi_chan);
 uint64_t ethosu_beats(const EthosuState *s, unsigned side, bool write);
 
-/* ethosu-stream.c */
+/* ethosu-job.c */
+void ethosu_job_init(EthosuState *s);
 void ethosu_plan_job(EthosuState *s);
-
-/* ethosu-cost.c */
-unsigned ethosu_side(unsigned limit);
-void ethosu_cost_fetch(const EthosuState *s, uint32_t from, EthosuWork *work);
-void ethosu_cost_kernel(const EthosuState *s, const EthosuSettings *set,
-                        unsigned mode, EthosuWork *work);
-void ethosu_cost_copy(const EthosuState *s, const EthosuSettings *set,
-                      EthosuWork *work);
-
-/* ethosu-schedule.c */
-void ethosu_schedule_wait(EthosuPlanner *plan, const EthosuQueue *queue,
-                          unsigned unfinished);
-void ethosu_schedule_kernel(EthosuState *s, EthosuPlanner *plan,
-                            const EthosuWork *work);
-void ethosu_schedule_copy(EthosuState *s, EthosuPlanner *plan,
-                          const EthosuWork *work);
-void ethosu_schedule_stop(EthosuState *s, EthosuPlanner *plan,
-                          const EthosuWork *work);
 
 /* ethosu-ledger.c */
 void ethosu_ledger_init(EthosuState *s);
