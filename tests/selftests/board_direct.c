@@ -74,4 +74,16 @@ TEST_F(direct, its_node_has_the_name_of_nxps_but_refuses_unknown_ioctls)
 	EXPECT_EQ(ioctl(open(NXP_NODE, O_RDWR), 0x100) ? errno : 0, ENOTTY);
 }
 
+TEST_F(direct, a_hung_job_holds_the_npu_until_it_is_closed)
+{
+	uint64_t jobs = npu_truth(0, "jobs");
+
+	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_HANG), 0);
+	ASSERT_EQ(system("timeout 2 npu-run demo:100us 2>/dev/null &"), 0);
+	sleep(1);
+	EXPECT_EQ(npu_truth(0, "running"), 1U);
+	ASSERT_EQ(npu_run(0, "demo:100us", 1), 0);
+	EXPECT_EQ(npu_truth(0, "jobs"), jobs + 1);
+}
+
 TEST_HARNESS_MAIN

@@ -13,18 +13,11 @@
 need_emulator
 
 npu-run demo:300us --save model.tflite
-if [ "$BOARD_OWNER" = direct ]; then
-	check_match "a model is refused, with the way round" "$(ethosu-mon doctor model.tflite)" \
-		'doctor -- COMMAND'
-	check "the self-check passes with a command" \
-		ethosu-mon doctor -o report -- npu-run demo:300us -n 2000 --gap 1ms
-else
-	usleep 100000
-	check "the self-check passes with a model" ethosu-mon doctor model.tflite -o report
-fi
+usleep 100000
+check "the self-check passes with a model" ethosu-mon doctor model.tflite -o report
 report=$(cat report)
 
-check_match "it names the owner" "$report" "^(ok|WARN) +owner .*($BOARD_OWNER|accel/ethosu:|direct driver)"
+check_match "it names the owner" "$report" "^ok +owner .*($BOARD_OWNER|accel/ethosu:|direct driver)"
 check_match "inference times repeat" "$report" '^ok +time repeats'
 check_match "counts repeat" "$report" '^ok +counts repeat'
 check_match "an undocumented event counts" "$report" '\?mac_stalled_by_ib +[1-9]'

@@ -94,6 +94,20 @@ for node in arm,ethosu arm,ethosu-rproc; do
 done
 finds "the module is not installed" 1 'not installed for Linux' \
 	unshare -m sh -c 'mount -t tmpfs none /lib/modules && ethosu-mon doctor'
+# load_altered SED_SCRIPT
+load_altered() {
+	sed "$1" /root/ethosu_pmu.ko >altered.ko
+	insmod altered.ko 2>log
+}
+load_altered 's/ SMP / XMP /'
+finds "a module for another kernel" 1 'did not load: .*another kernel version.* next: this image' \
+	ethosu-mon doctor
+load_altered 's/perf_pmu_register/perf_pmu_registeX/g'
+finds "a module with other symbols" 1 'did not load: .*symbol.* next: this image' ethosu-mon doctor
+echo 'Loading of unsigned module is rejected' >/dev/kmsg
+finds "a module with no signature" 1 'wants a signature.* next: sign it' ethosu-mon doctor
+dmesg -c >log
+
 rmmod ethosu
 modprobe ethosu_pmu
 finds "no inference driver" 1 'has no driver .*modprobe ethosu ' ethosu-mon doctor

@@ -53,8 +53,9 @@ void module_queue_close(struct module_queue *queue)
 
 void module_queue_update(struct module_queue *queue)
 {
+	/* A sample makes the module hand over all its records now. */
 	if (queue)
-		ethosu_mon_monitor_process(queue->monitor, NULL);
+		ethosu_mon_monitor_sample(queue->monitor, NULL);
 }
 
 uint64_t module_queue_wait_ns(struct module_queue *queue, uint32_t pid,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* /dev/ethosu0 as NXP's and Arm's drivers make it: for root only, with no parent or attributes. */
+/* /dev/ethosu0 as NXP's driver makes it: for root only, with no parent or attributes. */
 #include <linux/device.h>
 #include <linux/fs.h>
 #include <linux/module.h>

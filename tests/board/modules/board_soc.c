@@ -225,7 +225,6 @@ static int board_probe(struct platform_device *pdev)
 	board->control = devm_platform_ioremap_resource(pdev, 0);
 	if (IS_ERR(board->control))
 		return PTR_ERR(board->control);
-	mutex_init(&board->owner_lock);
 	board->old_nxp_abi = readq(board->control + ETHOSU_CONTROL_OLD_NXP_ABI);
 
 	index = readq(board->control + ETHOSU_CONTROL_INDEX);

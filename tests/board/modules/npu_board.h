@@ -29,10 +29,6 @@ struct npu_board_clock {
 	unsigned long fixed_hz;
 };
 
-/* Runs one job and waits for it. Calls never overlap. */
-typedef int npu_job_runner(struct device *dev, phys_addr_t stream, size_t bytes,
-			   struct npu_board_counting *counting);
-
 /* It lives for ever: the module cannot be unbound or unloaded. */
 struct npu_board {
 	void __iomem *control;
@@ -43,10 +39,6 @@ struct npu_board {
 	bool rate_unknown;
 	bool old_nxp_abi;
 	struct miscdevice file;
-
-	struct mutex owner_lock; /* guards the two below, and is held for each job */
-	struct device *owner;
-	npu_job_runner *run_job;
 };
 
 extern struct npu_board *npu_first_board;
@@ -66,9 +58,6 @@ static inline struct npu_board *npu_board_of(struct device *dev)
 enum ethosu_answer npu_board_request(struct npu_board *board, struct ethosu_request *request);
 /* Fails the run, for something that would have harmed the real driver. */
 void npu_board_breach(const char *rule, const char *what);
-
-/* With NULL, it waits for the running job and lets no other start. */
-void npu_board_set_runner(struct device *dev, npu_job_runner *run_job);
 
 int npu_board_add_node(const struct file_operations *fops);
 void npu_board_remove_node(void);

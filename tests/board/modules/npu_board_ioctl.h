@@ -11,26 +11,10 @@
 
 #include "../qemu/ethosu-control.h"
 
-struct npu_board_stream {
-	__u64 commands;
-	__u64 bytes;
-};
-
-/* What an application asks the direct driver to count in a job, and gets back */
-struct npu_board_counting {
-	__u32 events[ETHOSU_MAX_COUNTERS];
-	__u32 count_cycles;
-	__u32 counts[ETHOSU_MAX_COUNTERS];
-	__u64 cycles;
-};
-
 /* Passes a request to the device's control window. */
 #define NPU_BOARD_REQUEST _IOWR('N', 0xe0, struct ethosu_request)
 /* Calls clk_set_rate() on the core clock. */
 #define NPU_BOARD_SET_CLOCK _IOW('N', 0xe1, __u64)
-/* An open file holds one stream, which the direct driver runs. Its real ioctls are not known. */
-#define NPU_BOARD_LOAD _IOW('N', 0xe2, struct npu_board_stream)
-#define NPU_BOARD_INFER _IOWR('N', 0xe3, struct npu_board_counting)
 /* Every CPU keeps its interrupts off for this many nanoseconds, at most 2 s. */
 #define NPU_BOARD_STALL _IOW('N', 0xe4, __u64)
 

@@ -158,6 +158,9 @@ static enum ethosu_answer serve(EthosuState *s, struct ethosu_request *request)
     case ETHOSU_GET_CODES:
     case ETHOSU_GET_ORDINALS:
         return look_up_names(s, request);
+    case ETHOSU_GET_CODE_AT:
+        request->arg[1] = MAX(ethosu_event_at(s, request->arg[0]), 0);
+        break;
     case ETHOSU_GET_OPERATIONS:
         return ethosu_ledger_list(s, request);
     case ETHOSU_FORGET_OPERATIONS:

@@ -48,6 +48,8 @@ enum ethosu_command {
     ETHOSU_GET_CODES,
     /* names[count] -> the ordinals of Arm's core driver */
     ETHOSU_GET_ORDINALS,
+    /* arg[0] is such an ordinal -> arg[1], its code or 0 */
+    ETHOSU_GET_CODE_AT,
     /* rows from arg[0] on -> operations[count] */
     ETHOSU_GET_OPERATIONS,
     ETHOSU_FORGET_OPERATIONS,
