@@ -78,9 +78,3 @@ enum drm_gpu_sched_stat backport_keep_running(struct drm_sched_job *job)
 	spin_unlock(&job->sched->job_list_lock);
 	return DRM_GPU_SCHED_STAT_NOMINAL;
 }
-
-int backport_put_autosuspend(struct device *dev)
-{
-	pm_runtime_mark_last_busy(dev);
-	return pm_runtime_put_autosuspend(dev);
-}

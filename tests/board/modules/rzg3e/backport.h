@@ -29,7 +29,6 @@ int backport_sched_init(struct drm_gpu_scheduler *sched, const struct drm_sched_
 enum drm_gpu_sched_stat backport_keep_running(struct drm_sched_job *job);
 int backport_register(struct drm_device *drm, unsigned long flags);
 void backport_unregister(struct drm_device *drm);
-int backport_put_autosuspend(struct device *dev);
 
 /* backport.c itself calls the originals. */
 #ifndef BACKPORT_C
@@ -63,7 +62,6 @@ static inline bool dma_fence_was_initialized(const struct dma_fence *fence)
 #define drm_sched_start(sched, ...) drm_sched_start(sched, true)
 #define drm_dev_register backport_register
 #define drm_dev_unregister backport_unregister
-#define pm_runtime_put_autosuspend backport_put_autosuspend
 #define pm_runtime_get_if_active(dev) pm_runtime_get_if_active(dev, true)
 #endif
 

@@ -10,3 +10,5 @@ s/clk_bulk_prepare_enable(/rzg3e_start(/
 s/clk_bulk_disable_unprepare(/rzg3e_stop(/
 s/^DEFINE_DRM_ACCEL_FOPS(.*//
 s/\.fops = .*/.fops = \&rzg3e_fops,/
+s/pm_runtime_resume_and_get(/rzg3e_wake(/
+s/pm_runtime_put_autosuspend(/rzg3e_let_sleep(/

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The reset lines of the RZ/G3E's only NPU, and the ioctls that its Linux 6.1 lacks. */
 #include <linux/module.h>
+#include <linux/pm_runtime.h>
 #include <linux/reset.h>
 #include <linux/uaccess.h>
 
@@ -36,6 +37,28 @@ void rzg3e_stop(int count, const struct clk_bulk_data *clocks)
 {
 	reset_control_bulk_assert(ARRAY_SIZE(resets), resets);
 	clk_bulk_disable_unprepare(count, clocks);
+}
+
+/*
+ * Renesas' driver never marks the NPU as busy, and Linux 6.1 does so only when it resumes.
+ * So the NPU sleeps at its first idle moment after 50 ms awake. Newer kernels mark it in
+ * both of these calls.
+ */
+int rzg3e_wake(struct device *dev)
+{
+	u64 last_busy = READ_ONCE(dev->power.last_busy);
+	int ret = pm_runtime_get_sync(dev);
+
+	if (ret > 0)
+		WRITE_ONCE(dev->power.last_busy, last_busy);
+	if (ret < 0)
+		pm_runtime_put_noidle(dev);
+	return min(ret, 0);
+}
+
+void rzg3e_let_sleep(struct device *dev)
+{
+	__pm_runtime_suspend(dev, RPM_GET_PUT | RPM_ASYNC | RPM_AUTO);
 }
 
 #ifdef CONFIG_DRM_ACCEL

@@ -10,6 +10,8 @@ extern const struct file_operations rzg3e_fops;
 
 int rzg3e_get_clocks_and_resets(struct device *dev, struct clk_bulk_data **clocks);
 int rzg3e_start(int count, const struct clk_bulk_data *clocks);
+int rzg3e_wake(struct device *dev);
+void rzg3e_let_sleep(struct device *dev);
 void rzg3e_stop(int count, const struct clk_bulk_data *clocks);
 
 #endif /* RENESAS_H */
