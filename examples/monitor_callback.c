@@ -7,7 +7,10 @@
 static int on_begin(const struct ethosu_mon_record *record, void *data)
 {
 	(void)data;
-	printf("pid %" PRIu32 ": ", record->inference->pid);
+	if (record->inference->pid)
+		printf("pid %" PRIu32 ": ", record->inference->pid);
+	else
+		printf("unknown process: ");
 	return 0;
 }
 
@@ -16,10 +19,12 @@ static int on_end(const struct ethosu_mon_record *record, void *data)
 	const struct ethosu_mon_inference *inference = record->inference;
 	int *left = data;
 
-	if (inference->whole[0])
-		printf("%" PRIu64 " active cycles\n", inference->counts[0]);
+	if (inference->flags & ETHOSU_MON_INFERENCE_FAILED)
+		puts("failed");
+	else if (!inference->whole[0] || (inference->flags & ETHOSU_MON_INFERENCE_UNSEPARATED))
+		puts("not counted exactly");
 	else
-		puts("not counted");
+		printf("%" PRIu64 " active cycles\n", inference->counts[0]);
 	return --*left == 0;
 }
 

@@ -33,8 +33,12 @@ int main(void)
 		 ethosu_mon_monitor_create(npu, ETHOSU_MON_BACKEND_EVENTRECORDER, stdout,
 					   record_ids, 2, &monitor, &error) ||
 		 log_samples(monitor, &error);
-	if (failed)
+	if (failed) {
 		fprintf(stderr, "%s\n", error.message);
+	} else if (ethosu_mon_monitor_get_status(monitor)->gaps) {
+		fputs("there was a gap, so the counts are too low\n", stderr);
+		failed = 1;
+	}
 
 	ethosu_mon_monitor_free(monitor);
 	ethosu_mon_npu_close(npu);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Arm's four steps with the printf back end: ten samples by hand, 10 ms apart. */
+/*
+ * Arm's four steps with the printf back end: ten samples by hand, 10 ms apart.
+ * "cycle" is no measure of time: it can stand still while the NPU has nothing to do.
+ */
 #include <ethosu-mon.h>
 #include <unistd.h>
 
@@ -25,8 +28,12 @@ int main(void)
 	/* This takes the tenth. */
 	if (!ret)
 		ret = ethosu_mon_monitor_release(monitor, &error);
-	if (ret)
+	if (ret) {
 		fprintf(stderr, "%s\n", error.message);
+	} else if (ethosu_mon_monitor_get_status(monitor)->gaps) {
+		fputs("there was a gap, so the counts are too low\n", stderr);
+		ret = 1;
+	}
 
 	ethosu_mon_monitor_free(monitor);
 	ethosu_mon_npu_close(npu);

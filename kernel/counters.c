@@ -74,6 +74,7 @@ void ethosu_counters_disarm(struct ethosu_npu *npu, struct ethosu_counters *coun
 {
 	ethosu_pmu_write(npu, PMCNTENCLR, counters->used | PMCNTEN_CYCLES);
 	ethosu_pmu_write(npu, PMCAXI_CHAN, 0);
+	ethosu_pmu_write(npu, PMCR, PMCR_ENABLE | PMCR_ZERO_COUNTERS);
 	ethosu_pmu_write(npu, PMCR, 0);
 	ethosu_pmu_flush(npu);
 }

@@ -25,6 +25,9 @@
  * @channel_filter: we may set the channel filter
  * @samples_in_jobs: the counters and QREAD can be read while a job runs
  * @firmware_trace: a program can ask the owner's firmware for a trace of its own jobs
+ * @counts_at_end: the owner tells a job's counts only when it has ended
+ * @counts_jobs: the event "jobs" can be counted
+ * @times_jobs: and "busy_time"
  */
 struct ethosu_board {
 	const struct ethosu_product *product;
@@ -40,16 +43,21 @@ struct ethosu_board {
 	bool channel_filter;
 	bool samples_in_jobs;
 	bool firmware_trace;
+	bool counts_at_end;
+	bool counts_jobs;
+	bool times_jobs;
 };
 
 struct ethosu_npu {
 	struct list_head node;
 	struct device *dev;
-	char name[16];
+	char name[20];
+	char task_name[24];
 	struct ethosu_board board;
 	const struct ethosu_owner *owner;
 	struct ethosu_power *power;
 	struct ethosu_pmu *pmu;
+	struct ethosu_pmu *task_pmu;
 	struct ethosu_watchdog *watchdog;
 
 	/* Guards every register access, and all that the pointers below lead to. */
@@ -58,7 +66,7 @@ struct ethosu_npu {
 	struct ethosu_state *state;
 	struct ethosu_events *events;
 	struct ethosu_samplers *samplers;
-	struct ethosu_jobs *jobs;
+	struct ethosu_accounts *accounts;
 	struct ethosu_timer *timer;
 };
 

@@ -5,8 +5,8 @@
 #include <linux/capability.h>
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
-#include <linux/ratelimit.h>
 
+#include "accounts.h"
 #include "compat.h"
 #include "events.h"
 #include "lock.h"
@@ -33,7 +33,7 @@ static bool ethosu_group_add(struct ethosu_pmu *pmu, struct ethosu_slots *slots,
 		return is_software_event(member);
 	if (!ethosu_event_needs_slot(member) || (member->hw.flags & ETHOSU_EVENT_IN_TURNS))
 		return true;
-	return ethosu_slots_add(slots, &pmu->npu->board, ethosu_event_info(member),
+	return ethosu_slots_add(slots, &pmu->npu->board, ethosu_count_of(member)->info,
 				member->attr.config) >= 0;
 }
 
@@ -55,101 +55,124 @@ static bool ethosu_group_fits(struct ethosu_pmu *pmu, struct perf_event *event)
 
 static int ethosu_event_parse(struct ethosu_npu *npu, struct perf_event *event)
 {
+	struct ethosu_count *count = ethosu_count_of(event);
 	struct perf_event *leader = event->group_leader;
 	int ret;
 
-	event->hw.flags = 0;
-	if (ethosu_event_is_sampler(event))
+	if (ethosu_event_is_sampler(event)) {
+		struct ethosu_sampler *sampler = ethosu_sampler_create(event);
+
+		if (IS_ERR(sampler))
+			return PTR_ERR(sampler);
+		count->sampler = sampler;
 		return 0;
+	}
+
 	if (event->attr.config1 || event->attr.config2)
 		return -EINVAL;
-	if (event->attr.config == ETHOSU_PMU_EVENT_GAPS)
-		return 0;
-
 	ret = ethosu_board_check_config(&npu->board, event->attr.config);
 	if (ret)
 		return ret;
 
-	event->hw.config_base = ethosu_product_find_event(npu->board.product, event->attr.config) -
-				ethosu_event_table;
-	if (!ethosu_event_needs_slot(event) || leader->pmu != event->pmu ||
-	    !ethosu_event_is_sampler(leader))
-		return 0;
-
-	event->hw.event_base = FIELD_GET(ETHOSU_PMU_SAMPLER_TURN_JOBS, leader->attr.config2);
-	if (ethosu_event_turn_jobs(event))
-		event->hw.flags = ETHOSU_EVENT_IN_TURNS;
+	count->info = ethosu_product_find_event(npu->board.product, event->attr.config);
+	if (ethosu_event_needs_slot(event) && leader->pmu == event->pmu &&
+	    ethosu_event_is_sampler(leader))
+		count->turn_jobs = FIELD_GET(ETHOSU_PMU_SAMPLER_TURN_JOBS, leader->attr.config2);
+	event->hw.flags = count->turn_jobs ? ETHOSU_EVENT_IN_TURNS : 0;
 	return 0;
 }
 
-/* perf shows a count that is too low with no sign, unless its user asks for the gaps. */
-static void ethosu_event_log_unseen_gap(struct ethosu_npu *npu, struct perf_event *event)
+/* Where counts come only with a job's end, an event gets those of whole jobs. */
+static int ethosu_event_open_account(struct ethosu_npu *npu, struct perf_event *event)
 {
-	static struct ratelimit_state limit =
-		RATELIMIT_STATE_INIT_FLAGS(limit, 5 * HZ, 1, RATELIMIT_MSG_ON_RELEASE);
+	struct ethosu_count *count = ethosu_count_of(event);
+	unsigned long flags;
 
-	if (!(event->hw.flags & ETHOSU_EVENT_HAD_GAP) || (event->hw.flags & ETHOSU_EVENT_WATCHED))
-		return;
+	if (!npu->board.counts_at_end || count->turn_jobs ||
+	    !(ethosu_event_is_hardware(event) || event->attr.config == ETHOSU_PMU_EVENT_JOBS))
+		return 0;
 
-	if (__ratelimit(&limit))
-		dev_warn(npu->dev,
-			 "ethosu_pmu: counts may be too low, as there was a gap. Count %s/gaps/ too, to see when that happens\n",
-			 npu->name);
+	flags = ethosu_lock(npu);
+	count->account = ethosu_account_open(npu, event);
+	ethosu_unlock(npu, flags);
+	return min(count->account, 0);
+}
+
+static void ethosu_event_free_count(struct ethosu_npu *npu, struct perf_event *event)
+{
+	struct ethosu_count *count = ethosu_count_of(event);
+
+	if (count->account >= 0) {
+		unsigned long flags = ethosu_lock(npu);
+
+		ethosu_account_close(npu, count->account);
+		ethosu_unlock(npu, flags);
+	}
+	kfree(count->sampler);
+	kfree(count);
+}
+
+static bool ethosu_event_keeps_awake(const struct perf_event *event)
+{
+	return ethosu_event_is_sampler(event) &&
+	       !(event->attr.config2 & ETHOSU_PMU_SAMPLER_MAY_SLEEP);
 }
 
 static void ethosu_event_destroy(struct perf_event *event)
 {
 	struct ethosu_npu *npu = to_ethosu_pmu(event->pmu)->npu;
 
-	ethosu_event_log_unseen_gap(npu, event);
-	if (npu->owner->forget_event)
-		npu->owner->forget_event(npu, event);
-	kfree(event->pmu_private);
-	ethosu_power_put(npu);
+	ethosu_event_free_count(npu, event);
+	ethosu_power_put(npu, ethosu_event_keeps_awake(event));
+}
+
+static int ethosu_event_prepare(struct ethosu_pmu *pmu, struct perf_event *event)
+{
+	int ret = ethosu_event_parse(pmu->npu, event);
+
+	if (ret)
+		return ret;
+	if (!ethosu_group_fits(pmu, event))
+		return -EINVAL;
+	ret = ethosu_event_open_account(pmu->npu, event);
+	if (ret)
+		return ret;
+	return ethosu_power_get(pmu->npu, ethosu_event_keeps_awake(event));
 }
 
 static int ethosu_event_init(struct perf_event *event)
 {
 	struct ethosu_pmu *pmu = to_ethosu_pmu(event->pmu);
-	struct ethosu_npu *npu = pmu->npu;
-	struct ethosu_sampler *sampler = NULL;
+	struct ethosu_count *count;
 	int ret;
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
 
-	/* perf makes these checks itself, but only after we would have woken the NPU. */
-	if (!perfmon_capable())
-		return -EACCES;
+	/* perf makes most of these checks itself, but only after we may have woken the NPU. */
 	if (is_sampling_event(event))
 		return -EOPNOTSUPP;
-	if (event_has_any_exclude_flag(event) || event->cpu < 0 ||
-	    (event->attach_state & PERF_ATTACH_TASK))
+	if (event_has_any_exclude_flag(event) || (event->attach_state & PERF_ATTACH_TASK))
 		return -EINVAL;
-
-	ret = ethosu_event_parse(npu, event);
-	if (ret)
-		return ret;
-	if (!ethosu_group_fits(pmu, event))
+	/* perf adds up the counts of all CPUs that it is given, and each would be the whole. */
+	if (event->cpu != READ_ONCE(pmu->cpu))
 		return -EINVAL;
+	/* Last, since "perf stat -e cycles" tries us too, and would stop at this error. */
+	if (!perfmon_capable())
+		return -EACCES;
 
-	if (ethosu_event_is_sampler(event))
-		sampler = ethosu_sampler_create(event);
-	if (IS_ERR(sampler))
-		return PTR_ERR(sampler);
-
-	ret = ethosu_power_get(npu);
+	count = kzalloc_obj(*count);
+	if (!count)
+		return -ENOMEM;
+	count->account = -1;
+	event->pmu_private = count;
+	ret = ethosu_event_prepare(pmu, event);
 	if (ret) {
-		kfree(sampler);
+		ethosu_event_free_count(pmu->npu, event);
 		return ret;
 	}
-	/* A sibling holds its leader's context mutex, which nests inside the hotplug lock. */
-	if (event->group_leader == event && npu->owner->settle)
-		npu->owner->settle(npu);
 
 	INIT_LIST_HEAD(&event->active_entry);
-	event->pmu_private = sampler;
-	event->cpu = READ_ONCE(pmu->cpu);
 	event->destroy = ethosu_event_destroy;
 	return 0;
 }
@@ -244,7 +267,7 @@ static int ethosu_event_add(struct perf_event *event, int flags)
 	int ret = -EAGAIN;
 
 	/* An event that was opened during a migration can be on another CPU than the rest. */
-	if (!npu->state->active && pmu->dirty_cpu < 0)
+	if (ethosu_events_are_gone(npu) && pmu->dirty_cpu < 0)
 		pmu->event_cpu = smp_processor_id();
 	if (pmu->event_cpu == smp_processor_id())
 		ret = ethosu_events_add(npu, event);

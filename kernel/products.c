@@ -86,12 +86,19 @@ int ethosu_board_check_config(const struct ethosu_board *board, u64 config)
 {
 	const struct ethosu_event *event = ethosu_product_find_event(board->product, config);
 
+	if (config == ETHOSU_PMU_EVENT_GAPS)
+		return 0;
+	if (config == ETHOSU_PMU_EVENT_JOBS)
+		return board->counts_jobs ? 0 : -EOPNOTSUPP;
+	if (config == ETHOSU_PMU_EVENT_BUSY_TIME)
+		return board->times_jobs ? 0 : -EOPNOTSUPP;
+
 	if (!event || !ethosu_terms_are_valid(board->product, event, config))
 		return -EINVAL;
 	if (((config & ETHOSU_FILTER_TERMS) || event->kind == ETHOSU_KIND_LATENCY) &&
 	    !board->channel_filter)
 		return -EOPNOTSUPP;
-	/* "cycle" still gives the cycles inside jobs, with a gap for the rest. */
+	/* "cycle" counts whenever the counters run, which may be only during jobs. */
 	if (ethosu_event_counts_idle(event) && !board->idle_cycles && config != EVENT_CYCLE)
 		return -EOPNOTSUPP;
 	return 0;

@@ -31,6 +31,7 @@
 /* From the product's pmu_offset. */
 #define PMCR				0x180
 #define   PMCR_ENABLE			BIT(0)
+#define   PMCR_ZERO_COUNTERS		GENMASK(2, 1)
 #define   PMCR_MASK_ENABLE		BIT(3)
 #define   PMCR_COUNTERS			GENMASK(15, 11)
 #define PMCNTENSET			0x184

@@ -13,16 +13,14 @@ enum ethosu_use {
 	ETHOSU_FOREIGN,
 	ETHOSU_GATED,
 	ETHOSU_ABSENT,
+	ETHOSU_ASLEEP,
 };
 
 /* Reasons to touch no register. */
 #define ETHOSU_BLOCK_UNHELD		BIT(0)
 #define ETHOSU_BLOCK_DOMAIN		BIT(1)
 #define ETHOSU_BLOCK_SLEEP		BIT(2)
-
-/* Reasons for a gap that concerns only some events. */
-#define ETHOSU_UNCOUNTED_IDLE_CYCLES	BIT(0)
-#define ETHOSU_UNCOUNTED_DISPLACED	BIT(1)
+#define ETHOSU_BLOCK_ASLEEP		BIT(3)	/* an idle NPU, so nothing is lost */
 
 /**
  * struct ethosu_state - one NPU, as of the last reading
@@ -33,23 +31,34 @@ enum ethosu_use {
  * @job_only: slots whose counts stand still between jobs
  * @use: who has the counters
  * @blocked: ETHOSU_BLOCK_* flags
- * @uncounted: ETHOSU_UNCOUNTED_* flags, as they have been reported
  * @gap: the cause of the open gap, or 0
  * @gaps: how many gaps there have been
+ * @lost_ns: how long they have lasted
+ * @displaced_ns: how long each slot has been left without a counter by the owner
+ * @job: the job that is under way, or else the last
+ * @jobs: how many there have been
+ * @busy_ns: the time that those that have ended took, with @exact_jobs
+ * @waker: the thread that has woken the NPU, perhaps for a job. It may be gone
+ * @waking_ns: when it began to
+ * @awake_ns: when that was done
  * @read_ns: the time of the reading before this one
  * @idle_ns: the last time that the NPU was found still idle, without a reading
  * @checked_ns: the time of the last full check
  * @clock_hz: the NPU's clock rate, or 0 if it is not known
+ * @clock_flags: the ETHOSU_PMU_SETUP_CLOCK_* flags
  * @watchdog_ticks: how often the watchdog has run
  * @poll_ns: how often the samplers want the NPU polled for jobs, or 0
  * @active: an event is enabled
+ * @kept_awake: we keep an NPU from sleeping that otherwise would
+ * @in_job: @job has not ended
  * @migrating: the events are moving to another CPU
  * @exact_jobs: the owner reports where jobs begin and end
  * @hears_job_ends: the owner makes sure of a reading between any two jobs
  * @job_started: the owner saw that a job has started since the reading before
  * @job_ended: polling has found the end of a job, and no turn has been taken for it
  * @displaced: the owner has no counter for one of our events
- * @setup_changed: the owner has changed @counted or @displaced in its read
+ * @displaced_reported: and that gap has been reported
+ * @setup_changed: the owner has changed @counted, @displaced or the clock in its read
  */
 struct ethosu_state {
 	struct ethosu_snapshot now;
@@ -59,22 +68,33 @@ struct ethosu_state {
 	u32 job_only;
 	enum ethosu_use use;
 	u32 blocked;
-	u32 uncounted;
 	u32 gap;
 	u64 gaps;
+	u64 lost_ns;
+	u64 displaced_ns[ETHOSU_PMU_MAX_COUNTERS];
+	struct ethosu_pmu_inference job;
+	u64 jobs;
+	u64 busy_ns;
+	const struct task_struct *waker;
+	u64 waking_ns;
+	u64 awake_ns;
 	u64 read_ns;
 	u64 idle_ns;
 	u64 checked_ns;
 	u64 clock_hz;
+	u32 clock_flags;
 	u64 watchdog_ticks;
 	u32 poll_ns;
 	bool active;
+	bool kept_awake;
+	bool in_job;
 	bool migrating;
 	bool exact_jobs;
 	bool hears_job_ends;
 	bool job_started;
 	bool job_ended;
 	bool displaced;
+	bool displaced_reported;
 	bool setup_changed;
 };
 

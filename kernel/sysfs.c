@@ -5,6 +5,7 @@
 #include <linux/math64.h>
 
 #include "compat.h"
+#include "jobs.h"
 #include "lock.h"
 #include "owner/owner.h"
 #include "owner/power.h"
@@ -22,14 +23,26 @@ static const struct ethosu_quantity {
 } quantities[] = {
 #define QUANTITY(_name, _code) { #_name, #_name ".scale", #_name ".unit", _code }
 	QUANTITY(npu_active_time, EVENT_NPU_ACTIVE),
+	QUANTITY(busy_time, ETHOSU_PMU_EVENT_BUSY_TIME),
 	QUANTITY(axi0_read_bytes, EVENT_AXI0_READ_BEATS),
 	QUANTITY(axi0_write_bytes, EVENT_AXI0_WRITE_BEATS),
 	QUANTITY(axi1_read_bytes, EVENT_AXI1_READ_BEATS),
 	QUANTITY(axi1_write_bytes, EVENT_AXI1_WRITE_BEATS),
 };
 
+/* The other events that the hardware's table does not have. */
+static const struct ethosu_alias {
+	const char *name;
+	u16 code;
+} aliases[] = {
+	{ "cycles", EVENT_CYCLE },
+	{ "gaps", ETHOSU_PMU_EVENT_GAPS },
+	{ "jobs", ETHOSU_PMU_EVENT_JOBS },
+};
+
 struct ethosu_sysfs {
 	const struct attribute_group *groups[5];
+	const struct attribute_group *task_groups[3];
 	struct attribute_group event_group;
 	unsigned int nr_event_files;
 	struct perf_pmu_events_attr event_files[];
@@ -48,14 +61,19 @@ static const char *ethosu_use_name(struct ethosu_npu *npu)
 		[ETHOSU_FOREIGN] = "foreign",
 		[ETHOSU_GATED] = "gated",
 		[ETHOSU_ABSENT] = "absent",
+		[ETHOSU_ASLEEP] = "asleep",
 	};
 
 	return names[ethosu_power_is_attached(npu) ? READ_ONCE(npu->state->use) : ETHOSU_ABSENT];
 }
 
-static bool ethosu_reports_jobs(struct ethosu_npu *npu)
+static u64 ethosu_busy_time_us(struct ethosu_npu *npu)
 {
-	return npu->owner->reports_jobs && npu->owner->reports_jobs();
+	unsigned long flags = ethosu_lock(npu);
+	u64 busy_ns = ethosu_jobs_busy_ns(npu->state, ktime_get_ns());
+
+	ethosu_unlock(npu, flags);
+	return div_u64(busy_ns, NSEC_PER_USEC);
 }
 
 static u64 ethosu_clock_hz(struct ethosu_npu *npu)
@@ -80,7 +98,8 @@ NPU_ATTR(cpumask, "%d", READ_ONCE(to_ethosu_pmu(dev_get_drvdata(dev))->cpu));
 NPU_ATTR(identifier, "ethos-%s", npu->board.product->name);
 NPU_ATTR(owner, "%s", ethosu_power_is_attached(npu) ? npu->owner->name : "none");
 NPU_ATTR(state, "%s", ethosu_use_name(npu));
-NPU_ATTR(boundaries, "%s", ethosu_reports_jobs(npu) ? "exact" : "approximate");
+NPU_ATTR(boundaries, "%s", npu->state->exact_jobs ? "exact" : "approximate");
+NPU_ATTR(busy_time_us, "%llu", ethosu_busy_time_us(npu));
 
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
@@ -88,11 +107,20 @@ static struct attribute *top_attrs[] = {
 	&dev_attr_owner.attr,
 	&dev_attr_state.attr,
 	&dev_attr_boundaries.attr,
+	&dev_attr_busy_time_us.attr,
 	NULL
 };
 
+static umode_t ethosu_top_is_visible(struct kobject *kobj, struct attribute *attr, int index)
+{
+	bool times_jobs = ethosu_npu_of(kobj_to_dev(kobj))->board.times_jobs;
+
+	return attr != &dev_attr_busy_time_us.attr || times_jobs ? attr->mode : 0;
+}
+
 static const struct attribute_group top_group = {
 	.attrs = top_attrs,
+	.is_visible = ethosu_top_is_visible,
 };
 
 NPU_ATTR(product, "%s", npu->board.product->name);
@@ -108,7 +136,7 @@ NPU_ATTR(channel_filter, "%d", npu->board.channel_filter);
 NPU_ATTR(free_active, "%d", npu->board.spare_event == EVENT_NPU_ACTIVE);
 NPU_ATTR(firmware_trace, "%d", npu->board.firmware_trace);
 NPU_ATTR(samples_in_jobs, "%d", HAS_SAMPLER && npu->board.samples_in_jobs);
-NPU_ATTR(processes, "%d", HAS_SAMPLER && ethosu_reports_jobs(npu));
+NPU_ATTR(processes, "%d", HAS_SAMPLER && npu->state->exact_jobs);
 NPU_ATTR(sampler_version, "%d", HAS_SAMPLER ? ETHOSU_PMU_SAMPLER_VERSION : 0);
 
 static struct attribute *caps_attrs[] = {
@@ -149,8 +177,10 @@ static struct ethosu_format_attr *to_ethosu_format(struct attribute *attr)
 /* The part of the term that this NPU has. */
 static u64 ethosu_format_mask(struct device *dev, const struct ethosu_format_attr *format)
 {
+	const struct pmu *pmu = dev_get_drvdata(dev);
+
 	if (format->sampler_field)
-		return HAS_SAMPLER ? format->mask : 0;
+		return pmu->setup_aux ? format->mask : 0;
 	return format->mask & ethosu_npu_of(dev)->board.product->terms;
 }
 
@@ -210,6 +240,8 @@ static ssize_t ethosu_scale_show(struct device *dev, struct device_attribute *at
 {
 	struct ethosu_npu *npu = ethosu_npu_of(dev);
 
+	if (ethosu_event_code_of(attr) == ETHOSU_PMU_EVENT_BUSY_TIME)
+		return sysfs_emit(buf, "1e-6\n");
 	if (ethosu_event_code_of(attr) != EVENT_NPU_ACTIVE)
 		return sysfs_emit(buf, "%u\n", npu->board.product->bytes_per_beat);
 
@@ -220,8 +252,10 @@ static ssize_t ethosu_scale_show(struct device *dev, struct device_attribute *at
 
 static ssize_t ethosu_unit_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n",
-			  ethosu_event_code_of(attr) == EVENT_NPU_ACTIVE ? "msec" : "Bytes");
+	u64 code = ethosu_event_code_of(attr);
+	bool is_time = code == EVENT_NPU_ACTIVE || code == ETHOSU_PMU_EVENT_BUSY_TIME;
+
+	return sysfs_emit(buf, "%s\n", is_time ? "msec" : "Bytes");
 }
 
 static void ethosu_sysfs_add_file(struct ethosu_sysfs *sysfs, const char *name, u32 code,
@@ -247,13 +281,20 @@ static void ethosu_sysfs_add_events(struct ethosu_sysfs *sysfs, struct ethosu_np
 		    !ethosu_board_check_config(&npu->board, event->code))
 			ethosu_sysfs_add_file(sysfs, event->name, event->code, ethosu_event_show);
 	}
-	ethosu_sysfs_add_file(sysfs, "gaps", ETHOSU_PMU_EVENT_GAPS, ethosu_event_show);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(aliases); i++) {
+		const struct ethosu_alias *alias = &aliases[i];
+
+		if (!ethosu_board_check_config(&npu->board, alias->code))
+			ethosu_sysfs_add_file(sysfs, alias->name, alias->code, ethosu_event_show);
+	}
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(quantities); i++) {
 		const struct ethosu_quantity *quantity = &quantities[i];
 		u32 code = quantity->code;
 
-		if (code == EVENT_NPU_ACTIVE && !ethosu_clock_hz(npu))
+		if (ethosu_board_check_config(&npu->board, code) ||
+		    (code == EVENT_NPU_ACTIVE && !ethosu_clock_hz(npu)))
 			continue;
 		ethosu_sysfs_add_file(sysfs, quantity->name, code, ethosu_event_show);
 		ethosu_sysfs_add_file(sysfs, quantity->scale_name, code, ethosu_scale_show);
@@ -263,8 +304,8 @@ static void ethosu_sysfs_add_events(struct ethosu_sysfs *sysfs, struct ethosu_np
 
 int ethosu_sysfs_create(struct ethosu_pmu *pmu)
 {
-	/* The one more is "gaps". */
-	unsigned int most_files = ethosu_event_table_size + 1 + 3 * ARRAY_SIZE(quantities);
+	unsigned int most_files = ethosu_event_table_size + ARRAY_SIZE(aliases) +
+				  3 * ARRAY_SIZE(quantities);
 	struct ethosu_sysfs *sysfs;
 
 	sysfs = kzalloc(struct_size(sysfs, event_files, most_files), GFP_KERNEL);
@@ -283,9 +324,16 @@ int ethosu_sysfs_create(struct ethosu_pmu *pmu)
 	sysfs->groups[1] = &caps_group;
 	sysfs->groups[2] = &format_group;
 	sysfs->groups[3] = &sysfs->event_group;
+	sysfs->task_groups[0] = &format_group;
+	sysfs->task_groups[1] = &sysfs->event_group;
 	pmu->pmu.attr_groups = sysfs->groups;
 	pmu->sysfs = sysfs;
 	return 0;
+}
+
+const struct attribute_group **ethosu_sysfs_task_groups(struct ethosu_pmu *pmu)
+{
+	return pmu->sysfs->task_groups;
 }
 
 void ethosu_sysfs_free(struct ethosu_pmu *pmu)

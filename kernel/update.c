@@ -4,7 +4,6 @@
 #include <linux/ktime.h>
 
 #include "compat.h"
-#include "sampler/jobs.h"
 #include "sampler/samplers.h"
 #include "update.h"
 
@@ -15,6 +14,7 @@ int ethosu_state_create(struct ethosu_npu *npu)
 		return -ENOMEM;
 
 	npu->state->blocked = ETHOSU_BLOCK_UNHELD;
+	npu->state->now.flags = ETHOSU_PMU_RECORD_UNREADABLE;
 	return 0;
 }
 
@@ -29,33 +29,39 @@ static u32 ethosu_blocked_cause(const struct ethosu_state *state)
 
 void ethosu_report_gap(struct ethosu_npu *npu, u32 cause)
 {
-	npu->state->gaps++;
-	if (cause != ETHOSU_PMU_GAP_OWNER)
-		ethosu_job_add_flags(npu, ETHOSU_PMU_INFERENCE_GAP);
-	ethosu_samplers_gap(npu, cause);
-}
-
-void ethosu_set_uncounted(struct ethosu_npu *npu, u32 reason, bool uncounted)
-{
 	struct ethosu_state *state = npu->state;
-	bool is_new = uncounted && !(state->uncounted & reason);
 
-	state->uncounted = uncounted ? state->uncounted | reason : state->uncounted & ~reason;
-	if (is_new)
-		ethosu_report_gap(npu, ETHOSU_PMU_GAP_OWNER);
+	state->gaps++;
+	if (cause != ETHOSU_PMU_GAP_OWNER) {
+		state->lost_ns += max(state->now.time_ns - state->checked_ns, 1ULL);
+		state->job.flags |= ETHOSU_PMU_INFERENCE_GAP;
+	}
+	ethosu_samplers_gap(npu, cause);
 }
 
 /* Call after changing anything that a SETUP record tells, straight after an update. */
 void ethosu_update_setup(struct ethosu_npu *npu)
 {
-	npu->state->setup_changed = false;
+	struct ethosu_state *state = npu->state;
+
+	state->setup_changed = false;
 	ethosu_samplers_refresh(npu);
-	ethosu_set_uncounted(npu, ETHOSU_UNCOUNTED_DISPLACED, npu->state->displaced);
+	if (state->displaced && !state->displaced_reported)
+		ethosu_report_gap(npu, ETHOSU_PMU_GAP_OWNER);
+	state->displaced_reported = state->displaced;
 }
 
 u32 ethosu_update_blocked(struct ethosu_state *state)
 {
-	return ethosu_state_unreadable(state, ethosu_blocked_cause(state));
+	u32 cause = ethosu_state_unreadable(state, ethosu_blocked_cause(state));
+
+	/* Its power domain may sleep with it. */
+	if ((state->blocked & ~ETHOSU_BLOCK_DOMAIN) != ETHOSU_BLOCK_ASLEEP)
+		return cause;
+
+	state->use = ETHOSU_ASLEEP;
+	state->now.flags = ETHOSU_PMU_RECORD_UNREADABLE;
+	return 0;
 }
 
 /* What follows a reading that found a gap, a change or, if @boundary, perhaps a new job. */
@@ -63,15 +69,17 @@ void ethosu_update_report(struct ethosu_npu *npu, u32 lost, bool boundary)
 {
 	struct ethosu_state *state = npu->state;
 
+	if (state->gap)
+		state->lost_ns += state->now.time_ns - state->read_ns;
 	if (boundary)
-		ethosu_jobs_find_begin(npu, &state->before, lost);
+		ethosu_polling_find_begin(npu, &state->before, lost);
 	if (lost && lost != state->gap)
 		ethosu_report_gap(npu, lost);
 	state->gap = state->use == ETHOSU_OURS ? 0 : lost;
 	if (state->setup_changed)
 		ethosu_update_setup(npu);
 	if (boundary)
-		ethosu_jobs_find_end(npu);
+		ethosu_polling_find_end(npu);
 }
 
 void ethosu_update(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check)
@@ -83,6 +91,15 @@ void ethosu_update_if_active(struct ethosu_npu *npu)
 {
 	if (npu->state->active)
 		ethosu_update(npu, ktime_get_ns(), ETHOSU_CHECK_FULL);
+}
+
+/* For a job's begin or end, which needs the time even if nothing counts. */
+void ethosu_update_for_job(struct ethosu_npu *npu, enum ethosu_check check)
+{
+	if (npu->state->active)
+		ethosu_update(npu, ktime_get_ns(), check);
+	else
+		npu->state->now.time_ns = ktime_get_ns();
 }
 
 /* Call straight after an update, so that the state can be trusted. */
@@ -100,11 +117,12 @@ void ethosu_deactivate(struct ethosu_npu *npu)
 	ethosu_leave_pmu(npu);
 	state->active = false;
 	/* A job may still end, and by then the NPU may be off. */
-	state->now.flags |= ETHOSU_PMU_RECORD_UNREADABLE;
+	state->now.flags = ETHOSU_PMU_RECORD_UNREADABLE;
+	state->now.status = 0;
 	state->use = ETHOSU_UNUSED;
 	state->gap = 0;
-	state->uncounted = 0;
 	state->displaced = false;
+	state->displaced_reported = false;
 }
 
 /* Saves the counts so far. Once the lock is dropped, no register is being touched. */

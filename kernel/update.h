@@ -4,15 +4,15 @@
 #define ETHOSU_PMU_UPDATE_H
 
 #include "owner/owner.h"
-#include "sampler/jobs.h"
+#include "sampler/polling.h"
 #include "state.h"
 
 int ethosu_state_create(struct ethosu_npu *npu);
 void ethosu_update(struct ethosu_npu *npu, u64 now_ns, enum ethosu_check check);
 void ethosu_update_if_active(struct ethosu_npu *npu);
+void ethosu_update_for_job(struct ethosu_npu *npu, enum ethosu_check check);
 void ethosu_update_setup(struct ethosu_npu *npu);
 void ethosu_report_gap(struct ethosu_npu *npu, u32 cause);
-void ethosu_set_uncounted(struct ethosu_npu *npu, u32 reason, bool uncounted);
 void ethosu_deactivate(struct ethosu_npu *npu);
 void ethosu_block(struct ethosu_npu *npu, u32 reason);
 void ethosu_unblock(struct ethosu_npu *npu, u32 reason);

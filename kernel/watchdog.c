@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A slow timer that reads the counters before they can wrap, checks them in full,
- * and takes a lost PMU back. It stops by itself when no event is enabled.
+ * and takes a lost PMU back. It stops by itself when no event is enabled, or the
+ * NPU sleeps.
  *
  * It is started outside the NPU's lock: BPF can read an event, and so take that
  * lock, from inside the hrtimer code.
@@ -26,7 +27,7 @@ struct ethosu_watchdog {
 /* Returns the time until the next tick, or 0 for none. */
 static u64 ethosu_watchdog_delay(const struct ethosu_state *state)
 {
-	if (!state->active)
+	if (!state->active || state->use == ETHOSU_ASLEEP)
 		return 0;
 	/* A notifier will say when that changes. */
 	if (state->blocked)
@@ -55,7 +56,7 @@ static enum hrtimer_restart ethosu_watchdog_tick(struct hrtimer *hrtimer)
 void ethosu_watchdog_start(struct ethosu_npu *npu)
 {
 	/* An owner that hands us whole counts leaves nothing to watch. */
-	if (!npu->owner->forget_event)
+	if (!npu->board.counts_at_end)
 		hrtimer_start(&npu->watchdog->hrtimer, RETRY_NS, HRTIMER_MODE_REL_HARD);
 }
 

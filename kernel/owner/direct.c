@@ -32,6 +32,10 @@
 /* In a thread of its own, the handler could be held up for a whole job. */
 #define IRQ_FLAGS	(IRQF_SHARED | IRQF_PROBE_SHARED | IRQF_COND_ONESHOT | IRQF_NO_THREAD)
 
+/* The clock is measured over this much time inside jobs. A change of under 1 in 200 is noise. */
+#define CLOCK_WINDOW_NS	(5 * NSEC_PER_MSEC)
+#define CLOCK_NOISE	200
+
 struct ethosu_direct {
 	int irq;		/* the owner's, while we share it; else 0 */
 	u32 config[ETHOSU_PMU_MAX_COUNTERS];	/* wanted; slot 0 stands for the cycle counter */
@@ -42,7 +46,10 @@ struct ethosu_direct {
 	u32 contested;		/* the counters that an application has used lately */
 	u64 contested_ns;
 	u64 last_cycles;
+	u64 clock_cycles;
+	u64 clock_ns;
 	bool was_running;
+	bool was_mid_job;	/* and it was not the first reading of that job */
 };
 
 struct ethosu_direct_reading {
@@ -156,6 +163,8 @@ static void ethosu_direct_yield_taken(struct ethosu_npu *npu,
 	const struct ethosu_state *state = npu->state;
 	bool between_jobs = reading->was_disabled && !(state->now.status & STATUS_RUNNING);
 
+	ethosu_for_each_slot(slot, direct->programmed & reading->taken)
+		npu->state->displaced_ns[slot] += state->now.time_ns - state->read_ns;
 	direct->programmed &= ~reading->taken;
 	if (!between_jobs || state->use != ETHOSU_UNUSED) {
 		direct->contested |= reading->taken;
@@ -234,6 +243,38 @@ static void ethosu_direct_note_counted(struct ethosu_npu *npu)
 	state->displaced = displaced;
 }
 
+static u64 ethosu_three_digits(u64 value)
+{
+	u32 unit = 1;
+
+	while (value >= 1000ULL * unit)
+		unit *= 10;
+	return DIV_ROUND_CLOSEST_ULL(value, unit) * unit;
+}
+
+/* Its node names no clock. Between two readings in one job, the job timer has run throughout. */
+static void ethosu_direct_measure_clock(struct ethosu_npu *npu, u64 cycles)
+{
+	struct ethosu_direct *direct = npu->owner_data;
+	struct ethosu_state *state = npu->state;
+	u64 hz;
+
+	direct->clock_cycles += cycles;
+	direct->clock_ns += state->now.time_ns - state->read_ns;
+	if (direct->clock_ns < CLOCK_WINDOW_NS)
+		return;
+
+	hz = mul_u64_u64_div_u64(direct->clock_cycles, NSEC_PER_SEC, direct->clock_ns);
+	direct->clock_cycles = 0;
+	direct->clock_ns = 0;
+	if (abs((s64)(hz - state->clock_hz)) * CLOCK_NOISE <= hz)
+		return;
+
+	state->clock_hz = ethosu_three_digits(hz);
+	state->clock_flags = ETHOSU_PMU_SETUP_CLOCK_MEASURED;
+	state->setup_changed = true;
+}
+
 static u32 ethosu_direct_fold(struct ethosu_npu *npu, const struct ethosu_direct_reading *reading,
 			      enum ethosu_check check)
 {
@@ -248,6 +289,10 @@ static u32 ethosu_direct_fold(struct ethosu_npu *npu, const struct ethosu_direct
 		return ETHOSU_PMU_GAP_FOREIGN;
 
 	state->job_started = reading->zeroed;
+	state->jobs += reading->zeroed;
+	if (direct->was_mid_job && !reading->zeroed && (state->now.status & STATUS_RUNNING))
+		ethosu_direct_measure_clock(npu, active);
+
 	state->now.cycles += active;
 	if (direct->config[0])
 		state->now.counts[0] += active;
@@ -320,6 +365,8 @@ static u32 ethosu_direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 	u32 lost = ETHOSU_PMU_GAP_GATED;
 
 	state->job_started = false;
+	ethosu_for_each_slot(slot, state->displaced ? direct->wanted & ~direct->programmed : 0)
+		state->displaced_ns[slot] += state->now.time_ns - state->read_ns;
 	if (!ethosu_runtime_pm_is_active_or_unused(npu))
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_GATED);
 
@@ -337,6 +384,7 @@ static u32 ethosu_direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 
 	state->now.flags = state->use == ETHOSU_OURS ? 0 : ETHOSU_PMU_RECORD_IN_GAP;
 	direct->was_running = state->now.status & STATUS_RUNNING;
+	direct->was_mid_job = direct->was_running && !state->job_started && !lost;
 	ethosu_state_confirm_idle(npu, state);
 	ethosu_direct_note_counted(npu);
 	if (!lost)
@@ -400,7 +448,7 @@ static void ethosu_direct_hold(struct ethosu_npu *npu)
 	int irq = platform_get_irq_optional(to_platform_device(npu->dev), 0);
 	struct ethosu_direct *direct = npu->owner_data;
 
-	if (irq > 0 && !request_irq(irq, ethosu_direct_job_ended, IRQ_FLAGS, npu->name, npu))
+	if (irq > 0 && !request_irq(irq, ethosu_direct_job_ended, IRQ_FLAGS, KBUILD_MODNAME, npu))
 		direct->irq = irq;
 	npu->state->hears_job_ends = direct->irq;
 }
@@ -423,6 +471,7 @@ static int ethosu_direct_identify(struct ethosu_npu *npu)
 
 	npu->board.slots &= ~(BIT(0) | BIT(ethosu_direct_canary(npu)));
 	npu->board.spare_event = EVENT_NPU_ACTIVE;
+	npu->board.counts_jobs = true;
 	return 0;
 }
 

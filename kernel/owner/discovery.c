@@ -12,12 +12,13 @@
 #include <linux/of_platform.h>
 #include <linux/platform_device.h>
 
+#include "../accounts.h"
 #include "../compat.h"
 #include "../events.h"
 #include "../pmu.h"
-#include "../sampler/jobs.h"
 #include "../sampler/samplers.h"
 #include "../sampler/timer.h"
+#include "../task_pmu.h"
 #include "../update.h"
 #include "../watchdog.h"
 #include "power.h"
@@ -39,7 +40,7 @@ MODULE_DEVICE_TABLE(of, ethosu_of_match);
 /* NPUs stay until the module goes: unregistering a PMU would end its users' events. */
 static LIST_HEAD(npus);
 static DEFINE_MUTEX(npus_mutex);
-static unsigned int nr_npus;
+static atomic_t nr_named;
 
 /* Each part is gone before the parts that it calls. */
 static void ethosu_npu_free(struct ethosu_npu *npu)
@@ -50,7 +51,7 @@ static void ethosu_npu_free(struct ethosu_npu *npu)
 		npu->owner->destroy(npu);
 	ethosu_timer_destroy(npu);
 	kfree(npu->events);
-	kfree(npu->jobs);
+	ethosu_accounts_destroy(npu);
 	kfree(npu->samplers);
 	kfree(npu->state);
 
@@ -70,14 +71,13 @@ static struct ethosu_npu *ethosu_npu_create(struct device *dev, const struct eth
 	npu->dev = get_device(dev);
 	npu->owner = owner;
 	raw_spin_lock_init(&npu->lock);
-	if (ethosu_state_create(npu) || ethosu_samplers_create(npu) || ethosu_jobs_create(npu) ||
-	    ethosu_events_create(npu) || ethosu_timer_create(npu) || owner->create(npu) ||
-	    ethosu_watchdog_create(npu) || ethosu_power_create(npu)) {
+	if (ethosu_state_create(npu) || ethosu_samplers_create(npu) ||
+	    ethosu_accounts_create(npu) || ethosu_events_create(npu) || ethosu_timer_create(npu) ||
+	    owner->create(npu) || ethosu_watchdog_create(npu) || ethosu_power_create(npu)) {
 		ethosu_npu_free(npu);
 		return NULL;
 	}
 
-	snprintf(npu->name, sizeof(npu->name), "ethosu_%u", nr_npus++);
 	list_add_tail(&npu->node, &npus);
 	return npu;
 }
@@ -100,6 +100,15 @@ unlock:
 	return npu;
 }
 
+/* Only now, so that a node that no driver binds takes no name. */
+static void ethosu_npu_name(struct ethosu_npu *npu)
+{
+	unsigned int index = atomic_fetch_inc(&nr_named);
+
+	snprintf(npu->name, sizeof(npu->name), "ethosu_%u", index);
+	snprintf(npu->task_name, sizeof(npu->task_name), "ethosu_task_%u", index);
+}
+
 static int ethosu_npu_attach(struct ethosu_npu *npu)
 {
 	int ret = ethosu_power_attach(npu);
@@ -109,7 +118,11 @@ static int ethosu_npu_attach(struct ethosu_npu *npu)
 	ret = npu->owner->identify(npu);
 	if (ret)
 		return ret;
+	ethosu_npu_name(npu);
 	ret = ethosu_pmu_register(npu);
+	if (ret)
+		return ret;
+	ret = ethosu_task_pmu_register(npu);
 	if (ret)
 		return ret;
 
@@ -152,7 +165,7 @@ static struct notifier_block bus_notifier = {
 	.notifier_call = ethosu_bus_changed,
 };
 
-/* In the device tree's order, so that names do not depend on which owner probes first. */
+/* Those that are already bound are named in the device tree's order. */
 static void __init ethosu_find_npus(void)
 {
 	struct device_node *node;
@@ -166,10 +179,14 @@ static void __init ethosu_find_npus(void)
 			device_lock(npu->dev);
 			if (npu->dev->driver)
 				ethosu_owner_bound(npu);
+			else
+				dev_info(npu->dev, "ethosu_pmu: waiting for this NPU's driver\n");
 			device_unlock(npu->dev);
 		}
 		platform_device_put(pdev);
 	}
+	if (list_empty(&npus))
+		pr_info("ethosu_pmu: the device tree has no enabled Ethos-U\n");
 }
 
 static int __init ethosu_pmu_init(void)
@@ -197,6 +214,7 @@ static void __exit ethosu_pmu_exit(void)
 		device_lock(npu->dev);
 		ethosu_power_detach(npu);
 		device_unlock(npu->dev);
+		ethosu_task_pmu_unregister(npu);
 		ethosu_pmu_unregister(npu);
 		ethosu_npu_free(npu);
 	}

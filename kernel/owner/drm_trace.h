@@ -10,23 +10,18 @@ struct ethosu_npu;
 
 #ifdef CONFIG_TRACEPOINTS
 
-struct ethosu_drm_trace *ethosu_drm_trace_create(struct ethosu_npu *npu);
-void ethosu_drm_trace_destroy(struct ethosu_drm_trace *trace);
-void ethosu_drm_trace_listen(struct ethosu_drm_trace *trace, bool listen);
-void ethosu_drm_trace_settle(struct ethosu_drm_trace *trace);
-bool ethosu_drm_trace_is_available(void);
+/* For while the owner is bound. Returns NULL if jobs cannot be followed. */
+struct ethosu_drm_trace *ethosu_drm_trace_start(struct ethosu_npu *npu);
+void ethosu_drm_trace_stop(struct ethosu_drm_trace *trace);
 
 #else
 
-static inline struct ethosu_drm_trace *ethosu_drm_trace_create(struct ethosu_npu *npu)
+static inline struct ethosu_drm_trace *ethosu_drm_trace_start(struct ethosu_npu *npu)
 {
 	return NULL;
 }
 
-static inline void ethosu_drm_trace_destroy(struct ethosu_drm_trace *trace) {}
-static inline void ethosu_drm_trace_listen(struct ethosu_drm_trace *trace, bool listen) {}
-static inline void ethosu_drm_trace_settle(struct ethosu_drm_trace *trace) {}
-static inline bool ethosu_drm_trace_is_available(void) { return false; }
+static inline void ethosu_drm_trace_stop(struct ethosu_drm_trace *trace) {}
 
 #endif
 

@@ -103,11 +103,11 @@ int ethosu_identify_by_node(struct ethosu_npu *npu, bool (*is_powered)(struct et
 
 	for (;;) {
 		/* Anew each time: while runtime PM is disabled, taking it wakes nothing. */
-		ret = ethosu_power_get(npu);
+		ret = ethosu_power_get(npu, true);
 		if (ret)
 			return ret;
 		fault = ethosu_identify_try(npu, resource_size(res), is_powered);
-		ethosu_power_put(npu);
+		ethosu_power_put(npu, true);
 		if (!fault)
 			break;
 		if (time_after(jiffies, timeout))

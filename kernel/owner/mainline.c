@@ -7,10 +7,11 @@
 
 #include "../compat.h"
 #include "../counters.h"
-#include "../state.h"
+#include "../sampler/timer.h"
+#include "../update.h"
+#include "autosuspend.h"
 #include "drm_trace.h"
 #include "identify.h"
-#include "owner.h"
 #include "power.h"
 
 /* It switches perfmons by disabling the PMU and enabling it again. */
@@ -22,6 +23,8 @@ struct ethosu_mainline {
 	const struct ethosu_counter *sentinel;
 	u64 free_ns;		/* since when another user has seemed to be done */
 	struct ethosu_drm_trace *trace;
+	struct ethosu_probes perfmon_probes;
+	struct ethosu_probes autosuspend_probes;
 };
 
 static u32 ethosu_mainline_yield(struct ethosu_npu *npu)
@@ -150,32 +153,69 @@ static void ethosu_mainline_leave(struct ethosu_npu *npu)
 	ethosu_counters_disarm(npu, &mainline->counters);
 }
 
-static struct ethosu_drm_trace *ethosu_mainline_trace(struct ethosu_npu *npu)
+/*
+ * A sleep resets the PMU, but the owner still takes its perfmon for running, and we cannot
+ * tell. It calls pm_runtime_get_if_active() before it reads the counters, and nowhere else.
+ * Leave it the zeroes that it would find without us, and stay away until it disables the PMU.
+ */
+static void ethosu_mainline_perfmon_reads(void *data, struct device *dev, int rpm_flags)
+{
+	struct ethosu_npu *npu = data;
+	unsigned long flags;
+
+	/* With a negative delay, a write to sysfs fires this tracepoint in the same way. */
+	if (dev != npu->dev || rpm_flags || dev->power.autosuspend_delay < 0)
+		return;
+
+	flags = ethosu_lock(npu);
+	ethosu_update_if_active(npu);
+	if (npu->state->use == ETHOSU_OURS) {
+		ethosu_mainline_leave(npu);
+		ethosu_pmu_write(npu, PMCR, PMCR_ENABLE);
+		npu->state->use = ETHOSU_FOREIGN;
+		ethosu_update_if_active(npu);
+	}
+	ethosu_unlock_and_kick(npu, flags);
+}
+
+static const struct ethosu_probe perfmon_probe_table[ETHOSU_MAX_PROBES] = {
+	{ "rpm_usage", ethosu_mainline_perfmon_reads },
+};
+
+static bool ethosu_mainline_attach(struct ethosu_npu *npu)
+{
+	struct ethosu_mainline *mainline = npu->owner_data;
+	unsigned long flags;
+
+	npu->board.idle_cycles = true;
+	npu->board.channel_filter = true;
+	mainline->trace = ethosu_drm_trace_start(npu);
+
+	flags = ethosu_lock(npu);
+	npu->state->exact_jobs = mainline->trace;
+	npu->board.counts_jobs = mainline->trace;
+	npu->board.times_jobs = mainline->trace;
+	ethosu_unlock(npu, flags);
+
+	/* A poll would find the first job after a sleep too late. */
+	return mainline->trace &&
+	       ethosu_probes_add(&mainline->perfmon_probes, perfmon_probe_table, npu) &&
+	       ethosu_autosuspend_follow(npu, &mainline->autosuspend_probes);
+}
+
+static void ethosu_mainline_detach(struct ethosu_npu *npu)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
 
-	return mainline->trace;
-}
-
-static void ethosu_mainline_hold(struct ethosu_npu *npu)
-{
-	ethosu_drm_trace_listen(ethosu_mainline_trace(npu), true);
-}
-
-static void ethosu_mainline_release(struct ethosu_npu *npu)
-{
-	ethosu_drm_trace_listen(ethosu_mainline_trace(npu), false);
-}
-
-static void ethosu_mainline_settle(struct ethosu_npu *npu)
-{
-	ethosu_drm_trace_settle(ethosu_mainline_trace(npu));
+	ethosu_probes_remove(&mainline->autosuspend_probes);
+	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_ASLEEP, false);
+	ethosu_probes_remove(&mainline->perfmon_probes);
+	if (mainline->trace)
+		ethosu_drm_trace_stop(mainline->trace);
 }
 
 static int ethosu_mainline_identify(struct ethosu_npu *npu)
 {
-	npu->board.idle_cycles = true;
-	npu->board.channel_filter = true;
 	return ethosu_identify_by_node(npu, ethosu_runtime_pm_is_active);
 }
 
@@ -183,21 +223,12 @@ static int ethosu_mainline_create(struct ethosu_npu *npu)
 {
 	struct ethosu_mainline *mainline = kzalloc_obj(*mainline);
 
-	if (!mainline)
-		return -ENOMEM;
-
-	mainline->trace = ethosu_drm_trace_create(npu);
-	if (IS_ERR(mainline->trace)) {
-		kfree(mainline);
-		return -ENOMEM;
-	}
 	npu->owner_data = mainline;
-	return 0;
+	return mainline ? 0 : -ENOMEM;
 }
 
 static void ethosu_mainline_destroy(struct ethosu_npu *npu)
 {
-	ethosu_drm_trace_destroy(ethosu_mainline_trace(npu));
 	kfree(npu->owner_data);
 }
 
@@ -206,10 +237,8 @@ const struct ethosu_owner ethosu_mainline_owner = {
 	.create = ethosu_mainline_create,
 	.destroy = ethosu_mainline_destroy,
 	.identify = ethosu_mainline_identify,
-	.reports_jobs = ethosu_drm_trace_is_available,
-	.hold = ethosu_mainline_hold,
-	.release = ethosu_mainline_release,
-	.settle = ethosu_mainline_settle,
+	.attach = ethosu_mainline_attach,
+	.detach = ethosu_mainline_detach,
 	.read = ethosu_mainline_read,
 	.is_still_idle = ethosu_mainline_is_still_idle,
 	.assign = ethosu_mainline_assign,

@@ -7,7 +7,8 @@
  * places that the application left empty, and empty them again in the reply.
  *
  * An event counts the jobs that were submitted while it was enabled, as each ends.
- * Jobs run in order, so one begins when it is sent or at the reply before it.
+ * Jobs run in order, so one begins when it is sent or at the reply before it. While
+ * nothing counts, only that order is kept, with who sent each job and when.
  */
 
 #include <linux/delay.h>
@@ -17,10 +18,11 @@
 
 #include "../compat.h"
 #include "../events.h"
-#include "../sampler/jobs.h"
+#include "../jobs.h"
 #include "../sampler/timer.h"
 #include "../update.h"
 #include "identify.h"
+#include "nxp_clock.h"
 #include "nxp_job.h"
 #include "power.h"
 
@@ -31,20 +33,19 @@ MODULE_PARM_DESC(firmware_owner, "On NXP's BSP, also read the NPU's registers fo
 /* How long unloading waits for replies that still hold our counts. */
 #define DRAIN_MS	10000
 
-/* The owner's node describes none of this. The firmware chooses the clock and the SRAM. */
+/* The owner's node describes none of this. The firmware chooses the SRAM. */
 static const struct ethosu_nxp_soc {
 	const char *compatible;
 	phys_addr_t base;
 	u32 config;
-	u32 clock_hz;
 	u32 sram_bytes;
 } socs[] = {
-	{ "fsl,imx93", 0x4a900000, 0x10003008, 1000000000, 384 * SZ_1K },
+	{ "fsl,imx93", 0x4a900000, 0x10003008, 384 * SZ_1K },
 };
 
 struct ethosu_nxp {
 	struct list_head jobs;		/* oldest first */
-	struct list_head done;		/* kfree() may not be called under a raw lock */
+	struct list_head spare;		/* done with, and kept for the next requests */
 	struct ethosu_nxp_job *running;	/* the oldest, if it is measured */
 	struct ethosu_slots slots;
 	/* The totals of all replies. Samples inside a job can take the snapshot past them. */
@@ -52,7 +53,7 @@ struct ethosu_nxp {
 	/* Where the running job counts each slot, and a mask that is 0 if it does not. */
 	void __iomem *reg[NXP_COUNTERS];
 	u32 mask[NXP_COUNTERS];
-	u64 begin_ns;
+	struct ethosu_nxp_clock clock;
 	u64 sample_ns;			/* of the last sample that might be of the next job, or 0 */
 	u32 sample_cycles;
 	bool listening;
@@ -157,10 +158,28 @@ static void ethosu_nxp_note_counted(struct ethosu_npu *npu)
 	state->displaced = state->active && nxp->running && nxp->running->displaced;
 }
 
+static void ethosu_nxp_note_clock(struct ethosu_npu *npu)
+{
+	struct ethosu_nxp *nxp = npu->owner_data;
+	const struct ethosu_nxp_rates *fit = &nxp->clock.fit;
+	struct ethosu_state *state = npu->state;
+	u32 flags = fit->least_hz == fit->most_hz ? ETHOSU_PMU_SETUP_CLOCK_MEASURED :
+						    ETHOSU_PMU_SETUP_CLOCK_AT_MOST;
+
+	state->setup_changed |= state->clock_hz != fit->most_hz || state->clock_flags != flags;
+	state->clock_hz = fit->most_hz;
+	state->clock_flags = flags;
+}
+
 static void ethosu_nxp_assign(struct ethosu_npu *npu, const struct ethosu_slots *slots, u32 changed)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 
+	/* The rate may have changed while nothing counted. */
+	if (!npu->state->active) {
+		ethosu_nxp_clock_reset(&nxp->clock);
+		ethosu_nxp_note_clock(npu);
+	}
 	nxp->slots = *slots;
 	ethosu_nxp_note_counted(npu);
 }
@@ -175,109 +194,130 @@ static bool ethosu_nxp_samples_ran_ahead(struct ethosu_npu *npu)
 	return false;
 }
 
-/* Begins the oldest job, if there is one and it is measured. None may be running. */
+/* Begins the oldest job, if there is one. None may be running. */
 static void ethosu_nxp_begin_next(struct ethosu_npu *npu)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 	struct ethosu_nxp_job *job = list_first_entry_or_null(&nxp->jobs, typeof(*job), node);
+	struct ethosu_state *state = npu->state;
 
-	nxp->running = job && job->measured && npu->state->active ? job : NULL;
-	ethosu_nxp_note_counted(npu);
-	ethosu_update_setup(npu);
-	if (!nxp->running)
+	nxp->running = job && job->measured && state->active ? job : NULL;
+	if (state->active) {
+		ethosu_nxp_note_counted(npu);
+		ethosu_update_setup(npu);
+	}
+	if (!job)
 		return;
 
-	if (ethosu_nxp_samples_ran_ahead(npu))
+	if (!nxp->running)
+		job->info.flags |= ETHOSU_PMU_INFERENCE_EARLY;
+	else if (ethosu_nxp_samples_ran_ahead(npu))
 		job->info.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
-	ethosu_job_begin(npu, &job->info);
-	nxp->begin_ns = npu->state->now.time_ns;
+	ethosu_job_begin(npu, &job->info, &state->now);
+
 	nxp->sample_ns = 0;
 	nxp->sample_cycles = 0;
-	nxp->may_read = npu->board.regs && nxp->awake && job->counts_cycles;
+	nxp->may_read = nxp->running && npu->board.regs && nxp->awake && job->counts_cycles;
 	for (int slot = 0; nxp->may_read && slot < NXP_COUNTERS; slot++) {
 		nxp->reg[slot] = npu->board.pmu_regs + PMEVCNTR(job->counter[slot]);
 		nxp->mask[slot] = job->config[slot] ? U32_MAX : 0;
 	}
 }
 
-/* Counts were exact until this job began, whatever has been read since. */
-static void ethosu_nxp_report_gap(struct ethosu_npu *npu, const struct ethosu_nxp_job *job,
-				  u32 cause)
+static struct ethosu_nxp_job *ethosu_nxp_oldest(struct ethosu_nxp *nxp)
+{
+	return list_first_entry(&nxp->jobs, struct ethosu_nxp_job, node);
+}
+
+static void ethosu_nxp_end_oldest(struct ethosu_npu *npu, u32 flags)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
+	struct ethosu_nxp_job *job = ethosu_nxp_oldest(nxp);
 
-	if (!job->measured)
-		return;
-	npu->state->checked_ns = job == nxp->running ? nxp->begin_ns : job->info.queued_ns;
+	ethosu_job_end(npu, flags, job->network, &npu->state->now);
+	list_move(&job->node, &nxp->spare);
+	nxp->may_read = false;
+	ethosu_nxp_begin_next(npu);
+}
+
+/* For the oldest job. Counts were exact until it began, whatever has been read since. */
+static void ethosu_nxp_report_gap(struct ethosu_npu *npu, u32 cause)
+{
+	npu->state->checked_ns = npu->state->job.begin_ns;
 	ethosu_report_gap(npu, cause);
 }
 
-/* Forgets the oldest job, whose counts will never be known. */
+static void ethosu_nxp_credit_oldest(struct ethosu_npu *npu, struct ethosu_job_counts *counts)
+{
+	struct ethosu_nxp_job *job = ethosu_nxp_oldest(npu->owner_data);
+	struct ethosu_state *state = npu->state;
+
+	counts->busy_ns = state->now.time_ns - state->job.begin_ns;
+	counts->displaced = job->displaced;
+	ethosu_for_each_slot(slot, job->displaced)
+		state->displaced_ns[slot] += counts->busy_ns;
+	ethosu_accounts_credit(npu, &job->payees, counts);
+}
+
+/* Forgets the oldest job. With a @cause it may have run, and its counts will never be known. */
 static void ethosu_nxp_lose_oldest(struct ethosu_npu *npu, u32 cause)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
-	struct ethosu_nxp_job *job = list_first_entry(&nxp->jobs, typeof(*job), node);
 
-	if (cause)
-		ethosu_nxp_report_gap(npu, job, cause);
-	if (job == nxp->running) {
-		ethosu_job_end(npu, ETHOSU_PMU_INFERENCE_FAILED, job->network);
-		for (int slot = 0; slot < NXP_NR_COUNTS; slot++)
-			nxp->replied[slot] = *ethosu_nxp_total(npu->state, slot);
+	if (cause && ethosu_nxp_oldest(nxp)->measured) {
+		ethosu_nxp_report_gap(npu, cause);
+		ethosu_nxp_credit_oldest(npu, &(struct ethosu_job_counts) { .gap = true });
 	}
-	list_move(&job->node, &nxp->done);
-	nxp->may_read = false;
-	ethosu_nxp_begin_next(npu);
+	for (int slot = 0; slot < NXP_NR_COUNTS; slot++)
+		nxp->replied[slot] = *ethosu_nxp_total(npu->state, slot);
+	ethosu_nxp_end_oldest(npu, ETHOSU_PMU_INFERENCE_FAILED);
+}
+
+/* Requests come one at a time, and only they take from the spare jobs. */
+static bool ethosu_nxp_add_spare(struct ethosu_npu *npu)
+{
+	struct ethosu_nxp_job *job = kzalloc_obj(*job);
+	struct ethosu_nxp *nxp = npu->owner_data;
+	unsigned long flags;
+
+	if (!job)
+		return false;
+
+	flags = ethosu_lock(npu);
+	list_add(&job->node, &nxp->spare);
+	ethosu_unlock(npu, flags);
+	return true;
 }
 
 static void ethosu_nxp_request(void *data, struct ethosu_nxp_request *request, u32 type)
 {
 	struct ethosu_npu *npu = data;
 	struct ethosu_nxp *nxp = npu->owner_data;
-	unsigned int room = 2 * NXP_NR_COUNTS;
+	struct ethosu_state *state = npu->state;
 	struct ethosu_nxp_job *job;
 	unsigned long flags;
 
-	for (;;) {
-		/* If this fails, the reply comes as a surprise, and that is a gap. */
-		job = kzalloc(struct_size(job, events, room), GFP_KERNEL);
-		if (!job)
-			return;
+	/* If this fails, the reply comes as a surprise, and that is a gap. */
+	if (list_empty(&nxp->spare) && !ethosu_nxp_add_spare(npu))
+		return;
 
-		flags = ethosu_lock(npu);
-		job->nr_events = ethosu_nxp_job_list_events(job, npu, room);
-		if (job->nr_events <= room)
-			break;
-		ethosu_unlock(npu, flags);
-		room = 2 * job->nr_events;
-		kfree(job);
-	}
-
+	flags = ethosu_lock(npu);
+	job = list_first_entry(&nxp->spare, typeof(*job), node);
+	list_move_tail(&job->node, &nxp->jobs);
 	job->id = request->id;
 	job->network = request->network.address;
-	list_add_tail(&job->node, &nxp->jobs);
-	if (npu->state->active) {
-		ethosu_job_note_submitter(&job->info);
+	memset(&job->plan, 0, sizeof(job->plan));
+	ethosu_update_for_job(npu, ETHOSU_CHECK_FULL);
+	ethosu_job_note_submitter(&job->info, state->now.time_ns);
+	ethosu_accounts_find_payees(npu, &job->payees);
+
+	if (state->active)
 		ethosu_nxp_job_add_events(job, &nxp->slots, request, type);
-		ethosu_update_if_active(npu);
-		if (list_is_singular(&nxp->jobs))
-			ethosu_nxp_begin_next(npu);
+	if (list_is_singular(&nxp->jobs))
+		ethosu_nxp_begin_next(npu);
+	if (state->active)
 		ethosu_events_next_turn(npu);
-	}
 	ethosu_unlock_and_kick(npu, flags);
-}
-
-/* Frees the jobs that are done with, too. */
-static void ethosu_nxp_unlock(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
-{
-	struct ethosu_nxp *nxp = npu->owner_data;
-	struct ethosu_nxp_job *job, *next;
-	LIST_HEAD(done);
-
-	list_splice_init(&nxp->done, &done);
-	ethosu_unlock_and_kick(npu, flags);
-	list_for_each_entry_safe(job, next, &done, node)
-		kfree(job);
 }
 
 /* For a job that never ran, so that nothing was lost. */
@@ -288,7 +328,7 @@ static void ethosu_nxp_withdraw(struct ethosu_npu *npu, struct ethosu_nxp_job *j
 	if (list_is_first(&job->node, &nxp->jobs))
 		ethosu_nxp_lose_oldest(npu, 0);
 	else
-		list_move(&job->node, &nxp->done);
+		list_move(&job->node, &nxp->spare);
 }
 
 static void ethosu_nxp_unsent(void *data, u64 id)
@@ -299,10 +339,10 @@ static void ethosu_nxp_unsent(void *data, u64 id)
 	struct ethosu_nxp_job *job = list_last_entry(&nxp->jobs, typeof(*job), node);
 
 	if (!list_empty(&nxp->jobs) && job->id == id) {
-		ethosu_update_if_active(npu);
+		ethosu_update_for_job(npu, ETHOSU_CHECK_FULL);
 		ethosu_nxp_withdraw(npu, job);
 	}
-	ethosu_nxp_unlock(npu, flags);
+	ethosu_unlock_and_kick(npu, flags);
 }
 
 /* With a job queued behind this one, its last sample must fit between its start and its end. */
@@ -317,54 +357,76 @@ static bool ethosu_nxp_last_sample_fits(struct ethosu_npu *npu, u64 cycles)
 							      NSEC_PER_SEC);
 }
 
-static void ethosu_nxp_end_running(struct ethosu_npu *npu, const u64 *counts)
+/* Adds the running job's counts to the totals. Returns its flags. */
+static u32 ethosu_nxp_add_to_totals(struct ethosu_npu *npu, const struct ethosu_job_counts *counts)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
 	struct ethosu_state *state = npu->state;
-	bool separate;
 
 	for (int slot = 0; slot < NXP_NR_COUNTS; slot++) {
-		nxp->replied[slot] += counts[slot];
+		nxp->replied[slot] += slot == NXP_CYCLES ? counts->cycles : counts->counts[slot];
 		ethosu_nxp_raise(ethosu_nxp_total(state, slot), nxp->replied[slot]);
 	}
-	separate = !ethosu_nxp_samples_ran_ahead(npu) &&
-		   ethosu_nxp_last_sample_fits(npu, counts[NXP_CYCLES]);
 
 	if (!(state->now.flags & ETHOSU_PMU_RECORD_UNREADABLE) && !npu->board.config) {
 		npu->board.id = ethosu_read(npu, NPU_ID);
 		npu->board.config = ethosu_read(npu, NPU_CONFIG);
 	}
-	ethosu_job_end(npu, separate ? 0 : ETHOSU_PMU_INFERENCE_UNSEPARATED,
-		       nxp->running->network);
+	if (ethosu_nxp_samples_ran_ahead(npu) || !ethosu_nxp_last_sample_fits(npu, counts->cycles))
+		return ETHOSU_PMU_INFERENCE_UNSEPARATED;
+	return 0;
 }
 
-/* Takes the counts of the oldest job, which has succeeded. */
-static void ethosu_nxp_count_oldest(struct ethosu_npu *npu, const struct ethosu_nxp_reply *reply)
+/* Before the job's END, so that the rate that it shows applies to it. */
+static void ethosu_nxp_measure_clock(struct ethosu_npu *npu, const struct ethosu_nxp_job *job,
+				     u64 cycles)
 {
 	struct ethosu_nxp *nxp = npu->owner_data;
-	struct ethosu_nxp_job *job = list_first_entry(&nxp->jobs, typeof(*job), node);
-	u64 counts[NXP_NR_COUNTS], length;
+	const struct ethosu_state *state = npu->state;
+	const struct ethosu_nxp_timing timing = {
+		.cycles = cycles,
+		.sent_ns = job->info.queued_ns,
+		.begin_ns = state->job.begin_ns,
+		.reply_ns = state->now.time_ns,
+		.is_operator = job->is_operator,
+	};
 
-	if (!ethosu_nxp_job_take_counts(job, reply, counts))
-		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_FOREIGN);
+	if (!cycles || state->job.flags)
+		return;
+
+	ethosu_nxp_clock_add(&nxp->clock, &timing);
+	ethosu_nxp_note_clock(npu);
+	if (state->setup_changed)
+		ethosu_update_setup(npu);
+}
+
+/* Takes the counts of the oldest job, which was measured and has succeeded. Returns its flags. */
+static u32 ethosu_nxp_count_oldest(struct ethosu_npu *npu, const struct ethosu_nxp_reply *reply)
+{
+	struct ethosu_nxp *nxp = npu->owner_data;
+	struct ethosu_nxp_job *job = ethosu_nxp_oldest(nxp);
+	struct ethosu_state *state = npu->state;
+	struct ethosu_job_counts counts = {};
+	u64 gaps = state->gaps;
+
+	if (!ethosu_nxp_job_take_counts(job, reply, &counts))
+		ethosu_nxp_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
 
 	/* A reset just before or after the job wipes the PMU, and the firmware does not notice. */
-	if (job->counts_cycles && !counts[NXP_CYCLES])
-		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_RESET);
+	if (job->counts_cycles && !counts.cycles)
+		ethosu_nxp_report_gap(npu, ETHOSU_PMU_GAP_RESET);
 
 	/* The event counters have 32 bits. A cycle takes a nanosecond or more. */
-	length = counts[NXP_CYCLES];
-	if (!job->counts_cycles && job == nxp->running)
-		length = npu->state->now.time_ns - nxp->begin_ns;
-	if (length > U32_MAX)
-		ethosu_nxp_report_gap(npu, job, ETHOSU_PMU_GAP_LATE);
+	if ((counts.cycles ?: state->now.time_ns - state->job.begin_ns) > U32_MAX)
+		ethosu_nxp_report_gap(npu, ETHOSU_PMU_GAP_LATE);
 
-	if (job == nxp->running)
-		ethosu_nxp_end_running(npu, counts);
-	list_move(&job->node, &nxp->done);
-	nxp->may_read = false;
-	nxp->awake = true;
-	ethosu_nxp_begin_next(npu);
+	counts.gap = state->gaps != gaps;
+	ethosu_nxp_credit_oldest(npu, &counts);
+	if (job != nxp->running)
+		return 0;
+
+	ethosu_nxp_measure_clock(npu, job, counts.cycles);
+	return ethosu_nxp_add_to_totals(npu, &counts);
 }
 
 static struct ethosu_nxp_job *ethosu_nxp_find_job(struct ethosu_nxp *nxp, u64 id)
@@ -393,7 +455,8 @@ static void ethosu_nxp_finish(struct ethosu_npu *npu, struct ethosu_nxp_job *job
 		ethosu_nxp_lose_oldest(npu, ETHOSU_PMU_GAP_FOREIGN);
 
 	if (reply->status == NXP_STATUS_OK) {
-		ethosu_nxp_count_oldest(npu, reply);
+		nxp->awake = true;
+		ethosu_nxp_end_oldest(npu, job->measured ? ethosu_nxp_count_oldest(npu, reply) : 0);
 		return;
 	}
 	nxp->awake = false;
@@ -409,7 +472,7 @@ static void ethosu_nxp_reply(void *data, struct ethosu_nxp_reply *reply)
 
 	/* The registers still show how this job ended only if no other is queued. */
 	nxp->may_read &= job && reply->status == NXP_STATUS_OK && list_is_singular(&nxp->jobs);
-	ethosu_update_if_active(npu);
+	ethosu_update_for_job(npu, ETHOSU_CHECK_FULL);
 	if (job) {
 		ethosu_nxp_finish(npu, job, reply);
 		ethosu_nxp_job_hide_counts(job, reply);
@@ -417,9 +480,9 @@ static void ethosu_nxp_reply(void *data, struct ethosu_nxp_reply *reply)
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
 	} else if (nxp->running) {
 		/* It began only now, and its time includes the wait. */
-		ethosu_job_add_flags(npu, ETHOSU_PMU_INFERENCE_UNSEPARATED);
+		npu->state->job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	}
-	ethosu_nxp_unlock(npu, flags);
+	ethosu_unlock_and_kick(npu, flags);
 }
 
 static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)
@@ -432,7 +495,7 @@ static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)
 	nxp->may_read = false;
 	if (news != NXP_POWER_CHANGE && news != NXP_MESSAGE_MISSED)
 		nxp->hidden = news == NXP_CHANNEL_HIDDEN;
-	ethosu_update_if_active(npu);
+	ethosu_update_for_job(npu, ETHOSU_CHECK_FULL);
 
 	if (news == NXP_MESSAGE_MISSED)
 		ethosu_report_gap(npu, ETHOSU_PMU_GAP_FOREIGN);
@@ -443,7 +506,7 @@ static void ethosu_nxp_news(void *data, enum ethosu_nxp_news news)
 		nxp->expects_strays = !npu->state->active;
 	while ((news == NXP_CHANNEL_FOUND || news == NXP_CHANNEL_GONE) && !list_empty(&nxp->jobs))
 		ethosu_nxp_lose_oldest(npu, ETHOSU_PMU_GAP_GATED);
-	ethosu_nxp_unlock(npu, flags);
+	ethosu_unlock_and_kick(npu, flags);
 }
 
 static const struct ethosu_nxp_listener listener = {
@@ -452,24 +515,6 @@ static const struct ethosu_nxp_listener listener = {
 	.reply = ethosu_nxp_reply,
 	.news = ethosu_nxp_news,
 };
-
-static void ethosu_nxp_forget_event(struct ethosu_npu *npu, struct perf_event *event)
-{
-	struct ethosu_nxp *nxp = npu->owner_data;
-	unsigned long flags = ethosu_lock(npu);
-	struct ethosu_nxp_job *job;
-
-	list_for_each_entry(job, &nxp->jobs, node)
-		for (unsigned int i = 0; i < job->nr_events; i++)
-			if (job->events[i] == event)
-				job->events[i] = NULL;
-	ethosu_unlock(npu, flags);
-}
-
-static bool ethosu_nxp_reports_jobs(void)
-{
-	return true;
-}
 
 static const struct ethosu_nxp_soc *ethosu_nxp_find_soc(void)
 {
@@ -496,8 +541,12 @@ static int ethosu_nxp_identify(struct ethosu_npu *npu)
 	npu->board.sram_bytes = soc->sram_bytes;
 	npu->board.samples_in_jobs = firmware_owner;
 	npu->board.firmware_trace = true;
-	npu->state->clock_hz = soc->clock_hz;
+	npu->board.counts_at_end = true;
+	npu->board.counts_jobs = true;
+	npu->board.times_jobs = true;
 	npu->state->exact_jobs = true;
+	ethosu_nxp_clock_reset(&nxp->clock);
+	ethosu_nxp_note_clock(npu);
 
 	fault = ethosu_nxp_rpmsg_start(&listener, npu);
 	if (fault)
@@ -514,7 +563,7 @@ static int ethosu_nxp_create(struct ethosu_npu *npu)
 		return -ENOMEM;
 
 	INIT_LIST_HEAD(&nxp->jobs);
-	INIT_LIST_HEAD(&nxp->done);
+	INIT_LIST_HEAD(&nxp->spare);
 	npu->owner_data = nxp;
 	return 0;
 }
@@ -536,14 +585,16 @@ static void ethosu_nxp_destroy(struct ethosu_npu *npu)
 {
 	unsigned long timeout = jiffies + msecs_to_jiffies(DRAIN_MS);
 	struct ethosu_nxp *nxp = npu->owner_data;
+	struct ethosu_nxp_job *job, *next;
 
 	if (nxp->listening) {
 		while (ethosu_nxp_owes_zeroes(npu) && time_before(jiffies, timeout))
 			fsleep(USEC_PER_MSEC);
 		ethosu_nxp_rpmsg_stop();
-		/* Frees what a last sender has left. */
-		ethosu_nxp_news(npu, NXP_CHANNEL_GONE);
 	}
+	list_splice(&nxp->jobs, &nxp->spare);
+	list_for_each_entry_safe(job, next, &nxp->spare, node)
+		kfree(job);
 	kfree(nxp);
 }
 
@@ -552,8 +603,6 @@ const struct ethosu_owner ethosu_nxp_owner = {
 	.create = ethosu_nxp_create,
 	.destroy = ethosu_nxp_destroy,
 	.identify = ethosu_nxp_identify,
-	.reports_jobs = ethosu_nxp_reports_jobs,
-	.forget_event = ethosu_nxp_forget_event,
 	.read = ethosu_nxp_read,
 	.assign = ethosu_nxp_assign,
 };

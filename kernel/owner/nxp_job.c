@@ -3,7 +3,6 @@
 
 #include <linux/string.h>
 
-#include "../events.h"
 #include "nxp_job.h"
 
 /* An event that the application counts too shares its counter. */
@@ -16,7 +15,7 @@ static void ethosu_nxp_job_add_slot(struct ethosu_nxp_job *job, const struct eth
 	if (!place) {
 		place = memchr(request->events, 0, NXP_COUNTERS);
 		if (!place) {
-			job->displaced = true;
+			job->displaced |= BIT(slot);
 			return;
 		}
 		*place = ordinal;
@@ -41,7 +40,8 @@ void ethosu_nxp_job_add_events(struct ethosu_nxp_job *job, const struct ethosu_s
 		ethosu_nxp_job_add_slot(job, slots, request, slot);
 
 	/* An operator's output is the firmware's trace, where the application would see cycles. */
-	if (!request->count_cycles && !(type == NXP_TYPE_OPERATOR && request->nr_outputs &&
+	job->is_operator = type == NXP_TYPE_OPERATOR;
+	if (!request->count_cycles && !(job->is_operator && request->nr_outputs &&
 					request->outputs[0].size >= NXP_TRACE_RECORD_BYTES)) {
 		request->count_cycles = 1;
 		job->lent |= BIT(NXP_CYCLES);
@@ -51,51 +51,18 @@ void ethosu_nxp_job_add_events(struct ethosu_nxp_job *job, const struct ethosu_s
 	job->measured = true;
 }
 
-/* Lists the events that count this job, and returns how many there are, even past @room. */
-unsigned int ethosu_nxp_job_list_events(struct ethosu_nxp_job *job, struct ethosu_npu *npu,
-					unsigned int room)
-{
-	struct perf_event *event;
-	unsigned int count = 0;
-
-	ethosu_for_each_event(event, npu) {
-		if (!(event->hw.flags & ETHOSU_EVENT_COUNTING) ||
-		    !(ethosu_event_needs_slot(event) || event->attr.config == EVENT_CYCLE))
-			continue;
-		if (count < room)
-			job->events[count] = event;
-		count++;
-	}
-	return count;
-}
-
-static void ethosu_nxp_job_credit_events(const struct ethosu_nxp_job *job, const u64 *counts)
-{
-	for (unsigned int i = 0; i < job->nr_events; i++) {
-		struct perf_event *event = job->events[i];
-
-		if (event && event->attr.config == EVENT_CYCLE)
-			local64_add(counts[NXP_CYCLES], &event->count);
-		for (int slot = 0; event && slot < NXP_COUNTERS; slot++)
-			if (job->config[slot] == event->attr.config)
-				local64_add(counts[slot], &event->count);
-	}
-}
-
-/*
- * Fills in @counts by slot, and adds them to the job's events. Returns false if the
- * firmware has counted other events than it was asked for.
- */
+/* Fills in @counts by slot. Returns false if the firmware has counted other events. */
 bool ethosu_nxp_job_take_counts(const struct ethosu_nxp_job *job,
-				const struct ethosu_nxp_reply *reply, u64 counts[NXP_NR_COUNTS])
+				const struct ethosu_nxp_reply *reply,
+				struct ethosu_job_counts *counts)
 {
-	bool as_asked = !job->measured || !memcmp(reply->events, job->sent, sizeof(job->sent));
+	bool as_asked = !memcmp(reply->events, job->sent, sizeof(job->sent));
 
-	for (int slot = 0; slot < NXP_COUNTERS; slot++)
-		counts[slot] = as_asked && job->config[slot] ?
-			       reply->counts[job->counter[slot]] : 0;
-	counts[NXP_CYCLES] = job->counts_cycles ? reply->cycles : 0;
-	ethosu_nxp_job_credit_events(job, counts);
+	for (int slot = 0; as_asked && slot < NXP_COUNTERS; slot++) {
+		counts->config[slot] = job->config[slot];
+		counts->counts[slot] = job->config[slot] ? reply->counts[job->counter[slot]] : 0;
+	}
+	counts->cycles = job->counts_cycles ? reply->cycles : 0;
 	return as_asked;
 }
 

@@ -3,6 +3,7 @@
 #ifndef ETHOSU_PMU_OWNER_NXP_JOB_H
 #define ETHOSU_PMU_OWNER_NXP_JOB_H
 
+#include "../accounts.h"
 #include "../slots.h"
 #include "nxp_rpmsg.h"
 
@@ -16,23 +17,25 @@ struct ethosu_nxp_job {
 	u64 id;
 	struct ethosu_pmu_inference info;
 	u32 network;
-	u32 config[NXP_COUNTERS];	/* what it counts for each of our slots, or 0 */
-	u8 counter[NXP_COUNTERS];	/* and in which of the firmware's counters */
-	u8 sent[NXP_COUNTERS];		/* the events in the request */
-	u8 lent;			/* the counters that we filled in, and BIT(NXP_CYCLES) */
-	bool measured;			/* an event was enabled when it was sent */
-	bool counts_cycles;
-	bool displaced;			/* no counter was left for one of our events */
-	unsigned int nr_events;
-	struct perf_event *events[];	/* that were counting; NULL once freed */
+	/* All zeroes unless an event was enabled when it was sent. */
+	struct_group(plan,
+		u32 config[NXP_COUNTERS];	/* what it counts for each of our slots, or 0 */
+		u8 counter[NXP_COUNTERS];	/* and in which of the firmware's counters */
+		u8 sent[NXP_COUNTERS];		/* the events in the request */
+		u8 lent;		/* the counters that we filled in, and BIT(NXP_CYCLES) */
+		u8 displaced;		/* our slots for which no counter was left */
+		bool measured;
+		bool counts_cycles;
+		bool is_operator;
+	);
+	struct ethosu_payees payees;
 };
 
-unsigned int ethosu_nxp_job_list_events(struct ethosu_nxp_job *job, struct ethosu_npu *npu,
-					unsigned int room);
 void ethosu_nxp_job_add_events(struct ethosu_nxp_job *job, const struct ethosu_slots *slots,
 			       struct ethosu_nxp_request *request, u32 type);
 bool ethosu_nxp_job_take_counts(const struct ethosu_nxp_job *job,
-				const struct ethosu_nxp_reply *reply, u64 counts[NXP_NR_COUNTS]);
+				const struct ethosu_nxp_reply *reply,
+				struct ethosu_job_counts *counts);
 void ethosu_nxp_job_hide_counts(const struct ethosu_nxp_job *job, struct ethosu_nxp_reply *reply);
 
 #endif /* ETHOSU_PMU_OWNER_NXP_JOB_H */

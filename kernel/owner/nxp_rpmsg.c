@@ -13,6 +13,7 @@
 #include <linux/rcupdate.h>
 #include <linux/rpmsg.h>
 #include <linux/sched/task.h>
+#include <linux/uaccess.h>
 #include <linux/wait_bit.h>
 
 #include "nxp_rpmsg.h"
@@ -48,13 +49,13 @@ struct ethosu_nxp_message {
 #define send_data_t	typeof(__builtin_choose_expr(SEND_IS_CONST, (const void *)0, (void *)0))
 
 /*
- * struct rpmsg_endpoint_ops is private to the rpmsg core. It has always begun with
- * these two, and has had from 8 to 10 members. NXP's driver uses no other.
+ * struct rpmsg_endpoint_ops is private to the rpmsg core, and has had up to 10 members.
+ * This has room for many more. That "send" is the second is checked before it is relied on.
  */
 struct ethosu_endpoint_ops {
-	void (*destroy_ept)(struct rpmsg_endpoint *ept);
+	void *first;
 	int (*send)(struct rpmsg_endpoint *ept, send_data_t data, int len);
-	void *copied[6];
+	void *rest[30];
 };
 
 static struct {
@@ -68,7 +69,6 @@ static struct {
 	int (*inner_send)(struct rpmsg_endpoint *ept, send_data_t data, int len);
 	rpmsg_rx_cb_t inner_cb;
 	struct ethosu_endpoint_ops ops;
-	void *absent_ops[8];		/* follows ops */
 	atomic_t senders;
 	u64 probe_ns;
 	bool ever_wrapped;
@@ -157,6 +157,14 @@ static void ethosu_nxp_set_callback(struct rpmsg_endpoint *ept, rpmsg_rx_cb_t cb
 	mutex_unlock(&ept->cb_lock);
 }
 
+/* What lies past the real end is copied too, if it can be read. Nothing ever calls it. */
+static void ethosu_nxp_copy_ops(const void *ops)
+{
+	for (size_t at = 0; at < sizeof(tap.ops); at += sizeof(void *))
+		if (copy_from_kernel_nofault((void *)&tap.ops + at, ops + at, sizeof(void *)))
+			break;
+}
+
 static void ethosu_nxp_wrap(struct rpmsg_device *rpdev)
 {
 	struct rpmsg_endpoint *ept = rpdev->ept;
@@ -172,9 +180,8 @@ static void ethosu_nxp_wrap(struct rpmsg_device *rpdev)
 	tap.inner_cb = ept->cb;
 	tap.inner_ops = ept->ops;
 	tap.inner_send = ops->send;
-	tap.ops.destroy_ept = ops->destroy_ept;
+	ethosu_nxp_copy_ops(ops);
 	tap.ops.send = ethosu_nxp_send;
-	memcpy(tap.ops.copied, ops->copied, sizeof(tap.ops.copied));
 
 	/* Replies first, so that none to a changed request can pass us. */
 	tap.listener->news(tap.data, NXP_CHANNEL_FOUND);
@@ -246,11 +253,28 @@ static int ethosu_nxp_visit(struct device *dev, void *wrapped)
 /* Weak, so that on other boards insmod works whether or not the rpmsg module is loaded. */
 #pragma weak __register_rpmsg_driver
 #pragma weak unregister_rpmsg_driver
+#pragma weak rpmsg_send
 
 static struct {
 	int (*add)(struct rpmsg_driver *driver, struct module *owner);
 	void (*remove)(struct rpmsg_driver *driver);
-} rpmsg_core = { __register_rpmsg_driver, unregister_rpmsg_driver };
+	int (*send)(struct rpmsg_endpoint *ept, send_data_t data, int len);
+} rpmsg_core = { __register_rpmsg_driver, unregister_rpmsg_driver, rpmsg_send };
+
+static int ethosu_nxp_send_nothing(struct rpmsg_endpoint *ept, send_data_t data, int len)
+{
+	return 0;
+}
+
+/* Sends through an endpoint that has only our "send". The core refuses if it looks elsewhere. */
+static bool ethosu_nxp_ops_are_as_known(void)
+{
+	static const struct ethosu_endpoint_ops ops = { .send = ethosu_nxp_send_nothing };
+	struct rpmsg_endpoint ept = { .ops = (const void *)&ops };
+	typeof(rpmsg_core.send) send = READ_ONCE(rpmsg_core.send);
+
+	return send && !send(&ept, NULL, 0);
+}
 
 /* The bus is private too, but any driver that is registered on it points to it. */
 static bool ethosu_nxp_find_bus(void)
@@ -274,6 +298,8 @@ const char *ethosu_nxp_rpmsg_start(const struct ethosu_nxp_listener *listener, v
 
 	if (!ethosu_nxp_find_bus())
 		return "rpmsg_core must be loaded before ethosu_pmu";
+	if (!ethosu_nxp_ops_are_as_known())
+		return "this kernel's rpmsg endpoints have other operations than are known";
 
 	tap.listener = listener;
 	tap.data = data;

@@ -7,7 +7,6 @@
 
 struct ethosu_npu;
 struct ethosu_slots;
-struct perf_event;
 
 /* How far to check that the PMU is still programmed as we left it. */
 enum ethosu_check {
@@ -24,12 +23,10 @@ enum ethosu_check {
  * @destroy: Undoes that, once no event is left.
  * @identify: Fills in npu->board when the owner has bound. Returns -ENODEV, having
  *	logged why, to leave this NPU alone.
- * @reports_jobs: Optional. Whether jobs are known with their process, without polling.
+ * @attach: Optional. The owner has bound. Returns whether the NPU may sleep while it counts.
+ * @detach: Optional. It is about to be unbound, and access is already blocked.
  * @hold: Optional. The owner is bound and an event exists. Runs inside perf's event_init.
  * @release: Optional. That is no longer so, and access is already blocked.
- * @settle: Optional. Waits for what @hold left to a worker.
- * @forget_event: Optional, for an owner that adds to the events' counts by itself, and
- *	not through the snapshot. The event is about to be freed.
  * @read: Brings the snapshot and the state's use up to date. Returns the cause of a gap,
  *	or 0. This and the rest are called under the NPU's lock.
  * @is_still_idle: For an owner whose jobs may be polled for. After a reading that found
@@ -43,11 +40,10 @@ struct ethosu_owner {
 	int (*create)(struct ethosu_npu *npu);
 	void (*destroy)(struct ethosu_npu *npu);
 	int (*identify)(struct ethosu_npu *npu);
-	bool (*reports_jobs)(void);
+	bool (*attach)(struct ethosu_npu *npu);
+	void (*detach)(struct ethosu_npu *npu);
 	void (*hold)(struct ethosu_npu *npu);
 	void (*release)(struct ethosu_npu *npu);
-	void (*settle)(struct ethosu_npu *npu);
-	void (*forget_event)(struct ethosu_npu *npu, struct perf_event *event);
 
 	u32 (*read)(struct ethosu_npu *npu, enum ethosu_check check);
 	bool (*is_still_idle)(struct ethosu_npu *npu);

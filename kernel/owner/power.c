@@ -22,8 +22,11 @@ struct ethosu_power {
 	/* Guards the rest. Never held across a hotplug lock. */
 	struct mutex mutex;
 	unsigned int users;
+	unsigned int wakers;	/* those of them that want it awake */
 	bool attached;
+	bool may_sleep;
 	bool held;
+	bool awake;
 	bool watching_domain;
 	struct clk_bulk_data *clocks;
 	int nr_clocks;
@@ -33,7 +36,7 @@ struct ethosu_power {
 	struct notifier_block sleep_notifier;
 };
 
-static void ethosu_power_set_blocked(struct ethosu_npu *npu, u32 reason, bool blocked)
+void ethosu_power_set_blocked(struct ethosu_npu *npu, u32 reason, bool blocked)
 {
 	unsigned long flags = ethosu_lock(npu);
 	bool resumes = !blocked && npu->state->active;
@@ -93,37 +96,59 @@ static void ethosu_power_put_runtime_pm(struct device *dev)
 	pm_runtime_put_autosuspend(dev);
 }
 
+static void ethosu_power_set_awake(struct ethosu_power *power, bool awake)
+{
+	struct ethosu_npu *npu = power->npu;
+	unsigned long flags = ethosu_lock(npu);
+
+	power->awake = awake;
+	ethosu_update_if_active(npu);
+	/* The owners that count only during jobs never let it sleep. */
+	npu->state->kept_awake = awake && npu->board.idle_cycles;
+	ethosu_update_setup(npu);
+	ethosu_unlock_and_kick(npu, flags);
+}
+
+static int ethosu_power_wake(struct ethosu_power *power)
+{
+	struct device *dev = power->npu->dev;
+	int ret;
+
+	/* Fails while runtime PM is disabled, which is tested for at each access. */
+	pm_runtime_get_sync(dev);
+
+	ret = clk_bulk_prepare_enable(power->nr_clocks, power->clocks);
+	if (ret)
+		ethosu_power_put_runtime_pm(dev);
+	else
+		ethosu_power_set_awake(power, true);
+	return ret;
+}
+
+static void ethosu_power_let_sleep(struct ethosu_power *power)
+{
+	ethosu_power_set_awake(power, false);
+	clk_bulk_disable_unprepare(power->nr_clocks, power->clocks);
+	ethosu_power_put_runtime_pm(power->npu->dev);
+}
+
 static int ethosu_power_hold(struct ethosu_power *power)
 {
 	struct ethosu_npu *npu = power->npu;
 	int ret;
 
-	/* Fails while runtime PM is disabled, which is tested for at each access. */
-	pm_runtime_get_sync(npu->dev);
-
-	ret = clk_bulk_prepare_enable(power->nr_clocks, power->clocks);
-	if (ret)
-		goto put;
-
-	/* The domain may have been off when we last heard from it. */
+	/* The domain may have been off when we last heard from it. If it is, the NPU sleeps. */
 	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_DOMAIN, false);
 	ret = dev_pm_genpd_add_notifier(npu->dev, &power->domain_notifier);
 	power->watching_domain = !ret;
 	if (ret && ret != -ENODEV && ret != -EOPNOTSUPP)
-		goto disable_clocks;
+		return ret;
 
 	if (npu->owner->hold)
 		npu->owner->hold(npu);
 	power->held = true;
 	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_UNHELD, false);
 	return 0;
-
-disable_clocks:
-	clk_bulk_disable_unprepare(power->nr_clocks, power->clocks);
-put:
-	ethosu_power_put_runtime_pm(npu->dev);
-	dev_err(npu->dev, "ethosu_pmu: cannot keep the NPU accessible: %d\n", ret);
-	return ret;
 }
 
 static void ethosu_power_release(struct ethosu_power *power)
@@ -135,43 +160,52 @@ static void ethosu_power_release(struct ethosu_power *power)
 		npu->owner->release(npu);
 	if (power->watching_domain)
 		dev_pm_genpd_remove_notifier(npu->dev);
-	clk_bulk_disable_unprepare(power->nr_clocks, power->clocks);
-	ethosu_power_put_runtime_pm(npu->dev);
 	power->held = false;
 }
 
 static int ethosu_power_reconcile(struct ethosu_power *power)
 {
-	bool wanted = power->attached && power->users;
+	bool hold = power->attached && power->users;
+	bool wake = hold && (power->wakers || !power->may_sleep);
+	int ret = 0;
 
 	lockdep_assert_held(&power->mutex);
-	if (wanted && !power->held)
-		return ethosu_power_hold(power);
-	if (!wanted && power->held)
+	if (wake && !power->awake)
+		ret = ethosu_power_wake(power);
+	if (!ret && hold && !power->held)
+		ret = ethosu_power_hold(power);
+	if (ret)
+		dev_err(power->npu->dev, "ethosu_pmu: cannot keep the NPU accessible: %d\n", ret);
+
+	if (!hold && power->held)
 		ethosu_power_release(power);
-	return 0;
+	if (!wake && power->awake)
+		ethosu_power_let_sleep(power);
+	return ret;
 }
 
-int ethosu_power_get(struct ethosu_npu *npu)
+int ethosu_power_get(struct ethosu_npu *npu, bool keep_awake)
 {
 	struct ethosu_power *power = npu->power;
 	int ret;
 
 	mutex_lock(&power->mutex);
 	power->users++;
+	power->wakers += keep_awake;
 	ret = ethosu_power_reconcile(power);
-	if (ret)
-		power->users--;
 	mutex_unlock(&power->mutex);
+	if (ret)
+		ethosu_power_put(npu, keep_awake);
 	return ret;
 }
 
-void ethosu_power_put(struct ethosu_npu *npu)
+void ethosu_power_put(struct ethosu_npu *npu, bool keep_awake)
 {
 	struct ethosu_power *power = npu->power;
 
 	mutex_lock(&power->mutex);
 	power->users--;
+	power->wakers -= keep_awake;
 	ethosu_power_reconcile(power);
 	mutex_unlock(&power->mutex);
 }
@@ -196,11 +230,14 @@ int ethosu_power_attach(struct ethosu_npu *npu)
 {
 	struct ethosu_power *power = npu->power;
 	int ret = clk_bulk_get_all(npu->dev, &power->clocks);
+	bool may_sleep;
 
 	if (ret < 0)
 		return ret;
 
+	may_sleep = npu->owner->attach && npu->owner->attach(npu);
 	mutex_lock(&power->mutex);
+	power->may_sleep = may_sleep;
 	power->nr_clocks = ret;
 	ethosu_power_watch_core_clock(power);
 	WRITE_ONCE(power->attached, true);
@@ -226,6 +263,8 @@ void ethosu_power_detach(struct ethosu_npu *npu)
 	power->clocks = NULL;
 	power->nr_clocks = 0;
 	mutex_unlock(&power->mutex);
+	if (npu->owner->detach)
+		npu->owner->detach(npu);
 }
 
 bool ethosu_power_is_attached(struct ethosu_npu *npu)

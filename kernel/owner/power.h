@@ -12,13 +12,14 @@ void ethosu_power_destroy(struct ethosu_npu *npu);
 int ethosu_power_attach(struct ethosu_npu *npu);
 void ethosu_power_detach(struct ethosu_npu *npu);
 bool ethosu_power_is_attached(struct ethosu_npu *npu);
-int ethosu_power_get(struct ethosu_npu *npu);
-void ethosu_power_put(struct ethosu_npu *npu);
+int ethosu_power_get(struct ethosu_npu *npu, bool keep_awake);
+void ethosu_power_put(struct ethosu_npu *npu, bool keep_awake);
+void ethosu_power_set_blocked(struct ethosu_npu *npu, u32 reason, bool blocked);
 
 /*
  * Fault recovery disables runtime PM and suspends the NPU in spite of our
- * reference. If it starts after this test, our hold on the clocks and the power
- * domain's notifier keep the NPU accessible until we unlock.
+ * reference. If it starts after this test, the NPU stays accessible until we unlock:
+ * we hold its clocks or hear of their end, and we hear of the power domain's.
  */
 static inline bool ethosu_runtime_pm_is_active(struct ethosu_npu *npu)
 {

@@ -2,6 +2,7 @@
 /* An NPU's samplers: their options, and the records that are not timed samples. */
 
 #include <linux/bitfield.h>
+#include <linux/pid_namespace.h>
 
 #include "../compat.h"
 #include "samplers.h"
@@ -51,14 +52,13 @@ struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event)
 	sampler->interval_ns = interval_ns;
 	sampler->poll_ns = poll_ns ?: DEFAULT_POLL_NS;
 	sampler->inferences = inferences;
+	sampler->early = options & ETHOSU_PMU_SAMPLER_EARLY;
 	sampler->skip_idle = options & ETHOSU_PMU_SAMPLER_SKIP_IDLE;
 	return sampler;
 }
 
-u64 ethosu_sampler_count(struct perf_event *event)
+u64 ethosu_sampler_count(const struct ethosu_sampler *sampler)
 {
-	struct ethosu_sampler *sampler = event->pmu_private;
-
 	return sampler->samples;
 }
 
@@ -83,7 +83,10 @@ static void ethosu_sampler_write_setup(struct ethosu_npu *npu, struct ethosu_sam
 				       bool force)
 {
 	struct ethosu_state *state = npu->state;
-	struct ethosu_pmu_setup setup = { .clock_hz = state->clock_hz };
+	struct ethosu_pmu_setup setup = {
+		.clock_hz = state->clock_hz,
+		.flags = state->clock_flags,
+	};
 	u64 floor_ns = npu->samplers->floor_ns;
 
 	if (sampler->interval_ns)
@@ -92,8 +95,8 @@ static void ethosu_sampler_write_setup(struct ethosu_npu *npu, struct ethosu_sam
 		setup.poll_ns = clamp_t(u64, floor_ns, state->poll_ns, U32_MAX);
 	if (state->exact_jobs)
 		setup.flags |= ETHOSU_PMU_SETUP_EXACT_BOUNDARIES;
-	if (!npu->board.idle_cycles)
-		setup.flags |= ETHOSU_PMU_SETUP_NO_IDLE_CYCLES;
+	setup.flags |= state->kept_awake ? ETHOSU_PMU_SETUP_KEPT_AWAKE :
+					   ETHOSU_PMU_SETUP_NO_IDLE_CYCLES;
 	memcpy(setup.config, state->counted, sizeof(setup.config));
 	for (u32 hidden = state->hidden; hidden; hidden &= hidden - 1)
 		setup.config[__ffs(hidden)] = 0;
@@ -146,6 +149,44 @@ void ethosu_samplers_gap(struct ethosu_npu *npu, u32 cause)
 		ethosu_sampler_write_gap(npu, sampler, cause, npu->state->checked_ns);
 }
 
+/* 0 if the task has gone, or cannot be seen from @ns. */
+static u32 ethosu_pid_in(u32 pid, struct pid_namespace *ns)
+{
+	rcu_read_lock();
+	pid = pid_nr_ns(find_pid_ns(pid, &init_pid_ns), ns);
+	rcu_read_unlock();
+	return pid;
+}
+
+static void ethosu_sampler_write_job(struct ethosu_npu *npu, struct ethosu_sampler *sampler,
+				     struct ethosu_snapshot *at, u8 type)
+{
+	struct pid_namespace *ns = sampler->stream.event->ns;
+	struct ethosu_pmu_inference job = npu->state->job;
+
+	job.flags |= sampler->job_flags;
+	if (unlikely(ns != &init_pid_ns)) {
+		job.pid = ethosu_pid_in(job.pid, ns);
+		job.tid = ethosu_pid_in(job.tid, ns);
+	}
+	ethosu_stream_write(&sampler->stream, at, type, &job, sizeof(job));
+}
+
+/* @flags are the job's for this sampler alone. */
+static void ethosu_sampler_begin(struct ethosu_npu *npu, struct ethosu_sampler *sampler,
+				 struct ethosu_snapshot *at, u32 flags)
+{
+	bool early = (npu->state->job.flags | flags) & ETHOSU_PMU_INFERENCE_EARLY;
+
+	if (!sampler->inferences || (early && !sampler->early))
+		return;
+
+	sampler->job_flags = flags;
+	sampler->in_job = true;
+	ethosu_sampler_write_job(npu, sampler, at, ETHOSU_PMU_RECORD_BEGIN);
+	ethosu_sampler_set_pace(npu, sampler);
+}
+
 /* Two samplers can be redirected to one ring, but only one handle to it may be open. */
 static bool ethosu_ring_is_in_use(struct ethosu_npu *npu, struct perf_event *event)
 {
@@ -165,15 +206,15 @@ static u64 ethosu_interrupts(struct ethosu_npu *npu)
 	return npu->samplers->interrupts + npu->state->watchdog_ticks;
 }
 
-void ethosu_sampler_start(struct ethosu_npu *npu, struct perf_event *event)
+void ethosu_sampler_start(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
-	struct ethosu_sampler *sampler = event->pmu_private;
 	struct ethosu_samplers *samplers = npu->samplers;
 	const struct ethosu_state *state = npu->state;
 	u32 gap = ethosu_state_open_gap(state);
 	u64 now_ns = state->now.time_ns;
 
-	if (ethosu_ring_is_in_use(npu, event) || !ethosu_stream_open(&sampler->stream))
+	if (ethosu_ring_is_in_use(npu, sampler->stream.event) ||
+	    !ethosu_stream_open(&sampler->stream))
 		return;
 
 	list_add_tail(&sampler->node, &samplers->list);
@@ -189,14 +230,15 @@ void ethosu_sampler_start(struct ethosu_npu *npu, struct perf_event *event)
 	if (gap)
 		ethosu_sampler_write_gap(npu, sampler, gap,
 					 state->migrating ? sampler->stopped_ns ?: now_ns : now_ns);
-	if (state->uncounted)
+	if (state->displaced_reported)
 		ethosu_sampler_write_gap(npu, sampler, ETHOSU_PMU_GAP_OWNER, now_ns);
+	if (state->in_job)
+		ethosu_sampler_begin(npu, sampler, &npu->state->now, ETHOSU_PMU_INFERENCE_EARLY);
 	ethosu_samplers_refresh(npu);
 }
 
-void ethosu_sampler_stop(struct ethosu_npu *npu, struct perf_event *event)
+void ethosu_sampler_stop(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
-	struct ethosu_sampler *sampler = event->pmu_private;
 	struct ethosu_pmu_stop *cost = &sampler->cost;
 
 	if (list_empty(&sampler->node))
@@ -210,9 +252,8 @@ void ethosu_sampler_stop(struct ethosu_npu *npu, struct perf_event *event)
 	ethosu_samplers_refresh(npu);
 }
 
-void ethosu_sampler_read(struct ethosu_npu *npu, struct perf_event *event)
+void ethosu_sampler_read(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 {
-	struct ethosu_sampler *sampler = event->pmu_private;
 	struct ethosu_stream *stream = &sampler->stream;
 	struct ethosu_snapshot *now = &npu->state->now;
 
@@ -227,33 +268,29 @@ void ethosu_sampler_read(struct ethosu_npu *npu, struct perf_event *event)
 }
 
 /* Steps of the golden ratio spread any number of jobs' samples evenly over the interval. */
-static void ethosu_sampler_shift_phase(struct ethosu_sampler *sampler, u64 now_ns, u32 sequence)
+static void ethosu_sampler_shift_phase(struct ethosu_sampler *sampler,
+				       const struct ethosu_state *state)
 {
+	u32 phase = state->job.sequence * GOLDEN_RATIO_32;
+
 	if (sampler->skip_idle && sampler->sample_ns != ETHOSU_NEVER)
-		sampler->sample_ns = now_ns + mul_u64_u32_shr(sampler->interval_ns,
-							      sequence * GOLDEN_RATIO_32, 32);
+		sampler->sample_ns = state->now.time_ns +
+				     mul_u64_u32_shr(sampler->interval_ns, phase, 32);
 }
 
-void ethosu_samplers_begin(struct ethosu_npu *npu, struct ethosu_snapshot *at,
-			   const struct ethosu_pmu_inference *job)
+void ethosu_samplers_begin(struct ethosu_npu *npu, struct ethosu_snapshot *at)
 {
 	const struct ethosu_state *state = npu->state;
 	struct ethosu_sampler *sampler;
 
 	ethosu_for_each_sampler(sampler, npu->samplers) {
-		if (!sampler->inferences)
-			continue;
-		ethosu_stream_write(&sampler->stream, at, ETHOSU_PMU_RECORD_BEGIN, job,
-				    sizeof(*job));
-		sampler->in_job = true;
-		ethosu_sampler_set_pace(npu, sampler);
+		ethosu_sampler_begin(npu, sampler, at, 0);
 		if (state->exact_jobs)
-			ethosu_sampler_shift_phase(sampler, state->now.time_ns, job->sequence);
+			ethosu_sampler_shift_phase(sampler, state);
 	}
 }
 
-void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at,
-			 const struct ethosu_pmu_inference *job)
+void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at)
 {
 	const struct ethosu_state *state = npu->state;
 	struct ethosu_sampler *sampler;
@@ -261,12 +298,12 @@ void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at,
 	ethosu_for_each_sampler(sampler, npu->samplers) {
 		if (!sampler->in_job)
 			continue;
-		ethosu_stream_write(&sampler->stream, at, ETHOSU_PMU_RECORD_END, job, sizeof(*job));
+		ethosu_sampler_write_job(npu, sampler, at, ETHOSU_PMU_RECORD_END);
 		sampler->in_job = false;
 		ethosu_sampler_set_pace(npu, sampler);
 		/* A polled job is already under way when it is found, so shift before the next. */
 		if (!state->exact_jobs && !(state->now.status & STATUS_RUNNING))
-			ethosu_sampler_shift_phase(sampler, state->now.time_ns, job->sequence);
+			ethosu_sampler_shift_phase(sampler, state);
 	}
 }
 

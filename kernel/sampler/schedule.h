@@ -15,7 +15,9 @@ struct ethosu_sampler {
 	u64 sample_ns;		/* when the next sample is due, or ETHOSU_NEVER */
 	u64 samples;
 	u32 poll_ns;
+	u32 job_flags;
 	bool inferences;
+	bool early;
 	bool skip_idle;
 	bool dithers;
 	bool wants_samples;	/* now */
@@ -37,10 +39,6 @@ struct ethosu_samplers {
 #define ethosu_for_each_sampler(sampler, samplers) \
 	list_for_each_entry(sampler, &(samplers)->list, node)
 
-void ethosu_samplers_begin(struct ethosu_npu *npu, struct ethosu_snapshot *at,
-			   const struct ethosu_pmu_inference *job);
-void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at,
-			 const struct ethosu_pmu_inference *job);
 void ethosu_samplers_publish(struct ethosu_npu *npu);
 u64 ethosu_samplers_deadline(struct ethosu_npu *npu);
 

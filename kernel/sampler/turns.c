@@ -34,7 +34,7 @@ void ethosu_turns_fill(struct ethosu_turns *turns, const struct ethosu_board *bo
 	unsigned int taken = 0;
 
 	list_for_each_entry(event, &turns->list, active_entry) {
-		if (ethosu_slots_add(slots, board, ethosu_event_info(event),
+		if (ethosu_slots_add(slots, board, ethosu_count_of(event)->info,
 				     event->attr.config) < 0)
 			break;
 		taken++;
@@ -49,7 +49,8 @@ bool ethosu_turns_advance(struct ethosu_turns *turns)
 	unsigned int steps;
 
 	first = list_first_entry_or_null(&turns->list, struct perf_event, active_entry);
-	if (!first || turns->taken == turns->count || ++turns->jobs < ethosu_event_turn_jobs(first))
+	if (!first || turns->taken == turns->count ||
+	    ++turns->jobs < ethosu_count_of(first)->turn_jobs)
 		return false;
 
 	/* An event whose filter does not suit the ordinary events misses its turn. */

@@ -2,8 +2,11 @@
 /*
  * Arm Ethos-U PMU: event encoding, and the records in the sampler's AUX ring.
  *
- * Events are system-wide: open them with pid -1, on the CPU in the PMU's
- * cpumask, with no exclude_* flag and no sample period.
+ * The events of ethosu_<n> are system-wide: open them with pid -1, on the CPU in
+ * its cpumask. Those of ethosu_task_<n> count the jobs that one task submits: open
+ * them with its pid. Neither takes an exclude_* flag or a sample period.
+ *
+ * After a gap, an event's running time is less than its enabled time.
  */
 #ifndef _UAPI_ETHOSU_PMU_H
 #define _UAPI_ETHOSU_PMU_H
@@ -17,7 +20,7 @@
  * axi_port. Port events obey them if axi_filter is set, and must leave them 0
  * otherwise. Events that need different filters cannot count together.
  *
- * Events with equal configs share a counter. "cycle" and the two events below
+ * Events with equal configs share a counter. "cycle" and the events below
  * need none.
  */
 #define ETHOSU_PMU_CONFIG_EVENT			0x00000fff
@@ -29,6 +32,7 @@
 /*
  * Rises between two reads if any of the NPU's events may have lost counts between
  * them: by 1 for each new gap, and by 1 if one was still open at the first read.
+ * For one task, it counts the jobs that had a gap.
  */
 #define ETHOSU_PMU_EVENT_GAPS			0x800
 
@@ -44,6 +48,10 @@
  * config1 is the interval between samples in nanoseconds, or 0 for none.
  */
 #define ETHOSU_PMU_EVENT_SAMPLER		0x801
+
+/* Jobs, and the nanoseconds from the begin of each to its end. Not every board has them. */
+#define ETHOSU_PMU_EVENT_JOBS			0x802
+#define ETHOSU_PMU_EVENT_BUSY_TIME		0x803
 
 /*
  * In caps/sampler_version. It changes only if a reader of this header could no
@@ -219,9 +227,9 @@ enum ethosu_pmu_gap_cause {
  *
  * The gap lasts until the first record without IN_GAP, which may be this one.
  *
- * GAP_OWNER concerns only the events that SETUP leaves out, and "cycle" under
- * NO_IDLE_CYCLES. GAP_HOTPLUG follows a STOP and a SETUP that the user did not
- * ask for; perf has then also enabled any event that was disabled.
+ * GAP_OWNER concerns only the events that SETUP leaves out. GAP_HOTPLUG follows a
+ * STOP and a SETUP that the user did not ask for; perf has then also enabled any
+ * event that was disabled.
  */
 struct ethosu_pmu_gap {
 	__u64 since_ns;

@@ -44,7 +44,7 @@ struct ethosu_mon_npu;
  * @path: the PMU's folder in sysfs
  * @product: "u55", "u65" or "u85"
  * @owner: what runs its inferences: "mainline", "direct", "firmware" or "none"
- * @state: who has its counters: "unused", "ours", "foreign", "gated" or "absent"
+ * @state: who has its counters: "unused", "ours", "asleep", "foreign", "gated" or "absent"
  * @accel_path: the owner's device node, such as "/dev/accel/accel0", or ""
  * @clock_hz: its clock rate, or 0 if that is not known
  * @macs_per_cycle: the size of its multiplier array
@@ -414,8 +414,8 @@ int ethosu_mon_monitor_write_scvd(const struct ethosu_mon_monitor *monitor, FILE
 
 /*
  * Region counters, for measuring a piece of a program. They see all that the NPU
- * does meanwhile, for any process, and need CAP_PERFMON. The NPU does not suspend
- * while they exist. Values add up across stop and start.
+ * does meanwhile, for any process, and need CAP_PERFMON. Values add up across stop
+ * and start.
  */
 
 struct ethosu_mon_counters;
@@ -424,14 +424,22 @@ struct ethosu_mon_counters;
 int ethosu_mon_counters_configure(const struct ethosu_mon_npu *npu, const char *list,
 				  struct ethosu_mon_counters **result,
 				  struct ethosu_mon_error *error);
+/*
+ * These count only the jobs that this process's threads submit between a start and a
+ * stop, each when it ends. -EOPNOTSUPP on a board that does not tell who submits a job.
+ */
+int ethosu_mon_counters_configure_process(const struct ethosu_mon_npu *npu, const char *list,
+					  struct ethosu_mon_counters **result,
+					  struct ethosu_mon_error *error);
 void ethosu_mon_counters_free(struct ethosu_mon_counters *counters);
 /* Zeroes the values, forgets any gap, and leaves them running or stopped. */
 int ethosu_mon_counters_reset(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 int ethosu_mon_counters_start(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 int ethosu_mon_counters_stop(struct ethosu_mon_counters *counters, struct ethosu_mon_error *error);
 /*
- * Each makes at most one system call. It returns 0 if the values are exact, or 1
- * if there has been a gap since the reset, so that they may be too low.
+ * Each makes one system call; for a process, one for each thread that it had at
+ * configure. It returns 0 if the values are exact, or 1 if there has been a gap
+ * since the reset, so that they may be too low.
  * @num_values is the room in @values, which must be enough for the whole list.
  */
 int ethosu_mon_counters_read(struct ethosu_mon_counters *counters, size_t index, uint64_t *value,

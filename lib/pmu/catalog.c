@@ -149,7 +149,7 @@ static const char *nearest_name(const struct ethosu_product *product, const char
 static const struct ethosu_row *by_name(const struct ethosu_product *product, const char *word,
 					struct ethosu_mon_error *error)
 {
-	const struct ethosu_row *row = on_any_product(word);
+	const struct ethosu_row *row = on_any_product(strcmp(word, "cycles") ? word : "cycle");
 
 	if (row && row->ordinals[product->column] >= 0)
 		return row;

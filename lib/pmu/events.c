@@ -180,14 +180,14 @@ static bool takes_counter(const struct parser *parser, const struct ethosu_row *
 	return row->code != ETHOSU_CODE_CYCLE;
 }
 
-/* NULL if the board can count it. "cycle" can always be asked for by name. */
+/* NULL if the board can count it. */
 static const char *find_obstacle(const struct parser *parser, const struct ethosu_row *row,
-				 uint32_t config, bool named)
+				 uint32_t config)
 {
 	const struct ethosu_abilities *can = parser->rules->can;
 	uint32_t flags = flags_of(row, config);
 
-	if (!can || (row->code == ETHOSU_CODE_CYCLE && named))
+	if (!can || row->code == ETHOSU_CODE_CYCLE)
 		return NULL;
 	if (flags & ETHOSU_MON_EVENT_IDLE && !can->idle_cycles)
 		return "its driver lets the counters run only during jobs";
@@ -252,7 +252,7 @@ static int append_named(struct parser *parser, const char *word)
 
 	if (!row || make_config(parser, row, &config))
 		return -EINVAL;
-	obstacle = find_obstacle(parser, row, config, !parser->rules->only_wishes);
+	obstacle = find_obstacle(parser, row, config);
 	return obstacle ? refuse(parser, row->name, obstacle) : append(parser, row, config);
 }
 
@@ -271,7 +271,7 @@ static int append_matches(struct parser *parser, const char *pattern)
 			continue;
 		if (make_config(parser, row, &config))
 			return -EINVAL;
-		obstacle = find_obstacle(parser, row, config, false);
+		obstacle = find_obstacle(parser, row, config);
 		if (obstacle) {
 			last_obstacle = obstacle;
 			continue;
@@ -314,9 +314,7 @@ static int append_members(struct parser *parser, const char *alias, const char *
 		if (can_take_terms(row) && make_config(parser, row, &config))
 			return -EINVAL;
 		any_filtered |= can_take_terms(row);
-		obstacle = find_obstacle(parser, row, config, false);
-		if (obstacle && row->code == ETHOSU_CODE_CYCLE)
-			continue;
+		obstacle = find_obstacle(parser, row, config);
 		if (obstacle)
 			return refuse(parser, alias, obstacle);
 		ret = has_config(parser->events, config) ? 0 : append(parser, row, config);
@@ -345,6 +343,9 @@ static int append_word(struct parser *parser, const char *word)
 		return fail(
 			parser->error, EINVAL,
 			"leave out 'gaps': only perf needs it, as gaps are always reported here");
+	if (!strcmp(word, "jobs") || !strcmp(word, "busy_time"))
+		return fail(parser->error, EINVAL,
+			    "leave out '%s': only perf needs it, as each job is reported here", word);
 	if (!strcmp(word, "all"))
 		return append_matches(parser, "*");
 	if (strpbrk(word, "*?["))

@@ -15,7 +15,7 @@ static const struct cause {
 	{ ETHOSU_MON_GAP_ZEROED, "zeroed", "the NPU driver zeroed counts before they were read" },
 	{ ETHOSU_MON_GAP_LATE, "late", "a counter may have wrapped before it was read" },
 	{ ETHOSU_MON_GAP_OWNER, "owner",
-	  "the NPU driver or the application left no counter for an event, or cycle counts only inside jobs" },
+	  "the NPU driver or the application left no counter for an event" },
 	{ ETHOSU_MON_GAP_OVERRUN, "overrun", "records were not read in time" },
 	{ ETHOSU_MON_GAP_TAKEN, "taken", "other perf users took the counters" },
 	{ 0, "unknown", "the driver gave a cause that this version does not know" },

@@ -10,22 +10,57 @@
 #include "error.h"
 #include "holders.h"
 
+static int open_attr(struct perf_event_attr *attr, pid_t thread, int cpu, int leader)
+{
+	return (int)syscall(SYS_perf_event_open, attr, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* The driver takes events on one CPU only, and chooses another if that one goes offline. */
+static int open_system_wide(const struct ethosu_pmu *pmu, struct perf_event_attr *attr, int leader)
+{
+	for (int tried = -1;;) {
+		int cpu = ethosu_pmu_get_cpu(pmu, NULL), fd;
+
+		if (cpu < 0 || cpu == tried) {
+			errno = cpu < 0 ? -cpu : EINVAL;
+			return -1;
+		}
+		fd = open_attr(attr, -1, cpu, leader);
+		if (fd >= 0 || errno != EINVAL)
+			return fd;
+		tried = cpu;
+	}
+}
+
+static int fail_busy(struct ethosu_mon_error *error)
+{
+	char users[256];
+
+	ethosu_list_perf_users(users, sizeof(users));
+	return fail(
+		error, EBUSY,
+		"another program holds the NPU's counters or its channel filter: stop it, or count fewer events, or the same ones as it does%s%s",
+		*users ? ". These use perf events now: " : "", users);
+}
+
 int ethosu_perf_open(const struct ethosu_pmu *pmu, struct perf_event_attr *attr, int leader,
 		     const char *name, struct ethosu_mon_error *error)
 {
-	int cpu = ethosu_pmu_get_cpu(pmu, error), fd;
-
-	if (cpu < 0)
-		return cpu;
+	int fd;
 
 	attr->size = sizeof(*attr);
 	attr->type = pmu->type;
 	attr->disabled = leader < 0;
 	attr->pinned = leader < 0;
-	fd = (int)syscall(SYS_perf_event_open, attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	attr->inherit = pmu->thread != 0;
+	attr->inherit_thread = attr->inherit;
+	fd = pmu->thread ? open_attr(attr, pmu->thread, -1, leader) :
+			   open_system_wide(pmu, attr, leader);
 	if (fd >= 0)
 		return fd;
 
+	if (errno == EBUSY)
+		return fail_busy(error);
 	if (errno == EACCES || errno == EPERM)
 		return fail(error, EACCES,
 			    "no permission to count on %s: run as root, or with CAP_PERFMON and "
@@ -151,17 +186,6 @@ int ethosu_group_switch(const struct ethosu_group *group, bool on, struct ethosu
 	    ioctl(group->fds[0], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
 		return fail_errno(error, "cannot %s counting", on ? "start" : "stop");
 	return 0;
-}
-
-static int fail_busy(struct ethosu_mon_error *error)
-{
-	char users[256];
-
-	ethosu_list_perf_users(users, sizeof(users));
-	return fail(
-		error, EBUSY,
-		"another program holds the NPU's counters or its channel filter: stop it, or count fewer events, or the same ones as it does%s%s",
-		*users ? ". These use perf events now: " : "", users);
 }
 
 int ethosu_group_read(const struct ethosu_group *group, uint64_t values[ETHOSU_GROUP_SIZE],

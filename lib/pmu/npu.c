@@ -63,6 +63,19 @@ int ethosu_pmu_get_cpu(const struct ethosu_pmu *pmu, struct ethosu_mon_error *er
 	return ret ? ret : (int)(cpu & INT_MAX);
 }
 
+int ethosu_pmu_choose_task_pmu(struct ethosu_pmu *pmu, struct ethosu_mon_error *error)
+{
+	char attribute[64];
+	uint64_t type = 0;
+	int ret;
+
+	snprintf(attribute, sizeof(attribute), "../" PMU_PREFIX "task_%s/type",
+		 pmu->name + strlen(PMU_PREFIX));
+	ret = read_number(pmu, attribute, 10, &type, error);
+	pmu->type = (uint32_t)type;
+	return ret;
+}
+
 static int read_numbers(struct ethosu_mon_npu *npu, struct ethosu_mon_error *error)
 {
 	const struct {

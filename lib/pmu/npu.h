@@ -4,6 +4,7 @@
 
 #include <ethosu-mon.h>
 #include <limits.h>
+#include <sys/types.h>
 
 /* What a board lets Linux count. */
 struct ethosu_abilities {
@@ -19,6 +20,7 @@ struct ethosu_pmu {
 	char name[32];
 	char product[16];
 	uint32_t type;
+	pid_t thread; /* whose jobs alone it counts, or 0 for all */
 	struct ethosu_abilities can;
 	bool has_sampler;
 };
@@ -41,6 +43,8 @@ static inline struct ethosu_abilities ethosu_abilities_of(const struct ethosu_mo
 	};
 }
 
+/* Turns @pmu into the one that counts single threads. The caller then sets its thread. */
+int ethosu_pmu_choose_task_pmu(struct ethosu_pmu *pmu, struct ethosu_mon_error *error);
 /* The CPU that its events are opened on now, or a negative errno. */
 int ethosu_pmu_get_cpu(const struct ethosu_pmu *pmu, struct ethosu_mon_error *error);
 

@@ -33,9 +33,6 @@ esac
 check_equal "the driver says what this owner offers" \
 	"$(cat "$PMU"/caps/free_active "$PMU"/caps/firmware_trace | xargs)" "$abilities"
 check_equal "the size of the SRAM is known" "$(cat "$PMU"/caps/sram_bytes)" "$(npu-truth sram_bytes)"
-# Arm's direct-drive node names no clock.
-[ "$BOARD_OWNER" = direct ] ||
-	check_equal "the clock rate is known" "$(cat "$PMU"/caps/clock_hz)" "$(npu-truth clock_hz)"
 
 # shellcheck disable=SC2086 # a list of names
 mark $events
@@ -50,6 +47,15 @@ mark $events
 mon --strict -e "$list" -I 10ms -- npu-run "$network" -n 1000
 check_exit "sampling has no gap" 0
 check_equal "the last sample equals the truth" "$(last_sample 4)" "$(truth)"
+
+mon stat -- npu-run demo:1ms -n 20
+check_equal "the clock rate is known, or has been measured" "$(cat "$PMU"/caps/clock_hz)" "$(npu-truth clock_hz)"
+
+if [ "$BOARD_NAME" = rzg3e ]; then
+	resets=$(npu-truth resets)
+	npu-run demo -n 100 --gap 2ms
+	check "Renesas' driver lets even a busy NPU sleep" test $(($(npu-truth resets) - resets)) -ge 4
+fi
 
 if [ "$BOARD_NAME:$BOARD_KERNEL" = rzg3e:6.1 ]; then
 	mon stat -f json -- npu-run "$network" -n 20

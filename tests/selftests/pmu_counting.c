@@ -9,6 +9,7 @@
 /* Counting events: what is refused, and that the rest is exact. */
 
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 
 #include "common/sampler.h"
 #include "kselftest_harness.h"
@@ -59,7 +60,7 @@ TEST_F(counting, exactly_the_listed_codes_open)
 	}
 	EXPECT_EQ(opened + refused, self->u85 ? 170 : 73);
 	EXPECT_EQ(refused > 0, !pmu_number("caps/idle_cycles"));
-	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -Ecv 'gaps|_bytes|_time') = %u",
+	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -Ecv '^(gaps|jobs|cycles)$|_bytes|_time') = %u",
 			opened),
 		  0);
 }
@@ -74,7 +75,7 @@ TEST_F(counting, what_this_board_can_never_count_is_refused)
 	EXPECT_EQ(pmu_open(beats | FILTERED(1), -1), -EOPNOTSUPP);
 }
 
-TEST_F(counting, cycle_has_a_gap_where_it_counts_only_inside_jobs)
+TEST_F(counting, cycle_covers_each_job_and_causes_no_gap)
 {
 	int gaps = pmu_open_named("gaps"), cycle = pmu_open_named("cycle");
 	uint64_t active;
@@ -83,7 +84,61 @@ TEST_F(counting, cycle_has_a_gap_where_it_counts_only_inside_jobs)
 	active = board_truth("npu_active");
 	ASSERT_EQ(npu_run(0, "demo", 1), 0);
 	EXPECT_GE(pmu_count(cycle), board_truth("npu_active") - active);
-	EXPECT_EQ(pmu_count(gaps) > 0, !pmu_number("caps/idle_cycles"));
+	EXPECT_EQ(pmu_count(gaps), 0);
+	EXPECT_EQ(pmu_event("cycles"), pmu_event("cycle"));
+}
+
+TEST_F(counting, jobs_are_counted_however_close_they_come)
+{
+	bool known = pmu_says("boundaries", "exact") || pmu_says("owner", "direct");
+	int jobs = pmu_open(ETHOSU_PMU_EVENT_JOBS, -1);
+
+	REQUIRE_EMULATOR();
+	EXPECT_EQ(pmu_event("jobs"), known ? ETHOSU_PMU_EVENT_JOBS : 0);
+	if (!known) {
+		EXPECT_EQ(jobs, -EOPNOTSUPP);
+		return;
+	}
+	ASSERT_EQ(shell("npu-run demo:20us -n 50 --queue 2 && npu-run demo -n 2 --gap 70ms"), 0);
+	EXPECT_EQ(pmu_count(jobs), 102);
+}
+
+TEST_F(counting, busy_time_follows_the_jobs_with_no_event_open)
+{
+	uint64_t before_us = pmu_number("busy_time_us"), active_us, busy_us, start_ns;
+	int busy;
+
+	REQUIRE_EMULATOR();
+	EXPECT_EQ(!!*pmu_text("busy_time_us"), pmu_says("boundaries", "exact"));
+	REQUIRE(pmu_says("boundaries", "exact"), "needs exact boundaries");
+	active_us = board_truth("npu_active");
+	ASSERT_EQ(shell("npu-run demo:20ms -n 3 --gap 70ms"), 0);
+	active_us = (board_truth("npu_active") - active_us) * 1000000 / board_truth("clock_hz");
+	busy_us = pmu_number("busy_time_us") - before_us;
+	EXPECT_GE(busy_us, active_us);
+	EXPECT_LT(busy_us, active_us * 105 / 100);
+
+	/* A job that is under way counts as it goes, and the event agrees. */
+	before_us = pmu_number("busy_time_us");
+	busy = pmu_open_named("busy_time");
+	start_ns = monotonic_ns();
+	shell_start("npu-run demo:100ms");
+	while (pmu_count(busy) < 10 * MS)
+		sleep_ns(MS);
+	EXPECT_LT(pmu_count(busy), 20 * MS);
+	EXPECT_LT(pmu_count(busy), monotonic_ns() - start_ns);
+	wait(NULL);
+	busy_us = pmu_number("busy_time_us") - before_us;
+	EXPECT_LE(busy_us - pmu_count(busy) / US, 1);
+}
+
+TEST_F(counting, only_the_cpu_in_the_cpumask_takes_events)
+{
+	struct perf_event_attr attr = pmu_attr(pmu_event("cycle"));
+
+	REQUIRE(sysconf(_SC_NPROCESSORS_ONLN) > 1, "needs two CPUs");
+	EXPECT_EQ(syscall(SYS_perf_event_open, &attr, -1, !pmu_number("cpumask"), -1, 0), -1);
+	EXPECT_EQ(errno, EINVAL);
 }
 
 TEST_F(counting, terms_that_would_be_ignored_are_refused)
@@ -179,10 +234,12 @@ TEST_F(counting, a_count_above_32_bits_is_exact)
 TEST_F(counting, an_idle_count_is_folded_across_wraps)
 {
 	uint64_t before, least, count;
+	struct sampler keeps_awake;
 	int idle, gaps;
 
 	REQUIRE_EMULATOR();
 	REQUIRE_OWNER("mainline");
+	ASSERT_EQ(sampler_open_disabled(&keeps_awake, 0, 0, 1), 0);
 	gaps = pmu_open_named("gaps");
 	before = board_truth("npu_idle");
 	idle = pmu_open_named("npu_idle");

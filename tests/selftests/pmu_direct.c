@@ -46,6 +46,20 @@ TEST_F(direct, leaves_all_counters_but_two)
 	EXPECT_EQ(self->counters, pmu_says("caps/product", "u85") ? 6 : 2);
 }
 
+TEST_F(direct, the_clock_is_measured_and_a_change_is_noticed)
+{
+	const struct ethosu_pmu_setup *setup = &self->watch.sampler.setup;
+	const uint64_t rates_hz[] = { 250000000, board_truth("clock_hz") };
+
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(npu_set_clock(0, rates_hz[i]), 0);
+		ASSERT_EQ(npu_run(0, "demo:1ms", 20), 0);
+		watch_catch_up(&self->watch);
+		EXPECT_EQ(setup->clock_hz, rates_hz[i]);
+		EXPECT_TRUE(setup->flags & ETHOSU_PMU_SETUP_CLOCK_MEASURED);
+	}
+}
+
 TEST_F(direct, every_event_is_exact_however_close_the_jobs_come)
 {
 	struct sampler *sampler = &self->watch.sampler;

@@ -34,6 +34,23 @@ TEST_F_TIMEOUT(disturbed, by_a_soft_reset, TIMEOUT_S)
 	expect_exact(_metadata, &self->watch);
 }
 
+TEST_F_TIMEOUT(disturbed, for_a_time_that_is_taken_from_the_running_time, TIMEOUT_S)
+{
+	int timed = pmu_open_timed("npu_active");
+	uint64_t start_ns = monotonic_ns(), lost_ns;
+
+	EXPECT_EQ(pmu_lost_ns(timed), 0);
+	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_STEAL), 0);
+	sleep_ns(400 * MS);
+	EXPECT_GE(pmu_lost_ns(timed), 400 * MS);
+	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_RELEASE), 0);
+	sleep_ns(SETTLE_NS);
+	lost_ns = pmu_lost_ns(timed);
+	EXPECT_LT(lost_ns, monotonic_ns() - start_ns - SETTLE_NS / 2);
+	expect_exact(_metadata, &self->watch);
+	EXPECT_EQ(pmu_lost_ns(timed), lost_ns);
+}
+
 TEST_F_TIMEOUT(disturbed, by_a_job_that_hangs, TIMEOUT_S)
 {
 	ASSERT_EQ(shell("npu-fault hang"), 0);

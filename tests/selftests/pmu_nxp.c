@@ -82,6 +82,47 @@ TEST_F(nxp, four_events_are_exact)
 	EXPECT_EQ(self->watch.sampler.setup.clock_hz, board_truth("clock_hz"));
 }
 
+#define CLOCK_FLAGS (ETHOSU_PMU_SETUP_CLOCK_MEASURED | ETHOSU_PMU_SETUP_CLOCK_AT_MOST)
+
+TEST_F(nxp, the_clock_is_measured_and_a_change_is_noticed)
+{
+	static const uint64_t rates_hz[] = { 800000000, 500000000, 800000000, 1000000000 };
+	const struct ethosu_pmu_setup *setup = &self->watch.sampler.setup;
+	struct npu_workload *workload;
+
+	ASSERT_EQ(npu_workload_open(0, "demo:7ms", &workload, NULL), 0);
+	for (int i = 0; i < 4; i++) {
+		EXPECT_EQ(npu_set_clock(0, rates_hz[i]), 0);
+		for (int job = 0; job < 4; job++)
+			EXPECT_EQ(npu_workload_run(workload, NULL), 0);
+		watch_catch_up(&self->watch);
+		EXPECT_EQ(setup->clock_hz, rates_hz[i]);
+		EXPECT_EQ(setup->flags & CLOCK_FLAGS, ETHOSU_PMU_SETUP_CLOCK_MEASURED);
+	}
+	expect_all_exact(_metadata, self);
+}
+
+TEST_F(nxp, a_rate_that_short_jobs_cannot_show_is_only_a_limit)
+{
+	const struct ethosu_pmu_setup *setup = &self->watch.sampler.setup;
+
+	ASSERT_EQ(npu_set_clock(0, 800000000), 0);
+	EXPECT_EQ(npu_run(0, "demo:300us", 20), 0);
+	ASSERT_EQ(npu_set_clock(0, 1000000000), 0);
+	watch_catch_up(&self->watch);
+	EXPECT_GE(setup->clock_hz, 800000000);
+	EXPECT_EQ(setup->flags & CLOCK_FLAGS, ETHOSU_PMU_SETUP_CLOCK_AT_MOST);
+}
+
+TEST_F(nxp, only_an_event_that_lost_its_counter_runs_for_less_than_it_is_enabled)
+{
+	int kept = pmu_open_timed(pmu_job_event(0)), displaced = pmu_open_timed(pmu_job_event(2));
+
+	ASSERT_EQ(shell("npu-run demo --perfmon wd_active,mac_active,wd_stalled >/dev/null"), 0);
+	EXPECT_EQ(pmu_lost_ns(kept), 0);
+	EXPECT_GT(pmu_lost_ns(displaced), MS);
+}
+
 TEST_F(nxp, a_restart_is_a_gap_and_counts_are_exact_from_the_first_job_after_it)
 {
 	ASSERT_EQ(npu_run(0, "demo", 1), 0);
@@ -158,7 +199,7 @@ TEST_F(nxp, an_event_counts_a_job_that_was_submitted_while_it_was_enabled)
 
 TEST_F_TIMEOUT(nxp, a_job_that_can_wrap_a_counter_is_a_late_gap, TIMEOUT_S)
 {
-	ASSERT_EQ(shell("npu-run demo:4500ms >/dev/null"), 0);
+	ASSERT_EQ(shell("npu-run demo:6000ms >/dev/null"), 0);
 	expect_gap(_metadata, &self->watch, ETHOSU_PMU_GAP_LATE);
 }
 

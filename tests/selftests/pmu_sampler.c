@@ -8,6 +8,8 @@
 /* The sampler's stream of records. */
 
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -42,7 +44,7 @@ TEST_F(sampling, bad_options_are_refused)
 	EXPECT_EQ(sampler_open(sampler, ETHOSU_PMU_MAX_INTERVAL_NS + 1, 0, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, ETHOSU_PMU_SAMPLER_SKIP_IDLE, 1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, SAMPLER_TURNS(1), 1), -EINVAL);
-	EXPECT_EQ(sampler_open(sampler, MS, 1 << 2, 1), -EINVAL);
+	EXPECT_EQ(sampler_open(sampler, MS, 1 << 4, 1), -EINVAL);
 	EXPECT_EQ(pmu_open(ETHOSU_PMU_EVENT_SAMPLER, -1), -EINVAL);
 	EXPECT_EQ(sampler_open(sampler, MS, JOBS | 9 << 16, 1), -EINVAL);
 }
@@ -248,6 +250,103 @@ TEST_F(sampling, a_poll_of_an_idle_npu_reads_one_register)
 	ASSERT_STREQ(sampler_close(sampler), "");
 	EXPECT_GT(sampler->stop.interrupts, 2500);
 	EXPECT_LT(reads, sampler->stop.interrupts * 105 / 100);
+}
+
+static pid_t start_long_job(void)
+{
+	uint64_t started = board_truth("jobs_started");
+	pid_t command = shell_start("exec npu-run demo:100ms");
+
+	while (board_truth("jobs_started") == started)
+		sleep_ns(MS);
+	return command;
+}
+
+/* As a job that has hung is, when somebody comes to look. */
+TEST_F(sampling, a_job_from_before_anything_counted_is_reported_on_request)
+{
+	struct sampler *sampler = &self->sampler, plain;
+	const struct ethosu_pmu_inference *job = &sampler->job.info;
+	uint64_t before_ns = monotonic_ns(), running_ns;
+	pid_t command;
+
+	REQUIRE_EMULATOR();
+	close(self->active);
+	command = start_long_job();
+	running_ns = monotonic_ns();
+	ASSERT_EQ(sampler_open(sampler, 0, JOBS | ETHOSU_PMU_SAMPLER_EARLY, 1), 0);
+	ASSERT_EQ(sampler_open(&plain, 0, JOBS, 1), 0);
+	pmu_count(sampler->fd);
+	sampler_drain(sampler);
+	ASSERT_TRUE(sampler->in_job);
+	EXPECT_TRUE(job->flags & ETHOSU_PMU_INFERENCE_EARLY);
+	if (pmu_number("caps/processes")) {
+		EXPECT_EQ((pid_t)job->pid, command);
+		EXPECT_GT(job->queued_ns, before_ns);
+		EXPECT_GE(job->begin_ns, job->queued_ns);
+		EXPECT_LT(job->begin_ns, running_ns);
+	}
+
+	ASSERT_EQ(shell_wait(command), 0);
+	sleep_ns(MS);
+	EXPECT_STREQ(sampler_close(sampler), "");
+	EXPECT_STREQ(sampler_close(&plain), "");
+	EXPECT_EQ(sampler->records[ETHOSU_PMU_RECORD_END], 1);
+	EXPECT_EQ(sampler->failed_jobs + sampler->clean_jobs, 0);
+	EXPECT_EQ(plain.records[ETHOSU_PMU_RECORD_BEGIN] + plain.records[ETHOSU_PMU_RECORD_END], 0);
+}
+
+TEST_F(sampling, the_wait_for_another_process_lies_before_the_begin)
+{
+	const struct ethosu_pmu_inference *job = &self->sampler.job.info;
+	struct npu_workload *workload;
+	pid_t command;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_CAP("processes");
+	ASSERT_EQ(npu_workload_open(0, "demo:1ms", &workload, NULL), 0);
+	ASSERT_EQ(sampler_open(&self->sampler, 0, JOBS, 1), 0);
+	command = start_long_job();
+	ASSERT_EQ(npu_workload_run(workload, NULL), 0);
+	ASSERT_EQ(shell_wait(command), 0);
+	ASSERT_STREQ(sampler_close(&self->sampler), "");
+
+	EXPECT_EQ((pid_t)job->pid, getpid());
+	EXPECT_GT(job->begin_ns - job->queued_ns, 50 * MS);
+}
+
+static void *run_in_thread(void *tid)
+{
+	*(pid_t *)tid = npu_run(0, "demo", 1) ? -1 : gettid();
+	return NULL;
+}
+
+/* As the first process of a PID namespace. */
+static bool names_own_thread(void)
+{
+	struct sampler sampler;
+	pthread_t thread;
+	pid_t tid;
+
+	if (sampler_open(&sampler, 0, JOBS, 1) ||
+	    pthread_create(&thread, NULL, run_in_thread, &tid))
+		return false;
+	pthread_join(thread, NULL);
+	sampler_close(&sampler);
+	return sampler.job.info.pid == 1 && (pid_t)sampler.job.info.tid == tid;
+}
+
+TEST_F(sampling, a_job_names_its_thread_as_the_samplers_namespace_does)
+{
+	pid_t child;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_CAP("processes");
+	REQUIRE(!unshare(CLONE_NEWPID), "needs PID namespaces");
+	child = fork();
+	if (!child)
+		_exit(!names_own_thread());
+	EXPECT_EQ(shell_wait(child), 0);
 }
 
 TEST_F(sampling, sysfs_gives_its_version_and_options)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u85 --icount
 // board: --owner firmware --icount
+// board: --owner direct --icount
+// board: --kernel notrace --icount
 /*
  * Inferences under random faults. No count may differ from the truth without a
- * gap, in a total or in one inference. SOAK_INFERENCES and SEED set the run.
+ * gap, in a total or in one inference. Some pauses are long enough for the NPU to sleep.
+ * SOAK_INFERENCES and SEED set the run.
  */
 
 #include <pthread.h>
@@ -13,6 +16,9 @@
 
 #define EVENTS 3
 #define MAX_BATCH 40
+/* Polls tell two jobs apart only if one of them finds the NPU idle. */
+#define POLLED_PAUSE_NS (250 * US)
+#define POLLED_RECOVERY_NS (110 * MS)
 #define TIMEOUT_S (24 * 3600)
 
 struct soak {
@@ -23,13 +29,14 @@ struct soak {
 	unsigned int seed;
 	unsigned int fault_seed;
 	bool firmware;
+	bool polled;
 
 	struct {
 		uint64_t start_ns, end_ns, active;
 	} runs[MAX_BATCH];
 	unsigned int batch;
 
-	unsigned long inferences, failed, faults;
+	unsigned long inferences, failed, faults, wakes;
 	unsigned long exact_batches, batches_with_gaps, exact_jobs, wrong;
 };
 
@@ -103,7 +110,8 @@ static void check_job(struct sampler *sampler, const struct sampler_job *job)
 {
 	struct soak *soak = sampler->data;
 
-	if (job->info.flags)
+	soak->wakes += job->info.wake_ns > 0;
+	if (job->info.flags & ~ETHOSU_PMU_INFERENCE_APPROXIMATE)
 		return;
 	for (unsigned int i = 0; i < soak->batch; i++) {
 		if (job->begin_ns < soak->runs[i].start_ns || job->begin_ns > soak->runs[i].end_ns)
@@ -119,10 +127,16 @@ static void run_inferences(struct soak *soak)
 		uint64_t active = board_truth("npu_active");
 
 		soak->runs[i].start_ns = monotonic_ns();
+		if (soak->polled)
+			sleep_ns(POLLED_PAUSE_NS);
+		else if (rand_r(&soak->seed) % 50 == 0)
+			sleep_ns((40 + rand_r(&soak->seed) % 30) * MS);
 		soak->failed += npu_workload_run(soak->workload, NULL) != 0;
 		soak->runs[i].end_ns = monotonic_ns();
 		soak->runs[i].active = board_truth("npu_active") - active;
 	}
+	if (soak->polled)
+		sleep_ns(POLLED_PAUSE_NS);
 	soak->inferences += soak->batch;
 }
 
@@ -152,6 +166,10 @@ static void run_batch(struct soak *soak)
 	}
 	soak->batches_with_gaps += in_gap;
 	soak->exact_batches += !in_gap;
+
+	/* The driver leaves counters alone for a while after somebody else has used them. */
+	if (in_gap && soak->polled)
+		sleep_ns(POLLED_RECOVERY_NS);
 }
 
 static void catch_up(struct soak *soak)
@@ -180,9 +198,9 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 	uint64_t clock_hz;
 
 	REQUIRE_EMULATOR();
-	REQUIRE(pmu_says("boundaries", "exact"), "needs exact boundaries");
+	soak->polled = !pmu_says("boundaries", "exact");
 	soak->firmware = pmu_says("owner", "firmware");
-	clock_hz = pmu_number("caps/clock_hz");
+	clock_hz = board_truth("clock_hz");
 	soak->seed = strtoul(getenv("SEED") ?: "1", NULL, 0);
 	soak->fault_seed = ~soak->seed;
 	soak->gaps = pmu_open_named("gaps");
@@ -190,6 +208,7 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 		soak->fds[i] = pmu_open_named(pmu_job_event(i));
 	ASSERT_EQ(sampler_open(&soak->sampler, 200 * US,
 			       ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE |
+				       ETHOSU_PMU_SAMPLER_MAY_SLEEP |
 				       SAMPLER_LATENCY(100000),
 			       1024),
 		  0);
@@ -206,18 +225,21 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 		run_batch(soak);
 		catch_up(soak);
 	}
-	EXPECT_STREQ(sampler_close(&soak->sampler), "");
 
-	/* Leave no fault waiting for the next test's job. */
+	/* Leave no fault waiting for the next test's job, and no rate but the board's as measured. */
+	soak->sampler.job_ended = NULL;
 	while (npu_workload_run(soak->workload, NULL))
 		;
 	npu_set_clock(0, clock_hz);
+	EXPECT_EQ(npu_run(0, "demo:5ms", 4), 0);
+	EXPECT_STREQ(sampler_close(&soak->sampler), "");
 
 	TH_LOG("%lu inferences (%lu failed, %lu checked one by one), %lu faults, %lu gaps",
 	       soak->inferences, soak->failed, soak->exact_jobs, soak->faults,
 	       (unsigned long)pmu_count(soak->gaps));
-	TH_LOG("%lu exact batches, %lu with a gap, %lu wrong counts", soak->exact_batches,
-	       soak->batches_with_gaps, soak->wrong);
+	TH_LOG("%lu exact batches, %lu with a gap, %lu wrong counts, %lu sleeps",
+	       soak->exact_batches, soak->batches_with_gaps, soak->wrong, soak->wakes);
+	EXPECT_EQ(soak->wakes > 0, !soak->polled && !soak->firmware);
 	EXPECT_EQ(soak->wrong, 0);
 	EXPECT_GT(soak->exact_batches, soak->batches_with_gaps);
 	EXPECT_GT(soak->batches_with_gaps, 0);

@@ -85,12 +85,12 @@ static struct perf_event_attr random_attr(struct walker *walker)
 	case 0 ... 3:
 		attr.config = ETHOSU_PMU_EVENT_SAMPLER;
 		attr.config1 = intervals_ns[below(walker, 6)];
-		attr.config2 = below(walker, 4) | SAMPLER_LATENCY(below(walker, 3) * 5000);
+		attr.config2 = below(walker, 16) | SAMPLER_LATENCY(below(walker, 3) * 5000);
 		if (attr.config2 & ETHOSU_PMU_SAMPLER_INFERENCES)
 			attr.config2 |= SAMPLER_TURNS(below(walker, 3));
 		break;
 	case 4:
-		attr.config = ETHOSU_PMU_EVENT_GAPS;
+		attr.config = ETHOSU_PMU_EVENT_GAPS + below(walker, 4);
 		break;
 	case 5:
 		attr.config = pmu_event("axi_latency_any") | below(walker, 4) << 16;
@@ -117,17 +117,32 @@ static struct perf_event_attr random_attr(struct walker *walker)
 static void reopen(struct walker *walker, struct slot *slot, const struct slot *other)
 {
 	struct perf_event_attr attr = random_attr(walker);
-	int fd;
+	int group, fd;
 
 	shut(slot);
-	fd = pmu_open_attr(&attr, below(walker, 3) || other->fd < 0 ? -1 : other->fd);
+	group = below(walker, 3) || other->fd < 0 ? -1 : other->fd;
+	if (attr.type != PERF_TYPE_SOFTWARE && !below(walker, 4))
+		fd = pmu_open_task(&attr, group);
+	else
+		fd = pmu_open_attr(&attr, group);
 	slot->fd = fd < 0 ? -1 : fd;
 	walker->opened += fd >= 0 && attr.type != PERF_TYPE_SOFTWARE;
 	/* ENOENT while the module is out, and ENODEV on a CPU that has just gone. */
-	if (fd < 0 && fd != -EINVAL && fd != -ENOENT && fd != -ENODEV && fd != -EOPNOTSUPP)
+	if (fd < 0 && fd != -EINVAL && fd != -ENOENT && fd != -ENODEV && fd != -EOPNOTSUPP &&
+	    fd != -EBUSY)
 		walker->odd_error = fd;
 	if (fd >= 0 && attr.config == ETHOSU_PMU_EVENT_SAMPLER)
 		map(walker, slot);
+}
+
+/* The child inherits this thread's events. Its job may fail, but the fork() may not. */
+static void fork_and_infer(struct walker *walker)
+{
+	pid_t child = shell_start("exec npu-run demo:100us --keep-going 2>/dev/null");
+
+	if (child < 0)
+		walker->odd_error = -ECHILD;
+	shell_wait(child);
 }
 
 static void step(struct walker *walker)
@@ -136,7 +151,7 @@ static void step(struct walker *walker)
 	struct slot *other = &walker->slots[below(walker, SLOTS)];
 	uint64_t values[64];
 
-	switch (slot->fd < 0 ? 0 : below(walker, 12)) {
+	switch (slot->fd < 0 ? 0 : below(walker, 13)) {
 	case 0 ... 1:
 		reopen(walker, slot, other);
 		break;
@@ -162,6 +177,10 @@ static void step(struct walker *walker)
 		if (slot->control)
 			slot->control->aux_tail = slot->control->aux_head +
 						  !below(walker, 8) * 12345;
+		break;
+	case 11:
+		if (!below(walker, 8))
+			fork_and_infer(walker);
 		break;
 	default:
 		sleep_ns(below(walker, 2000) * US);
@@ -192,6 +211,7 @@ FIXTURE(abuse)
 {
 	pid_t inferences;
 	bool firmware;
+	bool mainline;
 };
 
 FIXTURE_SETUP(abuse)
@@ -200,6 +220,10 @@ FIXTURE_SETUP(abuse)
 	REQUIRE_PMU();
 	ASSERT_EQ(shell("touch /tmp/infer"), 0);
 	self->firmware = pmu_says("owner", "firmware");
+	/* So that the NPU sleeps between most jobs. */
+	self->mainline = pmu_says("owner", "mainline");
+	if (self->mainline)
+		ASSERT_EQ(board_set_autosuspend_ms(0), 0);
 	self->inferences =
 		shell_start("while [ -e /tmp/infer ]; do { %s; } >/dev/null || exit; done",
 			    self->firmware ? INFER_ON_FIRMWARE : INFER);
@@ -213,6 +237,8 @@ FIXTURE_TEARDOWN(abuse)
 		return;
 	unlink("/tmp/infer");
 	EXPECT_EQ(shell_wait(self->inferences), 0);
+	if (self->mainline)
+		EXPECT_EQ(board_set_autosuspend_ms(BOARD_AUTOSUSPEND_MS), 0);
 	EXPECT_EQ(shell("grep -qx 0 /sys/module/ethosu_pmu/refcnt"), 0);
 	EXPECT_STREQ(pmu_text("state"), "unused");
 	/* In real time, the direct owner can get to its next job before its interrupt gets to us. */

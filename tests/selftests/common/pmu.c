@@ -101,6 +101,35 @@ int pmu_open_named(const char *name)
 	return pmu_open(pmu_event(name), -1);
 }
 
+int pmu_open_timed(const char *name)
+{
+	struct perf_event_attr attr = pmu_attr(pmu_event(name));
+
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	return pmu_open_attr(&attr, -1);
+}
+
+uint64_t pmu_lost_ns(int fd)
+{
+	struct {
+		uint64_t count, enabled_ns, running_ns;
+	} value;
+
+	if (read(fd, &value, sizeof(value)) != sizeof(value))
+		return UINT64_MAX;
+	return value.enabled_ns - value.running_ns;
+}
+
+int pmu_open_task(struct perf_event_attr *attr, int group)
+{
+	int fd;
+
+	attr->type = pmu_number("../ethosu_task_0/type");
+	attr->inherit = 1;
+	fd = attr->type ? syscall(SYS_perf_event_open, attr, 0, -1, group, PERF_FLAG_FD_CLOEXEC) : -1;
+	return fd < 0 ? -errno : fd;
+}
+
 uint64_t pmu_count(int fd)
 {
 	uint64_t count;
@@ -160,6 +189,11 @@ int board_bind(bool bound)
 {
 	return shell("cd " PMU_DIR "/device && basename $(pwd -P) >%s",
 		     bound ? "/sys/bus/platform/drivers_probe" : "driver/unbind");
+}
+
+int board_set_autosuspend_ms(unsigned int ms)
+{
+	return shell("echo %u >" PMU_DIR "/device/power/autosuspend_delay_ms", ms);
 }
 
 int board_set_online(unsigned int cpu, bool online)

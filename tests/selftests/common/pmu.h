@@ -32,6 +32,11 @@ struct perf_event_attr pmu_attr(uint64_t config);
 int pmu_open_attr(struct perf_event_attr *attr, int group);
 int pmu_open(uint64_t config, int group);
 int pmu_open_named(const char *name);
+/* For pmu_lost_ns(), which gives its enabled time less its running time. */
+int pmu_open_timed(const char *name);
+uint64_t pmu_lost_ns(int fd);
+/* Counts the jobs of this thread, and of those that it starts. */
+int pmu_open_task(struct perf_event_attr *attr, int group);
 /* UINT64_MAX if it cannot be read. */
 uint64_t pmu_count(int fd);
 
@@ -49,6 +54,8 @@ bool shell_running(pid_t pid);
 	"echo mem >state && echo none >pm_test"
 /* Binds or unbinds the board's owner. Returns the shell's status. */
 int board_bind(bool bound);
+#define BOARD_AUTOSUSPEND_MS 50
+int board_set_autosuspend_ms(unsigned int ms);
 int board_set_online(unsigned int cpu, bool online);
 /* Whether to expect a PMU. */
 bool board_has_pmu(void);

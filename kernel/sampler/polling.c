@@ -1,70 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where jobs begin and end: exactly, as the owner reports it, or by polling. */
+/* Finding jobs by polling, where the owner does not report them. */
 
-#include "../compat.h"
-#include "jobs.h"
+#include "../jobs.h"
+#include "polling.h"
 #include "schedule.h"
 
-struct ethosu_jobs {
-	struct ethosu_pmu_inference job;	/* the one that is open, or else the last */
-	bool open;
+static const struct ethosu_pmu_inference polled_job = {
+	.flags = ETHOSU_PMU_INFERENCE_APPROXIMATE,
 };
 
-int ethosu_jobs_create(struct ethosu_npu *npu)
+/* Call before a sampler starts: until one does, nothing follows the jobs. */
+void ethosu_polling_find_running(struct ethosu_npu *npu)
 {
-	npu->jobs = kzalloc_obj(*npu->jobs);
-	return npu->jobs ? 0 : -ENOMEM;
-}
+	struct ethosu_state *state = npu->state;
 
-static void ethosu_job_begin_at(struct ethosu_npu *npu, const struct ethosu_pmu_inference *job,
-				struct ethosu_snapshot *at)
-{
-	struct ethosu_jobs *jobs = npu->jobs;
-	u64 sequence = jobs->job.sequence + 1;
+	if (state->exact_jobs || state->poll_ns)
+		return;
 
-	jobs->job = *job;
-	jobs->job.sequence = sequence;
-	jobs->job.begin_ns = at->time_ns;
-	jobs->open = true;
-	ethosu_samplers_begin(npu, at, &jobs->job);
-	if (at->flags & ETHOSU_PMU_RECORD_IN_GAP)
-		jobs->job.flags |= ETHOSU_PMU_INFERENCE_GAP;
-}
-
-static void ethosu_job_end_at(struct ethosu_npu *npu, u32 flags, struct ethosu_snapshot *at)
-{
-	const struct ethosu_state *state = npu->state;
-	struct ethosu_jobs *jobs = npu->jobs;
-
-	if (!(state->now.flags & ETHOSU_PMU_RECORD_UNREADABLE))
-		jobs->job.regioncfg = ethosu_read(npu, NPU_REGIONCFG);
-	/* These hide the NPU from us, and do nothing to the job. */
-	if (state->gap == ETHOSU_PMU_GAP_SLEEP || state->gap == ETHOSU_PMU_GAP_ABSENT)
-		flags &= ~ETHOSU_PMU_INFERENCE_FAILED;
-	jobs->job.flags |= flags;
-	jobs->open = false;
-	ethosu_samplers_end(npu, at, &jobs->job);
-}
-
-void ethosu_job_begin(struct ethosu_npu *npu, const struct ethosu_pmu_inference *job)
-{
-	ethosu_job_begin_at(npu, job, &npu->state->now);
-}
-
-void ethosu_job_end(struct ethosu_npu *npu, u32 flags, u64 qbase)
-{
-	npu->jobs->job.qbase = qbase;
-	ethosu_job_end_at(npu, flags, &npu->state->now);
-}
-
-void ethosu_job_add_flags(struct ethosu_npu *npu, u32 flags)
-{
-	npu->jobs->job.flags |= flags;
-}
-
-bool ethosu_job_is_open(struct ethosu_npu *npu)
-{
-	return npu->jobs->open;
+	state->in_job = false;
+	if (state->now.status & STATUS_RUNNING)
+		ethosu_job_begin(npu, &polled_job, &state->now);
 }
 
 /* Whether a job ran from start to end between two readings that found the NPU idle. */
@@ -100,9 +55,9 @@ static void ethosu_catch_up_with_idle_polls(struct ethosu_npu *npu, struct ethos
 }
 
 /* A job begins at the last poll before it, so that all its counts are inside. */
-void ethosu_jobs_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before, bool lost)
+void ethosu_polling_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before, bool lost)
 {
-	struct ethosu_pmu_inference job = { .flags = ETHOSU_PMU_INFERENCE_APPROXIMATE };
+	struct ethosu_pmu_inference job = polled_job;
 	struct ethosu_state *state = npu->state;
 	bool running = state->now.status & STATUS_RUNNING;
 
@@ -116,12 +71,12 @@ void ethosu_jobs_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *befo
 		return;
 	}
 
-	if (npu->jobs->open) {
-		ethosu_job_end_at(npu, ETHOSU_PMU_INFERENCE_UNSEPARATED |
-				       (lost ? ETHOSU_PMU_INFERENCE_GAP : 0), before);
+	if (state->in_job) {
+		ethosu_job_end(npu, ETHOSU_PMU_INFERENCE_UNSEPARATED |
+				    (lost ? ETHOSU_PMU_INFERENCE_GAP : 0), 0, before);
 		state->job_ended = true;
 	}
-	ethosu_job_begin_at(npu, &job, before);
+	ethosu_job_begin(npu, &job, before);
 }
 
 /* If the timer was held up, one job may have ended and another begun unseen. */
@@ -135,25 +90,24 @@ static bool ethosu_poll_was_late(struct ethosu_npu *npu)
 	       ETHOSU_LATE_POLLS * poll_ns;
 }
 
-void ethosu_jobs_find_end(struct ethosu_npu *npu)
+void ethosu_polling_find_end(struct ethosu_npu *npu)
 {
 	struct ethosu_state *state = npu->state;
-	struct ethosu_jobs *jobs = npu->jobs;
 	u32 status = state->now.status, flags = 0;
 
-	if (!jobs->open)
+	if (!state->in_job)
 		return;
 	if (ethosu_poll_was_late(npu))
-		jobs->job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
+		state->job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	if (status & STATUS_RUNNING)
 		return;
 
 	/* The mark of a stream's end is cleared by a reset, and by setting up the next job. */
 	if (!(status & STATUS_END_REACHED))
-		flags = jobs->job.flags & ETHOSU_PMU_INFERENCE_GAP ?
+		flags = state->job.flags & ETHOSU_PMU_INFERENCE_GAP ?
 			ETHOSU_PMU_INFERENCE_FAILED : ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	if (status & STATUS_FAULTS)
 		flags = ETHOSU_PMU_INFERENCE_FAILED;
-	ethosu_job_end_at(npu, flags, &state->now);
+	ethosu_job_end(npu, flags, 0, &state->now);
 	state->job_ended = true;
 }
