@@ -109,6 +109,8 @@ static int add_duration(struct folding *folding, struct folded_stream *folded, d
 	if (!folded->durations)
 		return -ENOMEM;
 	folded->timed_runs++;
+	if (!series_takes_job(&folding->pool, folded->durations))
+		return 0;
 	return series_add(&folding->pool, folded->durations, (float)cycles, 0);
 }
 
@@ -133,6 +135,7 @@ static int fold_sampled_event(struct folding *folding, struct folded_stream *fol
 	double total = exact_count(folding, slot);
 	float scale = total > 0 ? (float)(1 / total) : 0;
 	const struct run *run = folding->run;
+	size_t count = total > 0 && series_takes_job(&folding->pool, *series) ? run->count : 0;
 
 	if (total < 0)
 		return 0;
@@ -142,7 +145,7 @@ static int fold_sampled_event(struct folding *folding, struct folded_stream *fol
 		return -ENOMEM;
 
 	moments_add(&(*series)->totals, total);
-	for (size_t i = 0; i < run->count && total > 0; i++)
+	for (size_t i = 0; i < count; i++)
 		if (series_add(&folding->pool, *series,
 			       MIN(run->values[i * run->num_events + slot] * scale, 1.0F),
 			       run->samples[i].position))
@@ -152,10 +155,25 @@ static int fold_sampled_event(struct folding *folding, struct folded_stream *fol
 		       0;
 }
 
+/* In a long recording most jobs are needed only for their totals, unless time comes from dwell. */
+static bool needs_samples(const struct folding *folding, const struct folded_stream *folded)
+{
+	const struct run *run = folding->run;
+
+	for (size_t slot = 0; slot < run->num_events; slot++)
+		if (series_takes_job(&folding->pool, folded->events[run->events[slot]]))
+			return true;
+	return folding->recording->active_event < 0 || !folded->timed_runs;
+}
+
 static int fold_samples(struct folding *folding, struct folded_track *folded, const struct job *job,
 			bool rising)
 {
-	if (!folding->run->lost_samples) {
+	bool needed = needs_samples(folding, &folded->stream);
+
+	if (needed)
+		run_locate_samples(folding->run, commands_of(job->track));
+	if (needed && !folding->run->lost_samples) {
 		fold_dwell(&folded->stream, folding->run);
 		folded->stream.dwell_step = (double)folding->recording->interval_ns;
 	}
@@ -252,13 +270,15 @@ static int fold_job(struct folding *folding, const struct job *job)
 		return 0;
 
 	folded->samples += run->seen;
-	rising = run_locate_samples(run, commands_of(job->track));
+	rising = run_check_order(run, commands_of(job->track));
+	series_pool_draw(&folding->pool);
 	if (!job->traced)
 		return fold_samples(folding, folded, job, rising);
 	if (!rising || run->lost_samples || job->flags & ETHOSU_MON_INFERENCE_GAP) {
 		folded->inexact++;
 		return 0;
 	}
+	run_locate_samples(run, commands_of(job->track));
 	/* A stream with no compute operation may be over before the trace's first sample. */
 	if (run->count || commands_of(job->track)->num_ops == 1)
 		return fold_trace(folding, &folded->stream, job);

@@ -97,19 +97,25 @@ static bool drop_misread_samples(struct run *run, uint32_t size, size_t num_even
 	return (all - kept) * SAMPLES_FOR_EACH_MISREAD <= all;
 }
 
-bool run_locate_samples(struct run *run, const struct network_stream *stream)
+bool run_check_order(struct run *run, const struct network_stream *stream)
+{
+	bool rising = drop_misread_samples(run, stream->size, run->num_events);
+
+	for (size_t i = 1; i < run->count; i++)
+		rising &= run->samples[i].position >= run->samples[i - 1].position;
+	return rising;
+}
+
+void run_locate_samples(struct run *run, const struct network_stream *stream)
 {
 	uint32_t last_qread = 0, op = 0;
-	bool rising = drop_misread_samples(run, stream->size, run->num_events);
 
 	for (size_t i = 0; i < run->count; i++) {
 		uint32_t qread = run->samples[i].position;
 
-		rising &= qread >= last_qread;
 		if (qread != last_qread)
 			op = network_op_at(stream, qread);
 		last_qread = qread;
 		run->samples[i].position = op;
 	}
-	return rising;
 }

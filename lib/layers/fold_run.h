@@ -33,6 +33,8 @@ struct run *run_new(void);
 void run_begin(struct run *run, const struct recording *recording);
 void run_add_sample(struct run *run, const struct recording *recording);
 /* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
-bool run_locate_samples(struct run *run, const struct network_stream *stream);
+bool run_check_order(struct run *run, const struct network_stream *stream);
+/* After that, turns each position into an operation. */
+void run_locate_samples(struct run *run, const struct network_stream *stream);
 
 #endif /* LIB_LAYERS_FOLD_RUN_H */

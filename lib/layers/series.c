@@ -77,10 +77,13 @@ static void thin(struct series_pool *pool)
 	}
 }
 
+void series_pool_draw(struct series_pool *pool)
+{
+	pool->draw = next_random(pool);
+}
+
 int series_add(struct series_pool *pool, struct series *series, float value, uint32_t op)
 {
-	if (series->skip_mask && next_random(pool) & series->skip_mask)
-		return 0;
 	if (series->count == series->capacity &&
 	    resize(series, series->capacity + series->capacity / 2 + 4))
 		return -ENOMEM;

@@ -30,7 +30,7 @@ struct series {
 	struct series *next;
 	struct point *points;
 	size_t count, capacity;
-	uint32_t skip_mask; /* a point is kept if these bits of a random number are 0 */
+	uint32_t skip_mask; /* a job is kept if these bits of its draw are 0 */
 	bool sorted;
 	struct moments totals; /* of each inference */
 };
@@ -40,6 +40,7 @@ struct series_pool {
 	struct series *first;
 	size_t num_series, num_points;
 	uint64_t random;
+	uint32_t draw; /* for the job that is being added */
 };
 
 static inline void moments_add(struct moments *moments, double value)
@@ -52,6 +53,14 @@ static inline void moments_add(struct moments *moments, double value)
 double moments_mean(const struct moments *moments); /* NAN if it is empty */
 /* Two of its roots are a 95% margin, also for a few values. 0 for a single one. */
 double moments_variance_of_mean(const struct moments *moments);
+
+/* Call it for each job. A series that has been thinned then takes only some of the jobs. */
+void series_pool_draw(struct series_pool *pool);
+
+static inline bool series_takes_job(const struct series_pool *pool, const struct series *series)
+{
+	return !series || !(pool->draw & series->skip_mask);
+}
 
 /* NULL or -ENOMEM if memory has run out, here and in series_find_edges(). */
 struct series *series_new(struct series_pool *pool);
