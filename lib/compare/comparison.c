@@ -15,15 +15,15 @@ static int compare_model(struct comparison *comparison, struct ethosu_mon_error 
 		return 0;
 	if (a->median_cycles > 0)
 		comparison->median_change = b->median_cycles / a->median_cycles - 1;
-	comparison->total = change_between(&a->total, &b->total);
+	comparison->total = change_between(&a->breakdown.total, &b->breakdown.total);
 
 	ret = list_layer_changes(&comparison->layers, a, b, !comparison->pair.unrelated, error);
 	if (ret)
 		return ret;
-	if (list_setting_changes(&comparison->settings, a, b))
+	if (list_type_changes(&comparison->types, &a->operators, &b->operators) ||
+	    list_setting_changes(&comparison->settings, a, b) || explain_change(comparison))
 		return fail_memory(error);
-	comparison->cause = describe_main_cause(comparison);
-	return comparison->cause ? 0 : fail_memory(error);
+	return 0;
 }
 
 int compare_recordings(struct comparison_list *list, const struct profile *a,
@@ -54,6 +54,8 @@ void comparison_list_free(struct comparison_list *list)
 	for (size_t i = 0; i < list->count; i++) {
 		free(list->models[i].layers.items);
 		setting_changes_free(&list->models[i].settings);
+		free(list->models[i].types.items);
+		free(list->models[i].answer);
 		free(list->models[i].cause);
 	}
 	free(list->models);

@@ -6,16 +6,25 @@
 #include "layer_changes.h"
 #include "model_pairs.h"
 #include "setting_changes.h"
+#include "type_changes.h"
 
 /* Of one model. If only one recording has it, there is nothing but @pair. */
 struct comparison {
 	struct model_pair pair;
 	struct change total;
 	struct change_list layers;
+	struct type_changes types;
 	struct setting_changes settings;
 	double median_change; /* in NPU cycles, as a share of A's; NAN if either is not known */
+	char *answer; /* one sentence: which is faster, and by how much */
 	char *cause; /* sentences */
+	bool has_cause; /* if not, @cause says only that nothing changed */
 };
+
+static inline bool has_both_sides(const struct comparison *comparison)
+{
+	return comparison->pair.profiles[0] && comparison->pair.profiles[1];
+}
 
 struct comparison_list {
 	const struct profile *recordings[2];

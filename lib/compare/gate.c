@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "evidence.h"
+#include "flaws.h"
 #include "frames/frame_notes.h"
 #include "units.h"
 
@@ -63,8 +63,8 @@ static const char *latency_flaw(const struct profile *profile)
 
 	if (!section_knows(section, FRAME_LATENCY))
 		return "does not show the latency of frames";
-	if (section->source != FRAMES_FROM_RUNTIME && !section_knows(section, FRAME_QUEUED))
-		return "does not show how long jobs wait for the NPU";
+	if (section_latency_is_bound(section))
+		return "shows only a lower bound of the latency (`report` says why)";
 	return NULL;
 }
 
@@ -81,7 +81,7 @@ static bool misses_cpu_operators(const struct profile *profile)
 	const struct network *model = profile_model(profile);
 	const struct model_facts *facts = &model->facts;
 
-	if (profile->section->source == FRAMES_FROM_RUNTIME)
+	if (section_has_edges(profile->section))
 		return false;
 	for (size_t i = 0; i < facts->num_cpu_operators; i++)
 		if (isnan(profile_cpu_run_ns(profile, facts->cpu_operators[i].jobs_before)))
@@ -124,8 +124,7 @@ static void check_latency(struct judge *judge, const struct comparison *comparis
 	if (!refuse_flaws(judge, comparison, latency_flaw))
 		return;
 	if (a->section->workload != b->section->workload ||
-	    (a->section->source == FRAMES_FROM_RUNTIME) !=
-		    (b->section->source == FRAMES_FROM_RUNTIME)) {
+	    section_has_edges(a->section) != section_has_edges(b->section)) {
 		refuse(judge, "the recordings see different parts of a frame: make both in the "
 			      "same way");
 		return;
@@ -192,7 +191,7 @@ static void check_against_baseline(struct judge *judge, const struct comparison_
 		return;
 	if (comparison->pair.unrelated) {
 		refuse(judge, "%s",
-		       a->num_layers && b->num_layers ?
+		       a->breakdown.num_layers && b->breakdown.num_layers ?
 			       "the recordings are of different models" :
 			       "nothing shows that the recordings are of one model: give --model-a "
 			       "and --model-b");

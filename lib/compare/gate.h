@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Holds each model of a comparison to some limits. Where the evidence is incomplete, it fails. */
+/* Holds each model of a comparison to some limits. What cannot be proven fails. */
 #ifndef LIB_COMPARE_GATE_H
 #define LIB_COMPARE_GATE_H
 

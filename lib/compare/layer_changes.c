@@ -3,7 +3,7 @@
 
 #include "array.h"
 #include "error.h"
-#include "model/pairing.h"
+#include "partners.h"
 
 /* Below this share of a layer's cycles, a change is not worth a look however sure it is. */
 #define MIN_CHANGE 0.01
@@ -13,6 +13,7 @@ static const struct cost absent = {
 	.macs = NAN,
 	.bytes = { NAN, NAN },
 	.bytes_margin = { NAN, NAN },
+	.memory_bytes = { NAN, NAN, NAN },
 };
 
 const char *change_name(enum change_kind kind)
@@ -39,27 +40,6 @@ struct change change_between(const struct cost *a, const struct cost *b)
 		change.kind = change.difference > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
 	}
 	return change;
-}
-
-int find_partners(const struct profile *a, const struct profile *b,
-		  const struct profile_layer **partners, struct ethosu_mon_error *error)
-{
-	/* A profile orders its layers as they start, which a network need not. */
-	const struct profile_layer **row_of = array_new(b->network->num_layers, sizeof(void *));
-	uint32_t *in_b = array_new(a->network->num_layers, sizeof(*in_b));
-	int ret = row_of && in_b ? network_pair_layers(a->network, b->network, in_b, error) :
-				   fail_memory(error);
-
-	for (size_t i = 0; i < b->num_layers && !ret; i++)
-		row_of[b->layers[i].layer - b->network->layers] = &b->layers[i];
-	for (size_t i = 0; i < a->num_layers && !ret; i++) {
-		uint32_t partner = in_b[a->layers[i].layer - a->network->layers];
-
-		partners[i] = partner == NO_LAYER ? NULL : row_of[partner];
-	}
-	free(row_of);
-	free(in_b);
-	return ret;
 }
 
 static void add_change(struct change_list *list, const struct layer *layer,
@@ -91,27 +71,29 @@ static int largest_first(const void *left, const void *right)
 int list_layer_changes(struct change_list *list, const struct profile *a, const struct profile *b,
 		       bool related, struct ethosu_mon_error *error)
 {
-	const struct profile_layer **partners = array_new(a->num_layers, sizeof(void *));
-	bool *paired = array_new(b->num_layers, sizeof(*paired));
+	const struct profile_layer **partners = array_new(a->breakdown.num_layers, sizeof(void *));
+	bool *paired = array_new(b->breakdown.num_layers, sizeof(*paired));
 	int ret = 0;
 
-	list->items = array_new(a->num_layers + b->num_layers, sizeof(*list->items));
+	list->items = array_new(a->breakdown.num_layers + b->breakdown.num_layers,
+				sizeof(*list->items));
 	if (!partners || !paired || !list->items)
 		ret = fail_memory(error);
 	else if (related)
-		ret = find_partners(a, b, partners, error);
+		ret = find_partners(&a->breakdown, &b->breakdown, partners, error);
 	if (ret)
 		goto out;
 
-	for (size_t i = 0; i < a->num_layers; i++) {
-		add_change(list, partners[i] ? partners[i]->layer : a->layers[i].layer,
-			   &a->layers[i], partners[i]);
+	for (size_t i = 0; i < a->breakdown.num_layers; i++) {
+		add_change(list, partners[i] ? partners[i]->layer : a->breakdown.layers[i].layer,
+			   &a->breakdown.layers[i], partners[i]);
 		if (partners[i])
 			paired[partners[i]->index] = true;
 	}
-	for (size_t i = 0; i < b->num_layers; i++)
+	for (size_t i = 0; i < b->breakdown.num_layers; i++)
 		if (!paired[i])
-			add_change(list, b->layers[i].layer, NULL, &b->layers[i]);
+			add_change(list, b->breakdown.layers[i].layer, NULL,
+				   &b->breakdown.layers[i]);
 	qsort(list->items, list->count, sizeof(*list->items), largest_first);
 out:
 	free(partners);

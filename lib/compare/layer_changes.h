@@ -37,22 +37,10 @@ static inline bool is_real_change(const struct change *change)
 	return change->kind == CHANGE_SLOWER || change->kind == CHANGE_FASTER;
 }
 
-static inline bool is_either_uncertain(const struct change *change, enum figure figure)
-{
-	return is_uncertain(change->costs[0], figure) || is_uncertain(change->costs[1], figure);
-}
-
 const char *change_name(enum change_kind kind);
 struct change change_between(const struct cost *a, const struct cost *b);
 /* The layers of unrelated models are never paired, however alike they look. */
 int list_layer_changes(struct change_list *list, const struct profile *a, const struct profile *b,
 		       bool related, struct ethosu_mon_error *error);
-
-/*
- * Sets @partners[i] to the layer of @b that is a->layers[i], or to NULL. It has room
- * for a->num_layers.
- */
-int find_partners(const struct profile *a, const struct profile *b,
-		  const struct profile_layer **partners, struct ethosu_mon_error *error);
 
 #endif /* LIB_COMPARE_LAYER_CHANGES_H */

@@ -6,6 +6,7 @@
 
 #include "array.h"
 #include "frames/frame_places.h"
+#include "partners.h"
 #include "text_stream.h"
 #include "units.h"
 
@@ -13,6 +14,8 @@
 #define MIN_PART_CHANGE 0.05
 #define MIN_TAIL_CHANGE 0.25
 #define MIN_WORK_CHANGE 0.05
+/* If the parts of a frame changed and its latency by less than this, they cancel out. */
+#define MIN_NET_CHANGE 0.01
 /* A build with this many times the operations of another has cut its layers into stripes. */
 #define MIN_SPLIT 2
 /* The group of the layers that have no partner. */
@@ -33,7 +36,8 @@ static bool has_other_clock(const struct comparison *comparison)
 {
 	const struct profile *a = comparison->pair.profiles[0], *b = comparison->pair.profiles[1];
 
-	return a->clock_hz && b->clock_hz && clocks_differ(a->clock_hz, b->clock_hz);
+	return a->breakdown.clock_hz && b->breakdown.clock_hz &&
+	       clocks_differ(a->breakdown.clock_hz, b->breakdown.clock_hz);
 }
 
 /* One frame shows no spread, so the size of a change must decide. */
@@ -109,7 +113,8 @@ static void put_cpu_operators(FILE *out, const struct network *a, const struct n
 			a->num_cpu_operators, b->num_cpu_operators);
 }
 
-static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
+/* Returns whether anything changed. */
+static bool put_tail_or_nothing(FILE *out, const struct comparison *comparison)
 {
 	const struct section *section = comparison->pair.profiles[1]->section;
 	struct summary a = times_of(comparison, 0, FRAME_LATENCY);
@@ -134,26 +139,34 @@ static void put_tail_or_nothing(FILE *out, const struct comparison *comparison)
 		fputs("The NPU's time is not known in both recordings.", out);
 	} else {
 		fputs("The time of a frame did not change by more than the noise.", out);
+		return false;
 	}
+	return true;
 }
 
-static void put_traffic(FILE *out, const struct comparison *comparison, unsigned int port)
+/* If it is not known which memory is meant, it is all of them. */
+static double bytes_in(const struct cost *cost, enum memory memory)
 {
-	double a = comparison->total.costs[0]->bytes[port];
-	double b = comparison->total.costs[1]->bytes[port];
+	return memory ? cost->memory_bytes[memory] : cost->bytes[0] + cost->bytes[1];
+}
 
-	if (differ(a, b))
-		fprintf(out, " A frame's traffic on that port went from %s to %s.",
-			format_bytes(a).text, format_bytes(b).text);
-	else if (!isnan(a + b))
-		fputs(" The traffic on that port is about the same.", out);
+static void put_traffic(FILE *out, const struct comparison *comparison, enum memory memory)
+{
+	double a = bytes_in(comparison->total.costs[0], memory);
+	double b = bytes_in(comparison->total.costs[1], memory);
+
+	/* A change the other way explains nothing. */
+	if (differ(a, b) && (b > a) == (comparison->total.difference > 0))
+		fprintf(out, " A frame's traffic there went from %s to %s.", format_bytes(a).text,
+			format_bytes(b).text);
+	else if (!differ(a, b) && !isnan(a + b))
+		fputs(" The traffic there is about the same.", out);
 }
 
 /* Each layer's change goes to what limits that layer where it is slower. */
 static void put_main_group(FILE *out, const struct comparison *comparison)
 {
 	const size_t slow = comparison->total.difference > 0;
-	const struct profile *profile = comparison->pair.profiles[slow];
 	double shares[UNPAIRED + 1] = { 0 };
 	size_t group = 0;
 
@@ -162,7 +175,7 @@ static void put_main_group(FILE *out, const struct comparison *comparison)
 		double cycles = fmax(change->costs[1]->cycles.value, 0) -
 				fmax(change->costs[0]->cycles.value, 0);
 
-		shares[change->rows[0] && change->rows[1] ? change->costs[slow]->bound :
+		shares[change->rows[0] && change->rows[1] ? change->costs[slow]->limit.bound :
 							    UNPAIRED] +=
 			cycles / comparison->total.difference;
 	}
@@ -174,18 +187,18 @@ static void put_main_group(FILE *out, const struct comparison *comparison)
 		      out);
 	else if (group != BOUND_UNKNOWN)
 		fprintf(out, " %s of that is in layers that are limited by %s in %c.",
-			shares[group] > 0.5 ? "Most" : "The largest part",
-			bound_phrase(profile, group), slow ? 'B' : 'A');
-	if (group >= BOUND_PORT && group < BOUND_PORT + NUM_PORTS)
-		put_traffic(out, comparison, group - BOUND_PORT);
+			shares[group] > 0.5 ? "Most" : "The largest part", bound_in_words(group),
+			slow ? 'B' : 'A');
+	if (is_memory_bound(group))
+		put_traffic(out, comparison, group - BOUND_MEMORY);
 }
 
 static void put_npu_change(FILE *out, const struct comparison *comparison)
 {
 	const struct change *total = &comparison->total, *largest = comparison->layers.items;
 	const struct cost *a = total->costs[0], *b = total->costs[1];
-	size_t a_ops = comparison->pair.profiles[0]->num_ops;
-	size_t b_ops = comparison->pair.profiles[1]->num_ops;
+	size_t a_ops = comparison->pair.profiles[0]->breakdown.num_ops;
+	size_t b_ops = comparison->pair.profiles[1]->breakdown.num_ops;
 
 	if (!is_real_change(total)) {
 		fputs("The NPU needs about the same number of cycles, but at another clock rate.",
@@ -218,93 +231,139 @@ static size_t put_choices(FILE *out, const struct setting_changes *settings)
 
 		if (change->chosen)
 			fprintf(out, "%s %s from %.60s to %.60s",
-				count++ ? ";" : " What changed:", change->label, change->values[0],
+				count++ ? ";" : "What changed:", change->label, change->values[0],
 				change->values[1]);
 	}
 	if (count)
-		putc('.', out);
+		fputs(". ", out);
 	return count;
 }
 
-/* By title, as two rules may share an id. */
-static bool has_advice(const struct profile *profile, const char *title)
+/* Names the first layer whose output has another shape, since the later ones may only follow. */
+static void put_new_shapes(FILE *out, const struct change_list *layers)
 {
-	for (size_t i = 0; i < profile->advice.count; i++)
-		if (!strcmp(profile->advice.items[i].title, title))
-			return true;
-	return false;
-}
+	const struct change *first = NULL;
+	struct shape a, b;
+	size_t count = 0;
 
-/* Advice also finds the options that Vela's files do not state, such as --optimise. */
-static void put_new_advice(FILE *out, const struct comparison *comparison)
-{
-	const struct profile *const *profiles = comparison->pair.profiles;
-	const size_t slow = comparison->total.difference > 0;
-	const struct advice_list *advice = &profiles[slow]->advice;
+	for (const struct change *change = layers->items; change < layers->items + layers->count;
+	     change++) {
+		const struct profile_layer *const *rows = change->rows;
 
-	if (!is_real_change(&comparison->total))
-		return;
-	for (size_t i = 0; i < advice->count; i++) {
-		if (!has_advice(profiles[!slow], advice->items[i].title)) {
-			fprintf(out, " %c's report has advice that %c's lacks: \"%s\".",
-				slow ? 'B' : 'A', slow ? 'A' : 'B', advice->items[i].title);
-			return;
-		}
+		if (!rows[0] || !rows[1] || have_same_shape(rows[0]->layer, rows[1]->layer))
+			continue;
+		count++;
+		if (!first || rows[1]->index < first->rows[1]->index)
+			first = change;
 	}
+	if (!first)
+		return;
+	a = first->rows[0]->layer->shape;
+	b = first->rows[1]->layer->shape;
+	fprintf(out, "The output of layer %zu went from %ux%ux%u to %ux%ux%u",
+		first->rows[1]->index, a.height, a.width, a.depth, b.height, b.width, b.depth);
+	if (count > 1)
+		fprintf(out, ", and %s changed shape",
+			format_counted(count - 1, "later layer").text);
+	fputs(". ", out);
 }
 
-static void put_cause(FILE *out, const struct comparison *comparison)
+static void put_different_models(FILE *out, const struct comparison *comparison)
+{
+	const struct type_change *largest = comparison->types.items;
+
+	if (!comparison->types.count) {
+		fputs("Nothing shows that A and B are the same model.", out);
+		return;
+	}
+	fprintf(out,
+		"A and B are different models, so they are compared by type of operator. They "
+		"differ most in %.40s.",
+		largest->name);
+}
+
+/* Returns whether there is one. */
+static bool put_cause(FILE *out, const struct comparison *comparison)
 {
 	const struct profile *a = comparison->pair.profiles[0], *b = comparison->pair.profiles[1];
+	const bool npu_changed = is_real_change(&comparison->total);
 	enum frame_time part = find_main_part(comparison);
+	size_t choices;
 
 	if (comparison->pair.unrelated) {
-		fputs(a->num_layers && b->num_layers ?
-			      "A and B are different models." :
-			      "Nothing shows that A and B are the same model.",
-		      out);
-		return;
+		put_different_models(out, comparison);
+		return true;
 	}
-	if (part == FRAME_LATENCY) {
-		put_tail_or_nothing(out, comparison);
-		return;
-	}
+	if (part == FRAME_LATENCY)
+		return put_tail_or_nothing(out, comparison);
 
+	choices = put_choices(out, &comparison->settings);
+	if (a->breakdown.network->named || !choices)
+		put_new_shapes(out, &comparison->layers);
 	/* The total lacks the jobs whose commands or cycles are not known. */
-	if (part == FRAME_NPU && !is_real_change(&comparison->total) &&
-	    !has_other_clock(comparison)) {
+	if (part == FRAME_NPU && !npu_changed && !has_other_clock(comparison)) {
 		put_part(out, comparison, part);
-		put_choices(out, &comparison->settings);
-		return;
+		return true;
 	}
 
 	if (part != FRAME_NPU)
 		put_part(out, comparison, part);
-	if (part != FRAME_NPU && is_real_change(&comparison->total))
+	if (part != FRAME_NPU && npu_changed)
 		fputs(" Apart from that, ", out);
-	if (part == FRAME_NPU || is_real_change(&comparison->total))
+	if (part == FRAME_NPU || npu_changed)
 		put_npu_change(out, comparison);
 	put_cpu_operators(out, profile_model(a), profile_model(b));
-	if (!put_choices(out, &comparison->settings) && part == FRAME_NPU &&
-	    ran_same_commands(a, b))
+	if (!choices && part == FRAME_NPU && ran_same_commands(a, b))
 		fputs(" Both ran the same commands, so look at the board: its memory, and what "
 		      "else uses it.",
 		      out);
-	put_new_advice(out, comparison);
+	return true;
 }
 
-char *describe_main_cause(const struct comparison *comparison)
+static bool has_whole_latency(const struct profile *profile)
 {
-	char *text = NULL;
+	const struct section *section = profile->section;
+
+	return section->workload == WORKLOAD_APPLICATION && section_knows(section, FRAME_LATENCY) &&
+	       !section_latency_is_bound(section);
+}
+
+/* A lower bound cannot show which is faster, so without whole frames it is about one part. */
+static char *describe_answer(const struct comparison *comparison)
+{
+	const struct profile *const *profiles = comparison->pair.profiles;
+	const bool is_whole = has_whole_latency(profiles[0]) && has_whole_latency(profiles[1]);
+	const enum frame_time part = find_main_part(comparison);
+	const enum frame_time time = is_whole		   ? FRAME_LATENCY :
+				     part == FRAME_LATENCY ? FRAME_NPU :
+							     part;
+	double a = times_of(comparison, 0, time).median, b = times_of(comparison, 1, time).median;
+	const char *place = is_whole ? "in all" : frame_place(time);
+	const char *way = b > a ? "more" : "less";
+
+	if (isnan(a + b))
+		return strdup("The recordings do not show which is faster.");
+	if (!(change_in_part(comparison, time) > 0 || part != FRAME_LATENCY) ||
+	    !(fabs(b - a) > MIN_NET_CHANGE * a))
+		return text_format("B is as fast as A: the median frame takes %s %s.",
+				   format_time(b).text, place);
+	if (!a)
+		return text_format("B is slower: the median frame takes %s %s, against none in A.",
+				   format_time(b).text, place);
+	return text_format(
+		"B is %s: the median frame takes %.1f%% %s time %s (%s, against %s in A).",
+		b > a ? "slower" : "faster", 100 * fabs(b - a) / a, way, place, format_time(b).text,
+		format_time(a).text);
+}
+
+int explain_change(struct comparison *comparison)
+{
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = open_memstream(&comparison->cause, &size);
 
 	if (!out)
-		return NULL;
-	put_cause(out, comparison);
-	if (text_close(out, &text)) {
-		free(text);
-		return NULL;
-	}
-	return text;
+		return -ENOMEM;
+	comparison->has_cause = put_cause(out, comparison);
+	comparison->answer = describe_answer(comparison);
+	return text_close(out, &comparison->cause) || !comparison->answer ? -ENOMEM : 0;
 }

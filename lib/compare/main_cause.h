@@ -5,7 +5,7 @@
 
 #include "comparison.h"
 
-/* Needs all else in @comparison. Free it. NULL if memory has run out. */
-char *describe_main_cause(const struct comparison *comparison);
+/* Fills in its answer and its cause, from all else in it. Returns 0 or -ENOMEM. */
+int explain_change(struct comparison *comparison);
 
 #endif /* LIB_COMPARE_MAIN_CAUSE_H */

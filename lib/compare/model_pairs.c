@@ -3,13 +3,15 @@
 
 #include "array.h"
 #include "error.h"
-#include "layer_changes.h"
+#include "partners.h"
 
 #define CLOCK_TOLERANCE 0.01
 /* Two builds of one model do the same arithmetic, however they split it into operations. */
 #define MACS_TOLERANCE 0.01
 /* Of their work, which must be in layers that both have. */
 #define MIN_LIKENESS 0.5
+/* A layer whose shape has changed counts for less, so that an unchanged model is preferred. */
+#define RESHAPED_WEIGHT 0.75
 
 struct side {
 	const struct profile **profiles;
@@ -26,7 +28,7 @@ bool clocks_differ(uint64_t a_hz, uint64_t b_hz)
 static bool clock_moved(const struct profile *profile)
 {
 	return profile->fold.clock_varies &&
-	       clocks_differ(profile->clock_hz, profile->recording.clock_hz);
+	       clocks_differ(profile->breakdown.clock_hz, profile->recording.clock_hz);
 }
 
 const char *hardware_mismatch(const struct profile *a, const struct profile *b)
@@ -36,17 +38,19 @@ const char *hardware_mismatch(const struct profile *a, const struct profile *b)
 		return "the recordings are of different NPUs";
 	if (clock_moved(a) || clock_moved(b))
 		return "the clock rate changed during a recording";
-	if (clocks_differ(a->clock_hz, b->clock_hz))
+	if (clocks_differ(a->breakdown.clock_hz, b->breakdown.clock_hz))
 		return "the recordings have different clock rates";
 	return NULL;
 }
 
 bool ran_same_commands(const struct profile *a, const struct profile *b)
 {
-	bool same = a->network->num_streams && a->network->num_streams == b->network->num_streams;
+	bool same = a->breakdown.network->num_streams &&
+		    a->breakdown.network->num_streams == b->breakdown.network->num_streams;
 
-	for (size_t i = 0; i < a->network->num_streams && same; i++)
-		same = network_streams_equal(&a->network->streams[i], &b->network->streams[i]);
+	for (size_t i = 0; i < a->breakdown.network->num_streams && same; i++)
+		same = network_streams_equal(&a->breakdown.network->streams[i],
+					     &b->breakdown.network->streams[i]);
 	return same;
 }
 
@@ -76,23 +80,28 @@ static double total_work(const struct profile *profile)
 {
 	double work = 0;
 
-	for (size_t i = 0; i < profile->num_layers; i++)
-		work += work_of(&profile->layers[i]);
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++)
+		work += work_of(&profile->breakdown.layers[i]);
 	return work;
 }
 
 static int measure_shared_work(const struct profile *a, const struct profile *b, double *share,
 			       struct ethosu_mon_error *error)
 {
-	const struct profile_layer **partners = array_new(a->num_layers, sizeof(void *));
-	int ret = partners ? find_partners(a, b, partners, error) : fail_memory(error);
+	const struct profile_layer **partners = array_new(a->breakdown.num_layers, sizeof(void *));
+	int ret = partners ? find_partners(&a->breakdown, &b->breakdown, partners, error) :
+			     fail_memory(error);
 	double in_a = 0, in_b = 0;
 
-	for (size_t i = 0; i < a->num_layers && !ret; i++) {
-		if (partners[i]) {
-			in_a += work_of(&a->layers[i]);
-			in_b += work_of(partners[i]);
-		}
+	for (size_t i = 0; i < a->breakdown.num_layers && !ret; i++) {
+		const struct profile_layer *row = &a->breakdown.layers[i];
+		double weight;
+
+		if (!partners[i])
+			continue;
+		weight = have_same_shape(row->layer, partners[i]->layer) ? 1 : RESHAPED_WEIGHT;
+		in_a += weight * work_of(row);
+		in_b += weight * work_of(partners[i]);
 	}
 	*share = fmin(in_a / total_work(a), in_b / total_work(b));
 	free(partners);
@@ -108,15 +117,16 @@ static int measure_likeness(const struct profile *a, const struct profile *b, do
 	*likeness = 1;
 	if (ran_same_commands(a, b))
 		return 0;
-	if (!a->num_layers || !b->num_layers) {
+	if (!a->breakdown.num_layers || !b->breakdown.num_layers) {
 		if (!have_same_name(a, b) && !have_same_lengths(a->section, b->section))
 			*likeness = 0;
 		return 0;
 	}
 
 	ret = measure_shared_work(a, b, likeness, error);
-	if (!(a->network->named && b->network->named) &&
-	    fabs(a->total.macs - b->total.macs) < MACS_TOLERANCE * a->total.macs)
+	if (!(a->breakdown.network->named && b->breakdown.network->named) &&
+	    fabs(a->breakdown.total.macs - b->breakdown.total.macs) <
+		    MACS_TOLERANCE * a->breakdown.total.macs)
 		*likeness = fmax(*likeness, MIN_LIKENESS);
 	return ret;
 }
@@ -196,7 +206,7 @@ static const struct profile *partner_of_twin(const struct side *side, const stru
 	for (size_t i = 0; i < side->count; i++) {
 		const struct profile *twin = side->profiles[i];
 		bool both_named = section_name(twin->section) && section_name(profile->section);
-		bool same_jobs = profile->num_layers ?
+		bool same_jobs = profile->breakdown.num_layers ?
 					 ran_same_commands(twin, profile) :
 					 have_same_lengths(twin->section, profile->section);
 		double distance = fabs(twin->median_cycles - profile->median_cycles);

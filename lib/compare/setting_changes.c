@@ -8,6 +8,9 @@
 #include "model_pairs.h"
 #include "units.h"
 
+/* Of another build's SRAM. MobileNet uses a fifth of it with --optimise Size. */
+#define MAX_SRAM_FOR_SIZE 0.75
+
 /* Each returns NULL if the setting is not known. It may use @buffer. */
 typedef const char *setting_reader(const struct profile *profile, struct quantity *buffer);
 
@@ -33,7 +36,8 @@ static const char *read_npu(const struct profile *profile, struct quantity *buff
 
 static const char *read_clock(const struct profile *profile, struct quantity *buffer)
 {
-	return keep(buffer, format_frequency((double)profile->clock_hz), profile->clock_hz);
+	return keep(buffer, format_frequency((double)profile->breakdown.clock_hz),
+		    profile->breakdown.clock_hz);
 }
 
 static const char *read_board_sram(const struct profile *profile, struct quantity *buffer)
@@ -101,7 +105,7 @@ static const char *read_system_config(const struct profile *profile, struct quan
 static const char *read_fast_scratch(const struct profile *profile, struct quantity *buffer)
 {
 	return keep(buffer, format_bytes((double)profile->memory.fast_scratch_bytes),
-		    profile->num_layers);
+		    profile->breakdown.num_layers);
 }
 
 static const char *read_cpu_operators(const struct profile *profile, struct quantity *buffer)
@@ -118,7 +122,8 @@ static const char *read_jobs(const struct profile *profile, struct quantity *buf
 
 static const char *read_operations(const struct profile *profile, struct quantity *buffer)
 {
-	return keep(buffer, format_count(profile->num_ops), profile->num_layers);
+	return keep(buffer, format_count(profile->breakdown.num_ops),
+		    profile->breakdown.num_layers);
 }
 
 static const struct {
@@ -149,27 +154,75 @@ static bool may_be_one_version(const char *a, const char *b)
 	return !strncmp(a, b, length) && (a[length] == '.' || b[length] == '.');
 }
 
+/* Then their system configurations differ only in name. */
+static bool assume_same_system(const struct build *a, const struct build *b)
+{
+	return a->has_plan && b->has_plan && a->clock_hz == b->clock_hz &&
+	       a->plan[PLAN_SRAM].bytes_per_s == b->plan[PLAN_SRAM].bytes_per_s &&
+	       a->plan[PLAN_DRAM].bytes_per_s == b->plan[PLAN_DRAM].bytes_per_s;
+}
+
+/*
+ * Vela's summary states every option that changes its use of SRAM, except --optimise. So if
+ * all those are the same, a build of the same model that uses far less was made for size.
+ */
+static bool was_built_for_size(const struct profile *profile, const struct profile *other)
+{
+	const struct build *a = build_of(profile), *b = build_of(other);
+
+	return assume_same_system(a, b) && a->memory_mode == b->memory_mode &&
+	       a->arena_cache_bytes == b->arena_cache_bytes &&
+	       profile->breakdown.total.macs == other->breakdown.total.macs &&
+	       profile->breakdown.num_layers == other->breakdown.num_layers &&
+	       (double)a->plan[PLAN_SRAM].used_bytes <
+		       MAX_SRAM_FOR_SIZE * (double)b->plan[PLAN_SRAM].used_bytes;
+}
+
+static void infer_optimise(const struct profile *const profiles[2], const char *values[2])
+{
+	for (size_t side = 0; side < 2; side++) {
+		if (was_built_for_size(profiles[side], profiles[!side])) {
+			values[side] = "Size (inferred)";
+			values[!side] = "Performance";
+		}
+	}
+}
+
+static bool are_equal(setting_reader *read, const struct profile *const profiles[2],
+		      const char *const values[2])
+{
+	if (read == read_clock)
+		return !clocks_differ(profiles[0]->breakdown.clock_hz,
+				      profiles[1]->breakdown.clock_hz);
+	return !strcmp(values[0], values[1]) ||
+	       (read == read_vela_version && may_be_one_version(values[0], values[1]));
+}
+
 int list_setting_changes(struct setting_changes *changes, const struct profile *a,
 			 const struct profile *b)
 {
+	const struct profile *const profiles[2] = { a, b };
+
 	changes->items = array_new(ARRAY_SIZE(settings), sizeof(*changes->items));
 	if (!changes->items)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		struct setting_change *change = &changes->items[changes->count];
+		setting_reader *read = settings[i].read;
 		struct quantity buffers[2];
-		const char *in_a = settings[i].read(a, &buffers[0]);
-		const char *in_b = settings[i].read(b, &buffers[1]);
+		const char *values[2] = { read(a, &buffers[0]), read(b, &buffers[1]) };
 
-		if (!in_a || !in_b || !strcmp(in_a, in_b) ||
-		    (settings[i].read == read_clock && !clocks_differ(a->clock_hz, b->clock_hz)) ||
-		    (settings[i].read == read_vela_version && may_be_one_version(in_a, in_b)))
+		if (read == read_optimise && !values[0] && !values[1])
+			infer_optimise(profiles, values);
+		if (!values[0] || !values[1] || are_equal(read, profiles, values))
 			continue;
 		*change = (struct setting_change){ settings[i].id,
 						   settings[i].label,
 						   settings[i].chosen,
-						   { strdup(in_a), strdup(in_b) } };
+						   { strdup(values[0]), strdup(values[1]) } };
+		if (read == read_system_config && assume_same_system(build_of(a), build_of(b)))
+			change->chosen = false;
 		changes->count++;
 		if (!change->values[0] || !change->values[1])
 			return -ENOMEM;

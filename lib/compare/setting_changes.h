@@ -8,7 +8,7 @@
 struct setting_change {
 	const char *id; /* such as "memory_mode" */
 	const char *label; /* such as "--memory-mode" */
-	bool chosen; /* by the user; if not, it follows from the model and those choices */
+	bool chosen; /* it can be a cause; if not, it follows from the others, or is only a name */
 	char *values[2]; /* in A and B */
 };
 

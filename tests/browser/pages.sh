@@ -37,19 +37,22 @@ check_layout() {
 				boxes.some(([, b]) => a != b && a.left < b.right && b.left < a.right &&
 					a.top + 2 < b.bottom && b.top + 2 < a.bottom)).map(([text]) => text);
 		})" '[]'
-	screenshot "$shots/${1// /-}.png"
+	expect "$1: no cell is cut off, or covers another" "
+		all('td').filter(cell => cell.offsetHeight && (cell.scrollWidth > cell.clientWidth + 1 ||
+			cell.getBoundingClientRect().right > innerWidth)).map(cell => cell.textContent)" '[]'
+	screenshot "$shots/${1// /-}.png" 'Math.min(document.documentElement.scrollHeight, 5000)'
 }
 
 check_page() {
 	open_page "$1.html"
 	expect "$1: every column and every point explains itself" \
-		"[all('thead th:not([title])').length,
+		"[all('thead th').filter(th => th.textContent.trim() && !th.title).length,
 			all('.plot .stop').filter(point => !point.querySelector('title').textContent).length]" \
 		'[0,0]'
 	expect "$1: every link has a target" \
 		"all('a').filter(a => !document.querySelector(a.getAttribute('href'))).length" 0
 	expect "$1: no name became an element, and no figure is NaN" \
-		"[all('img').length, /\\b(nan|inf)\\b|{{/.test(document.querySelector('main').innerHTML)]" \
+		"[all('img').length, /\\b(nan|inf)\\b|\\{\\d\\}/.test(document.querySelector('main').innerHTML)]" \
 		'[0,false]'
 	for width in 400 1280; do
 		set_width "$width"
@@ -57,79 +60,184 @@ check_page() {
 	done
 }
 
-ethosu-mon report -f html -o small.html small.data
-ethosu-mon report -f html -o large.html large.data
-ethosu-mon diff -f html -o diff.html --fail-above 5% small.data slower.data 2>log
-start_browser
+# filter WORDS: types them into the first filter.
+filter() {
+	evaluate "const input = document.querySelector('.filter input');
+		input.value = '$1';
+		input.dispatchEvent(new Event('input'))"
+}
+
+# emulate MEDIA [COLOUR_SCHEME]
+emulate() {
+	send Emulation.setEmulatedMedia \
+		"{\"media\":\"$1\",\"features\":[{\"name\":\"prefers-color-scheme\",\"value\":\"${2-light}\"}]}"
+}
 
 FOCUS='document.activeElement'
 SHOWN="all('.layers tbody', document.querySelector('article')).filter(body => body.offsetHeight)"
 TIP="document.getElementById('tip')"
+SETTLE='await new Promise(done => setTimeout(() => requestAnimationFrame(done), 20));'
+
+check_parts() {
+	expect "the verdict comes first, and every part is there" \
+		"all('.answer, h2', document.querySelector('article'))
+			.map(part => part.matches('h2') ? part.textContent : 'Verdict')
+			.filter(name => !/Slowest|Notes/.test(name)).join()" \
+		"Verdict,What to change,A typical frame,Frames,Latency histogram,Time per layer,$(
+		)Totals by type of operator,Roofline,Memory traffic,Operators on the CPU,Layers"
+	expect "each model has its article" "all('article').length" 2
+	expect "the timeline has the CPU's three stretches" \
+		"all('.cpu title', document.querySelector('.timeline')).map(title => title.textContent)" \
+		'["60 us on the CPU.","60 us on the CPU: ARG_MAX.","60 us on the CPU."]'
+	expect "the missed deadlines are above the first model" \
+		"/missed/i.test(document.querySelector('.contents .failed').textContent)" true
+	expect "the histogram has the deadline's line, with late frames on its right" "
+		const line = document.querySelector('line.deadline').getBoundingClientRect().x;
+		all('.plot .failed rect:not(.reach)').map(bar => bar.getBoundingClientRect().x >= line)" '[true]'
+	expect "an estimate above the chart has an arrow" "all('polygon.estimate').length" 1
+
+	set_width 400
+	expect "at 400 px, a CPU operator and its reason are in view together" "
+		const row = document.querySelector('.cpu_operators tbody');
+		row.scrollIntoView();
+		/ARG_MAX/.test(row.innerText) && /float/.test(row.innerText) && all('td', row).every(cell => {
+			const box = cell.getBoundingClientRect();
+			return box.right <= innerWidth && box.bottom <= innerHeight;
+		})" true
+	set_width 1280
+}
+
+check_keys() {
+	point_at '.layers th:nth-child(4)'
+	expect "the mouse brings up a column's tip" "!$TIP.hidden && /time/.test($TIP.textContent)" true
+
+	open_page small.html
+	for ((presses = 0; presses < 60; presses++)); do
+		press Tab
+		evaluate "$FOCUS.closest('.plot')?.ariaLabel"
+		[[ $value != 'Time per layer' ]] || break
+	done
+	press ArrowRight ArrowRight
+	expect "Tab and the arrows reach a layer's bar, and its tip" \
+		"!$TIP.hidden && $TIP.textContent.split(' ')[0]" '#2'
+	press Escape
+	expect "Escape closes the tip" "$TIP.hidden" true
+	press Enter
+	expect "Enter opens the layer's row, with its whole name as text" "$SETTLE
+		$FOCUS.closest('tbody').querySelector('.detail').innerText.includes('</script><img src=x')" true
+	press ArrowDown Enter
+	expect "the arrows go from row to row" "[$FOCUS.closest('tbody').id, $FOCUS.ariaExpanded]" \
+		'["m0-layer3","true"]'
+
+	press / K _ 1 7
+	expect "/ goes to the filter, which ignores case" "$SHOWN.map(body => body.id)" '["m0-layer17"]'
+	evaluate "all('.operators button.stop').find(button => button.textContent == 'conv').focus()"
+	press Enter
+	expect "a type of operator shows only its layers" \
+		"[...new Set($SHOWN.map(body => body.querySelector('.type').textContent))]" '["conv"]'
+	evaluate "$FOCUS.blur(); all('article')[1].scrollIntoView()"
+	press /
+	expect "/ goes to the filter of the model that is in view" "$FOCUS.closest('article').id" m1
+}
+
+check_print_and_dark() {
+	local printed="[getComputedStyle(document.querySelector('.layers thead')).position,
+		getComputedStyle(document.querySelector('.layers thead')).display,
+		document.querySelector('.filter').offsetHeight > 0]"
+	local brightness="[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.body).color]
+		.map(colour => colour.match(/\\d+/)[0] > 128 ? 'light' : 'dark')"
+
+	open_page small.html
+	emulate print dark
+	set_width 700
+	expect "in print the headings repeat, and cover no row" "$printed" '["static","table-header-group",false]'
+	filter conv
+	expect "a filter that is in use is printed" "$printed" '["static","table-header-group",true]'
+	expect "paper is always light" "$brightness" '["light","dark"]'
+	set_width 1280
+	emulate screen dark
+	expect "there is a dark theme" "$brightness" '["dark","light"]'
+	screenshot "$shots/small-dark.png" 2000
+	emulate screen
+}
+
+check_diff() {
+	check_page diff
+	expect "the comparison opens with the gate" \
+		"document.querySelector('main').innerText.startsWith('The gate failed:')" true
+	filter '=conv'
+	expect "= finds a type of operator there too" \
+		"[...new Set($SHOWN.map(body => body.querySelector('.type').textContent))]" '["conv"]'
+}
+
+check_large() {
+	check_page large
+	send Performance.enable '{"timeDomain":"threadTicks"}'
+	open_page large.html
+	show_cost "opening $(wc -c <large.html) bytes"
+	expect "the large model has 1,000 layers" "$SHOWN.length >= 1000" true
+	evaluate "document.querySelector('.layers th:nth-child(4) button').focus()"
+	show_cost "the checks before sorting"
+	press Enter
+	show_cost sorting
+	expect "a heading sorts them" "const times = $SHOWN.map(body =>
+		parseFloat(body.rows[0].cells[3].textContent.replace('~', '')));
+		times[0] > times.at(-1) && times.every((time, i) => !i || time <= times[i - 1])" true
+	evaluate "document.querySelector('.layers .stop[tabindex=\"0\"]').focus()"
+	press End
+	expect "the heading stays in view at the last row" "scrollY > 10000 &&
+		Math.abs(document.querySelector('.layers thead').getBoundingClientRect().top) < 1" true
+	press Tab
+	expect "one press of Tab leaves the rows" "!$FOCUS.closest('.layers')" true
+}
+
+# MobileNet as --optimise Size builds it: its names are long, and its first layers interleave.
+check_real_model() {
+	ethosu-mon report -f html -o real.html real.data
+	check_page real
+	expect "the timeline draws each of the interleaved layers, in order" \
+		"all('.timeline a title').slice(0, 7).map(title => title.textContent.split(' ')[0]).join(' ')" \
+		'#0 #1 #2 #3 #4 #5 #6'
+
+	filter depthwise
+	expect "the filter searches only what a row shows" "$SHOWN.length" 13
+	filter '=Conv2DBias pointwise'
+	expect "and takes a type together with a word" "$SHOWN.length" 13
+	filter 'with an output'
+	expect "so folded text finds nothing" "$SHOWN.length" 0
+
+	evaluate "scrollTo(0, 0); document.querySelector('.advice a[href\$=layer0]').click(); $SETTLE"
+	expect "a link in the advice shows its layer's own row, below the headings" "
+		const box = document.getElementById('m0-layer0').rows[0].getBoundingClientRect();
+		document.elementFromPoint(innerWidth / 2, box.top + 5).closest('tr').cells[0].textContent" 0
+	expect "and Back returns to the advice" "
+		await new Promise(done => { onpopstate = done; history.back(); }); $SETTLE
+		[location.pathname.endsWith('real.html'), scrollY]" '[true,0]'
+
+	evaluate "document.oncopy = () => window.copied = String(getSelection());
+		document.querySelector('.copy').focus()"
+	press Enter
+	expect "the keyboard can copy the advice's command" \
+		"[/^vela /.test(copied), copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
+		'[true,true,"Copied"]'
+}
+
+ethosu-mon report -f html -o small.html --deadline 700us small.data
+ethosu-mon report -f html -o large.html large.data
+ethosu-mon diff -f html -o diff.html --fail-above 5% small.data slower.data 2>log
+start_browser
 
 check_page small
-expect "the advice comes first, and every part is there" \
-	"all('h2', document.querySelector('article')).map(h => h.textContent).join()" \
-	"What to change,Verdict,A typical frame,Time per frame,Latency histogram,Time per layer,$(
-	)Totals by operator type,Roofline,Memory traffic,Operators on the CPU,Layers,Notes"
-expect "each advice's heading gives the saving that its text does" "all('.saving').map(saving =>
-	saving.closest('li').querySelector('p').textContent.match(/at most (about )?(\\d+%)/)[2] ==
-		saving.textContent.match(/\\d+%/)[0]).every(Boolean)" true
-expect "each model has its article" "all('article').length" 2
-expect "the timeline has the CPU's three stretches" \
-	"all('.cpu title', document.querySelector('.timeline')).map(title => title.textContent)" \
-	'["60 us on the CPU.","60 us on the CPU: ARG_MAX.","60 us on the CPU."]'
-
-point_at '.layers th:nth-child(9)'
-expect "the mouse brings up a column's tip" "!$TIP.hidden && $TIP.textContent.split(':')[0]" Utilisation
-
-open_page small.html
-for ((presses = 0; presses < 40; presses++)); do
-	press Tab
-	evaluate "$FOCUS.closest('.plot')?.ariaLabel"
-	[[ $value != 'Time per layer' ]] || break
-done
-press ArrowRight ArrowRight
-expect "Tab and the arrows reach a layer's bar, and its tip" \
-	"!$TIP.hidden && $TIP.textContent.split(' ')[0]" '#2'
-press Escape
-expect "Escape closes the tip" "$TIP.hidden" true
-press Enter
-expect "Enter opens the layer's row, with its whole name as text" \
-	"$FOCUS.closest('tbody').querySelector('.detail').innerText.includes('</script><img src=x')" true
-press ArrowDown Enter
-expect "the arrows go from row to row" "[$FOCUS.closest('tbody').id, $FOCUS.ariaExpanded]" \
-	'["m0-layer3","true"]'
-
-press / K _ 1 7
-expect "/ goes to the filter, which ignores case" "$SHOWN.map(body => body.id)" '["m0-layer17"]'
-evaluate "all('.operators button').find(button => button.textContent == 'conv').focus()"
-press Enter
-expect "a type of operator shows only its layers" \
-	"[...new Set($SHOWN.map(body => body.dataset.operator))]" '["conv"]'
-
-check_page diff
-expect "the comparison opens with the gate" "document.querySelector('.box strong').textContent" \
-	'The gate failed:'
-
-check_page large
-send Performance.enable '{"timeDomain":"threadTicks"}'
-open_page large.html
-show_cost "opening $(wc -c <large.html) bytes"
-expect "the large model has 1,000 layers" "$SHOWN.length >= 1000" true
-evaluate "document.querySelector('.layers th:nth-child(5) button').focus()"
-show_cost "the checks before sorting"
-press Enter
-show_cost sorting
-expect "a heading sorts them" "const times = $SHOWN.map(body =>
-	parseFloat(body.rows[0].cells[4].textContent.replace('~', '')));
-	times[0] > times.at(-1) && times.every((time, i) => !i || time <= times[i - 1])" true
-evaluate "document.querySelector('.layers .stop[tabindex=\"0\"]').focus()"
-press End
-expect "the heading stays in view at the last row" "const scroller = $FOCUS.closest('.scroll');
-	scroller.scrollTop > 10000 && Math.abs(scroller.querySelector('th').getBoundingClientRect().top -
-		scroller.getBoundingClientRect().top) < 1" true
-press Tab
-expect "one press of Tab leaves the rows" "!$FOCUS.closest('.layers')" true
+check_parts
+check_keys
+check_print_and_dark
+check_diff
+check_large
+if [[ -e real.data ]]; then
+	check_real_model
+else
+	skip "a real model" "MODELS_DIR is not set"
+fi
 
 check_equal "no script failed, and nothing was loaded or blocked" \
 	"$(grep -E 'exceptionThrown|Log.entryAdded' events.log)" ''

@@ -27,7 +27,7 @@ npu-run demo:2ms --save other.tflite
 
 check "record runs an unmodified application" ethosu-mon record -- npu-run demo.tflite -n 20 --gap 2ms
 check_equal "report needs no model, and sees every inference" \
-	"$(field ethosu.data '[.inferences, (.operations | length), .verdict.bound == "cpu"] | join(" ")')" "20 27 false"
+	"$(field ethosu.data '[.inferences, (.operations | length), .verdict.limited_by == "cpu"] | join(" ")')" "20 27 false"
 check_equal "the model that ran is accepted" "$(field ethosu.data .model --model demo.tflite)" demo.tflite
 check_match "another model is refused" "$(ethosu-mon report --model other.tflite 2>&1)" \
 	'other.tflite is not the model that ran'
@@ -78,10 +78,11 @@ check "the gate passes the same model" ethosu-mon diff --fail-above 1% normal.da
 check_equal "and all that differs is noise" \
 	"$(ethosu-mon diff -f json normal.data again.data | jq '[.layers[] | select(.change != "noise")] | length')" 0
 
-for port in 0 1; do
+for memory in 0:sram 1:dram; do
+	port=${memory%:*}
 	npu-fault slow-port "$port" 12
 	profile slow.data
-	check_equal "slowing port $port changes the verdict" "$(field slow.data .verdict.bound)" "axi$port"
+	check_equal "slowing port $port changes the verdict" "$(field slow.data .verdict.limited_by)" "${memory#*:}"
 	check_status "and fails the gate" 3 ethosu-mon diff --fail-above 5% normal.data slow.data
 	npu-fault slow-port "$port" 1
 done

@@ -9,7 +9,7 @@
 #include "common/model_files.h"
 #include "common/profile_helpers.h"
 #include "compare/gate.h"
-#include "diff/formats.h"
+#include "diff/diff_result.h"
 #include "model/load.h"
 #include "units.h"
 
@@ -60,14 +60,14 @@ FIXTURE_TEARDOWN(two)
 	network_free(&self->rebuilt);
 }
 
-static const char *written(FIXTURE_DATA(two) * self, void (*write)(FILE *, const struct diff *))
+static const char *written(FIXTURE_DATA(two) * self, enum result_format format)
 {
 	size_t size;
 	FILE *out;
 
 	free(self->text);
 	out = must(open_memstream(&self->text, &size));
-	write(out, &self->diff);
+	write_diff(out, &self->diff, format);
 	must_succeed(fclose(out));
 	return self->text;
 }
@@ -88,11 +88,11 @@ static const char *compare_files(FIXTURE_DATA(two) * self, FILE *a, FILE *b)
 					NULL) ||
 		     check_gate(&self->diff.list, &self->diff.limits, &self->diff.failures));
 
-	written(self, write_diff_table);
-	written(self, write_diff_csv);
-	written(self, write_diff_json);
-	written(self, write_diff_markdown);
-	written(self, write_diff_html);
+	written(self, RESULT_TEXT);
+	written(self, RESULT_CSV);
+	written(self, RESULT_JSON);
+	written(self, RESULT_MARKDOWN);
+	written(self, RESULT_HTML);
 	return self->diff.failures.count ? self->diff.failures.lines[0] : "";
 }
 
@@ -147,11 +147,11 @@ TEST_F(two, a_model_that_only_one_recording_has_fails)
 	self->a.models[1].network = &self->detector;
 	EXPECT_PART(gate(self),
 		    "detector.tflite in app (pid 101): test.data does not have this model");
-	EXPECT_PART(written(self, write_diff_table), "Only A has this model.");
+	EXPECT_PART(written(self, RESULT_TEXT), "Only A has this model.");
 	self->b.models[1] = self->a.models[1];
 	self->a.models[1].network = NULL;
 	EXPECT_PART(gate(self), "does not have this model");
-	EXPECT_PART(written(self, write_diff_markdown), "Only B has this model.");
+	EXPECT_PART(written(self, RESULT_MARKDOWN), "Only B has this model.");
 }
 
 TEST_F(two, unrelated_models_fail_even_with_one_file_name)
@@ -161,6 +161,8 @@ TEST_F(two, unrelated_models_fail_even_with_one_file_name)
 	EXPECT_PART(gate(self), "the recordings are of different models");
 	for (size_t i = 0; i < first(self)->layers.count; i++)
 		EXPECT_TRUE(isnan(first(self)->layers.items[i].difference));
+	EXPECT_PART(first(self)->cause, "compared by type of operator");
+	EXPECT_PART(written(self, RESULT_TEXT), "Layers A  Layers B");
 }
 
 TEST_F(two, incomplete_evidence_fails_on_either_side)
@@ -294,11 +296,14 @@ TEST_F(two, a_latency_that_was_not_seen_whole_fails)
 {
 	self->diff.limits = (struct gate_limits)LATENCY_LIMIT;
 	self->b.hides_frames = true;
-	EXPECT_PART(gate(self), "different parts of a frame");
+	EXPECT_PART(gate(self), "only a lower bound of the latency");
 	self->a.hides_frames = true;
-	EXPECT_STREQ("", gate(self));
-	self->b.hides_queue = true;
-	EXPECT_PART(gate(self), "how long jobs wait");
+	EXPECT_PART(gate(self), "only a lower bound of the latency");
+	EXPECT_PART(first(self)->answer, "on the NPU");
+	self->diff.limits = (struct gate_limits)BUDGET(NS_PER_S);
+	EXPECT_PART(gate(self), "only a lower bound of the latency");
+	self->diff.limits = (struct gate_limits)BUDGET(NS_PER_US);
+	EXPECT_PART(gate(self), "over the budget");
 }
 
 TEST_F(two, an_operator_that_moves_to_the_cpu_is_no_gain)
@@ -335,7 +340,7 @@ TEST_F(two, a_slower_layer_is_told_from_noise)
 		EXPECT_EQ(CHANGE_NOISE, layers->items[i].kind);
 }
 
-TEST_F(two, the_cause_names_the_port_its_traffic_and_the_option)
+TEST_F(two, the_cause_names_the_memory_its_traffic_and_the_option)
 {
 	char *events = must(role_event_list("u65", NUM_ROLES));
 
@@ -345,8 +350,8 @@ TEST_F(two, the_cause_names_the_port_its_traffic_and_the_option)
 
 	self->b.models[0] = (struct app_model){ &self->rebuilt, .slowdown = 1, .traffic = 7 };
 	EXPECT_PART(gate(self), "more NPU cycles");
-	EXPECT_PART(first(self)->cause, "AXI1");
-	EXPECT_PART(first(self)->cause, "traffic on that port went from");
+	EXPECT_PART(first(self)->cause, "limited by memory");
+	EXPECT_PART(first(self)->cause, "traffic there went from");
 	EXPECT_PART(first(self)->cause, "Both ran the same commands");
 
 	must_succeed(layer_set_text(&self->classifier.facts.build.vela_version, "3.10.0") ||
@@ -356,9 +361,9 @@ TEST_F(two, the_cause_names_the_port_its_traffic_and_the_option)
 	EXPECT_PART(gate(self), "more NPU cycles");
 	EXPECT_PART(first(self)->cause,
 		    "What changed: --memory-mode from Dedicated_Sram to Shared_Sram.");
-	EXPECT_PART(written(self, write_diff_markdown),
+	EXPECT_PART(written(self, RESULT_MARKDOWN),
 		    "| --memory-mode | Dedicated\\_Sram | Shared\\_Sram |");
-	EXPECT_PART(written(self, write_diff_json), "\"memory_mode\"");
+	EXPECT_PART(written(self, RESULT_JSON), "\"memory_mode\"");
 	free(events);
 }
 
@@ -369,7 +374,7 @@ TEST_F(two, layers_pair_by_identity_and_not_by_place)
 
 	for (size_t op = 0; op < stream->num_ops; op++)
 		stream->layer_of[op] = stream->num_ops - 1 - op;
-	self->rebuilt.layers[8].shape.depth++;
+	must_succeed(layer_set_text(&self->rebuilt.layers[8].operator_name, "other"));
 	self->b.models[0].network = &self->rebuilt;
 	EXPECT_STREQ("", gate(self));
 
@@ -379,6 +384,35 @@ TEST_F(two, layers_pair_by_identity_and_not_by_place)
 		EXPECT_EQ(8U, layers->items[i].rows[0]->index + layers->items[i].rows[1]->index);
 	EXPECT_EQ(CHANGE_ONLY_A, layers->items[8].kind);
 	EXPECT_EQ(CHANGE_ONLY_B, layers->items[9].kind);
+}
+
+TEST_F(two, a_layer_with_other_channels_is_paired_and_named_as_the_cause)
+{
+	self->rebuilt.layers[3].shape.depth += 8;
+	self->b.models[0] = (struct app_model){ &self->rebuilt, .slowdown = 0.2 };
+	EXPECT_PART(gate(self), "more NPU cycles");
+	EXPECT_EQ(self->rebuilt.num_layers, first(self)->layers.count);
+	EXPECT_PART(first(self)->answer, "B is slower");
+	EXPECT_PART(first(self)->cause, "The output of layer 3 went from");
+}
+
+TEST_F(two, another_input_size_is_the_same_model_with_or_without_names)
+{
+	for (size_t i = 0; i < self->rebuilt.num_layers; i++)
+		self->rebuilt.layers[i].shape.height *= 2;
+	self->b.models[0].network = &self->rebuilt;
+
+	for (int has_names = 1; has_names >= 0; has_names--) {
+		const struct change_list *layers;
+
+		EXPECT_STREQ("", gate(self));
+		layers = &first(self)->layers;
+		ASSERT_EQ(self->rebuilt.num_layers, layers->count);
+		for (size_t i = 0; i < layers->count; i++)
+			EXPECT_EQ(layers->items[i].rows[0]->index, layers->items[i].rows[1]->index);
+		for (size_t i = 0; i < self->rebuilt.num_layers; i++)
+			must_succeed(layer_set_text(&self->rebuilt.layers[i].name, NULL));
+	}
 }
 
 static void load_real(struct network *network, const char *path)
@@ -422,6 +456,33 @@ TEST_F(two, real_builds_of_one_model_pair_and_other_models_do_not)
 	network_clear_layers(&self->rebuilt);
 	gate(self);
 	EXPECT_FALSE(first(self)->pair.unrelated);
+}
+
+static const char *compare_real(FIXTURE_DATA(two) * self, const char *a, const char *b)
+{
+	load_real(&self->classifier, a);
+	load_real(&self->rebuilt, b);
+	self->a.models[0].frames = 10;
+	self->b.models[0] = (struct app_model){ &self->rebuilt, .frames = 10, .slowdown = 0.5 };
+	gate(self);
+	return first(self)->cause;
+}
+
+TEST_F(two, the_cause_is_the_option_that_really_differs)
+{
+	const char *usual = "vela3/u65-256/mobilenet_v1_0.25_128_quant_vela.tflite";
+
+	if (!getenv("MODELS_DIR"))
+		SKIP(return, "MODELS_DIR is not set");
+	EXPECT_PART(compare_real(self, usual,
+				 "options/size/mobilenet_v1_0.25_128_quant_vela.tflite"),
+		    "What changed: --optimise from Performance to Size (inferred). ");
+	EXPECT_PART(compare_real(self, usual,
+				 "options/cache-16k/mobilenet_v1_0.25_128_quant_vela.tflite"),
+		    "What changed: --arena-cache-size from 393216 to 16384. ");
+	EXPECT_PART(compare_real(self, "cases/first-layer/first120_vela.tflite",
+				 "cases/first-layer/first124_vela.tflite"),
+		    "The output of layer 0 went from 49x10x120 to 49x10x124");
 }
 
 TEST_HARNESS_MAIN

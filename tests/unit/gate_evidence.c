@@ -196,7 +196,7 @@ TEST_F(pair, cpu_operators_count_where_jobs_show_no_commands)
 	EXPECT_PART(gate(self, B), "the CPU operators rose from 0 to 5");
 	set_budget(self, NS_PER_S);
 	EXPECT_PART(gate(self, B), "lacks the time of some CPU operators");
-	EXPECT_STREQ("", gate(self, A));
+	EXPECT_PART(gate(self, A), "only a lower bound");
 }
 
 TEST_F(pair, a_stream_that_repeats_counts_each_time_but_not_in_the_warm_up)
@@ -212,43 +212,49 @@ TEST_F(pair, a_stream_that_repeats_counts_each_time_but_not_in_the_warm_up)
 		stream.cycles = 100000;
 		run_frames(self, &stream, 10, 4);
 		ASSERT_STREQ("", finish(self, A));
-		EXPECT_EQ(has_layers, self->profiles[A].num_layers > 0);
-		EXPECT_EQ(400000, (int)lround(self->profiles[A].total.cycles.value));
+		EXPECT_EQ(has_layers, self->profiles[A].breakdown.num_layers > 0);
+		EXPECT_EQ(400000, (int)lround(self->profiles[A].breakdown.total.cycles.value));
 		EXPECT_EQ(400000, (int)self->profiles[A].median_cycles);
 	}
 }
 
-TEST_F(pair, a_frame_that_hangs_is_over_the_budget)
+/* Ten frames, and then one that has lasted @ns when the recording stops. */
+static void stop_in_a_frame(FIXTURE_DATA(pair) * self, bool is_on_npu, uint64_t ns)
 {
-	enum {
-		ON_THE_CPU,
-		ON_THE_NPU,
-		BETWEEN_JOBS,
-		NUM_PLACES
+	self->scenario = scenario_new(EXACT, 0);
+	self->scenario->writer.ending.how = ENDING_STOPPED;
+	run_frames(self, &self->unknown, 10, 1);
+	begin_frame(self);
+	if (is_on_npu)
+		scenario_begin_job(self->scenario);
+	scenario_wait(self->scenario, ns);
+	scenario_set_clock(self->scenario, NS_PER_S);
+	must_succeed(*finish(self, A));
+}
+
+TEST_F(pair, a_frame_that_hangs_on_the_cpu_is_over_the_budget)
+{
+	stop_in_a_frame(self, false, 10 * NS_PER_S);
+	set_budget(self, NS_PER_MS);
+	EXPECT_PART(gate(self, A), "ends in a frame that had already taken 10");
+	set_budget(self, 11 * NS_PER_S);
+	EXPECT_STREQ("", gate(self, A));
+}
+
+TEST_F(pair, a_hung_job_fails_every_gate_and_a_cut_one_fails_none)
+{
+	const struct gate_limits limits[] = {
+		{ .cycles = 0.05, .latency = NAN, .p99 = NAN },
+		{ .cycles = NAN, .latency = 0.05, .p99 = NAN },
+		{ .cycles = NAN, .latency = NAN, .p99 = NAN, .budget_ns = 11 * NS_PER_S },
 	};
 
-	for (int place = 0; place < NUM_PLACES; place++) {
-		self->scenario = scenario_new(EXACT, 0);
-		self->scenario->writer.ending.how = ENDING_STOPPED;
-		for (int frame = 0; frame < 10; frame++) {
-			if (place == ON_THE_CPU)
-				begin_frame(self);
-			run_jobs(self, &self->unknown, 1);
-			if (frame == 9 && place != ON_THE_NPU)
-				break;
-			run_jobs(self, &self->other, 1);
-			if (place == ON_THE_CPU)
-				end_frame(self);
-		}
-		if (place == ON_THE_NPU)
-			scenario_begin_job(self->scenario);
-		scenario_wait(self->scenario, 10 * NS_PER_S);
-		scenario_set_clock(self->scenario, NS_PER_S);
-		ASSERT_STREQ("", finish(self, A));
-
-		set_budget(self, NS_PER_MS);
-		EXPECT_PART(gate(self, A), "ends in a frame that had already taken 10");
-		set_budget(self, 11 * NS_PER_S);
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+		self->limits = limits[i];
+		stop_in_a_frame(self, true, 10 * NS_PER_S);
+		EXPECT_PART(gate(self, A), "ends in a job that hung");
+		stop_in_a_frame(self, true, 50 * US);
+		EXPECT_EQ(1U, self->profiles[A].frames->unfinished_jobs);
 		EXPECT_STREQ("", gate(self, A));
 	}
 }
@@ -304,7 +310,7 @@ TEST_F(pair, a_second_pass_leaves_out_what_the_first_did)
 	ASSERT_EQ(0, profile_walk_frames(&self->profiles[A], count_frame, &count, NULL));
 	EXPECT_EQ(10U, self->profiles[A].section->frames);
 	EXPECT_EQ(10U, count);
-	EXPECT_EQ(100000, (int)self->profiles[A].total.cycles.value);
+	EXPECT_EQ(100000, (int)self->profiles[A].breakdown.total.cycles.value);
 }
 
 TEST_F(pair, one_frame_is_enough_for_a_cause)
@@ -332,30 +338,6 @@ TEST_F(pair, a_clock_rate_that_is_too_low_is_named)
 		ASSERT_STREQ("", finish(self, side));
 		EXPECT_EQ(side == B, has_note(&self->profiles[side], "clock rate is too low"));
 		EXPECT_TRUE(section_share(self->profiles[side].section, FRAME_NPU) < 1);
-	}
-}
-
-TEST_F(pair, the_cause_names_advice_that_only_the_slower_side_has)
-{
-	struct advice advice[] = { { .title = "Both have this" }, { .title = "One has this" } };
-
-	for (int slow = A; slow <= B; slow++) {
-		struct advice_list kept[2];
-
-		for (int side = A; side <= B; side++) {
-			self->unknown.cycles = side == slow ? 200000 : 100000;
-			self->scenario = scenario_new(EXACT, 0);
-			run_frames(self, &self->unknown, 10, 1);
-			must_succeed(*finish(self, side));
-			kept[side] = self->profiles[side].advice;
-			self->profiles[side].advice = (struct advice_list){ advice,
-									    1 + (side == slow) };
-		}
-		gate(self, B);
-		self->profiles[A].advice = kept[A];
-		self->profiles[B].advice = kept[B];
-		EXPECT_PART(self->list.models[0].cause, slow == B ? "A's lacks: \"One has this\"" :
-								    "B's lacks: \"One has this\"");
 	}
 }
 

@@ -10,6 +10,7 @@
 #include "common/model_files.h"
 #include "common/simulation.h"
 #include "layers/bound/roles.h"
+#include "model/load.h"
 
 #define SCRIPT "tests/browser/pages.sh"
 #define MARKUP "</title></script><img src=x onerror=\"document.title='hit'\">"
@@ -29,10 +30,13 @@ static void save_small(struct application application)
 	add_demo_stream(&classifier, 200000);
 	name_operations(&classifier, "classifier.tflite", "model/block_");
 	must_succeed(layer_set_text(&classifier.layers[2].name, MARKUP));
-	must_succeed(facts_add_cpu_operator(
-		&classifier.facts, &(struct cpu_operator){ "ARG_MAX", MARKUP, .jobs_before = 1 },
-		NULL));
+	must_succeed(
+		facts_add_cpu_operator(&classifier.facts,
+				       &(struct cpu_operator){ "ARG_MAX", MARKUP, .jobs_before = 1,
+							       .reason = CPU_REASON_FLOAT },
+				       NULL));
 	classifier.num_cpu_operators = 1;
+	classifier.layers[0].estimate_cycles = 1e6;
 	make_detector(&detector);
 
 	application.models[0] = (struct app_model){ &classifier, .queued_ns = 8000, .cpu_ns = 60000,
@@ -56,6 +60,20 @@ static void save_large(struct application application)
 	network_free(&network);
 }
 
+static void save_real(struct application application)
+{
+	struct network network = { 0 };
+
+	if (!getenv("MODELS_DIR"))
+		return;
+	must_succeed(network_load(&network,
+				  real_path("options/size/mobilenet_v1_0.25_128_quant_vela.tflite"),
+				  &(struct vela_files){ 0 }, NULL, NULL));
+	application.models[0] = (struct app_model){ &network, .frames = 400, .traffic = 7 };
+	save("real.data", &application);
+	network_free(&network);
+}
+
 int main(void)
 {
 	char *events = must(role_event_list("u65", NUM_ROLES));
@@ -64,6 +82,7 @@ int main(void)
 
 	save_small((struct application){ .events = events });
 	save_large((struct application){ .events = events });
+	save_real((struct application){ .events = events });
 	free(events);
 
 	child = fork();

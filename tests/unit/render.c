@@ -8,9 +8,9 @@
 
 #include "common/expect_text.h"
 
-#define SKIP_WITHOUT(needs)                                            \
-	do {                                                           \
-		if (encoder_missing_for(needs))                        \
+#define SKIP_WITHOUT(needs)                                             \
+	do {                                                            \
+		if (encoder_missing_for(needs))                         \
 			SKIP(return, "%s", encoder_missing_for(needs)); \
 	} while (0)
 
@@ -70,9 +70,10 @@ TEST(so_does_markdown)
 
 TEST(so_does_csv_whose_fixed_columns_come_first)
 {
-	EXPECT_STREQ("path,absent,time_ms,unknown,caveats\n"
-		     "a,,1.250000,,\nb,,2,,\nc,,3,,time_ms:uncertain\nd,,4,,time_ms:at_least\ne,,,,\n",
-		     render(RESULT_CSV, qualities));
+	EXPECT_STREQ(
+		"path,absent,time_ms,unknown,caveats\n"
+		"a,,1.250000,,\nb,,2,,\nc,,3,,time_ms:uncertain\nd,,4,,time_ms:at_least\ne,,,,\n",
+		render(RESULT_CSV, qualities));
 }
 
 TEST(so_does_json)
@@ -81,8 +82,9 @@ TEST(so_does_json)
 
 	EXPECT_PART(json, "{\n  \"schema_version\": 1,\n  \"builds\": [\n"
 			  "    {\"time_ms\": 1.25, \"path\": \"a\", \"unknown\": null},\n");
-	EXPECT_PART(json, "\"path\": \"d\", \"unknown\": null, \"caveats\": "
-			  "{\"time_ms\": {\"quality\": \"at_least\", \"reason\": \"no_edges\"}}},\n");
+	EXPECT_PART(json,
+		    "\"path\": \"d\", \"unknown\": null, \"caveats\": "
+		    "{\"time_ms\": {\"quality\": \"at_least\", \"reason\": \"no_edges\"}}},\n");
 }
 
 static void nesting(struct result *result)
@@ -135,7 +137,7 @@ TEST(a_long_name_loses_its_start)
 	const char *line = strchr(render(RESULT_TEXT, long_name), '\n') + 1;
 
 	EXPECT_EQ(100U, strcspn(line, "\n"));
-	EXPECT_PART(line, "1 ns  ..000");
+	EXPECT_PART(line, "1 ns ..000");
 	EXPECT_PART(line, "0/block_10_expand_relu\n");
 }
 

@@ -50,7 +50,13 @@ check_equal "stdin is read" "$(field .inferences - <ethosu.data)" 200
 check_equal "a CSV has a row for each operation" \
 	"$(ethosu-mon report -f csv --operations 2>log | wc -l)" 10
 
-check_match "the table leads with the frame's latency" "$(ethosu-mon report | head -n 3)" 'Frame latency'
+check_equal "the table's second line starts the verdict" "$(ethosu-mon report | sed -n '2s/\..*//p')" \
+	"$(field .verdict.text | sed 's/^"//; s/\..*//')"
+check_equal "--sort takes the key of any figure" "$(field '.layers | map(.macs) | . == (sort | reverse)' -s macs)" true
+check_match "and then shows its column" "$(ethosu-mon report -s macs)" '^  # +Operator .* MACs '
+check_equal "JSON and CSV have the same figures" "$(ethosu-mon report -f csv 2>log | head -n 1 |
+	jq -Rc --argjson keys "$(field '.total | keys')" '$keys - split(",")')" '["events"]'
+check_equal "the coarse keys of the bound are gone" "$(field '[.. | objects | .bound, .npu_bound | values]')" '[]'
 check_equal "--sort mac puts layers that multiply first" \
 	"$(field '.layers | map(.index) | .[3:]' --sort mac)" '[2,3]'
 check_equal "operators are added up by type" \
@@ -65,15 +71,19 @@ check_match "and in the table" "$(ethosu-mon report)" '^  4 .* ~1\.[0-9] '
 
 advice=$(field '.advice[0].id' | tr -d '"')
 check_equal "the advice names its layers" "$(field '.advice | map([.id, .layers])')" '[["output_stage",[2]]]'
-check_match "it follows the verdict in the table" "$(ethosu-mon report | grep -A 4 '^Costliest')" '^1\. Give the output'
+title=$(field '.advice[0].title' | tr -d '"')
+check_match "it follows the verdict in the table" "$(ethosu-mon report | grep -A 1 '^Advice')" "^- $title"
 check_match "a CSV has it on its layer" "$(ethosu-mon report -f csv 2>log)" "^2,.*,$advice: "
-check_match "and in full on stderr" "$(cat log)" '^Advice: Layers that wait for the output stage'
+check_match "and on stderr" "$(cat log)" "^- $title"
 
 head -c 9000 ethosu.data >cut.data
 check_equal "a few frames give no verdict, and say how many more will" \
-	"$(field '.verdict | [.npu_bound, .limited_by, .costliest, .frames_needed > 0]' cut.data 2>log)" \
-	'["unknown",null,[],true]'
-check_match "a cut gives a warning" "$(ethosu-mon report cut.data 2>&1 >table)" 'warning: .*cut short'
+	"$(field '.verdict | [.npu_limited_by, .limited_by, .costliest, .frames_needed > 0]' cut.data 2>log)" \
+	'[null,null,[],true]'
+check_match "the table starts with the cut" "$(ethosu-mon report cut.data 2>log | head -n 1)" '^! .*cut short'
+for format in markdown html json trace csv; do
+	check_match "$format tells of it" "$(ethosu-mon report -f $format cut.data 2>log)" 'cut.short'
+done
 check_status "and fails --strict" 3 ethosu-mon report --strict cut.data
 
 expected=$(field .layers --debug-db "$data/demo_debug.xml")
@@ -129,11 +139,26 @@ check_equal "a terminal gets no control character" \
 check "the table fits 100 columns" test "$(hostile --operations | widest)" -le 100
 check "and so does diff's" test "$(ethosu-mon diff ethosu.data ethosu.data | widest)" -le 100
 
+# count NAME OPTION...: of the trace's events.
+count() {
+	ethosu-mon report -f trace "${@:2}" 2>log | jq --arg name "$1" '[.traceEvents[] | select(.name == $name)] | length'
+}
+
 ethosu-mon report -f trace -o trace.json 2>log
-check_equal "the trace has every inference, on the NPU and on its process" \
-	"$(jq -c '[.traceEvents[] | select(.name == "stream 0")] | group_by(.pid) | map(length)' trace.json)" '[200,200]'
+check_equal "the trace has every job and every frame" "$(count 'stream 0') $(count frame)" '200 200'
 check_equal "and counters" "$(jq 'any(.traceEvents[]; .ph == "C" and .args.value > 0)' trace.json)" true
-check_equal "no slices of a track overlap, which Perfetto would drop" "$(jq '
-	[.traceEvents[] | select(.ph == "X")] | group_by([.tid, .name == "frame"])
-	| all([.[:-1], .[1:]] | transpose | all(.[0].ts + .[0].dur <= .[1].ts + 0.0001))' trace.json)" true
+check_equal "its times are those of the system's clock" \
+	"$(jq '.metadata.start_ns as $start | $start > 0 and all(.traceEvents[].ts | values; . * 1000 >= $start)' trace.json)" true
+check_equal "its slices nest, as Perfetto needs" "$(jq -f "$data/../slices_nest.jq" trace.json)" true
+middle=$(jq -r '.metadata.start_ns as $start | [.traceEvents[] | select(.name == "frame")][150]
+	| "\(.ts * 1000 - $start | round)ns"' trace.json)
+check_equal "--to and --from choose a stretch" "$(count frame --to "$middle") $(count frame --from "$middle")" '150 50'
+refused "they are for a trace alone" 'only for -f trace' report --from 1ms
+
+check_equal "Model Explorer gets each layer's microseconds, by its tensor" \
+	"$(ethosu-mon report -f model-explorer 2>log | jq -c '[(.results.block.value | round), .gradient[].stop]')" '[34,0,1]'
+check_equal "and so does Netron" "$(ethosu-mon report -f netron 2>log | jq -c '[.signature,
+	(.metrics[] | select(.target == "block" and .name == "time_us") | .kind, (.value | round))]')" \
+	'["netron:attachment","value",34]'
+refused "neither works without names" 'no layer can be placed' report -f netron --no-names
 tap_done

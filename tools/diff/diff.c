@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cli/profile_input.h"
 #include "commands.h"
-#include "compare/evidence.h"
-#include "formats.h"
-#include "rows.h"
+#include "compare/flaws.h"
+#include "diff_result.h"
+#include "tables/profile_input.h"
 
 /* Latency varies from run to run, so a smaller rise is not worth a warning. */
 #define MIN_LATENCY_WARNING 0.1
 
 static const struct {
 	struct format_spec spec;
-	void (*write)(FILE *out, const struct diff *diff);
+	enum result_format format;
 } formats[] = {
-	{ { "table", NEEDS_NOTHING }, write_diff_table },
-	{ { "csv", NEEDS_CSV }, write_diff_csv },
-	{ { "json", NEEDS_JSON }, write_diff_json },
-	{ { "markdown", NEEDS_NOTHING }, write_diff_markdown },
-	{ { "html", NEEDS_NOTHING }, write_diff_html },
+	{ { "table", NEEDS_NOTHING }, RESULT_TEXT },
+	{ { "csv", NEEDS_CSV }, RESULT_CSV },
+	{ { "json", NEEDS_JSON }, RESULT_JSON },
+	{ { "markdown", NEEDS_NOTHING }, RESULT_MARKDOWN },
+	{ { "html", NEEDS_NOTHING }, RESULT_HTML },
 };
 
 /* A plain 0.05 could be 5% or 0.05%, so the sign is needed. */
@@ -71,6 +71,17 @@ static void warn_of_flaws(struct diff *diff)
 	}
 }
 
+/* One that has not hung fails nothing: the end of a recording may cut off any job. */
+static void warn_of_unfinished_jobs(struct diff *diff)
+{
+	for (size_t side = 0; side < 2; side++) {
+		const struct profile *profile = diff->list.recordings[side];
+
+		if (profile->frames->unfinished_jobs && !profile->frames->hung_jobs)
+			warn(diff, "%s ends in an unfinished job", profile->recording.path);
+	}
+}
+
 static void warn_of_untested_latency(struct diff *diff, const struct comparison *comparison)
 {
 	const struct profile *const *profiles = comparison->pair.profiles;
@@ -92,13 +103,15 @@ static void find_warnings(struct diff *diff)
 		warn_of_hardware(diff);
 	if (!diff->failures.count && !needs_baseline(&diff->limits))
 		warn_of_flaws(diff);
+	warn_of_unfinished_jobs(diff);
 	for (size_t i = 0; i < diff->list.count; i++) {
 		const struct comparison *comparison = &diff->list.models[i];
 		const struct profile *const *profiles = comparison->pair.profiles;
 
 		if (!has_both_sides(comparison))
 			continue;
-		names_differ |= profiles[0]->network->named != profiles[1]->network->named;
+		names_differ |= profiles[0]->breakdown.network->named !=
+				profiles[1]->breakdown.network->named;
 		if (needs_baseline(&diff->limits) && isnan(diff->limits.latency) &&
 		    !diff->failures.count)
 			warn_of_untested_latency(diff, comparison);
@@ -117,12 +130,15 @@ static int show(struct diff *diff, size_t format, struct output *output)
 		return ret;
 	must_succeed(check_gate(&diff->list, &diff->limits, &diff->failures));
 	find_warnings(diff);
-	formats[format].write(output->file, diff);
+	write_diff(output->file, diff, formats[format].format);
 	ret = output_flush(output);
 
-	print_warnings(&diff->warnings);
-	for (size_t i = 0; i < diff->failures.count; i++)
-		print_error("the gate failed: %s", diff->failures.lines[i]);
+	/* A person at a terminal has just read them, but a log must get them too. */
+	if (formats[format].format != RESULT_TEXT || !isatty(fileno(output->file))) {
+		print_warnings(&diff->warnings);
+		for (size_t i = 0; i < diff->failures.count; i++)
+			print_error("the gate failed: %s", diff->failures.lines[i]);
+	}
 	return !ret && diff->failures.count ? EXIT_GATE : ret;
 }
 
@@ -137,7 +153,7 @@ static int compare_files(struct diff *diff, const struct options *options,
 	inputs.allow_empty = has_limits(&diff->limits);
 	for (size_t side = 0; side < 2 && !ret; side++) {
 		inputs.model = models[side] ?: options->model;
-		ret = load_profile(&profiles[side], options->operands[side], &inputs);
+		ret = profile_load(&profiles[side], options->operands[side], &inputs);
 	}
 	if (!ret)
 		ret = library_status(compare_recordings(&diff->list, &profiles[0], &profiles[1],
@@ -147,6 +163,7 @@ static int compare_files(struct diff *diff, const struct options *options,
 		ret = show(diff, options->format, output);
 
 	text_list_free(&diff->failures);
+	text_list_free(&diff->warnings);
 	comparison_list_free(&diff->list);
 	profile_free(&profiles[0]);
 	profile_free(&profiles[1]);
@@ -172,8 +189,10 @@ int cmd_diff(int argc, char **argv)
 		  option_percentage, &diff.limits.p99 },
 		{ "budget", 0, "TIME", "fail if that percentile in B is longer than this",
 		  option_time, &diff.limits.budget_ns },
-		{ "model-a", 0, "FILE", "like --model, for A alone", option_text, &models[0] },
-		{ "model-b", 0, "FILE", "like --model, for B alone", option_text, &models[1] },
+		{ "model-a", 0, "FILE", "like --model, for A alone", option_input, &models[0] },
+		{ "model-b", 0, "FILE", "like --model, for B alone", option_input, &models[1] },
+		{ "all", 0, NULL, "show every layer, not only those that changed most", option_flag,
+		  &diff.shows_all },
 		{ "no-names", 0, NULL, "compare operations, not the model's layers", option_flag,
 		  &inputs.files.ignore },
 		{ 0 },

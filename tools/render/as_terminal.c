@@ -88,14 +88,16 @@ static bool needs_empty_line(int before, enum say kind)
 		return false;
 	if (kind == SAY_TITLE || kind == SAY_HEADING || before == BLOCK_GRID)
 		return true;
-	return kind != SAY_ITEM && before == SAY_COMMAND;
+	return kind != SAY_ITEM &&
+	       (before == SAY_ITEM || before == SAY_MORE || before == SAY_COMMAND);
 }
 
 static void say(FILE *out, int before, enum say kind, const char *text)
 {
-	static const char *const leads[SAY_COMMAND + 1] = {
-		[SAY_PROBLEM] = "! ", [SAY_ITEM] = "- ", [SAY_MORE] = "  ", [SAY_COMMAND] = "    "
-	};
+	static const char *const leads[SAY_COMMAND + 1] = { [SAY_PROBLEM] = "! ",
+							    [SAY_ITEM] = "- ",
+							    [SAY_MORE] = "  ",
+							    [SAY_COMMAND] = "    " };
 	const char *lead = leads[kind] ?: "";
 
 	if (needs_empty_line(before, kind))

@@ -41,7 +41,7 @@ struct layout {
 	void (*put_grid)(FILE *out, int before, const struct grid *grid);
 };
 
-extern const struct layout terminal_layout, markdown_layout;
+extern const struct layout terminal_layout, markdown_layout, html_layout;
 
 struct result *people_renderer_open(const struct layout *layout);
 /* Writes what it holds, so that the caller can write to its file. */

@@ -17,6 +17,8 @@ static struct result *open_renderer(FILE *out, enum result_format format)
 		return people_renderer_open(&terminal_layout);
 	case RESULT_MARKDOWN:
 		return people_renderer_open(&markdown_layout);
+	case RESULT_HTML:
+		return people_renderer_open(&html_layout);
 	case RESULT_CSV:
 		return csv_renderer_open();
 	default:

@@ -35,6 +35,7 @@
 enum result_format {
 	RESULT_TEXT,
 	RESULT_MARKDOWN,
+	RESULT_HTML, /* see html/page.h */
 	RESULT_JSON,
 	RESULT_JSON_LINE, /* the same, on one line */
 	RESULT_CSV,
@@ -134,8 +135,8 @@ void result_end(struct result *result);
 void result_field(struct result *result, const struct field *field, struct value value);
 
 /* More members of struct field may follow the value. */
-#define result_put(result, its_key, its_heading, value, ...)                                 \
-	result_field(result,                                                                 \
+#define result_put(result, its_key, its_heading, value, ...)                                     \
+	result_field(result,                                                                     \
 		     &(struct field){ .key = (its_key), .heading = (its_heading), __VA_ARGS__ }, \
 		     value)
 

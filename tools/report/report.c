@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: MIT
 #include "cli/frame_options.h"
 #include "cli/message.h"
-#include "cli/profile_input.h"
 #include "cli/vela_options.h"
 #include "commands.h"
 #include "measure/recorder.h"
-#include "view.h"
+#include "tables/profile_input.h"
+#include "tables/view.h"
 
 int cmd_report(int argc, char **argv)
 {
 	struct profile_inputs inputs = { 0 };
+	struct deadlines deadlines = { 0 };
 	struct options options = { 0 };
 	struct profile profile = { 0 };
 	struct output output = { 0 };
 	struct view view = { 0 };
 	const char *path = NULL;
 	const struct option_spec own[] = {
-		{ "input", 'i', "FILE", "the same as FILE", option_text, &path },
+		{ "input", 'i', "FILE", "the same as FILE", option_input, &path },
 		PID_OPTION(&inputs.pid),
-		DEADLINE_OPTION(&inputs.deadline_ns),
+		DEADLINES_OPTION(&deadlines),
 		VIEW_OPTIONS(&view),
+		{ "from", 0, "TIME", "start the trace this long after the recording's start",
+		  option_start, &view.from_ns },
+		{ "to", 0, "TIME", "end the trace there", option_time, &view.to_ns },
 		VELA_OPTIONS(&inputs.files),
 		{ 0 },
 	};
@@ -46,15 +50,17 @@ int cmd_report(int argc, char **argv)
 		return usage_error("give one recording, not both -i and FILE");
 	path = options.num_operands ? options.operands[0] : path ?: DEFAULT_RECORDING;
 	inputs.model = options.model;
+	inputs.deadlines = deadlines.items;
+	inputs.num_deadlines = deadlines.count;
 	inputs.clock_hz = options.clock_hz;
 
 	ret = output_open(&output, options.output);
 	if (!ret)
-		ret = load_profile(&profile, path, &inputs);
+		ret = profile_load(&profile, path, &inputs);
 	if (!ret)
 		ret = view_show(&view, &profile, options.format, &output);
-	if (!ret)
-		ret = check_strict(&profile, options.strict);
+	if (!ret && options.strict)
+		ret = profile_check_strictly(&profile);
 	profile_free(&profile);
 	return output_finish(&output, ret);
 }
