@@ -84,7 +84,9 @@ check_parts() {
 			.map(part => part.matches('h2') ? part.textContent : 'Verdict')
 			.filter(name => !/Slowest|Notes/.test(name)).join()" \
 		"Verdict,What to change,A typical frame,Frames,Latency histogram,Time per layer,$(
-		)Totals by type of operator,Roofline,Memory traffic,Operators on the CPU,Layers"
+		)Totals by type of operator,Memory traffic,Operators on the CPU,Layers"
+	expect "there is a roofline where DRAM's traffic is known" "all('#m1 .roofline circle').length > 0" true
+	expect "the advice links to its layers" "all('.advice a').length > 0" true
 	expect "each model has its article" "all('article').length" 2
 	expect "the timeline has the CPU's three stretches" \
 		"all('.cpu title', document.querySelector('.timeline')).map(title => title.textContent)" \
@@ -100,7 +102,7 @@ check_parts() {
 	expect "at 400 px, a CPU operator and its reason are in view together" "
 		const row = document.querySelector('.cpu_operators tbody');
 		row.scrollIntoView();
-		/ARG_MAX/.test(row.innerText) && /float/.test(row.innerText) && all('td', row).every(cell => {
+		/ARG_MAX/.test(row.innerText) && /quantised/.test(row.innerText) && all('td', row).every(cell => {
 			const box = cell.getBoundingClientRect();
 			return box.right <= innerWidth && box.bottom <= innerHeight;
 		})" true
@@ -138,6 +140,13 @@ check_keys() {
 	evaluate "$FOCUS.blur(); all('article')[1].scrollIntoView()"
 	press /
 	expect "/ goes to the filter of the model that is in view" "$FOCUS.closest('article').id" m1
+
+	evaluate "document.oncopy = () => window.copied = String(getSelection());
+		document.querySelector('.copy').focus()"
+	press Enter
+	expect "the keyboard can copy the advice's command" \
+		"[/^vela /.test(copied), copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
+		'[true,true,"Copied"]'
 }
 
 check_print_and_dark() {
@@ -206,23 +215,17 @@ check_real_model() {
 	filter 'with an output'
 	expect "so folded text finds nothing" "$SHOWN.length" 0
 
-	evaluate "scrollTo(0, 0); document.querySelector('.advice a[href\$=layer0]').click(); $SETTLE"
-	expect "a link in the advice shows its layer's own row, below the headings" "
+	evaluate "scrollTo(0, 0); document.querySelector('a[href\$=layer0]').focus({ preventScroll: true })"
+	press Enter
+	expect "a link shows a layer's own row, above its many operations and below the headings" "$SETTLE
 		const box = document.getElementById('m0-layer0').rows[0].getBoundingClientRect();
 		document.elementFromPoint(innerWidth / 2, box.top + 5).closest('tr').cells[0].textContent" 0
-	expect "and Back returns to the advice" "
+	expect "and Back returns" "
 		await new Promise(done => { onpopstate = done; history.back(); }); $SETTLE
 		[location.pathname.endsWith('real.html'), scrollY]" '[true,0]'
-
-	evaluate "document.oncopy = () => window.copied = String(getSelection());
-		document.querySelector('.copy').focus()"
-	press Enter
-	expect "the keyboard can copy the advice's command" \
-		"[/^vela /.test(copied), copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
-		'[true,true,"Copied"]'
 }
 
-ethosu-mon report -f html -o small.html --deadline 700us small.data
+ethosu-mon report -f html -o small.html --deadline 450us small.data
 ethosu-mon report -f html -o large.html large.data
 ethosu-mon diff -f html -o diff.html --fail-above 5% small.data slower.data 2>log
 start_browser

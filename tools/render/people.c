@@ -187,7 +187,8 @@ static void begin_table(struct people_result *people, const struct table *table)
 	people->grid.is_sortable = table->is_sortable;
 	people->grid.has_filter = table->has_filter;
 	if (table->heading)
-		add_column(&people->grid, &(struct field){ .heading = table->heading });
+		add_column(&people->grid,
+			   &(struct field){ .heading = table->heading, .help = table->heading });
 }
 
 static long keep_text(struct people_result *people, const char *text)

@@ -34,11 +34,11 @@ int cmd_report(int argc, char **argv)
 			"FILE is " DEFAULT_RECORDING
 			" by default. It can also be the profiling log of NXP's\n"
 			"delegate. This command needs no NPU.\n",
-		.examples = "  ethosu-mon report --model net_vela.tflite --sort time\n"
+		.examples = "  ethosu-mon report --model net_vela.tflite --all\n"
 			    "  ethosu-mon report --layer 12\n"
 			    "  ethosu-mon report --deadline 33ms -f frames -o frames.csv\n"
 			    "  ethosu-mon report -f html -o profile.html\n",
-		.takes = TAKES_OUTPUT | TAKES_MODEL | TAKES_CLOCK | TAKES_STRICT,
+		.takes = TAKES_OUTPUT | TAKES_MODELS | TAKES_CLOCK | TAKES_STRICT,
 		.format_table = view_format_table,
 		.own = own,
 		.max_operands = 1,
@@ -49,7 +49,11 @@ int cmd_report(int argc, char **argv)
 	if (path && options.num_operands)
 		return usage_error("give one recording, not both -i and FILE");
 	path = options.num_operands ? options.operands[0] : path ?: DEFAULT_RECORDING;
-	inputs.model = options.model;
+	if (options.num_models) {
+		inputs.model = options.models[0];
+		inputs.other_models = &options.models[1];
+		inputs.num_other_models = options.num_models - 1;
+	}
 	inputs.deadlines = deadlines.items;
 	inputs.num_deadlines = deadlines.count;
 	inputs.clock_hz = options.clock_hz;

@@ -308,7 +308,7 @@ static void put_record(struct tracer *tracer, const struct record *record)
 		break;
 	case RECORD_END:
 		put_counters(tracer, record->monitor);
-		job = frames_last_job(tracer->replay.reader.frames);
+		job = frames_last_job(tracer->replay.frames);
 		if (job)
 			put_job(tracer, job);
 		break;
@@ -426,9 +426,8 @@ static int put_events(struct tracer *tracer, struct ethosu_mon_error *error)
 	put_metadata(out, tracer->first);
 	fputs("\"traceEvents\":[", out);
 	add_rows(tracer);
-	while ((ret = recording_read(&tracer->replay.recording, &record, error)) > 0 &&
+	while ((ret = replay_next(&tracer->replay, &record, error)) > 0 &&
 	       !ferror(out)) {
-		must_succeed(frames_add(tracer->replay.reader.frames, &record));
 		put_record(tracer, &record);
 		if (tracer->may_end_early && !tracer->ended_early &&
 		    tracer->trace.events >= MAX_EVENTS) {

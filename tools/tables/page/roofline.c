@@ -99,7 +99,7 @@ void put_roofline(struct result *page, const struct model_view *view)
 		bottom = fmin(bottom, rate_of(cost));
 		count++;
 	}
-	if (!count || !isnormal(ridge))
+	if (!count || !isnormal(ridge) || isnan(breakdown->total.memory_bytes[MEMORY_DRAM]))
 		return;
 	chart.x = axis_of_powers(left, right, "MACs for each byte of DRAM");
 	chart.y = axis_of_powers(bottom, peak, "MACs in a cycle");
