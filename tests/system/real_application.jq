@@ -39,5 +39,7 @@ def words: [splits(" +") | select(. != "")];
 	our_cpu: ([.cpu_operators[].operator | if IN($mesa_types[]) then . else "unknown" end] | sort),
 	jobs: ([$lines[] | select(startswith("teflon: compiling graph"))] | length),
 	models: [.models[] | {name, frames, jobs_per_frame}],
+	cpu_ns: (.models[0].cpu_ms.median * 1e6),
+	operators_ns: ([.cpu_operators[].time_ns] | add // 0),
 	median_ns: (.models[0].latency_ms.median * 1e6)
 }

@@ -25,9 +25,9 @@ holds() {
 	fi
 }
 
-# The condition that a figure in nanoseconds is within 1% of what tflite-run printed.
+# near_own_median NS FILE [N]: the condition that it is within 1% of tflite-run's, for its Nth model.
 near_own_median() {
-	echo "$1 / $(awk '$1 == "latency_median_ns" { print $2 }' "$2") - 1 | fabs < 0.01"
+	echo "$1 / $(awk '$1 == "latency_median_ns" { print $2 }' "$2" | sed -n "${3-1}p") - 1 | fabs < 0.01"
 }
 
 judge() {
@@ -35,7 +35,8 @@ judge() {
 	ethosu-mon report -f json "$1.data" >"$1.json" 2>"$1.log"
 	jq --rawfile verbose "$1.verbose" -f tests/system/real_application.jq "$1.json" >"$1.result"
 	diag "$name: $(jq -r '"\(.named) of \(.operations) operations named, \(.wrong) wrongly; " +
-		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns"' "$1.result")"
+		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns; " +
+		"operators \(.operators_ns | round) of \(.cpu_ns | round) ns on the CPU"' "$1.result")"
 	holds "$name: record finds the model, and its frames" "$1.result" \
 		".models == [{name: \"$name.tflite\", frames: $(<"$1.frames"), jobs_per_frame: .jobs}]"
 	holds "$name: 95% of operations are named, and none wrongly" "$1.result" \
@@ -43,6 +44,8 @@ judge() {
 	holds "$name: the CPU operators are those that Mesa lists" "$1.result" '.our_cpu == .mesa_cpu'
 	holds "$name: the median frame is within 1% of the application's" "$1.result" \
 		"$(near_own_median .median_ns "$1.latency")"
+	holds "$name: its CPU operators explain 95% of the CPU's time" "$1.result" \
+		'.our_cpu == [] or (.operators_ns / .cpu_ns - 1 | fabs < 0.05)'
 }
 
 rm -rf "$out"
@@ -52,6 +55,14 @@ check "the board runs the application" env MODELS_DIR=/none tests/board/run --ic
 
 for recording in "$out"/*.data; do
 	judge "${recording%.data}"
+done
+
+number=0
+for name in ad_large mobilenet_v2; do
+	model="[.models[] | select(.name | startswith(\"$name\"))]"
+	holds "$name keeps its frames and its median, beside another thread" "$out/threads.json" \
+		"$model | map([.frames, .jobs_per_frame]) == [[31, 1]] and
+		($(near_own_median '.[0].latency_ms.median * 1e6' "$out/threads.latency" $((++number))))"
 done
 
 application='(.models[] | select(.comm == "tflite-run"))'
