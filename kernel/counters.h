@@ -56,16 +56,17 @@ static __always_inline bool ethosu_counters_fetch(struct ethosu_npu *npu,
 {
 	struct ethosu_counter *counter = counters->counter;
 	struct ethosu_counter *middle = counters->middle, *end = counters->end;
-	u32 low;
+	u32 last = npu->last_read, low;
 
 	/* Reads take time. In the middle, QREAD is closest to the counts that it labels. */
 	for (; counter < middle; counter++)
-		counter->fetched = readl_relaxed(counter->reg);
-	*qread = ethosu_read(npu, NPU_QREAD);
+		counter->fetched = ethosu_readl(counter->reg, &last);
+	*qread = ethosu_readl(npu->board.regs + NPU_QREAD, &last);
 	for (; counter < end; counter++)
-		counter->fetched = readl_relaxed(counter->reg);
+		counter->fetched = ethosu_readl(counter->reg, &last);
 
-	low = ethosu_pmu_read(npu, PMCCNTR_LO);
+	low = ethosu_readl(npu->board.pmu_regs + PMCCNTR_LO, &last);
+	npu->last_read = low;
 	counters->new_cycles = low - (u32)counters->last_cycles;
 	/* No event counts more than four in a cycle, so none has wrapped. */
 	return counters->new_cycles - 1 < U32_MAX / 4 && low > ethosu_most_cycles_in(elapsed_ns);

@@ -62,6 +62,7 @@ struct ethosu_npu {
 
 	/* Guards every register access, and all that the pointers below lead to. */
 	raw_spinlock_t lock;
+	u32 last_read;
 	void *owner_data;
 	struct ethosu_state *state;
 	struct ethosu_events *events;
@@ -70,14 +71,39 @@ struct ethosu_npu {
 	struct ethosu_timer *timer;
 };
 
+/*
+ * During a job, Arm's FPGA sometimes answers a read with the value of the read before it.
+ * So a value that repeats @last is read again, and then the read before it has the right one.
+ */
+static __always_inline u32 ethosu_readl(void __iomem *reg, u32 *last)
+{
+	u32 value = readl_relaxed(reg);
+
+	if (unlikely(value == *last))
+		value = readl_relaxed(reg);
+	*last = value;
+	return value;
+}
+
+/* Starts a series of reads. The read before it may be the owner's, so doubt any news. */
+static __always_inline u32 ethosu_read_status(struct ethosu_npu *npu, u32 expected)
+{
+	u32 status = readl_relaxed(npu->board.regs + NPU_STATUS);
+
+	if (unlikely(status != expected))
+		status = readl_relaxed(npu->board.regs + NPU_STATUS);
+	npu->last_read = status;
+	return status;
+}
+
 static inline u32 ethosu_read(struct ethosu_npu *npu, u32 reg)
 {
-	return readl_relaxed(npu->board.regs + reg);
+	return ethosu_readl(npu->board.regs + reg, &npu->last_read);
 }
 
 static inline u32 ethosu_pmu_read(struct ethosu_npu *npu, u32 reg)
 {
-	return readl_relaxed(npu->board.pmu_regs + reg);
+	return ethosu_readl(npu->board.pmu_regs + reg, &npu->last_read);
 }
 
 static inline void ethosu_pmu_write(struct ethosu_npu *npu, u32 reg, u32 value)
@@ -88,7 +114,9 @@ static inline void ethosu_pmu_write(struct ethosu_npu *npu, u32 reg, u32 value)
 /* Writes are posted, and must land before the lock is dropped and the NPU can be gated. */
 static inline void ethosu_pmu_flush(struct ethosu_npu *npu)
 {
-	readl(npu->board.pmu_regs + PMCR);
+	ethosu_pmu_read(npu, PMCR);
+	/* As after readl(): the read has finished before any later store. */
+	mb();
 }
 
 static inline bool ethosu_pmu_is_enabled(struct ethosu_npu *npu)

@@ -371,7 +371,7 @@ static u32 ethosu_direct_read(struct ethosu_npu *npu, enum ethosu_check check)
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_GATED);
 
 	/* STATUS first: if it says idle, the counts include all of the last job. */
-	state->now.status = ethosu_read(npu, NPU_STATUS);
+	state->now.status = ethosu_read_status(npu, state->now.status);
 	if (state->now.status & STATUS_RESETTING)
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_RESET);
 	state->now.qread = ethosu_read(npu, NPU_QREAD);
@@ -398,7 +398,7 @@ static bool ethosu_direct_is_still_idle(struct ethosu_npu *npu)
 	const struct ethosu_state *state = npu->state;
 
 	return state->hears_job_ends && ethosu_runtime_pm_is_active_or_unused(npu) &&
-	       ethosu_read(npu, NPU_STATUS) == state->now.status;
+	       ethosu_read_status(npu, state->now.status) == state->now.status;
 }
 
 static void ethosu_direct_assign(struct ethosu_npu *npu, const struct ethosu_slots *slots,

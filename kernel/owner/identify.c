@@ -68,7 +68,7 @@ static const char *ethosu_identify_try(struct ethosu_npu *npu, resource_size_t s
 	unsigned long flags = ethosu_lock(npu);
 
 	if (!npu->state->blocked && is_powered(npu) &&
-	    !(ethosu_read(npu, NPU_STATUS) & STATUS_RESETTING))
+	    !(ethosu_read_status(npu, 0) & STATUS_RESETTING))
 		fault = ethosu_identify_read(npu, size);
 	ethosu_unlock(npu, flags);
 	return fault;

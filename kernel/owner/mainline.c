@@ -103,7 +103,7 @@ static __flatten u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_ch
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_GATED);
 
 	/* STATUS first: if it says idle, the counts include all of the last job. */
-	now->status = ethosu_read(npu, NPU_STATUS);
+	now->status = ethosu_read_status(npu, now->status);
 	if (unlikely(now->status & STATUS_RESETTING))
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_RESET);
 

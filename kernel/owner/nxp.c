@@ -84,11 +84,11 @@ static __always_inline void ethosu_nxp_raise_slot(struct ethosu_snapshot *now,
 static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 {
 	struct ethosu_snapshot *now = &npu->state->now;
-	u32 count0 = readl_relaxed(nxp->reg[0]);
-	u32 count1 = readl_relaxed(nxp->reg[1]);
+	u32 count0 = ethosu_readl(nxp->reg[0], &npu->last_read);
+	u32 count1 = ethosu_readl(nxp->reg[1], &npu->last_read);
 	u32 qread = ethosu_read(npu, NPU_QREAD);
-	u32 count2 = readl_relaxed(nxp->reg[2]);
-	u32 count3 = readl_relaxed(nxp->reg[3]);
+	u32 count2 = ethosu_readl(nxp->reg[2], &npu->last_read);
+	u32 count3 = ethosu_readl(nxp->reg[3], &npu->last_read);
 	u32 cycles = ethosu_pmu_read(npu, PMCCNTR_LO);
 
 	/* The firmware has gone on to the next job, and its reply is on the way. */
@@ -120,7 +120,7 @@ static __flatten u32 ethosu_nxp_read(struct ethosu_npu *npu, enum ethosu_check c
 	state->use = ETHOSU_OURS;
 	if (nxp->may_read && ethosu_runtime_pm_is_active_or_unused(npu)) {
 		now->flags = 0;
-		now->status = ethosu_read(npu, NPU_STATUS);
+		now->status = ethosu_read_status(npu, now->status);
 		if (now->status & STATUS_RUNNING)
 			ethosu_nxp_sample(npu, nxp);
 		else
