@@ -8,6 +8,8 @@
 #include <string.h>
 #include "timing-planner.h"
 
+/* Of a claim: a buffer that is exactly full has no room for it. */
+#define FIRST_PART    0.01
 #define PERIOD_CYCLES 128
 /* Past this, transfers no longer get in each other's way. */
 #define MAX_PERIODS   (4 << 20)
@@ -238,7 +240,7 @@ double ethosu_buffer_room(const Buffer *buffer, double capacity)
 /* Returns when there is room for the first of it, and for the last. */
 Interval ethosu_buffer_claim(Buffer *buffer, double amount, double capacity)
 {
-    double first = ethosu_buffer_room(buffer, capacity);
+    double first = ethosu_buffer_room(buffer, capacity - amount * FIRST_PART);
 
     buffer->claimed += amount;
     return (Interval) { first, ethosu_buffer_room(buffer, capacity) };

@@ -164,8 +164,9 @@ static void count_decoder(Planner *p, const Kernel *k, const Step *step,
 }
 
 /*
- * U85's array follows the input row by row in its first pass, and frees it in
- * its last. The others wait for all of it. Returns when the array works.
+ * U85's array follows the input row by row in its first pass, and frees it so
+ * if that is the only one. The others wait for all of it. Returns when the
+ * array works.
  */
 static Interval run_step(Planner *p, const Kernel *k, const Step *step,
                          double room, bool fetch, bool keep)
@@ -202,7 +203,7 @@ static Interval run_step(Planner *p, const Kernel *k, const Step *step,
     }
     if (!keep) {
         ethosu_buffer_free(&p->inputs, step->input_buffer_bytes,
-                           (Interval) { partway(works, 1 - first_pass), end });
+                           first_pass == 1 ? works : not_before(works, end));
     }
     p->array = end;
     return works;

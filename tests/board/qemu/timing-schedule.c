@@ -114,7 +114,7 @@ static void add_spans(Planner *p, EthosuOperation *op, double issued,
 static void draw_jitter(Planner *p)
 {
     if (p->setup->seed) {
-        p->random = (p->random + p->setup->seed) * 1664525 + 1013904223;
+        p->random = p->random * 1664525 + p->setup->seed * 2654435769u;
         p->jitter = 1 + JITTER * (p->random / (double)INT32_MAX - 1);
     }
 }
