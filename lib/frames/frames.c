@@ -9,6 +9,7 @@
 #include "event_queue.h"
 #include "job_frames.h"
 #include "jobs.h"
+#include "stack/stack.h"
 #include "submissions.h"
 #include "tracks.h"
 #include "units.h"
@@ -45,12 +46,13 @@ static enum workload workload_of(const struct recording_source *source)
 static void start_sections(struct sections *sections, const struct recording_source *source,
 			   const struct frame_options *options)
 {
+	const struct stack *stack = ethosu_stack_of_owner(source->owner ?: "");
 	struct frame_totals *totals = &sections->totals;
 
 	sections->options = *options;
 	sections->product = source->product;
 	sections->workload = workload_of(source);
-	sections->mesa_compiles = !source->owner || !strcmp(source->owner, "mainline");
+	sections->mesa_compiles = !stack || !stack->counting;
 	processes_init(&sections->processes,
 		       source->flags & (SOURCE_OWN_WORKLOAD | SOURCE_HAS_COMMAND));
 

@@ -74,33 +74,6 @@ static int find_plain_model(struct processes *processes, struct section_state *s
 	return ret == -ENOMEM ? ret : 0;
 }
 
-int section_find_network(struct sections *sections, struct section_state *state)
-{
-	struct section *section = &state->section;
-	struct network *own = &state->own;
-	size_t place = 0;
-	int ret;
-
-	section->model = NULL;
-	section->origin = NULL;
-	network_free(own);
-	ret = copy_streams(section, own, sections->product);
-	if (ret)
-		network_free(own);
-	if (ret != -ENOMEM && own->num_streams && sections->mesa_compiles)
-		ret = find_plain_model(&sections->processes, state);
-
-	for (size_t i = 0; i < section->num_tracks; i++) {
-		const struct network_stream *stream = commands_of(section->tracks[i]);
-		bool is_next = stream && place < own->num_streams &&
-			       network_streams_equal(stream, &own->streams[place]);
-
-		section->tracks[i]->place = is_next ? place++ : NO_PLACE;
-	}
-	section->network = own->num_streams ? own : NULL;
-	return ret == -ENOMEM ? ret : 0;
-}
-
 static bool could_be_model_of(const struct sections *sections, const struct network *model,
 			      const struct section *section)
 {
@@ -161,18 +134,63 @@ static bool has_rival(struct sections *sections, const struct section_state *sta
 	return false;
 }
 
+static const struct network *choose_model(struct sections *sections,
+					  const struct section_state *state)
+{
+	const struct network *model = find_only_model(sections, state, true);
+
+	if (model)
+		return model;
+	model = find_only_model(sections, state, false);
+	return model && !has_rival(sections, state, model) ? model : NULL;
+}
+
 void section_find_name(struct sections *sections, struct section_state *state)
 {
-	const struct network *model;
-
 	if (is_named_by_commands(state))
 		return;
-	model = find_only_model(sections, state, true);
-	if (!model) {
-		model = find_only_model(sections, state, false);
-		if (model && has_rival(sections, state, model))
-			model = NULL;
+	state->section.model = choose_model(sections, state);
+	state->section.origin = state->section.model;
+}
+
+/* The delegate had Vela compile a plain model, which gives only its name: its operators may be anywhere. */
+static int name_commands(struct sections *sections, struct section_state *state)
+{
+	struct section *section = &state->section;
+
+	section->network = &state->own;
+	section->origin = choose_model(sections, state);
+	if (!section->origin)
+		return 0;
+	section->model = &state->own;
+	return layer_set_text(&state->own.model_name, section->origin->model_name);
+}
+
+int section_find_network(struct sections *sections, struct section_state *state)
+{
+	struct section *section = &state->section;
+	struct network *own = &state->own;
+	size_t place = 0;
+	int ret;
+
+	section->model = NULL;
+	section->origin = NULL;
+	section->network = NULL;
+	network_free(own);
+	ret = copy_streams(section, own, sections->product);
+	if (ret)
+		network_free(own);
+	if (ret != -ENOMEM && own->num_streams)
+		ret = sections->mesa_compiles ? find_plain_model(&sections->processes, state) :
+						name_commands(sections, state);
+
+	for (size_t i = 0; i < section->num_tracks; i++) {
+		const struct network_stream *stream = commands_of(section->tracks[i]);
+		bool is_next = stream && place < own->num_streams &&
+			       network_streams_equal(stream, &own->streams[place]);
+
+		section->tracks[i]->place = is_next ? place++ : NO_PLACE;
 	}
-	state->section.model = model;
-	state->section.origin = model;
+	section->network = own->num_streams ? own : NULL;
+	return ret == -ENOMEM ? ret : 0;
 }

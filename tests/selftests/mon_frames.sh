@@ -16,14 +16,12 @@ if [ -n "$movenet" ]; then
 	ethosu-mon top --frames -I 1h -o top.txt -- npu-run "$movenet" -n 30 >log 2>&1
 	check_equal "top counts 30 frames of MoveNet" "$(awk 'NR > 1 { print $2 }' top.txt)" 30
 
-	ethosu-mon record -e npu_active -I 1ms -- sh -c "
-		LD_PRELOAD= ethosu-mon stat -e npu_active -f json -o attached.json --inferences 390 &
-		sleep 1; npu-run $movenet -n 30; wait" >log 2>&1
-	cp attached.json out
-	check_json "so does stat, with no model and no capture" '.inferences == 390 and
-		(.models | map([.frames, .jobs_per_frame, .frames_from])) == [[30, 13, "repetition"]]'
+	mon stat -e npu_active -f json -- npu-run "$movenet" -n 10 --queue 2
+	check_json "stat keeps frames apart that are in flight together" '
+		(.models | map([.frames, .jobs_per_frame, .frames_from])) == [[20, 13, "model"]]'
+	ethosu-mon record -e npu_active -I 1ms -- npu-run "$movenet" -n 30 >log 2>&1
 	report -f json
-	check_json "and report, which found the model" '.inferences == 30 and
+	check_json "report finds the model and its frames" '.inferences == 30 and
 		(.models | map([.name, .frames, .jobs_per_frame])) ==
 		[["movenet_single_pose_lightning_ptq_vela.tflite", 30, 13]]'
 	check_equal "there is a row for each" "$(ethosu-mon report -f frames 2>err | sed 1d | wc -l)" 30
@@ -51,8 +49,8 @@ check_json "stat names the process that delayed one frame in 400" "$late_frame"
 ethosu-mon record -e npu_active -- sh -c "$late" >log 2>&1
 report -f json --deadline 10ms
 check_json "so does report" "$late_frame"
-report
-check_match "and its table" "$(cat out)" 'in the queue behind intruder \(pid [0-9]+\)'
+report --all
+check_match "and its table" "$(cat out)" 'in the queue behind (.* in )?intruder \(pid [0-9]+\)'
 
 both='./camera camera.tflite -n 50 --gap 200us & echo $! >pid; ./intruder short.tflite -n 50; wait'
 apart='(.models | map([.comm, .name, .frames, (.npu_ms.median | . > 0.07)]) | sort) ==
