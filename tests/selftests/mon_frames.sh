@@ -73,8 +73,8 @@ ethosu-mon record -t 30ms >log 2>&1
 kill "$camera"
 wait
 report -f json
-check_json "a recording with no commands has frames and totals" '.models[0].frames > 10 and
-	.layers == [] and .total.cycles > 70000 and any(.notes[]; test("lacks the commands"))'
+check_json "attaching finds the model that a program has mapped" '.models[0].frames > 10 and
+	.models[0].name == "camera.tflite" and .layers != [] and .total.cycles > 70000'
 
 mon stat -f json -- sh -c 'sleep 0.5; npu-run demo:1ms -n 20 --gap 1ms'
 check_json "start-up does not dilute the load or the rate" '.elapsed_s > 0.5 and

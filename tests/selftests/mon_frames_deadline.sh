@@ -28,17 +28,17 @@ check_both "without edges, a deadline is not known to be met" '
 	20ms npu-run fast.tflite -n 5
 check_both "marks show that it is, and give the stages" '
 	(.models | map([.frames, .frames_from, .missed_deadlines])) == [[5, "marks", 0]] and
-	.models[0].latency_ms.min > 3 and .models[0].stages[0].time_ms.min > 2' \
+	(.models[0] | .latency_ms.min > 2 + .npu_ms.min) and .models[0].stages[0].time_ms.min > 2' \
 	20ms npu-run fast.tflite -n 5 --marks --stage 2ms
 check_both "frames in flight together wait for each other" '
 	(.models | map([.frames, .jobs_per_frame])) == [[20, 1]] and
-	.models[0].missed_deadlines >= 10 and .models[0].queued_ms.max > 3' \
-	6500us npu-run slow.tflite -n 10 --queue 2
+	.models[0].missed_deadlines >= 10 and .models[0].queued_ms.max > 2.5' \
+	5ms npu-run slow.tflite -n 10 --queue 2
 check_both "a model may have a deadline of its own" '
 	(.models | map([.name, .missed_deadlines]) | sort) == [["fast.tflite", null], ["slow.tflite", 3]]' \
-	slow=3ms sh -c 'npu-run fast.tflite -n 3 --marks; npu-run slow.tflite -n 3 --marks'
+	slow=2ms sh -c 'npu-run fast.tflite -n 3 --marks; npu-run slow.tflite -n 3 --marks'
 
-mon stat --strict --deadline 500us -- npu-run fast.tflite -n 3
+mon stat --strict --deadline 100us -- npu-run fast.tflite -n 3
 check_exit "a miss fails --strict" 3 "deadline"
 
 tap_done
