@@ -80,7 +80,7 @@ static int count_whole_frame(struct sections *sections, struct section_state *st
 		.number = state->numbered++,
 		.process = open->process,
 		.start_ns = open->start_ns,
-		.times_ns[FRAME_LATENCY] = latency_of(open),
+		.end_ns = open->start_ns + latency_of(open),
 		.num_jobs = open->num_jobs,
 		.jobs = open->jobs,
 		.num_parts = open->num_parts,

@@ -40,12 +40,26 @@ static void coarsen(struct distribution *distribution)
 	distribution->num_bins = kept;
 }
 
+/* With many values, most lie where the bins follow each other with none missing. */
+static size_t guess_bin(const struct distribution *distribution, uint64_t lowest)
+{
+	int low_bits = (int)distribution->dropped_bits - __builtin_clzll(lowest | 1);
+	size_t middle = distribution->num_bins / 2;
+
+	if (!middle)
+		return 0;
+	return middle + ((int64_t)(lowest - distribution->bins[middle].lowest) >> MAX(low_bits, 0));
+}
+
 /* The first bin that is not below @lowest. It has no branch on the values, which are random. */
 static size_t find_bin(const struct distribution *distribution, uint64_t lowest)
 {
 	const struct bin *bins = distribution->bins;
 	size_t first = 0, count = distribution->num_bins;
+	size_t guess = guess_bin(distribution, lowest);
 
+	if (guess < count && bins[guess].lowest == lowest)
+		return guess;
 	for (; count > 1; count -= count / 2)
 		first += bins[first + count / 2 - 1].lowest < lowest ? count / 2 : 0;
 	return first + (count && bins[first].lowest < lowest);

@@ -32,6 +32,8 @@ bool section_knows(const struct section *section, enum frame_time time)
 	case FRAME_CPU_BEFORE:
 	case FRAME_CPU_AFTER:
 		return section_has_edges(section);
+	case FRAME_CPU_BETWEEN:
+		return section->workload == WORKLOAD_APPLICATION;
 	case FRAME_CPU:
 		return section->workload == WORKLOAD_APPLICATION &&
 		       (section_has_edges(section) || section->jobs_per_frame > 1);

@@ -98,7 +98,7 @@ struct frame {
 	const struct section *section;
 	uint64_t number; /* in its section, from 0 */
 	struct process_name process;
-	uint64_t start_ns;
+	uint64_t start_ns, end_ns;
 	uint64_t times_ns[NUM_FRAME_TIMES];
 	struct process_name behind; /* its pid is 0 if the frame waited for no other process */
 	const struct network *behind_model;
@@ -119,7 +119,7 @@ enum frame_source {
 
 enum workload {
 	WORKLOAD_APPLICATION,
-	WORKLOAD_PROFILER, /* it runs no CPU operator, and may leave streams out */
+	WORKLOAD_PROFILER, /* it runs no CPU operator, and its pauses are no part of a frame */
 	WORKLOAD_LOG, /* only the NPU's cycles are known */
 };
 

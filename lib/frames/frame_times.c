@@ -82,7 +82,7 @@ static void note_what_is_known(struct section *section, const struct job *job)
 static int split_latency(struct section *section, struct frame *frame)
 {
 	uint64_t *times = frame->times_ns, now_ns = frame->start_ns;
-	uint64_t end_ns = frame->start_ns + times[FRAME_LATENCY];
+	uint64_t end_ns = frame->end_ns;
 
 	for (size_t i = 0; i < frame->num_jobs; i++) {
 		const struct job *job = &frame->jobs[i];
@@ -105,6 +105,11 @@ static int split_latency(struct section *section, struct frame *frame)
 			return -ENOMEM;
 	}
 
+	times[FRAME_LATENCY] = end_ns - frame->start_ns;
+	if (section->workload == WORKLOAD_PROFILER) {
+		times[FRAME_LATENCY] -= times[FRAME_CPU_BETWEEN];
+		times[FRAME_CPU_BETWEEN] = 0;
+	}
 	/* Polling widens a job, so its limit may lie outside the frame. */
 	if (section->workload != WORKLOAD_LOG)
 		times[FRAME_NPU] = MIN(times[FRAME_NPU], times[FRAME_LATENCY]);
@@ -163,8 +168,6 @@ static void keep_if_slow(struct section *section, const struct frame *frame)
 
 int section_add_frame(struct section *section, struct frame *frame)
 {
-	uint64_t latency_ns = frame->times_ns[FRAME_LATENCY];
-
 	if (split_latency(section, frame) || add_cycles(section, frame))
 		return -ENOMEM;
 	find_cause_of_wait(frame);
@@ -178,7 +181,7 @@ int section_add_frame(struct section *section, struct frame *frame)
 		memcpy(section->first_times_ns, frame->times_ns, sizeof(frame->times_ns));
 	}
 	section->last_start_ns = frame->start_ns;
-	section->last_end_ns = frame->start_ns + latency_ns;
+	section->last_end_ns = frame->end_ns;
 	if (section_knows(section, FRAME_LATENCY))
 		keep_if_slow(section, frame);
 	return 0;

@@ -15,7 +15,7 @@ struct job_span {
 struct job_span job_span(const struct job *job, uint64_t from_ns, uint64_t frame_end_ns);
 
 /*
- * @frame has its process, start, latency and jobs, and gets the rest.
+ * @frame has its process, start, end and jobs, and gets the rest.
  * Returns 0 or -ENOMEM.
  */
 int section_add_frame(struct section *section, struct frame *frame);

@@ -19,7 +19,9 @@ static void update_status(struct recording *recording)
 static bool give(struct recording *recording, struct record *record, enum record_kind kind)
 {
 	recording->monitor.type = kind;
-	*record = monitor_record(&recording->monitor, &recording->totals);
+	record->kind = kind;
+	record->monitor = &recording->monitor;
+	record->status = &recording->totals;
 	return true;
 }
 

@@ -8,10 +8,15 @@
 
 static inline void get_point(struct recording *recording, struct field_reader *fields)
 {
-	recording->monitor.time_ns += field_get_number(fields);
-	recording->monitor.cycles += field_get_number(fields);
-	for (size_t i = 0; i < recording->num_counting; i++)
-		recording->values[recording->counting[i]] += field_get_number(fields);
+	/* A copy, which the compiler can keep in registers. */
+	struct field_reader point = *fields;
+
+	recording->monitor.time_ns += field_get_number(&point);
+	recording->monitor.cycles += field_get_number(&point);
+	for (size_t i = 0, count = recording->num_counting; i < count; i++)
+		recording->values[recording->counting[i]] += field_get_number(&point);
+	fields->cursor = point.cursor;
+	fields->bad = point.bad;
 }
 
 static void get_source(struct recording *recording, struct field_reader *fields)
@@ -105,20 +110,16 @@ static void get_begin(struct recording *recording, struct field_reader *fields)
 	struct ethosu_mon_inference *job = &recording->inference;
 	uint64_t now_ns = recording->monitor.time_ns, queued_ns = field_get_number(fields);
 
-	*job = (struct ethosu_mon_inference){
-		.sequence = job->sequence + 1,
-		.queued_ns = queued_ns && queued_ns <= now_ns ? now_ns - queued_ns + 1 : 0,
-		.begin_ns = now_ns,
-		.begin_cycles = recording->monitor.cycles,
-		.pid = recording->pid,
-		.tid = recording->tid,
-		.counts = recording->counts,
-		.whole = recording->whole,
-	};
+	job->sequence++;
+	job->queued_ns = queued_ns && queued_ns <= now_ns ? now_ns - queued_ns + 1 : 0;
+	job->begin_ns = now_ns;
+	job->begin_cycles = recording->monitor.cycles;
+	job->pid = recording->pid;
+	job->tid = recording->tid;
+	job->flags = 0;
 	memcpy(job->comm, recording->comm, sizeof(job->comm));
 	fields->bad |= recording->unsure && recording->version == 1 && field_follows(fields);
-	if (field_follows(fields))
-		job->wake_ns = field_get_number(fields);
+	job->wake_ns = field_follows(fields) ? field_get_number(fields) : 0;
 	if (field_follows(fields)) {
 		job->flags = ETHOSU_MON_INFERENCE_EARLY;
 		job->begin_ns -= field_get_bounded(fields, now_ns);
@@ -497,6 +498,8 @@ static int read_events(struct recording *recording, struct ethosu_mon_error *err
 	recording->held_tag = MAX(tag, 0);
 	recording->is_open = true;
 	recording->monitor.num_events = recording->num_events;
+	recording->inference.counts = recording->counts;
+	recording->inference.whole = recording->whole;
 	recording->monitor.values = recording->values;
 	recording->monitor.counting = recording->is_counting;
 	return MIN(tag, 0);

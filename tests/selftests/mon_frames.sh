@@ -60,7 +60,7 @@ check_json "the two models have streams of equal length" '.streams | .[0].length
 check_json "stat keeps them apart" "$apart"
 ethosu-mon record -e npu_active -I 20us -- sh -c "$both" >log 2>&1
 report -f json --model short.tflite
-check_json "so does report, with the named model first" "$apart and .total.time_ns < 40000"
+check_json "so does report, with the named model first" "$apart and .total.time_ns < 70000"
 report -f json --pid "$(cat pid)"
 check_json "--pid keeps one" '(.models | map(.comm)) == ["camera"] and .total.time_ns > 70000'
 

@@ -149,15 +149,18 @@ static void put_start(struct result *result, const struct frame *frame,
 {
 	uint64_t ns = frame->start_ns - MIN(totals->start_ns, frame->start_ns);
 
-	result_number(result, "start_s",
-		      section_knows(frame->section, FRAME_LATENCY) ? (double)ns / NS_PER_S : NAN);
+	if (section_knows(frame->section, FRAME_LATENCY))
+		result_put(result, "start_s", NULL, value_count(UNIT_NS, ns), .per = NS_PER_S);
+	else
+		result_null(result, "start_s");
 }
 
 static void put_frame_times(struct result *result, const struct frame *frame)
 {
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
 		result_put(result, frame_time_keys[time], NULL,
-			   section_value(frame->section, time, (double)frame->times_ns[time]),
+			   value_resting_on(value_count(UNIT_NS, frame->times_ns[time]),
+					    section_value(frame->section, time, 1)),
 			   .per = NS_PER_MS);
 }
 

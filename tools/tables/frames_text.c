@@ -19,6 +19,9 @@
 /* A part of a frame is worth a row if it ever takes this share of the usual latency. */
 #define MIN_SHARE 0.01
 
+#define MEDIAN_HELP "Half of the frames take longer"
+#define SHARE_HELP "Of the latency of all frames together"
+
 const char *const frame_time_names[NUM_FRAME_TIMES] = {
 	[FRAME_LATENCY] = "Frame latency",
 	[FRAME_NPU] = "NPU",
@@ -71,22 +74,23 @@ void put_section_deadline(struct result *result, const struct section *section)
 }
 
 /* All the times of a table have one unit, so that they can be compared at a glance. */
-static struct field time_field(const struct section *section, const char *heading)
+static struct field time_field(const struct section *section)
 {
 	bool is_short = section->times_ns[FRAME_NPU].min < NS_PER_MS &&
 			section->times_ns[FRAME_LATENCY].min < NS_PER_MS;
 
-	return (struct field){ .heading = heading,
-			       .shown_per = is_short ? NS_PER_US : NS_PER_MS,
+	return (struct field){ .shown_per = is_short ? NS_PER_US : NS_PER_MS,
 			       .decimals = is_short ? 1 : 3,
 			       .shown_unit = is_short ? "us" : "ms" };
 }
 
 static void put_time(struct result *result, const struct section *section, const char *heading,
-		     struct value ns)
+		     const char *help, struct value ns)
 {
-	struct field field = time_field(section, heading);
+	struct field field = time_field(section);
 
+	field.heading = heading;
+	field.help = help;
 	result_field(result, &field, ns);
 }
 
@@ -95,22 +99,22 @@ static void put_row(struct result *result, const struct section *section, const 
 		    struct summary ns, struct value basis, double share)
 {
 	const struct {
-		const char *heading;
+		const char *heading, *help;
 		double ns;
 	} columns[] = {
-		{ "Median", ns.median },
-		{ "Min", section->frames > 1 ? ns.min : NAN },
-		{ "p99", ns.count >= MIN_P99_FRAMES ? ns.p99 : NAN },
-		{ "p99.9", ns.count >= 10ULL * MIN_P99_FRAMES ? ns.p999 : NAN },
-		{ "Max", section->frames > 1 ? ns.max : NAN },
+		{ "Median", MEDIAN_HELP, ns.median },
+		{ "Min", "The shortest", section->frames > 1 ? ns.min : NAN },
+		{ "p99", "One frame in 100 takes longer", ns.count >= MIN_P99_FRAMES ? ns.p99 : NAN },
+		{ "p99.9", "One frame in 1,000 takes longer", ns.count >= 10ULL * MIN_P99_FRAMES ? ns.p999 : NAN },
+		{ "Max", "The longest", section->frames > 1 ? ns.max : NAN },
 	};
 
 	result_row(result, .heading = heading);
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		put_time(result, section, columns[i].heading,
+		put_time(result, section, columns[i].heading, columns[i].help,
 			 value_resting_on(value_exact(UNIT_NS, columns[i].ns), basis));
 	result_put(result, NULL, "Share", value_exact(UNIT_SHARE, share),
-		   .help = "Of the latency of all frames together");
+		   .help = SHARE_HELP);
 	result_end(result);
 }
 
@@ -122,9 +126,8 @@ static bool has_row(const struct section *section, enum frame_time time, bool fu
 		return false;
 	if (time == FRAME_LATENCY || (time == FRAME_NPU && section->jobs_per_frame))
 		return true;
-	/* The CPU's time is one row or three. The profiler only has pauses between its jobs. */
-	if (section->workload == WORKLOAD_APPLICATION && time >= FRAME_CPU &&
-	    (time > FRAME_CPU) != (full && section->jobs_per_frame))
+	/* The CPU's time is one row or three. */
+	if (time >= FRAME_CPU && (time > FRAME_CPU) != (full && section->jobs_per_frame))
 		return false;
 	return (double)section->times_ns[time].max >= MIN_SHARE * latency_ns;
 }
@@ -135,10 +138,8 @@ static void put_parts(struct result *result, const struct section *section, bool
 
 	result_table(result, .heading = "Time per frame");
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++) {
-		bool is_pause = time == FRAME_CPU_BETWEEN && section->workload == WORKLOAD_PROFILER;
-
 		if (has_row(section, time, full))
-			put_row(result, section, is_pause ? "Between the jobs" : frame_time_names[time],
+			put_row(result, section, frame_time_names[time],
 				section_summarize(section, time, 1), section_value(section, time, 1),
 				time == FRAME_LATENCY ? NAN : section_share(section, time));
 	}
@@ -185,7 +186,7 @@ static void put_histogram(struct result *result, const struct section *section)
 {
 	struct histogram_bar bars[HISTOGRAM_BARS];
 	size_t count = section_histogram(section, bars, HISTOGRAM_BARS);
-	struct field unit = time_field(section, NULL);
+	struct field unit = time_field(section);
 	uint64_t most = 0;
 	char text[64];
 
@@ -200,7 +201,8 @@ static void put_histogram(struct result *result, const struct section *section)
 		snprintf(text, sizeof(text), "%.7g to %.7g", (double)bars[i].low / unit.shown_per,
 			 (double)bars[i].high / unit.shown_per);
 		result_row(result, .heading = text);
-		result_put(result, NULL, "Frames", value_count(UNIT_COUNT, bars[i].count));
+		result_put(result, NULL, "Frames", value_count(UNIT_COUNT, bars[i].count),
+			   .help = "How many had such a latency");
 		result_put(result, NULL, "",
 			   value_exact(UNIT_SHARE, (double)bars[i].count / (double)most), .is_bar = true);
 		result_end(result);
@@ -252,9 +254,9 @@ void put_cpu_steps(struct result *result, const struct section *section, size_t 
 			break;
 		title = must(step_title(section, &steps[i]));
 		result_row(result, .heading = title);
-		put_time(result, section, "Median",
+		put_time(result, section, "Median", MEDIAN_HELP,
 			 value_exact(UNIT_NS, distribution_summarize(&steps[i].ns, 1).median));
-		result_put(result, NULL, "Share", value_exact(UNIT_SHARE, total_ns(&steps[i]) / all_ns));
+		result_put(result, NULL, "Share", value_exact(UNIT_SHARE, total_ns(&steps[i]) / all_ns), .help = SHARE_HELP);
 		result_end(result);
 		free(title);
 	}
@@ -302,9 +304,10 @@ static void put_slow_frames(struct result *result, const struct section *section
 		snprintf(heading, sizeof(heading), "#%" PRIu64 " at %.3f s", frame->number,
 			 seconds_since_start(totals, frame->start_ns));
 		result_row(result, .heading = heading);
-		put_time(result, section, "Latency",
+		put_time(result, section, "Latency", "From the start of the frame to its end",
 			 section_value(section, FRAME_LATENCY, (double)frame->times_ns[FRAME_LATENCY]));
-		result_put(result, NULL, "Most time was lost", value_text(delay));
+		result_put(result, NULL, "Most time was lost", value_text(delay),
+			   .help = "The part of the frame that most exceeds its usual time");
 		result_end(result);
 		free(delay);
 	}
