@@ -51,6 +51,14 @@ static bool misses(const struct sections *sections, const struct open_frame *fra
 		!spans_suspend(sections, frame->start_ns, frame->end_ns));
 }
 
+/* An application that marks its frames may run the model outside them, to warm it up. */
+static bool has_deadline(const struct section *section, const struct open_frame *frame)
+{
+	if (section->source == FRAMES_FROM_MARKS && frame->source != FRAMES_FROM_MARKS)
+		return frame->failed || frame->hung;
+	return section->workload != WORKLOAD_LOG;
+}
+
 static int count_period(const struct sections *sections, struct section_state *state,
 			const struct open_frame *frame)
 {
@@ -106,6 +114,9 @@ static void take_better_edges(struct section_state *state, enum frame_source sou
 	section->failed_frames = earlier.failed_frames;
 	section->warmup_frames = earlier.warmup_frames;
 	section->missed_deadlines = earlier.missed_deadlines;
+	if (source == FRAMES_FROM_MARKS)
+		section->missed_deadlines = MIN(earlier.missed_deadlines, earlier.failed_frames);
+	section->has_unseen_frames = earlier.has_unseen_frames;
 	section->jobs = earlier.jobs;
 	section->failed_jobs = earlier.failed_jobs;
 	section->stray_jobs = earlier.stray_jobs;
@@ -141,7 +152,7 @@ int count_frame(struct sections *sections, struct section_state *state,
 	count_jobs(section, frame);
 	if (section->workload == WORKLOAD_APPLICATION && count_period(sections, state, frame))
 		return -ENOMEM;
-	if (section->workload != WORKLOAD_LOG)
+	if (has_deadline(section, frame))
 		section->missed_deadlines += misses(sections, frame, section->deadline_ns);
 	/* Jobs outside the runtime's frames are of frames that it did not report. */
 	section->has_unseen_frames |= section->source == FRAMES_FROM_RUNTIME &&

@@ -141,6 +141,7 @@ static int add_stage(struct edge_frames *edges, const struct app_event *event)
 /* A @pid of 0 stands for all. */
 static void lose_events(struct edge_frames *edges, uint32_t pid)
 {
+	edges->sections->lost_events = true;
 	for_each_running(each, edges)
 		each->frame.unbounded |= !pid || each->frame.process.pid == pid;
 	for (size_t i = 0; i < edges->runners.count; i++) {

@@ -35,6 +35,7 @@ struct track {
 	bool confirmed; /* the process was seen to use these commands */
 	bool guessed; /* other commands of the same length may be the ones that ran */
 	uint64_t jobs; /* so far, with those of the warm-up */
+	uint64_t shortest_ns; /* of those that did not fail, or 0 */
 
 	struct section *section; /* NULL until that is known */
 	size_t place; /* its stream in the section's network, or NO_PLACE */

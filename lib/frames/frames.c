@@ -14,7 +14,7 @@
 #include "tracks.h"
 #include "units.h"
 
-/* A job is hung once it has taken this many times as long as any of its process did. */
+/* A job is hung once it has taken this many times as long as its process's slowest stream. */
 #define HUNG_RATIO 10
 /* A busy system can delay any job, but hardly for this long. */
 #define MIN_HUNG_NS (100 * NS_PER_MS)
@@ -280,9 +280,12 @@ static int end_job(struct frames *frames, const struct record *record)
 
 static bool is_hung(struct frames *frames, const struct job *job, uint64_t running_ns)
 {
-	uint64_t usual_ns = processes_find(&frames->sections.processes, job->process.pid)->longest_job_ns;
+	uint64_t usual_ns;
 
-	return running_ns > (usual_ns ? MAX(HUNG_RATIO * usual_ns, MIN_HUNG_NS) : FIRST_JOB_HUNG_NS);
+	if (running_ns <= MIN_HUNG_NS)
+		return false;
+	usual_ns = tracks_usual_ns(frames->tracks, job->process.pid);
+	return running_ns > (usual_ns ? HUNG_RATIO * usual_ns : FIRST_JOB_HUNG_NS);
 }
 
 static void judge_running_job(struct frames *frames, uint64_t now_ns)

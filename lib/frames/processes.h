@@ -34,7 +34,6 @@ struct relation {
 struct process {
 	uint32_t pid;
 	char comm[PROCESS_NAME_SIZE];
-	uint64_t longest_job_ns; /* of those that did not fail */
 	struct stream_use *uses; /* in order of time */
 	uint32_t *uses_by_id; /* positions in @uses, in order of id and then of time */
 	size_t num_uses, past_uses;

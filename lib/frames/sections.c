@@ -52,6 +52,7 @@ int sections_add(struct sections *sections, const struct process_name *process,
 	state->section.serial = sections->next_serial++;
 	state->section.source = source;
 	state->section.workload = sections->workload;
+	state->section.has_unseen_frames = sections->lost_events;
 	state->section.shared = state->process_key == SHARED_PID;
 	if (!state->section.shared)
 		state->section.process = *process;
@@ -154,7 +155,7 @@ static int try_plain_model(struct sections *sections, struct section_state *stat
 
 	if (insert_track(section, track, section->num_tracks) || refresh_network(sections, state))
 		return -ENOMEM;
-	if (section->origin == origin && section->network->num_streams == section->num_tracks)
+	if (section->origin == origin && state->own.num_streams == section->num_tracks)
 		return 0;
 	section->num_tracks--;
 	section->jobs_per_frame = jobs_per_frame;
@@ -170,8 +171,8 @@ int sections_place_alone(struct sections *sections, const struct job *job)
 
 	for (size_t i = 0; i < sections->totals.num_sections && track->network; i++) {
 		state = state_at(sections, i);
-		if (!track->section && state->process_key == track->pid && !state->is_compiled &&
-		    state->section.source == FRAMES_FROM_MODEL &&
+		if (!track->section && state->process_key == track->pid && 
+		    state->section.model == &state->own && !section_has_edges(&state->section) &&
 		    try_plain_model(sections, state, track))
 			return -ENOMEM;
 	}
@@ -299,9 +300,7 @@ int sections_split_marks(struct sections *sections, struct section_state *state,
 	(*marks)->numbered = state->numbered;
 	(*marks)->previous_start_ns = state->previous_start_ns;
 	*model->mark = '\0';
-	model->source = FRAMES_FROM_RUNTIME;
-	if (!state->plan_length)
-		model->source = state->is_compiled ? FRAMES_FROM_MODEL : FRAMES_FROM_JOBS;
+	model->source = FRAMES_FROM_MODEL;
 	state->is_inside_marks = true;
 	return 0;
 }
@@ -325,6 +324,7 @@ void sections_restart(struct sections *sections)
 	totals->stray_jobs = 0;
 	totals->interleaved_jobs = 0;
 	sections->unplaced_misses = 0;
+	sections->lost_events = false;
 }
 
 void sections_free(struct sections *sections)

@@ -46,6 +46,7 @@ struct sections {
 	struct frame_totals totals;
 	uint64_t next_serial;
 	uint64_t sleep_start_ns, sleep_end_ns; /* of the system's latest suspend */
+	bool lost_events; /* in this period, so a new section may have had earlier frames */
 	uint64_t unplaced_misses; /* frames that failed or hung, and are of no known section */
 };
 

@@ -384,18 +384,29 @@ int tracks_identify(struct tracks *tracks, struct job *job)
 	struct process *process = processes_find(tracks->processes, job->process.pid);
 	int ret = identify(tracks, process, job);
 
-	if (!(job->flags & ETHOSU_MON_INFERENCE_FAILED))
-		process->longest_job_ns = MAX(process->longest_job_ns, job->end_ns - job->begin_ns);
 	process->disorder -= !!process->disorder;
 	process->lost_place = !job->interleaved && !(job->track && job->track->network);
 	if (!job->track)
 		return ret;
 	job->track->jobs++;
+	if (!(job->flags & ETHOSU_MON_INFERENCE_FAILED))
+		job->track->shortest_ns = MIN(job->track->shortest_ns ?: UINT64_MAX, job->end_ns - job->begin_ns);
 	if (job->track->network) {
 		process->network = job->track->network;
 		process->next_stream = job->track->stream + 1;
 	}
 	return ret;
+}
+
+uint64_t tracks_usual_ns(const struct tracks *tracks, uint32_t pid)
+{
+	uint32_t key = processes_find(tracks->processes, pid)->pid;
+	uint64_t ns = 0;
+
+	for (size_t i = 0; i < tracks->summary.count; i++)
+		if (!key || tracks->all[i]->pid == key)
+			ns = MAX(ns, tracks->all[i]->shortest_ns);
+	return ns;
 }
 
 /* A key is found only if no slot before it is empty, so those that follow a gap move up. */

@@ -26,6 +26,8 @@ const struct tracks_summary *tracks_summary(const struct tracks *tracks);
 
 /* Sets the job's @track and @interleaved. Returns 0 or -ENOMEM. */
 int tracks_identify(struct tracks *tracks, struct job *job);
+/* How long the slowest stream of the process takes when nothing delays it, or 0. A @pid of 0 means any. */
+uint64_t tracks_usual_ns(const struct tracks *tracks, uint32_t pid);
 /* The other tracks get new indexes. */
 void tracks_forget_process(struct tracks *tracks, uint32_t pid);
 

@@ -431,10 +431,13 @@ TEST_F(live, a_polled_job_gets_its_queue_time_from_the_application)
 
 TEST_F(live, marks_around_one_model_are_its_frames)
 {
+	set_deadline(self, NULL, 5 * MS);
 	for (int has_runtime = 0; has_runtime < 2; has_runtime++) {
 		struct scenario *scenario = start(self, EXACT);
 		const struct section *section;
 
+		/* This warm-up is no frame of the application's, so it has no deadline. */
+		run(scenario, &(struct scenario_stream){ PID, "app", &self->small, .address = 0x100, .cycles = 9 * MS });
 		for (uint64_t token = 1; token <= 10; token++) {
 			begin_mark(scenario, token);
 			run_stage(scenario, token, 2 * MS);
@@ -445,6 +448,7 @@ TEST_F(live, marks_around_one_model_are_its_frames)
 		ASSERT_EQ(1U, self->totals->num_sections);
 		section = named(self, "small.tflite");
 		EXPECT_EQ(FRAMES_FROM_MARKS, section->source);
+		EXPECT_EQ(0U, self->totals->missed_deadlines + self->totals->unproven_deadlines);
 		EXPECT_EQ(10U, section->frames);
 		EXPECT_EQ(2100 + 1000 * has_runtime, median_us(section, FRAME_LATENCY));
 		ASSERT_EQ(1U, section->num_stages);
