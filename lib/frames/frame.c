@@ -158,6 +158,20 @@ double section_steady_share(const struct section *section, enum frame_time time)
 	return ns_after_first_frame(section, time) / ns_after_first_frame(section, FRAME_LATENCY);
 }
 
+double section_operators_share(const struct section *section)
+{
+	double ns = 0;
+
+	if (section->source != FRAMES_FROM_MARKS)
+		return section_steady_share(section, FRAME_CPU);
+	if (!section->num_steps)
+		return section_steady_share(section, FRAME_CPU_BETWEEN);
+	for (const struct step *step = section->steps; step < section->steps + section->num_steps; step++)
+		if (!step->on_npu && step->ns.count)
+			ns += distribution_quantile(&step->ns, 0.5) * (double)step->ns.count;
+	return ns / (double)section->frames / section_summarize(section, FRAME_LATENCY, 1).median;
+}
+
 double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 {
 	size_t num_streams = section->network ? section->network->num_streams : 0;

@@ -115,7 +115,6 @@ enum frame_source {
 	FRAMES_FROM_RUNTIME,
 	FRAMES_FROM_MODEL, /* from the first of the model's jobs to the last */
 	FRAMES_FROM_JOBS, /* with no model, each stream is a section, and each job a frame */
-	FRAMES_FROM_REPETITION = FRAMES_FROM_JOBS, /* until fold.c has moved */
 };
 
 enum workload {
@@ -236,6 +235,8 @@ struct value section_missed_deadlines(const struct section *section);
 double section_share(const struct section *section, enum frame_time time);
 /* The same without the first of several frames, in which a runtime may still be setting up. */
 double section_steady_share(const struct section *section, enum frame_time time);
+/* That of the model's own CPU operators. A marked frame also holds the application's other work. */
+double section_operators_share(const struct section *section);
 /* The median time of the CPU after this many of the network's streams, or NAN. */
 double section_cpu_run_ns(const struct section *section, size_t jobs_before);
 /* The CPU operator that has this index in the model's file, or NULL. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "frame_notes.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #include "array.h"
+#include "text_list.h"
 #include "tracks.h"
 #include "units.h"
 
@@ -267,33 +267,4 @@ void frames_add_notes(const struct frame_totals *totals, struct note_list *notes
 	}
 	note_frame_totals(totals, notes);
 	note_unused_models(totals, notes);
-}
-
-/* Until their users have moved. */
-
-static int as_lines(struct note_list *notes, struct text_list *lines)
-{
-	bool failed = notes->out_of_memory;
-
-	for (size_t i = 0; i < notes->count; i++)
-		failed |= text_list_add(lines, "%s", notes->items[i].text) < 0;
-	note_list_free(notes);
-	return failed ? -ENOMEM : 0;
-}
-
-int section_add_notes(const struct section *section, const struct frame_totals *totals,
-		      struct text_list *lines)
-{
-	struct note_list notes = { 0 };
-
-	note_section(section, totals, &notes);
-	return as_lines(&notes, lines);
-}
-
-int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *lines)
-{
-	struct note_list notes = { 0 };
-
-	note_frame_totals(totals, &notes);
-	return as_lines(&notes, lines);
 }

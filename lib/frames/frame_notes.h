@@ -5,7 +5,6 @@
 
 #include "frames.h"
 #include "note.h"
-#include "text_list.h"
 
 /* "net.tflite in app (pid 12)". Free it. NULL if there is no memory. */
 char *section_title(const struct section *section);
@@ -22,10 +21,5 @@ void note_frame_totals(const struct frame_totals *totals, struct note_list *note
 void note_unused_models(const struct frame_totals *totals, struct note_list *notes);
 /* All of those. A note that does not hold for every section starts with the title of its own. */
 void frames_add_notes(const struct frame_totals *totals, struct note_list *notes);
-
-/* Until their users have moved. */
-int section_add_notes(const struct section *section, const struct frame_totals *totals,
-		      struct text_list *notes);
-int frame_totals_add_notes(const struct frame_totals *totals, struct text_list *notes);
 
 #endif /* LIB_FRAMES_FRAME_NOTES_H */

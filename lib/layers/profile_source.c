@@ -101,14 +101,13 @@ int profile_source_read(struct profile_source *source, const char *path,
 
 	if (ret)
 		return ret;
-	source->deadline.ns = inputs->deadline_ns;
 	source->options = (struct frame_options){
 		.models = source->given,
 		.num_models = source->num_given,
 		.clock_hz = inputs->clock_hz,
 		.pid = inputs->pid,
-		.deadlines = inputs->deadlines ?: &source->deadline,
-		.num_deadlines = inputs->num_deadlines ?: !!inputs->deadline_ns,
+		.deadlines = inputs->deadlines,
+		.num_deadlines = inputs->num_deadlines,
 	};
 	source->frames = frames_start(&recording->source, recording->active_event, &source->options);
 	if (!source->frames)
@@ -169,9 +168,8 @@ int replay_open(struct replay *replay, const struct profile_source *source,
 	ret = recording_open(&replay->recording, source->file, source->recording.path, error);
 	if (ret)
 		return ret;
-	ret = job_reader_open(&replay->reader, &replay->recording, &options, error);
-	replay->frames = replay->reader.frames;
-	return ret;
+	replay->frames = frames_start(&replay->recording.source, replay->recording.active_event, &options);
+	return replay->frames ? 0 : fail_memory(error);
 }
 
 int replay_next(struct replay *replay, struct record *record, struct ethosu_mon_error *error)
@@ -183,6 +181,6 @@ int replay_next(struct replay *replay, struct record *record, struct ethosu_mon_
 
 void replay_close(struct replay *replay)
 {
-	job_reader_close(&replay->reader);
+	frames_free(replay->frames);
 	recording_close(&replay->recording);
 }

@@ -4,7 +4,6 @@
 #define LIB_LAYERS_PROFILE_SOURCE_H
 
 #include "fold.h"
-#include "frames/job_reader.h"
 #include "model/vela/vela.h"
 
 struct profile_inputs {
@@ -16,7 +15,6 @@ struct profile_inputs {
 	uint32_t pid; /* keep only this process, unless it is 0 */
 	const struct deadline *deadlines; /* they must outlive the profile */
 	size_t num_deadlines;
-	uint64_t deadline_ns; /* until report.c has moved */
 	bool allow_empty; /* no job gives a profile with no layers, not an error */
 };
 
@@ -25,7 +23,6 @@ struct profile_source {
 	FILE *file;
 	struct network *given; /* by --model */
 	size_t num_given;
-	struct deadline deadline;
 	struct frame_options options;
 	struct recording recording;
 	struct frames *frames;
@@ -44,7 +41,6 @@ void profile_source_free(struct profile_source *source);
 struct replay {
 	struct recording recording;
 	struct frames *frames;
-	struct job_reader reader; /* until the trace has moved */
 
 	/* Private. */
 	const struct frame_totals *first_pass;

@@ -36,17 +36,7 @@ struct recording {
 	struct recorded_note notes[RECORDING_MAX_NOTES];
 	size_t num_notes;
 
-	union {
-		struct ethosu_mon_record monitor;
-		struct { /* For the users of job_reader.h only. */
-			uint32_t type, flags;
-			uint64_t time_ns, cycles;
-			uint32_t qread, status;
-			const void *pointers[4];
-			uint64_t gap_since_ns;
-			uint32_t gap_cause;
-		};
-	};
+	struct ethosu_mon_record monitor;
 	uint64_t values[ETHOSU_MON_MAX_EVENTS];
 	uint64_t interval_ns, clock_hz;
 	size_t num_counting;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "diff/formats.h"
+#include "diff/diff_result.h"
 #include "fuzz.h"
-#include "report/view.h"
+#include "tables/view.h"
 
 /* Otherwise nearly every change would stop at a checksum. */
 static void repair_chunks(uint8_t *file, size_t size)
@@ -35,7 +35,7 @@ static void write_all_formats(struct profile *profile)
 	for (size_t format = 0; format < view_format_table.count; format++)
 		view_show(&(struct view){ .operations = true, .top = 4 }, profile, format, &output);
 	if (!compare_recordings(&diff.list, profile, profile, NULL))
-		write_diff_table(output.file, &diff);
+		write_diff(output.file, &diff, RESULT_TEXT);
 	comparison_list_free(&diff.list);
 	fclose(output.file);
 }

@@ -451,6 +451,7 @@ TEST_F(live, marks_around_one_model_are_its_frames)
 		EXPECT_EQ(0U, self->totals->missed_deadlines + self->totals->unproven_deadlines);
 		EXPECT_EQ(10U, section->frames);
 		EXPECT_EQ(2100 + 1000 * has_runtime, median_us(section, FRAME_LATENCY));
+		EXPECT_EQ(0, (int)(1000 * section_operators_share(section)));
 		ASSERT_EQ(1U, section->num_stages);
 		EXPECT_STREQ("resize", section->stages[0].name);
 		EXPECT_EQ(2 * MS, section->stages[0].ns.max);

@@ -233,8 +233,8 @@ TEST(numbers_of_every_length_are_read_back)
 		  fseek(file, 0, SEEK_SET) ?: recording_open(&recording, file, "test.data", NULL));
 	for (int bits = 1; bits <= 56; bits++) {
 		ASSERT_EQ(TAG_SAMPLE, recording_next(&recording, NULL));
-		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.time_ns);
-		EXPECT_EQ((1ULL << bits) - 1, recording.cycles);
+		EXPECT_EQ((2ULL << bits) - 2 - bits, recording.monitor.time_ns);
+		EXPECT_EQ((1ULL << bits) - 1, recording.monitor.cycles);
 	}
 	EXPECT_EQ(0, recording_next(&recording, NULL));
 	recording_close(&recording);
@@ -287,7 +287,7 @@ TEST(a_shorter_list_and_a_step_backwards_leave_it_whole)
 		tag = recording_next(&recording, NULL);
 	while (tag > 0);
 	EXPECT_EQ(0, tag);
-	EXPECT_EQ(500U, recording.time_ns);
+	EXPECT_EQ(500U, recording.monitor.time_ns);
 	EXPECT_EQ(20U, recording.values[0]);
 	EXPECT_EQ(7U, recording.values[1]);
 	EXPECT_EQ(7U, recording.values[3]);

@@ -15,7 +15,7 @@ field() {
 
 check_equal "each process has its section" \
 	"$(field '.models | map([.name, .pid, .comm, .frames, .frames_from, .missed_deadlines])')" \
-	'[["demo.tflite",10,"app",10,"runtime",2],[null,20,"other",1,"repetition",0]]'
+	'[["demo.tflite",10,"app",10,"runtime",2],[null,20,"other",1,"jobs",null]]'
 check_equal "a frame has its parts" \
 	"$(field '.models[0] | [.latency_ms, .cpu_before_ms, .npu_ms, .cpu_after_ms] | map(.median)')" \
 	'[0.395,0.1,0.09,0.2]'
@@ -30,7 +30,7 @@ check_equal "so are the note and COMMAND's end" \
 	"$(field '[.notes[] | select(test("from the recorder|exit code 3"))] | length')" 2
 
 check_equal "a row holds a frame" \
-	"$(ethosu-mon report -f frames --deadline 500us "$recording" 2>&1 | grep '^0,.*,app,4,' | cut -d, -f7-)" \
+	"$(ethosu-mon report -f frames --deadline 500us "$recording" 2>&1 | grep '^0,.*,app,4,' | cut -d, -f7-20)" \
 	'1,0.850000,0.090000,0.455000,0.005000,0.300000,0.100000,0.000000,0.200000,20,other,1,runtime,0'
 check_equal "the trace has the frames, their waits and their CPU time" \
 	"$(ethosu-mon report -f trace --pid 10 "$recording" 2>/dev/null | jq -c '[.traceEvents[].name] as $names |
