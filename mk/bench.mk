@@ -5,10 +5,22 @@ SOAK_INFERENCES ?= 100000
 SOAK_BOARD ?= --npu u85
 SEED ?= 1
 
-.PHONY: bench soak
+.PHONY: bench bench-commands bench-reports soak
 
 bench: ## Measure what sampling costs, on the virtual board (BENCH_FORMAT=json)
 	@tests/bench/run
+
+bench-commands: ## Time each command that measures, on the virtual board
+	@tests/board/run --icount --timeout 0 -- "$$(cat tests/bench/commands.sh)"
+
+BENCH_MAKERS := $(O)/make_frames $(O)/make_layers
+$(BENCH_MAKERS): $(O)/%: $(O)/obj/tests/bench/host/%.o $(filter-out %/tools/main.o,$(TOOL_OBJS)) \
+		$(call objects,tests/unit/common/*.c tests/board/guest/common/demo_*.c) $(STATIC_LIB)
+	$(call say,LD)$(LINK) -o $@ $^ $(TOOL_LIBS)
+
+bench-reports: $(TOOL) $(BENCH_MAKERS) $(O)/make_input $(O)/tests/bench/cost \
+		$(O)/examples/slowest_layers ## Time report, diff and the library in each format
+	@tests/bench/reports $(O)
 
 soak: ## Check counts through 100,000 inferences with random faults (SEED, SOAK_BOARD)
 	@tests/board/run $(SOAK_BOARD) --icount --timeout 0 -- \

@@ -42,15 +42,8 @@ sample_record() {
 }
 
 count_record() {
-	number_before samples log
-}
-
-sample_poll() {
-	sample_record "$@"
-}
-
-count_poll() {
-	number_before interrupts log
+	grep Recorded log >recorded
+	number_before samples recorded
 }
 
 sample_text() {
@@ -99,55 +92,57 @@ cost_per_sample() {
 	done
 }
 
-# Each line is: samples, those lost, and the ticks that came too late to be taken.
+# Each line is: the samples, those that were lost, and the most memory in kB.
 fastest_rate() {
 	for seconds in 1 10; do
 		record -I 10us -- sh -c "sleep $seconds; grep VmHWM /proc/\$PPID/status >memory"
-		echo "fast_$seconds $(number_before samples log) $(number_before lost log)" \
-			"$(number_before missed log)"
-		echo "resident_$seconds $(number_before kB memory)"
+		grep 'lost in all' log >lost || echo '0 samples' >lost
+		echo "fast_$seconds $(count_record) $(number_before samples lost) $(number_before kB memory)"
 		rm data*
 	done
 }
 
-# latency NAME WRAPPER...: the mean latency, and how much of it the NPU ran, in nanoseconds.
-latency() {
-	name=$1
-	shift
-	active=$(npu-truth npu_active)
-	"$@" sh -c 'npu-run demo:1ms -n 1000 --gap 500us --latency >latency'
-	echo "latency_$name $(awk '/mean/ { print $2 }' latency)" \
-		$((($(npu-truth npu_active) - active) / 1000))
-}
-
-# The samples, the driver's interrupts, and how often ethosu-mon woke, in 4 s.
+# The timer interrupts of the whole board in 4 s, with and without a recording of an idle NPU.
 idle() {
-	# shellcheck disable=SC2016 # for the inner shell
-	record -I 100us -- sh -c 'woken() { awk "/^voluntary/ { print \$2 }" /proc/$PPID/status; }
-		before=$(woken); sleep 4; echo $(($(woken) - before)) >woken'
-	# Every measurement ends with a sample that is not the timer's.
-	echo "idle $(($(number_before samples log) - 1)) $(number_before interrupts log) $(cat woken)"
+	cat >ticks <<-'END'
+		count() { awk '/arch_timer/ { print $2 }' /proc/interrupts; }
+		sleep 1
+		before=$(count)
+		sleep 4
+		echo $(($(count) - before)) >ticked
+	END
+	sh ticks
+	alone=$(cat ticked)
+	record -I 100us -- sh ticks
+	echo "idle $alone $(cat ticked)"
 }
 
-# short_latency NAME WRAPPER...: the mean latency of a short model, run back to back.
-short_latency() {
-	name=$1
-	shift
-	short_model=$MODELS_DIR/vela3/u65-256/kws_ref_model_vela.tflite
-	[ -f "$short_model" ] || short_model=demo:50us
-	"$@" sh -c "npu-run $short_model -n 3000 --latency >latency" >text 2>log
-	echo "short_$name $(awk '/mean/ { print $2 }' latency)"
+# latency NAME MODEL JOBS OPTIONS WRAPPER...: the median and the mean, and the NPU's part of that.
+latency() {
+	name=$1 command="npu-run $2 -n $3 $4 --latency >latency" jobs=$3
+	shift 4
+	active=$(npu-truth npu_active)
+	"$@" sh -c "$command" >text 2>log
+	echo "$name $(awk '{ print $2 }' latency | xargs) $((($(npu-truth npu_active) - active) / jobs))"
 }
 
-if [ -n "$FULL" ]; then
-	latency alone env
-	latency counting perf stat -o text -e "$perf_events" --
-	latency sampling record -I 100us --
-	short_latency alone env
-	short_latency stat ethosu-mon stat --
-	short_latency stat_all ethosu-mon stat -e all --
-	short_latency record ethosu-mon record -o data --
-fi
+# The scheduler settles into one of a few patterns in each run, so the methods take several turns.
+slowdowns() {
+	short=$MODELS_DIR/vela3/u65-256/kws_ref_model_vela.tflite
+	[ -f "$short" ] || short=demo:50us
+	for _ in 1 2 3; do
+		latency short_alone "$short" 3000 '' env
+		latency short_perf "$short" 3000 '' perf stat -e "$perf_events" --
+		latency short_stat "$short" 3000 '' ethosu-mon stat --
+		latency short_stat_all "$short" 3000 '' ethosu-mon stat -e all --
+		latency short_record "$short" 3000 '' ethosu-mon record -o data --
+	done
+	latency long_alone demo:1ms 500 '--gap 500us' env
+	latency long_stat demo:1ms 500 '--gap 500us' ethosu-mon stat --
+	latency long_record demo:1ms 500 '--gap 500us' ethosu-mon record -o data --
+}
+
+[ -z "$FULL" ] || slowdowns
 
 if [ "$BOARD_OWNER" = firmware ]; then
 	rmmod ethosu_pmu
@@ -156,13 +151,10 @@ fi
 idle
 rm data*
 
-# shellcheck disable=SC2016 # for the inner shell: its argument is a number of quarter seconds
-busy='exec npu-run demo:250ms -n $1' rest='exec usleep $(($1 * 250000))'
+# shellcheck disable=SC2016 # for the inner shell: its argument is a number of jobs
+busy='exec npu-run demo:250ms -n $1'
 # NXP's firmware is sampled from its second job on.
 npu-run demo
-if ! grep -qx exact /sys/bus/event_source/devices/ethosu_0/boundaries; then
-	cost_per_sample poll 500 "$rest"
-fi
 cost_per_sample nothing 500 "$busy"
 cost_per_sample floor 500 "$busy"
 cost_per_sample record 500 "$busy"

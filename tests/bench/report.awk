@@ -5,116 +5,84 @@ BEGIN { IDLE_SECONDS = 4 }
 
 { first[$1] = $2; second[$1] = $3; third[$1] = $4 }
 
+# The NPU's own time has jitter, so only the time around it is compared.
+/^(short|long)_/ {
+	runs[$1]++
+	around_mean[$1] += $3 - $4
+	if (runs[$1] == 1 || $2 - $4 < around_median[$1])
+		around_median[$1] = $2 - $4
+}
+
 function growth(column, method) {
 	return column[method "_long"] - column[method "_short"]
 }
 
-# What the workload costs by itself is left out. An idle poll has none.
-function per_sample(column, method, workload) {
-	if (method !~ /poll$/ && match(method, /^(polled_|nxp_)?/))
-		workload = growth(column, substr(method, 1, RLENGTH) "nothing")
-	return (growth(column, method) - workload) / growth(third, method)
+# What the workload costs by itself is left out.
+function per_sample(column, board, method) {
+	return (growth(column, board method) - growth(column, board "nothing")) / \
+		growth(third, board method)
 }
 
-function cost(method) {
-	return per_sample(first, method)
+function cost(board, method) {
+	return per_sample(first, board, method)
 }
 
-function reads(method) {
-	return per_sample(second, method)
-}
-
-# The NPU's own time has jitter, so compare the time around it.
-function slowdown(name, around, alone) {
-	around = first["latency_" name] - second["latency_" name]
-	alone = first["latency_alone"] - second["latency_alone"]
-	return 100 * (around - alone) / first["latency_alone"]
-}
-
-function wakeups(prefix) {
-	return (second[prefix "idle"] + third[prefix "idle"]) / IDLE_SECONDS
-}
-
-function board(name, label, prefix, floor, record) {
-	floor = cost(prefix "floor")
-	record = cost(prefix "record")
-	if (format != "json")
-		printf "%-20s %8.0f %8.0f %10.2f %15.2f %16.1f\n", label, floor, record, record / floor,
-			reads(prefix "record"), wakeups(prefix)
-	else if (name)
-		printf ", \"%s\": {\"floor\": %.0f, \"record\": %.0f, \"register_reads\": %.2f, " \
-			"\"idle_wakeups_per_s\": %.1f}", name, floor, record, reads(prefix "record"),
-			wakeups(prefix)
-}
-
-function short_slowdown(name) {
-	return first["short_" name] / first["short_alone"] - 1
-}
-
-function row(key, label, value, target) {
+function row(key, label, digits, value, target) {
 	if (format == "json")
-		printf ", \"%s\": %s", key, value
+		printf ", \"%s\": %." digits "f", key, value
 	else
-		printf "%-52s %9s   %s\n", label, value, target
+		printf "%-60s %9." digits "f   %s\n", label, value, target
+}
+
+function slowdown(model, method, label, target, name, alone, latency) {
+	name = model "_" method
+	alone = model "_alone"
+	latency = around_median[alone] + third[alone]
+	row(name "_median_percent", label ": median, % more", 2,
+		100 * (around_median[name] - around_median[alone]) / latency, target)
+	row(name "_mean_percent", label ": mean, % more", 2,
+		100 * (around_mean[name] - around_mean[alone]) / runs[name] / latency)
+}
+
+function board(prefix, label) {
+	row(prefix "floor", label ": instructions of an empty timer", 0, cost(prefix, "floor"))
+	row(prefix "record", label ": instructions of a sample", 0, cost(prefix, "record"))
+	row(prefix "ratio", label ": their ratio", 2, cost(prefix, "record") / cost(prefix, "floor"),
+		"at most 1.30")
+	row(prefix "register_reads", label ": register reads of a sample", 1,
+		per_sample(second, prefix, "record"), "at most 8")
+	row(prefix "idle_wakeups_per_s", label ": more wake-ups a second, NPU idle", 1,
+		(second[prefix "idle"] - first[prefix "idle"]) / IDLE_SECONDS, "at most 100")
 }
 
 END {
-	count = split("floor record text perf_record perf_stat", methods)
-	split("empty hrtimer;ethosu-mon record;ethosu-mon, text;perf record;perf stat -I 1", labels, ";")
-	if (format == "json") {
-		printf "{\"schema_version\": 1, \"emulated\": true, \"instructions_per_sample\": {"
-		for (i = 1; i <= count; i++)
-			printf "%s\"%s\": %.0f", (i > 1 ? ", " : ""), methods[i], cost(methods[i])
-		printf "}"
-	} else {
-		print "Emulated. One sample is four events and the cycle counter.\n"
-		printf "%-20s %12s %10s %15s\n", "", "instructions", "x floor", "register reads"
-		for (i = 1; i <= count; i++)
-			printf "%-20s %12.0f %10.2f %15.2f\n", labels[i], cost(methods[i]),
-				cost(methods[i]) / cost("floor"), reads(methods[i])
-		printf "\n%-20s %8s %8s %10s %15s %16s\n", "board", "floor", "record", "x floor",
-			"register reads", "idle wake-ups/s"
-	}
-	board("", "traced", "")
-	board("polled", "polled", "polled_")
-	board("nxp", "NXP", "nxp_")
+	if (format == "json")
+		printf "{\"schema_version\": 2, \"emulated\": true"
+	else
+		printf "%-60s %9s   %s\n", "Emulated. A sample has four events and the cycles.", "measured", "target"
 
-	if (format == "json") {
-		printf ", \"slowdown\": {\"stat\": %.4f, \"stat_all\": %.4f, \"record\": %.4f}",
-			short_slowdown("stat"), short_slowdown("stat_all"), short_slowdown("record")
-	} else {
-		printf "\n%-52s %9s   %s\n", "", "measured", "target"
-		split("stat;stat -e all;record", labels, ";")
-		for (i = 1; i <= split("stat stat_all record", methods); i++)
-			row("", "latency of a short model, % more with " labels[i],
-				sprintf("%.1f", 100 * short_slowdown(methods[i])), "at most 5")
-	}
+	board("", "traced")
+	board("polled_", "polled")
+	board("nxp_", "NXP")
+	row("text", "instructions of a sample as text", 0, cost("", "text"))
+	row("perf_record", "instructions of a sample with perf record", 0, cost("", "perf_record"))
+	row("perf_stat", "instructions of a sample with perf stat -I 1", 0, cost("", "perf_stat"))
+	row("bytes_per_sample", "bytes of a sample in a recording", 1,
+		growth(first, "bytes") / growth(third, "record"), "at most 32")
 
-	row("idle_poll_to_floor_ratio", "a poll of an idle NPU, against the floor",
-		sprintf("%.2f", cost("polled_poll") / cost("polled_floor")), "at most 1.1")
-	row("idle_poll_register_reads", "register reads of such a poll",
-		sprintf("%.2f", reads("polled_poll")), "1")
-	row("record_to_floor_ratio", "record, against the floor",
-		sprintf("%.2f", cost("record") / cost("floor")), "at most 1.35")
-	row("perf_stat_to_text_ratio", "perf stat -I, against text output",
-		sprintf("%.1f", cost("perf_stat") / cost("text")), "at least 20")
-	row("register_reads_per_sample", "register reads per sample of record",
-		sprintf("%.2f", reads("record")), "at most 8")
-	row("idle_samples", "timed samples of record while the NPU is idle", first["idle"], "0")
-	row("idle_wakeups_per_second", "wake-ups a second of driver and tool then",
-		sprintf("%.1f", wakeups("")), "at most 10")
-	row("samples_at_100khz", "samples in 10 s at 100 kHz", first["fast_10"], "")
-	row("samples_lost_at_100khz", "samples lost there", second["fast_10"], "0")
-	row("ticks_missed_at_100khz", "ticks missed there, with interrupts off", third["fast_10"], "")
-	row("latency_increase_counting_percent", "latency of a 1 ms model, % more when counting",
-		sprintf("%.2f", slowdown("counting")), "under 1")
-	row("latency_increase_sampling_percent", "latency of a 1 ms model, % more when recording",
-		sprintf("%.2f", slowdown("sampling")), "under 1")
-	row("recording_bytes_per_sample", "bytes a sample in a recording",
-		sprintf("%.1f", growth(first, "bytes") / growth(third, "record")), "at most 32")
-	row("record_resident_kb_1s", "resident kB of record, after 1 s at 100 kHz", first["resident_1"],
-		"under 4096")
-	row("record_resident_kb_10s", "resident kB of record, after 10 s", first["resident_10"], "the same")
+	row("short_latency_us", "short model: median us alone", 1,
+		(around_median["short_alone"] + third["short_alone"]) / 1000)
+	slowdown("short", "perf", "short model, perf stat")
+	slowdown("short", "stat", "short model, stat", "at most 2")
+	slowdown("short", "stat_all", "short model, stat -e all", "at most 3")
+	slowdown("short", "record", "short model, record", "at most 2")
+	slowdown("long", "stat", "1 ms model, stat", "under 1")
+	slowdown("long", "record", "1 ms model, record", "under 1")
+
+	row("samples_at_100khz", "samples in 10 s at 100 kHz", 0, first["fast_10"])
+	row("samples_lost_at_100khz", "samples lost there", 0, second["fast_10"], "0")
+	row("resident_kb_1s", "kB of memory after 1 s there", 0, third["fast_1"])
+	row("resident_kb_10s", "kB of memory after 10 s", 0, third["fast_10"], "the same")
 	if (format == "json")
 		print "}"
 }
