@@ -24,18 +24,14 @@ check_exit "stat meets no gap" 0
 check_json "its totals are exact, and have the DRAM port" ".events.npu_active == $(truth) and
 	([.quality[.events | keys[]]] | unique) == [\"exact\"] and .metrics.axi1_read_bytes > 0"
 check_json "it finds the frames" '(.models | map(.frames)) == [20]'
-if [ "$BOARD_OWNER" = direct ]; then
-	# Its device-tree node has no clock. A polled job can seem two polls longer than it is.
-	load='~[0-9]'
-	check_json "their time is from begin to end, and the load is called an estimate" '
-		.clock_hz == null and (.models[0].npu_ms.mean | . > 0.45 and . < 0.75) and
-		.quality.npu_load == "estimate" and
-		(.models[0].npu_ms.mean * 20 / 1000 / .rates_over_s / .metrics.npu_load - 1 | fabs) < 1e-4'
-else
-	load='[0-9]'
-	check_json "their time is exact, and so is the load" '.quality.npu_load == "exact" and
-		(.models[0].npu_ms.mean * 20 / 1000 * .clock_hz / .events.npu_active - 1 | fabs) < 1e-4'
-fi
+# Under firmware, such short jobs do not show the clock rate, so the highest is assumed.
+case $BOARD_OWNER in
+firmware) quality=incomplete load='>=[0-9]' ;;
+*) quality=exact load='[0-9]' ;;
+esac
+check_json "their time is that of their cycles, and the load is $quality" "
+	.quality.npu_load == \"$quality\" and
+	(.models[0].npu_ms.mean * 20 / 1000 * .clock_hz / .events.npu_active - 1 | fabs) < 1e-4"
 
 # shellcheck disable=SC2086
 mon top -I 1h -- $frames

@@ -49,7 +49,7 @@ check_json "models that alternate meet every group" "
 	([.streams[].per_inference[].count] | min) > 0 and
 	.events.mac_active == 150 * ($first_macs + $second_macs)"
 
-mon stat -f json -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:200us -n 300
+mon stat -f json -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:1ms -n 400
 check_json "a note says when percentiles are rounded" 'any(.note_details[]; .id == "rounded_quantiles")'
 
 mon stat -f json --warmup 3 -- sh -c "npu-run $second -n 4; npu-run $first -n 5"

@@ -35,7 +35,7 @@ check "the SCVD file is beside it" grep -q 'id="0x0007".*property="npu_active"' 
 mon -f eventrecorder-ring -n 2 -I 1ms
 check_equal "a sample is six ring records" "$(wc -c <out)" $((2 * 6 * 16))
 
-mon stat -f openmetrics -I 50ms -o npu.prom -- \
+mon stat -f openmetrics --keep-awake -I 50ms -o npu.prom -- \
 	sh -c 'until [ -f npu.prom ]; do sleep 0.02; done; ln npu.prom early; sleep 0.2'
 check "openmetrics replaces its file, and never writes into it" sh -c '! cmp npu.prom early'
 check_equal "both versions are whole, and no other is left" \

@@ -40,12 +40,12 @@ if [ "$(cat "$PMU"/caps/idle_cycles)" = 0 ]; then
 	mon -e npu_idle -- true
 	check_exit "an event that cannot be counted is refused" 2 npu_idle
 	mon stat -f json -e cycle,npu_active,mac_active -- npu-run demo:500us -n 3 --gap 1ms
-	check_json "cycle, which misses the time between jobs, is marked" '
-		[.quality | .cycle, .npu_active, .mac_active] == ["incomplete", "exact", "exact"]'
+	check_json "cycle, which stands still between jobs, is no gap and does not give the load" '
+		.gaps == 0 and .quality.cycle == "exact" and .metrics.npu_load < 0.6'
 
 	mon stat -f json -e npu_active,mac_active,ao_active -- sh -c 'npu-run demo:500us -n 3 --gap 1ms
 		npu-run demo:500us -n 3 --gap 1ms --pmu wd_active,wd_stalled,mac_dpu_active >/dev/null'
-	check_json "so are the events that an application leaves no counter for" '
+	check_json "the events that an application leaves no counter for are marked" '
 		[.quality | .npu_active, .mac_active] == ["exact", "incomplete"]'
 fi
 

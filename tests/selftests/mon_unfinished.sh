@@ -11,7 +11,7 @@ need_emulator
 
 # Linux's own driver ends a hung job after 500 ms.
 cat >hang <<-'END'
-	npu-run demo -n 1000000 --gap 1ms &
+	npu-run demo:500us -n 1000000 --gap 1ms &
 	sleep 0.05
 	npu-fault hang
 	wait

@@ -46,8 +46,9 @@ check_equal "a signal writes a file at once" \
 	"$status $(ethosu-mon report -f json asked.1 | jq '.models[0].frames')" "0 200"
 
 # shellcheck disable=SC2016
-mon record --last 50ms -I 20us -o long -- sh -c 'for _ in 1 2 3; do
-	npu-run demo:5ms -n 100; awk "/VmHWM/ { print \$2 }" /proc/$PPID/status >>memory; done'
+mon record --last 50ms -I 20us -o long -- sh -c 'npu-run demo:5ms -n 100000 &
+	for _ in 1 2 3; do sleep 0.6; awk "/VmHWM/ { print \$2 }" /proc/$PPID/status >>memory; done
+	kill $!'
 # shellcheck disable=SC2016 # for awk
 check "memory does not grow" awk '{ kb[NR] = $1; print } END { exit NR != 3 || kb[3] > kb[2] + 150 }' memory
 

@@ -28,7 +28,10 @@ check_json "each model has its own deadline" '
 mon stat --deadline 1ms --deadline 2ms -- true
 check_exit "two deadlines for the same models are refused" 2 'MODEL=TIME'
 
-mon stat -f json --deadline 50ms -- npu-run fast.tflite -n 5
+mon stat --strict -I 5ms --deadline 50ms -- sh -c 'npu-run fast.tflite -n 5 --marks; sleep 0.05'
+check_exit "a deadline that is met passes --strict" 0
+mon stat --strict -f json --deadline 50ms -- npu-run fast.tflite -n 5
+check_exit "one that cannot be shown to be met does not" 3 'only a lower bound'
 check_json "with no edges, a deadline is never met" '.models[0].missed_deadlines == null'
 mon stat -f prometheus --deadline 50ms -- npu-run fast.tflite -n 5
 check_equal "nor in Prometheus, which marks the latency" "$(grep -c '^ethosu_missed' out) $(

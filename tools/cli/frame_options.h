@@ -26,9 +26,6 @@ const char *option_deadline(const char *text, void *target); /* struct deadlines
 #define DEADLINES_OPTION(target)                                                               \
 	{ "deadline",	   0, "[MODEL=]TIME", "count the frames that take longer than this", \
 	  option_deadline, target }
-/* Until report has moved to the one above. */
-#define DEADLINE_OPTION(target) \
-	{ "deadline", 0, "TIME", "count the frames that take longer than this", option_time, target }
 #define WARMUP_OPTION(target) \
 	{ "warmup", 0, "N", "leave out the first N frames of each model", option_count, target }
 #define FRAME_OPTIONS(choices)                                                \

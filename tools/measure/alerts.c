@@ -84,6 +84,24 @@ void alerts_excuse(struct alerts *alerts, const struct record *record)
 		alerts->excused.gaps--;
 }
 
+static bool has_unproven_deadline(const struct frame_totals *frames)
+{
+	for (size_t i = 0; i < frames->num_sections; i++) {
+		const struct section *section = frames->sections[i];
+
+		if (section->deadline_ns && section_has_run(section) &&
+		    !value_is_known(section_missed_deadlines(section)))
+			return true;
+	}
+	return false;
+}
+
+void alerts_end_period(struct alerts *alerts, const struct frame_totals *frames)
+{
+	alerts->earlier_misses += frames->missed_deadlines;
+	alerts->was_unproven |= has_unproven_deadline(frames);
+}
+
 void alerts_sum_up(const struct alerts *alerts, const struct ethosu_mon_status *status,
 		   const struct frame_totals *frames)
 {
@@ -117,6 +135,7 @@ int alerts_check_strict(const struct alerts *alerts, const struct ethosu_mon_sta
 		{ "hung jobs", frames->hung_jobs },
 		{ "missed deadlines", alerts->earlier_misses + frames->missed_deadlines },
 	};
+	const struct deadline *unused = frames_unused_deadline(frames);
 	int ret = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
@@ -125,5 +144,15 @@ int alerts_check_strict(const struct alerts *alerts, const struct ethosu_mon_sta
 		print_error("--strict: %s: %" PRIu64, faults[i].name, faults[i].count);
 		ret = EXIT_GATE;
 	}
-	return ret;
+	if (ret)
+		return ret;
+
+	if (unused)
+		print_error("--strict: there is a deadline for %s, which did not run", unused->model);
+	else if (alerts->was_unproven || has_unproven_deadline(frames))
+		print_error("--strict: the latency is only a lower bound, so it cannot show that the "
+			    "deadline was met");
+	else
+		return 0;
+	return EXIT_GATE;
 }

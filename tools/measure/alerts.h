@@ -18,7 +18,9 @@ struct alerts {
 		uint64_t count;
 	} gaps[MAX_ALERT_CAUSES];
 	struct ethosu_mon_status excused; /* what had gone wrong when the results began */
-	uint64_t earlier_misses; /* of deadlines, before the frames' present period */
+	/* From the frames' periods that are over. */
+	uint64_t earlier_misses;
+	bool was_unproven;
 	bool told_lost, told_throttled, told_polling;
 };
 
@@ -26,6 +28,8 @@ struct alerts {
 void alerts_add(struct alerts *alerts, const struct record *record);
 /* The results start after @record, so --strict ignores the gaps and losses that are over. */
 void alerts_excuse(struct alerts *alerts, const struct record *record);
+/* Call it before the frames start a new period. */
+void alerts_end_period(struct alerts *alerts, const struct frame_totals *frames);
 /* @frames may be NULL. */
 void alerts_sum_up(const struct alerts *alerts, const struct ethosu_mon_status *status,
 		   const struct frame_totals *frames);

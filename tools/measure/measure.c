@@ -149,7 +149,7 @@ static void start_frames(struct measurement *m)
 
 void measure_restart_frames(struct measurement *m)
 {
-	m->alerts.earlier_misses += frames_totals(m->frames)->missed_deadlines;
+	alerts_end_period(&m->alerts, frames_totals(m->frames));
 	frames_restart(m->frames);
 }
 
