@@ -10,26 +10,6 @@
 #include "scheduling.h"
 #include "units.h"
 
-static void on_app_event(const struct app_event *event, void *m)
-{
-	deliver(&(struct record){ .kind = RECORD_APP, .app = event }, m);
-}
-
-static void on_stream(const struct network *captured, void *m)
-{
-	deliver(&(struct record){ .kind = RECORD_STREAM, .network = captured }, m);
-}
-
-static void on_model(const struct network *model, void *m)
-{
-	deliver(&(struct record){ .kind = RECORD_MODEL, .network = model }, m);
-}
-
-static void on_note(const char *id, const char *text, void *m)
-{
-	deliver(&(struct record){ .kind = RECORD_NOTE, .note_id = id, .note_text = text }, m);
-}
-
 static int start_capture(struct measurement *m)
 {
 	const struct options *options = m->plan.options;
@@ -37,7 +17,7 @@ static int start_capture(struct measurement *m)
 	struct ethosu_mon_error error;
 
 	m->capture = (struct capture){
-		.hooks = { on_app_event, on_stream, on_model, on_note, m },
+		.consumer = { deliver, m },
 		.product = m->source->info->product,
 		.given_models = options->models,
 		.num_given_models = options->num_models,

@@ -112,7 +112,7 @@ static int find_copy(struct app_models *models, uint64_t content_id)
 	return -1;
 }
 
-static int load(struct app_models *models, const struct app_hooks *hooks,
+static int load(struct app_models *models, const struct consumer *consumer,
 		const struct model_file *file)
 {
 	struct network *network = must_new(1, sizeof(*network));
@@ -122,12 +122,12 @@ static int load(struct app_models *models, const struct app_hooks *hooks,
 
 	if (model_load_as_user(file, &models->files, models->product, network, &content_id,
 			       &error)) {
-		app_warn(hooks, "model", "a model of process %d gives no names: %s", file->pid,
+		app_warn(consumer, "model", "a model of process %d gives no names: %s", file->pid,
 			 error.message);
 	} else if ((number = find_copy(models, content_id)) < 0) {
 		models->known[models->num_known] = (struct known_model){ content_id, NULL,
 									 network };
-		hooks->on_model(network, hooks->data);
+		app_put_network(consumer, RECORD_MODEL, network);
 		return (int)models->num_known++;
 	}
 	network_free(network);
@@ -135,7 +135,7 @@ static int load(struct app_models *models, const struct app_hooks *hooks,
 	return number;
 }
 
-static int find_or_load(struct app_models *models, const struct app_hooks *hooks,
+static int find_or_load(struct app_models *models, const struct consumer *consumer,
 			const struct model_file *file)
 {
 	int number;
@@ -145,19 +145,20 @@ static int find_or_load(struct app_models *models, const struct app_hooks *hooks
 			return models->tried[i].number;
 	if (models->num_known == MAX_APP_MODELS || models->num_tried == MAX_MODEL_FILES) {
 		if (!models->warned_full)
-			app_warn(hooks, "model", "only the first %d models or %d files give names",
-				 MAX_APP_MODELS, MAX_MODEL_FILES);
+			app_warn(consumer, "model",
+				 "only the first %d models or %d files give names", MAX_APP_MODELS,
+				 MAX_MODEL_FILES);
 		models->warned_full = true;
 		return -1;
 	}
 
-	number = load(models, hooks, file);
+	number = load(models, consumer, file);
 	must_make_room(models->tried, models->num_tried);
 	models->tried[models->num_tried++] = (struct tried_file){ copy_of(file), number };
 	return number;
 }
 
-void app_models_use(struct app_models *models, const struct app_hooks *hooks, pid_t pid)
+void app_models_use(struct app_models *models, const struct consumer *consumer, pid_t pid)
 {
 	for (size_t i = models->num_openings - count_openings(models);
 	     i < models->num_openings && models->num_waiting; i++) {
@@ -168,12 +169,12 @@ void app_models_use(struct app_models *models, const struct app_hooks *hooks, pi
 			continue;
 		opening->waiting = false;
 		models->num_waiting--;
-		number = hooks->on_model ? find_or_load(models, hooks, &opening->file) : -1;
+		number = find_or_load(models, consumer, &opening->file);
 		if (number >= 0)
-			app_put_event(hooks, &(struct app_event){ .type = APP_MODEL_USE,
-								  .pid = opening->file.pid,
-								  .time_ns = opening->time_ns,
-								  .id = number });
+			app_put_event(consumer, &(struct app_event){ .type = APP_MODEL_USE,
+								     .pid = opening->file.pid,
+								     .time_ns = opening->time_ns,
+								     .id = number });
 	}
 }
 

@@ -6,7 +6,7 @@
 #ifndef TOOLS_MEASURE_CAPTURE_APP_MODELS_H
 #define TOOLS_MEASURE_CAPTURE_APP_MODELS_H
 
-#include "app_hooks.h"
+#include "app_records.h"
 #include "model_loader.h"
 
 #define MAX_APP_MODELS 128
@@ -57,7 +57,7 @@ void app_models_look_at(struct app_models *models, pid_t pid, uint64_t time_ns);
 /* After fork(), a process can run what its parent has loaded. */
 void app_models_inherit(struct app_models *models, pid_t pid, uint64_t family);
 /* Hands on the models of a process that runs something. With @pid 0, those of every process. */
-void app_models_use(struct app_models *models, const struct app_hooks *hooks, pid_t pid);
+void app_models_use(struct app_models *models, const struct consumer *consumer, pid_t pid);
 void app_models_free(struct app_models *models);
 
 #endif /* TOOLS_MEASURE_CAPTURE_APP_MODELS_H */

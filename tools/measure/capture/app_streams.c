@@ -55,7 +55,7 @@ static int check_room(const struct network *captured, const char *product,
 	return 0;
 }
 
-static int add_stream(struct app_streams *streams, const struct app_hooks *hooks,
+static int add_stream(struct app_streams *streams, const struct consumer *consumer,
 		      const char *product, struct byte_span commands, struct submission *submission,
 		      struct ethosu_mon_error *error)
 {
@@ -76,12 +76,11 @@ static int add_stream(struct app_streams *streams, const struct app_hooks *hooks
 		return ret;
 	must_make_room(streams->ids, count);
 	streams->ids[count] = submission->stream_id;
-	if (hooks->on_stream)
-		hooks->on_stream(&streams->captured, hooks->data);
+	app_put_network(consumer, RECORD_STREAM, &streams->captured);
 	return 0;
 }
 
-static int add_whole_model(struct app_streams *streams, const struct app_hooks *hooks,
+static int add_whole_model(struct app_streams *streams, const struct consumer *consumer,
 			   const char *product, struct byte_span file,
 			   struct submission *submission, struct ethosu_mon_error *error)
 {
@@ -92,7 +91,7 @@ static int add_whole_model(struct app_streams *streams, const struct app_hooks *
 	if (ret)
 		return ret;
 	for (size_t i = 0; !ret && (stream = ethosu_mon_model_get_stream(model, i)); i++)
-		ret = add_stream(streams, hooks, product,
+		ret = add_stream(streams, consumer, product,
 				 (struct byte_span){ stream->commands, stream->size }, submission,
 				 error);
 	if (ethosu_mon_model_get_num_streams(model) > 1)
@@ -102,7 +101,7 @@ static int add_whole_model(struct app_streams *streams, const struct app_hooks *
 	return ret;
 }
 
-static int add_content(struct app_streams *streams, const struct app_hooks *hooks,
+static int add_content(struct app_streams *streams, const struct consumer *consumer,
 		       const char *product, struct byte_span content, bool bare,
 		       struct submission *submission, struct ethosu_mon_error *error)
 {
@@ -110,16 +109,16 @@ static int add_content(struct app_streams *streams, const struct app_hooks *hook
 	int ret;
 
 	if (bare)
-		return add_stream(streams, hooks, product, content, submission, error);
+		return add_stream(streams, consumer, product, content, submission, error);
 	if (content.size < 4 || memcmp(content.data, "COP", 3) != 0)
-		return add_whole_model(streams, hooks, product, content, submission, error);
+		return add_whole_model(streams, consumer, product, content, submission, error);
 	ret = ethosu_payload_parse(content, &config, &content, error);
 	if (ret)
 		return ret;
-	return add_stream(streams, hooks, product, content, submission, error);
+	return add_stream(streams, consumer, product, content, submission, error);
 }
 
-void app_streams_add(struct app_streams *streams, const struct app_hooks *hooks,
+void app_streams_add(struct app_streams *streams, const struct consumer *consumer,
 		     const char *product, uint64_t content_id, struct byte_span content, bool bare)
 {
 	struct submission submission = { content_id, content_id, 0 };
@@ -128,9 +127,9 @@ void app_streams_add(struct app_streams *streams, const struct app_hooks *hooks,
 
 	if (is_at(streams, place, content_id) || streams->num_submissions == MAX_SUBMISSIONS)
 		return;
-	if (add_content(streams, hooks, product, content, bare, &submission, &error) &&
+	if (add_content(streams, consumer, product, content, bare, &submission, &error) &&
 	    !streams->warned) {
-		app_warn(hooks, "capture", "a command stream is left out: %s", error.message);
+		app_warn(consumer, "capture", "a command stream is left out: %s", error.message);
 		streams->warned = true;
 	}
 

@@ -3,7 +3,7 @@
 #ifndef TOOLS_MEASURE_CAPTURE_APP_STREAMS_H
 #define TOOLS_MEASURE_CAPTURE_APP_STREAMS_H
 
-#include "app_hooks.h"
+#include "app_records.h"
 #include "model/span.h"
 
 /* Something that the application submits as one job. */
@@ -23,7 +23,7 @@ struct app_streams {
 };
 
 /* @content is bare commands, or else a driver's network: a payload or a whole model. */
-void app_streams_add(struct app_streams *streams, const struct app_hooks *hooks,
+void app_streams_add(struct app_streams *streams, const struct consumer *consumer,
 		     const char *product, uint64_t content_id, struct byte_span content, bool bare);
 /* One that is not known has no length. */
 struct submission app_streams_find(const struct app_streams *streams, uint64_t content_id);

@@ -16,12 +16,10 @@ static void use_models(struct capture *capture, pid_t pid)
 		models->product = capture->product;
 		/* Files that were named belong to a given model. */
 		models->files.ignore = capture->files && capture->files->ignore;
-		if (capture->given_model)
-			app_models_add_given(models, capture->given_model);
 		for (size_t i = 0; i < capture->num_given_models; i++)
 			app_models_add_given(models, capture->given_models[i]);
 	}
-	app_models_use(models, &capture->hooks, pid);
+	app_models_use(models, &capture->consumer, pid);
 }
 
 static void note_activity(struct capture *capture, pid_t pid)
@@ -42,7 +40,7 @@ static void explain_puzzle(struct capture *capture, pid_t pid, uint64_t puzzle)
 	if (capture->warned_puzzle || puzzle >= NUM_SHIM_PUZZLES)
 		return;
 	capture->warned_puzzle = true;
-	app_warn(&capture->hooks, "runtime",
+	app_warn(&capture->consumer, "runtime",
 		 "the frames of process %d cannot be seen, because %s. The program is not "
 		 "affected, and can mark its frames with ethosu-marks.h",
 		 pid, reasons[puzzle]);
@@ -61,7 +59,7 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 	case SHIM_NOTICE_COMMANDS:
 	case SHIM_NOTICE_NETWORK:
 		note_activity(capture, pid);
-		app_streams_add(&capture->streams, &capture->hooks, capture->product, notice->id,
+		app_streams_add(&capture->streams, &capture->consumer, capture->product, notice->id,
 				content, notice->type == SHIM_NOTICE_COMMANDS);
 		break;
 	case SHIM_NOTICE_MODEL:
@@ -74,7 +72,7 @@ static void on_notice(const struct ucred *sender, const struct shim_notice *noti
 		break;
 	case SHIM_NOTICE_FAILURE:
 		if (!capture->warned_failure)
-			app_warn(&capture->hooks, "capture",
+			app_warn(&capture->consumer, "capture",
 				 "the shim in process %d cannot report all that it sees: %s%s", pid,
 				 strerror((int)notice->id),
 				 notice->id == EFBIG ? " (see ulimit -f)" : "");
@@ -106,7 +104,7 @@ static void add_operators(struct capture *capture, struct app_event *event,
 {
 	for (size_t i = 0; i < count; i++) {
 		event->op = operators[i];
-		app_put_event(&capture->hooks, event);
+		app_put_event(&capture->consumer, event);
 	}
 }
 
@@ -115,7 +113,7 @@ static void add_mark(struct capture *capture, struct app_event *event, const str
 	memcpy(event->name, mark->name, sizeof(event->name) - 1);
 	if (event->type == APP_STAGE)
 		event->duration_ns = event->time_ns - MIN(mark->start_ns, event->time_ns);
-	app_put_event(&capture->hooks, event);
+	app_put_event(&capture->consumer, event);
 }
 
 static void on_message(pid_t pid, const char *comm, const struct shim_message *message,
@@ -141,7 +139,7 @@ static void on_message(pid_t pid, const char *comm, const struct shim_message *m
 		used = app_streams_find(&capture->streams, message->id);
 		event.id = used.stream_id;
 		if (used.length || event.type == APP_JOB_SUBMIT)
-			app_put_event(&capture->hooks, &event);
+			app_put_event(&capture->consumer, &event);
 		break;
 	case APP_PLAN_CPU:
 	case APP_PLAN_NPU:
@@ -160,7 +158,7 @@ static void on_message(pid_t pid, const char *comm, const struct shim_message *m
 	case APP_PLAN_START:
 	case APP_STEP:
 	case APP_EVENTS_LOST:
-		app_put_event(&capture->hooks, &event);
+		app_put_event(&capture->consumer, &event);
 		break;
 	default:
 		break;
@@ -173,7 +171,7 @@ static void on_lost(uint32_t jobs, uint32_t events, void *data)
 
 	source_lose_jobs(capture->source, jobs);
 	if (events && !capture->warned_lost)
-		app_warn(&capture->hooks, "capture",
+		app_warn(&capture->consumer, "capture",
 			 "the edges of some frames were lost, as they were not read fast enough");
 	capture->warned_lost |= events != 0;
 }
@@ -233,7 +231,7 @@ void capture_before_end(struct capture *capture, uint32_t pid, uint64_t end_ns)
 		return;
 	if (end_ns >= capture->drained_ns)
 		capture_drain(capture);
-	if (pid && capture->hooks.on_model)
+	if (pid)
 		app_models_look_at(&capture->models, (pid_t)pid, end_ns);
 	/* Where jobs are found by polling, they may not name their process. */
 	if (pid || !capture->heard)

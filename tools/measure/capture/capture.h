@@ -3,7 +3,7 @@
 #ifndef TOOLS_MEASURE_CAPTURE_CAPTURE_H
 #define TOOLS_MEASURE_CAPTURE_CAPTURE_H
 
-#include "app_hooks.h"
+#include "app_records.h"
 #include "app_models.h"
 #include "app_streams.h"
 #include "receiver.h"
@@ -16,9 +16,8 @@
 
 /* Set the first group, and leave the rest 0. */
 struct capture {
-	struct app_hooks hooks;
+	struct consumer consumer;
 	const char *product;
-	const char *given_model; /* model 0, which the caller has already; or NULL */
 	const char *const *given_models; /* the caller has these already, as the first numbers */
 	size_t num_given_models;
 	const struct vela_files *files;
