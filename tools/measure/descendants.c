@@ -11,17 +11,17 @@
 #include "cli/alloc.h"
 #include "measure/capture/proc.h"
 
-struct process {
+struct relative {
 	pid_t pid;
 	pid_t parent;
 	bool ended;
 };
 
 /* Those that were there before COMMAND. */
-static struct process *strangers;
+static struct relative *strangers;
 static size_t num_strangers;
 
-static bool read_process(const char *folder, struct process *process)
+static bool read_process(const char *folder, struct relative *process)
 {
 	char path[32], line[256], *end;
 	FILE *file;
@@ -45,7 +45,7 @@ static bool read_process(const char *folder, struct process *process)
 	return true;
 }
 
-static bool is_listed(const struct process *list, size_t count, pid_t pid)
+static bool is_listed(const struct relative *list, size_t count, pid_t pid)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (list[i].pid == pid)
@@ -54,7 +54,7 @@ static bool is_listed(const struct process *list, size_t count, pid_t pid)
 	return false;
 }
 
-static size_t list_processes(struct process **list)
+static size_t list_processes(struct relative **list)
 {
 	DIR *folder = proc_is_ours() ? opendir("/proc") : NULL;
 	const struct dirent *entry;
@@ -72,10 +72,10 @@ static size_t list_processes(struct process **list)
 }
 
 /* Moves the children of @parent to the end of the first @found, and returns the new number. */
-static size_t gather_children(struct process *list, size_t count, size_t found, pid_t parent)
+static size_t gather_children(struct relative *list, size_t count, size_t found, pid_t parent)
 {
 	for (size_t i = found; i < count; i++) {
-		struct process process = list[i];
+		struct relative process = list[i];
 
 		if (process.parent != parent || is_listed(strangers, num_strangers, process.pid))
 			continue;
@@ -85,7 +85,7 @@ static size_t gather_children(struct process *list, size_t count, size_t found, 
 	return found;
 }
 
-static size_t list_descendants(struct process **list)
+static size_t list_descendants(struct relative **list)
 {
 	size_t count = list_processes(list), found = gather_children(*list, count, 0, getpid());
 
@@ -110,7 +110,7 @@ void descendants_watch(void)
 
 size_t descendants_signal(int signal, pid_t spared)
 {
-	struct process *list;
+	struct relative *list;
 	size_t count = list_descendants(&list), running = 0;
 
 	for (size_t i = 0; i < count; i++) {

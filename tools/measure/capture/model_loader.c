@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -28,10 +29,20 @@ struct answer {
 	struct ethosu_mon_error error;
 };
 
+/* A word at a time, since a model may be large and its application is starting. */
+static uint64_t mix(uint64_t hash, const uint64_t *words, size_t size)
+{
+	for (size_t i = 0; i < howmany(size, sizeof(*words)); i++) {
+		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
+		hash ^= hash >> 32;
+	}
+	return hash + size;
+}
+
 uint64_t model_content_id(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	static char block[1 << 16];
+	uint64_t block[8192] = { 0 };
 	struct stat status;
 	uint64_t id = 0;
 	ssize_t size;
@@ -40,7 +51,7 @@ uint64_t model_content_id(const char *path)
 		return 0;
 	while (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
 	       (size = read(fd, block, sizeof(block))) > 0)
-		id = id * 31 + stream_id(block, size);
+		id = mix(id, block, size);
 	close(fd);
 	return id;
 }
