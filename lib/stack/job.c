@@ -36,6 +36,7 @@ static void close_node(struct ethosu_mon_job *job)
 	job->fd = -1;
 }
 
+/* @model may be NULL. */
 static int open_node(struct ethosu_mon_job *job, const char *path,
 		     const struct ethosu_mon_model *model, struct ethosu_mon_error *error)
 {
@@ -47,13 +48,14 @@ static int open_node(struct ethosu_mon_job *job, const char *path,
 	if (!stack || !stack->jobs)
 		return fail(error, ENODEV, "%s is not an Ethos-U NPU that can run a model", path);
 
+	job->stack = stack;
 	job->ops = stack->jobs;
 	job->fd = ethosu_stack_open(stack, path, error);
 	if (job->fd < 0)
 		return job->fd;
 
 	ret = job->ops->identify(job, error);
-	if (!ret)
+	if (!ret && model)
 		ret = check_target(job, model, error);
 	if (ret)
 		close_node(job);
@@ -80,6 +82,18 @@ static int find_node(struct ethosu_mon_job *job, const struct ethosu_mon_model *
 	}
 	if (ret)
 		ethosu_error_format(error, "%s", cause.message);
+	return ret;
+}
+
+int ethosu_job_identify(const char *device, const struct stack **stack, struct stack_npu *npu,
+			struct ethosu_mon_error *error)
+{
+	struct ethosu_mon_job job = { .fd = -1 };
+	int ret = device ? open_node(&job, device, NULL, error) : find_node(&job, NULL, error);
+
+	*stack = job.stack;
+	*npu = job.npu;
+	close_node(&job);
 	return ret;
 }
 

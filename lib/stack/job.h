@@ -30,6 +30,7 @@ struct job_ops {
 };
 
 struct ethosu_mon_job {
+	const struct stack *stack;
 	const struct job_ops *ops;
 	void *state; /* belongs to @ops */
 	int fd; /* the device node */
@@ -40,6 +41,10 @@ struct ethosu_mon_job {
 	size_t num_streams;
 	bool refused[]; /* for each stream: the driver would not take it, so it cannot run */
 };
+
+/* Describes the NPU at @device, or the first if that is NULL. -ENODEV if there is none. */
+int ethosu_job_identify(const char *device, const struct stack **stack, struct stack_npu *npu,
+			struct ethosu_mon_error *error);
 
 /* Like ethosu_mon_job_create(), but it succeeds as long as the driver takes one stream. */
 int ethosu_job_create_partial(const struct ethosu_mon_model *model, const char *device,

@@ -61,6 +61,7 @@ struct stack {
 	const char *how_to_get_exact_boundaries; /* NULL if they are always exact */
 	const char *how_to_recover; /* after a job has hung */
 	const char *forbidden_option; /* of the kernel: with it the module cannot count. Or NULL */
+	bool needs_separate_io; /* its runtimes need Vela's --cop-format COP2 --separate-io-regions */
 	bool has_firmware; /* another processor drives the NPU */
 
 	const struct job_ops *jobs; /* how to run a model: see job.h */

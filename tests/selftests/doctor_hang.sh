@@ -44,5 +44,10 @@ check_doctor "with the module"
 
 rmmod ethosu_pmu
 check_doctor "no module"
+ethosu-mon stat --strict -t 3s -f json -o stat.json -- \
+	sh -c 'npu-run demo.tflite -n 5; npu-fault hang; npu-run demo.tflite' 2>log
+check_equal "stat shows the job as begun and not ended" \
+	"$? $(jq -r '[.inferences, .unfinished_jobs] | join(" ")' stat.json)" "3 5 1"
+recover
 modprobe ethosu_pmu
 tap_done

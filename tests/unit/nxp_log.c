@@ -160,7 +160,11 @@ TEST_F(log, one_with_no_trace_is_named)
 		{ "PMUs : [ 1 2 3 4 ]\nCycle counter: 5\n", "PMU totals only" },
 		{ "Ethos_u profiling_buffer_size is too small, please set a larger number\n",
 		  "raise the delegate's" },
-		{ "INFO: Ethosu delegate: profiling_buffer_size set to 2048.\n", "neither" },
+		{ "INFO: Ethosu delegate: enable_profiling set to 0.\r\n", "enable_profiling:true" },
+		{ "INFO: Ethosu delegate: enable_profiling set to 1.\n", "on stdout" },
+		{ "Ethos_u qread profiling data.\nindex:0,qread:0x0,status:0x0,cycle count:0\n",
+		  "enable_cycle_counter:true" },
+		{ "INFO: Created TensorFlow Lite XNNPACK delegate for CPU.\n", "neither" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

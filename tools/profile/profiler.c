@@ -11,16 +11,13 @@
 #include "stack/regions.h"
 #include "units.h"
 
-static void warn_refused(struct profiler *profiler, size_t index)
+static struct stream_refusal explain_refusal(const struct profiler *profiler, size_t index)
 {
-	struct recorder *recorder = &profiler->recorder;
 	struct stream_refusal refusal;
 
-	ethosu_stream_explain_refusal(ethosu_mon_model_get_stream(recorder->model, index),
+	ethosu_stream_explain_refusal(ethosu_mon_model_get_stream(profiler->recorder.model, index),
 				      &refusal);
-	measure_warn(&recorder->measurement, "refused_stream",
-		     "the driver refused command stream %zu, so its layers have no time here: %s",
-		     index, refusal.text);
+	return refusal;
 }
 
 static int put_warnings(struct recorder *recorder)
@@ -31,7 +28,10 @@ static int put_warnings(struct recorder *recorder)
 
 	for (size_t i = 0; i < job->num_streams; i++)
 		if (job->refused[i])
-			warn_refused(profiler, i);
+			measure_warn(&recorder->measurement, "refused_stream",
+				     "the driver refused command stream %zu, so its layers have no "
+				     "time here: %s",
+				     i, explain_refusal(profiler, i).text);
 	if (fast_scratch && !job->sram_size)
 		measure_warn(
 			&recorder->measurement, "fast_scratch",
@@ -52,8 +52,17 @@ int profiler_load(struct profiler *profiler)
 
 	if (ethosu_job_create_partial(recorder->model, device, &profiler->job, &error))
 		return failure("%s", error.message);
-	for (size_t i = 0; i < profiler->job->num_streams; i++)
-		profiler->jobs_per_frame += !profiler->job->refused[i];
+	for (size_t i = 0; i < profiler->job->num_streams; i++) {
+		if (profiler->job->refused[i])
+			print_error("the driver refuses this model, so an application cannot run it: "
+				    "command stream %zu: %s",
+				    i, explain_refusal(profiler, i).text);
+		else
+			profiler->jobs_per_frame++;
+	}
+	/* The first job has to wake or reset the NPU, which says nothing about the model. */
+	if (ethosu_mon_job_run(profiler->job, RUN_TIMEOUT_MS, &error))
+		return failure("%s", error.message);
 	recorder->sram_bytes = profiler->job->npu.sram_bytes;
 	recorder->after_header = put_warnings;
 

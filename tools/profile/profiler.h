@@ -8,6 +8,7 @@
 
 /* How long it measures for one goal, unless the options say. */
 #define STAGE_LIMIT_NS (20 * NS_PER_S)
+#define RUN_TIMEOUT_MS 30000
 
 struct profiler {
 	struct recorder recorder; /* first, as hooks are given the recorder */
@@ -26,7 +27,7 @@ static inline bool options_set_length(const struct options *options)
 	return options->duration_ns || options->count || options->inferences;
 }
 
-/* Loads the recorder's model into the NPU. */
+/* Loads the recorder's model into the NPU, and runs it once. */
 int profiler_load(struct profiler *profiler);
 /* Tells the recording which process runs the model. */
 void profiler_name_process(struct profiler *profiler, pid_t pid);

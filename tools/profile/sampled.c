@@ -10,8 +10,6 @@
 #include "stack/job.h"
 #include "units.h"
 
-#define RUN_TIMEOUT_MS 30000
-
 /* The first stage ends once every share is known to this. */
 #define SHARE_MARGIN 0.004
 /* The second ends once the bytes of each layer above this share are known to that. */
@@ -119,7 +117,7 @@ static void start_stage(struct profiler *profiler,
 static int measure_bytes(struct profiler *profiler)
 {
 	const struct ethosu_mon_npu_info *info = profiler->recorder.measurement.source->info;
-	char *events = must(role_event_list(info->product, ROLE_ACTIVE + 1));
+	char *events = must(role_events_from(info->product, ROLE_READ_BEATS));
 	int ret;
 
 	start_stage(profiler, bytes_are_precise, MAX_BYTE_SAMPLES, "memory traffic");

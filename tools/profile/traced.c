@@ -7,7 +7,6 @@
 /* Each round counts every event once. More than one shows how much runs differ. */
 #define ROUNDS 12
 #define MAX_FRAMES 96
-#define WARM_UP_TIMEOUT_MS 30000
 
 /* A slow model gets fewer rounds, but always a whole one. */
 static int stop_when_enough(struct recorder *recorder)
@@ -27,15 +26,10 @@ int traced_measure(struct profiler *profiler)
 {
 	struct recorder *recorder = &profiler->recorder;
 	struct measurement *m = &recorder->measurement;
-	struct ethosu_mon_error error;
 	int ret = profiler_load(profiler);
 
 	if (ret)
 		return ret;
-	/* The first job after a boot or a resume may have to reset the NPU. */
-	if (ethosu_mon_job_run(profiler->job, WARM_UP_TIMEOUT_MS, &error))
-		return failure("%s", error.message);
-
 	source_run_model(m->source, recorder->model, profiler->job);
 	if (!options_set_length(&recorder->options))
 		recorder->after_batch = stop_when_enough;

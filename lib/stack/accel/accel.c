@@ -284,5 +284,6 @@ const struct stack ethosu_accel_stack = {
 		"for exact ones, build the kernel with CONFIG_FTRACE=y and "
 		"CONFIG_ENABLE_DEFAULT_TRACERS=y, which bring in tracepoints",
 	.how_to_recover = "the driver resets the NPU by itself, and dmesg says why",
+	.needs_separate_io = true,
 	.jobs = &accel_jobs,
 };

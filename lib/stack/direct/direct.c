@@ -341,6 +341,7 @@ const struct stack ethosu_direct_stack = {
 	.how_to_get_driver = "load Arm's direct-drive driver",
 	.how_to_get_exact_boundaries = "leave 1 ms between jobs, so that each is seen alone",
 	.how_to_recover = "end the program whose job it is, and the driver resets the NPU",
+	.needs_separate_io = true,
 	.jobs = &direct_jobs,
 	.counting = &direct_counting,
 };

@@ -56,6 +56,7 @@ struct converter {
 	uint64_t overflows, damaged, cut_off, endless;
 	bool misjudged; /* a later job has shown that an earlier one lacked its last lines */
 	bool has_traces, has_counts, has_totals, has_ends, has_cycles;
+	bool has_delegate, has_profiling;
 	struct reach reaches[]; /* last, since a second reading keeps these */
 };
 
@@ -282,6 +283,10 @@ static void add_line(struct converter *converter, const struct log_line *line)
 	case LOG_COUNTS:
 		converter->has_counts = true;
 		break;
+	case LOG_PROFILING:
+		converter->has_delegate = true;
+		converter->has_profiling |= line->index;
+		break;
 	case LOG_HEADING:
 		begin_trace(converter);
 		break;
@@ -334,26 +339,35 @@ static int read_lines(struct converter *converter, FILE *log)
 	return ferror(log);
 }
 
+static int explain_no_trace(const struct converter *converter, const char *path,
+			    struct ethosu_mon_error *error)
+{
+	if (converter->overflows)
+		return fail(error, EBADMSG,
+			    "%s has no samples: raise the delegate's profiling_buffer_size", path);
+	if (converter->has_profiling)
+		return fail(error, EBADMSG,
+			    "%s has no trace, though the delegate had enable_profiling. It prints the "
+			    "trace on stdout, so save that too. If you did, no operator ran on the NPU",
+			    path);
+	if (converter->has_delegate || converter->has_counts)
+		return fail(error, EBADMSG,
+			    "%s is a log of NXP's with %s. Give the delegate enable_profiling:true, or "
+			    "run `ethosu-mon record -- YOUR_APP`",
+			    path, converter->has_counts ? "PMU totals only, and no trace" : "no trace");
+	return fail(error, EBADMSG,
+		    "%s is neither a recording nor a UTF-8 QREAD log of NXP's delegate", path);
+}
+
 static int check_log(const struct converter *converter, const char *path,
 		     struct ethosu_mon_error *error)
 {
-	if (!converter->has_traces && converter->overflows)
-		return fail(error, EBADMSG,
-			    "%s has no samples: raise the delegate's profiling_buffer_size", path);
-	if (!converter->has_traces && converter->has_counts)
-		return fail(
-			error, EBADMSG,
-			"%s is a log of NXP's with PMU totals only, and no trace. Run `ethosu-mon "
-			"record -- YOUR_APP`, or give the delegate enable_profiling:true and "
-			"enable_cycle_counter:true",
-			path);
 	if (!converter->has_traces)
-		return fail(error, EBADMSG,
-			    "%s is neither a recording nor a UTF-8 QREAD log of NXP's delegate",
-			    path);
+		return explain_no_trace(converter, path, error);
 	if (!converter->has_cycles && !converter->damaged)
 		return fail(error, EBADMSG,
-			    "%s has no cycle counts: enable the delegate's cycle counter", path);
+			    "%s has no cycle counts: give the delegate enable_cycle_counter:true",
+			    path);
 	if (!converter->model)
 		return fail(error, EINVAL, "%s is a QREAD log, which needs --model", path);
 	if (converter->status.inferences)

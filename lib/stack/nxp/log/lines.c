@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_CYCLES (1ULL << 48)
+#define PROFILING_LABEL "delegate: enable_profiling set to"
 #define CYCLES_LABEL "Ethos-u cycle counter:"
 
 static bool parse_field(const char **text, const char *label, int base, uint64_t limit,
@@ -48,7 +49,7 @@ static uint64_t parse_cycles(const char *text)
 
 struct log_line log_line_parse(const char *text)
 {
-	const char *record = strcasestr(text, "index:"), *cycles;
+	const char *record = strcasestr(text, "index:"), *cycles, *option;
 	struct log_line line = { LOG_OTHER };
 
 	if (record && strcasestr(record, "qread:"))
@@ -59,6 +60,9 @@ struct log_line log_line_parse(const char *text)
 		line.kind = LOG_OVERFLOW;
 	else if ((cycles = strcasestr(text, CYCLES_LABEL)))
 		line = (struct log_line){ .kind = LOG_CYCLES, .cycles = parse_cycles(cycles) };
+	else if ((option = strcasestr(text, PROFILING_LABEL)) &&
+		 parse_field(&option, PROFILING_LABEL, 10, 1, &line.index))
+		line.kind = LOG_PROFILING;
 	else if (strcasestr(text, "PMUs : [") || strcasestr(text, "cycle counter:"))
 		line.kind = LOG_COUNTS;
 	return line;

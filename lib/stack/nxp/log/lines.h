@@ -9,6 +9,7 @@ enum log_line_kind {
 	LOG_OTHER,
 	LOG_COUNTS, /* a job's four counts, or a runner's cycles: there is no trace in those */
 	LOG_CYCLES, /* a job's @cycles, which the delegate prints before that job's trace */
+	LOG_PROFILING, /* the delegate starts, and has enable_profiling set to @index */
 	LOG_HEADING, /* a trace follows */
 	LOG_OVERFLOW, /* in place of a trace */
 	LOG_RECORD,
