@@ -20,6 +20,7 @@ struct profiler {
 	uint64_t max_samples; /* of this stage */
 	uint64_t next_check; /* in jobs */
 	bool reached_goal;
+	struct rest *rest; /* shared with the child */
 };
 
 static inline bool options_set_length(const struct options *options)

@@ -3,8 +3,10 @@
 
 #include <math.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "stack/job.h"
@@ -21,6 +23,34 @@
 /* Past this many in a stage, what still has a wide margin is not short of samples. */
 #define MAX_SHARE_SAMPLES 20000
 #define MAX_BYTE_SAMPLES 40000
+
+#define REST_US 500
+#define MAX_WAIT_FOR_REST_NS NS_PER_S
+
+/*
+ * A check of the precision keeps a CPU busy for milliseconds, and a job that needs that
+ * CPU would seem to wait in the queue. So the child rests meanwhile, between two frames.
+ */
+struct rest {
+	_Atomic bool asked, in_frame;
+};
+
+static void rest_if_asked(struct rest *rest)
+{
+	for (rest->in_frame = true; rest->asked; rest->in_frame = true) {
+		rest->in_frame = false;
+		usleep(REST_US);
+	}
+}
+
+static void ask_for_rest(struct rest *rest)
+{
+	uint64_t since_ns = monotonic_ns();
+
+	rest->asked = true;
+	while (rest->in_frame && monotonic_ns() - since_ns < MAX_WAIT_FOR_REST_NS)
+		usleep(REST_US);
+}
 
 /* Polling separates two runs only if it sees the NPU idle.  */
 static void pause_for_poll(uint64_t poll_ns)
@@ -39,6 +69,8 @@ int sampled_run_model(void *data)
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (size_t stream = 0;; stream = (stream + 1) % recorder->network->num_streams) {
+		if (!stream)
+			rest_if_asked(profiler->rest);
 		if (profiler->job->refused[stream])
 			continue;
 		if (!recorder->measurement.source->info->exact_boundaries)
@@ -88,12 +120,14 @@ static int check_precision(struct recorder *recorder)
 	if (status->inferences < profiler->next_check || status->samples < MIN_SAMPLES)
 		return 0;
 	profiler->next_check = status->inferences + status->inferences / 3;
+	ask_for_rest(profiler->rest);
 	ret = profiler_read_back(profiler, &profile);
 	profiler->reached_goal = !ret && has_every_event(&profile) &&
 				 (profiler->is_precise(&profile) ||
 				  status->samples >= profiler->max_samples);
 	recorder->measurement.run.stop |= profiler->reached_goal;
 	profile_free(&profile);
+	profiler->rest->asked = false;
 	return ret;
 }
 
@@ -138,8 +172,13 @@ int sampled_measure(struct profiler *profiler)
 	struct measurement *m = &recorder->measurement;
 	int ret = profiler_load(profiler);
 
+	if (!ret)
+		ret = measure_set(m, ETHOSU_MON_OPTION_KEEP_AWAKE, 1);
 	if (ret)
 		return ret;
+	profiler->rest = mmap(NULL, sizeof(struct rest), PROT_READ | PROT_WRITE,
+			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	must_succeed(profiler->rest == MAP_FAILED);
 	recorder->workload = (struct child_spec){ .function = sampled_run_model,
 						  .before_exec = name_workload,
 						  .data = profiler };
@@ -151,5 +190,6 @@ int sampled_measure(struct profiler *profiler)
 	ret = recorder_run(recorder);
 	if (!ret && !m->run.command_status && profiler->reached_goal && !recorder->options.events)
 		ret = measure_bytes(profiler);
+	munmap(profiler->rest, sizeof(struct rest));
 	return ret;
 }
