@@ -97,8 +97,8 @@ static size_t count_right_ops(const struct profile *profile)
 {
 	size_t right = 0;
 
-	for (size_t op = 0; op < profile->num_ops; op++)
-		right += profile->ops[op].cost.cycles.value == OP_CYCLES;
+	for (size_t op = 0; op < profile->breakdown.num_ops; op++)
+		right += profile->breakdown.ops[op].cost.cycles.value == OP_CYCLES;
 	return right;
 }
 
@@ -115,7 +115,7 @@ TEST_F(log, every_operation_has_its_time_and_nothing_is_lost)
 
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
 		ASSERT_STREQ("", read_log(self, styles[i]));
-		EXPECT_EQ(JOBS, self->profile.inferences);
+		EXPECT_EQ(JOBS, self->profile.breakdown.frames);
 		EXPECT_EQ(self->stream.num_ops, count_right_ops(&self->profile));
 		EXPECT_EQ(0U, self->profile.recording.lost_inferences);
 	}
@@ -139,7 +139,7 @@ TEST_F(log, a_job_with_lost_or_split_lines_is_left_out)
 
 		style.spoilt_job = i % JOBS;
 		ASSERT_STREQ("", read_log(self, style));
-		EXPECT_EQ(JOBS - 1, self->profile.inferences);
+		EXPECT_EQ(JOBS - 1, self->profile.breakdown.frames);
 		EXPECT_EQ(self->stream.num_ops, count_right_ops(&self->profile));
 		EXPECT_EQ(1U, self->profile.recording.lost_inferences);
 		EXPECT_TRUE(has_note(&self->profile, "left out"));
@@ -150,7 +150,7 @@ TEST_F(log, with_no_totals_the_last_operation_is_unknown)
 {
 	ASSERT_STREQ("", read_log(self, (struct style){ .no_totals = true }));
 	EXPECT_EQ(self->stream.num_ops - 1, count_right_ops(&self->profile));
-	EXPECT_TRUE(isnan(self->profile.ops[self->stream.num_ops - 1].cost.cycles.value));
+	EXPECT_TRUE(isnan(self->profile.breakdown.ops[self->stream.num_ops - 1].cost.cycles.value));
 }
 
 TEST_F(log, one_with_no_trace_is_named)
@@ -174,6 +174,27 @@ TEST_F(log, one_with_no_trace_is_named)
 		EXPECT_NE(NULL,
 			  strstr(read_quietly(&self->profile, log, &self->inputs), cases[i][1]));
 	}
+}
+
+TEST(a_log_of_the_real_delegate_gives_every_frame)
+{
+	const char *models = getenv("MODELS_DIR");
+	struct profile_inputs inputs = { 0 };
+	struct profile profile = { 0 };
+	char *path, *model;
+
+	if (!models)
+		SKIP(return, "MODELS_DIR is not set");
+	path = text_printf("%s/cases/real-delegate/20-frames.log", models);
+	model = text_printf("%s/cases/empty-streams/movenet_single_pose_lightning_ptq_vela.tflite",
+			    models);
+	inputs.model = model;
+	ASSERT_STREQ("", read_quietly(&profile, must(fopen(path, "re")), &inputs));
+	EXPECT_EQ(20U, profile.breakdown.frames);
+	EXPECT_EQ(0U, profile.recording.lost_inferences);
+	profile_free(&profile);
+	free(model);
+	free(path);
 }
 
 TEST_HARNESS_MAIN

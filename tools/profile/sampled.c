@@ -83,23 +83,23 @@ int sampled_run_model(void *data)
 static bool has_every_event(const struct profile *profile)
 {
 	for (size_t event = 0; event < profile->recording.num_events; event++)
-		if (isnan(profile->total.counts[event].value))
+		if (isnan(profile->breakdown.total.counts[event].value))
 			return false;
 	return true;
 }
 
 static bool shares_are_precise(const struct profile *profile)
 {
-	for (size_t i = 0; i < profile->num_layers; i++)
-		if (profile->layers[i].cost.share_margin > SHARE_MARGIN)
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++)
+		if (profile->breakdown.layers[i].cost.share_margin > SHARE_MARGIN)
 			return false;
 	return true;
 }
 
 static bool bytes_are_precise(const struct profile *profile)
 {
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		const struct cost *cost = &profile->layers[i].cost;
+	for (size_t i = 0; i < profile->breakdown.num_layers; i++) {
+		const struct cost *cost = &profile->breakdown.layers[i].cost;
 		double margin = hypot(cost->bytes_margin[0], cost->bytes_margin[1]);
 
 		if (cost->share > MAIN_LAYER_SHARE &&

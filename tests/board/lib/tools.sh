@@ -42,7 +42,8 @@ install_packages() {
 		--ro-bind /etc/resolv.conf /etc/resolv.conf \
 		--setenv DEBIAN_FRONTEND noninteractive --setenv LC_ALL C.UTF-8 \
 		--setenv PATH /usr/sbin:/usr/bin --unsetenv TMPDIR \
-		sh -ec 'apt-get update; apt-get install -y "$@"; apt-get clean' sh "$@"
+		sh -ec 'case $* in *:armhf*) dpkg --add-architecture armhf ;; esac
+			apt-get update; apt-get install -y "$@"; apt-get clean' sh "$@"
 }
 
 add_package_group() {

@@ -16,7 +16,7 @@
 /* It lives as long as the module, since open files outlive an unbinding. */
 struct direct {
 	u32 id, config;
-	u64 sram_bytes;
+	u64 sram, sram_bytes;
 
 	struct mutex lock; /* guards the rest, and each job's result */
 	bool bound, asleep;

@@ -35,6 +35,8 @@
 #define REGIONCFG 0x03c
 #define U85_MEM_ATTR(n) (0x040 + 4 * (n))
 #define MEM_ATTR_EXT BIT(2)
+#define BASEP(region) (0x080 + 8 * (region))
+#define REGION_SRAM 2
 
 #define U85_PMU_OFFSET 0x1000
 #define PMCR 0x180
@@ -166,6 +168,9 @@ static void start_next_job(struct direct *npu)
 	writel(lower_32_bits(job->commands), npu->regs + QBASE);
 	writel(upper_32_bits(job->commands), npu->regs + QBASE_HI);
 	writel(job->size, npu->regs + QSIZE);
+	/* The emulated NPU moves no data, so only the kind of memory matters. */
+	writel(lower_32_bits(npu->sram), npu->regs + BASEP(REGION_SRAM));
+	writel(upper_32_bits(npu->sram), npu->regs + BASEP(REGION_SRAM) + 4);
 	writel(CMD_RUN, npu->regs + CMD);
 }
 
@@ -311,16 +316,18 @@ static int ask_for_event_codes(struct direct *npu, struct npu_board *board)
 	return 0;
 }
 
-static int read_sram_size(struct direct *npu, const struct device_node *node)
+static int find_sram(struct direct *npu, const struct device_node *node)
 {
 	struct device_node *sram = of_parse_phandle(node, "sram", 0);
 	struct resource range;
 	int ret = sram ? of_address_to_resource(sram, 0, &range) : -ENODEV;
 
 	of_node_put(sram);
-	if (!ret)
-		npu->sram_bytes = resource_size(&range);
-	return ret;
+	if (ret)
+		return ret;
+	npu->sram = range.start;
+	npu->sram_bytes = resource_size(&range);
+	return 0;
 }
 
 static int read_memory_config(struct direct *npu, const struct device_node *node)
@@ -363,7 +370,7 @@ static int direct_probe(struct platform_device *pdev)
 	if (!board)
 		return -EPROBE_DEFER;
 	npu = &direct_npus[board != npu_first_board];
-	if (irq < 0 || read_memory_config(npu, dev->of_node) || read_sram_size(npu, dev->of_node))
+	if (irq < 0 || read_memory_config(npu, dev->of_node) || find_sram(npu, dev->of_node))
 		return -ENODEV;
 	platform_set_drvdata(pdev, npu);
 	ret = ask_for_event_codes(npu, board) ?: start_up(npu, pdev, irq);

@@ -143,6 +143,16 @@ static bool falls_short(struct reach job, struct reach best, bool has_total)
 	       (!has_total || job.cycles_left > best.cycles_left + UNSEEN_CYCLES);
 }
 
+/* Where the job was shortly before its end. The firmware may or may not see what came after. */
+static struct trace_point last_sure_point(const struct trace *trace, struct trace_point last)
+{
+	size_t count = trace->total_cycles ? trace->count : 0;
+
+	while (count > 1 && trace->points[count - 1].cycles + UNSEEN_CYCLES > trace->total_cycles)
+		count--;
+	return count ? trace->points[count - 1] : last;
+}
+
 /* No index shows that the last lines are lost, but then the job seems to stay too long in one place. */
 static bool lacks_last_lines(struct converter *converter, size_t index, struct trace_point last,
 			     uint64_t cycles_left)
@@ -150,7 +160,8 @@ static bool lacks_last_lines(struct converter *converter, size_t index, struct t
 	struct reach *best = &converter->reaches[index], job = { 0, cycles_left, true };
 	bool has_total = converter->trace.total_cycles;
 
-	count_ops(ethosu_mon_model_get_stream(converter->model, index), last.qread, &job.ops_left);
+	count_ops(ethosu_mon_model_get_stream(converter->model, index),
+		  last_sure_point(&converter->trace, last).qread, &job.ops_left);
 	converter->misjudged |= best->known && falls_short(*best, job, has_total);
 	if (!best->known || job.ops_left < best->ops_left)
 		*best = job;
