@@ -20,6 +20,7 @@
 #define MAX_RECORDS (1 << 20)
 /* The firmware looks every few microseconds, so it can miss operations that take this long. */
 #define UNSEEN_CYCLES 10000
+#define MAX_UNSEEN_OPERATIONS 4
 #define NO_STREAM SIZE_MAX
 
 struct trace_point {
@@ -120,6 +121,9 @@ static bool can_end_at(const struct ethosu_mon_stream *stream, struct trace_poin
 	if (last.qread > size)
 		return false;
 	count = count_ops(stream, last.qread, &left);
+	/* A job of a few microseconds is over when the firmware first looks, and leaves no record. */
+	if (!last.cycles && count <= MAX_UNSEEN_OPERATIONS)
+		return true;
 	return left <= 2 + count / parts;
 }
 
