@@ -1,25 +1,40 @@
 // SPDX-License-Identifier: MIT
 #include "demand.h"
 
+#include "array.h"
 #include "model/formats/model.h"
 #include "peak_rates.h"
 
 #define EITHER_PORT NUM_PORTS
 
-double least_bytes(const struct operation *op, enum operand operand)
+/* Neighbouring blocks of the output each read the pixels that their kernels share. */
+static double overlap_factor(uint32_t outputs, uint32_t block, uint32_t kernel, uint32_t stride)
+{
+	double once = (outputs - 1.0) * stride + kernel;
+	uint32_t seams = howmany(outputs, MAX(block, 1)) - 1;
+
+	return kernel > stride && outputs ? 1 + seams * (double)(kernel - stride) / once : 1;
+}
+
+static double input_passes(const struct operation *op)
 {
 	const struct ethosu_mon_operation *shape = &op->public;
-	double bytes = (double)op->operands[operand].bytes;
-	double rows = (shape->height - 1.0) * op->stride_y + shape->kernel_height;
-	double columns = (shape->width - 1.0) * op->stride_x + shape->kernel_width;
 
-	if (!bytes || operand == OPERAND_SCALES)
-		return bytes;
-	if (operand == OPERAND_WEIGHTS)
+	return overlap_factor(shape->height, op->block_height, shape->kernel_height, op->stride_y) *
+	       overlap_factor(shape->width, op->block_width, shape->kernel_width, op->stride_x);
+}
+
+double least_bytes(const struct operation *op, enum operand operand)
+{
+	double bytes = (double)op->operands[operand].bytes;
+
+	if (!bytes)
+		return 0;
+	if (operand == OPERAND_WEIGHTS || operand == OPERAND_SCALES)
 		return bytes * weight_passes(op);
 	if (operand == OPERAND_OUTPUT)
-		return (double)shape->height * shape->width * shape->depth * op->output_bits / 8;
-	return fmin(bytes, rows * columns * shape->input_depth * op->input_bits / 8);
+		return bytes;
+	return bytes * input_passes(op);
 }
 
 static void add_flow(struct demand *demand, enum flow flow, const struct operand_access *operand,
@@ -89,7 +104,8 @@ double bytes_in_memory(const double port_bytes[NUM_PORTS], const struct demand *
 	if (!demand->num_ops)
 		return NAN;
 	if (!map->ports_known)
-		return part_of_port(port_bytes[0] + port_bytes[1], EITHER_PORT, demand, map, memory);
+		return part_of_port(port_bytes[0] + port_bytes[1], EITHER_PORT, demand, map,
+				    memory);
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
 		if (map->behind[port] == memory)
 			bytes += port_bytes[port];

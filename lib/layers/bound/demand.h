@@ -29,7 +29,7 @@ struct demand {
 /* Adds a compute operation, and the copies that are made for it. */
 void demand_add(struct demand *demand, const struct operation *op);
 
-/* What an operation must move of one operand. It need not move the channels that fill a brick. */
+/* What an operation must move of one operand. It moves whole bricks, and reads for each block. */
 double least_bytes(const struct operation *op, enum operand operand);
 
 /*

@@ -107,24 +107,28 @@ static void discharge(struct copy_queue *queue, const struct network_stream *str
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
 		traffic->caused[port] -= queue->read[port] + queue->written[port];
 		traffic->own_reads[port] = traffic->read[port] - queue->read[port];
+		traffic->own_writes[port] = traffic->written[port] - queue->written[port];
 	}
 }
 
 /*
- * What an operation must read, and did not while it ran, was read earlier. So was a copy
+ * What an operation must move, and did not while it ran, was moved earlier. So was a copy
  * that has been taken from it, but for which it read too little.
  */
-static void return_early_reads(const struct network_stream *stream, const struct memory_map *map,
+static void return_early_bytes(const struct network_stream *stream, const struct memory_map *map,
 			       struct op_traffic *ops, unsigned int port)
 {
-	double early = 0;
+	double read = 0, written = 0;
 
 	for (size_t i = stream->num_ops - 1; i > 0; i--) {
-		double least = least_reads(map, operation_of(stream->ops[i]), port);
+		const struct operation *op = operation_of(stream->ops[i]);
+		bool writes = port_of(map, &op->operands[OPERAND_OUTPUT]) == port;
+		double least_writes = writes ? least_bytes(op, OPERAND_OUTPUT) : 0;
 
-		early = fmax(least - (ops[i].own_reads[port] - early), 0);
-		ops[i].caused[port] += early;
-		ops[i - 1].caused[port] -= early;
+		read = fmax(least_reads(map, op, port) - (ops[i].own_reads[port] - read), 0);
+		written = fmax(least_writes - (ops[i].own_writes[port] - written), 0);
+		ops[i].caused[port] += read + written;
+		ops[i - 1].caused[port] -= read + written;
 	}
 }
 
@@ -143,12 +147,14 @@ void charge_traffic(const struct network_stream *stream, const struct memory_map
 	for (size_t i = 0; i < stream->num_ops; i++)
 		discharge(&queue, stream, i, &ops[i]);
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		return_early_reads(stream, map, ops, port);
+		return_early_bytes(stream, map, ops, port);
 	for (; (copy = next_copy(&all, stream->size)); all.next++) {
 		struct op_traffic *op =
 			&ops[network_op_at(stream, (copy->consumer ?: copy)->public.offset)];
 
-		charge(op, port_of(map, &copy->operands[OPERAND_INPUT]), (double)copy->public.bytes);
-		charge(op, port_of(map, &copy->operands[OPERAND_OUTPUT]), (double)copy->public.bytes);
+		charge(op, port_of(map, &copy->operands[OPERAND_INPUT]),
+		       (double)copy->public.bytes);
+		charge(op, port_of(map, &copy->operands[OPERAND_OUTPUT]),
+		       (double)copy->public.bytes);
 	}
 }

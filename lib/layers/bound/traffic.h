@@ -13,7 +13,7 @@
 struct op_traffic {
 	double read[NUM_PORTS], written[NUM_PORTS]; /* given: the bytes counted while it ran */
 	double caused[NUM_PORTS]; /* the result. Sampling can leave it a little below 0 */
-	double own_reads[NUM_PORTS]; /* private */
+	double own_reads[NUM_PORTS], own_writes[NUM_PORTS]; /* private */
 };
 
 /* Moves bytes to the operations that caused them. @ops has one item for each of the stream's. */
