@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
-/*
- * The rule for the bound, on counts from the real Ethos-U85 logic on Arm's FPGA. They are
- * in reference/counts.tsv beside $MODELS_DIR, from the study Kwon-GiHwan/mps4_prototyping_board.
- */
-#include <stdio.h>
-
+/* The rule for the bound, on counts from the real Ethos-U85 logic on Arm's FPGA. */
 #include "array.h"
+#include "common/reference_counts.h"
+#include "common/simulation.h"
 #include "layers/bound/peak_rates.h"
 #include "layers/bound/verdict.h"
 #include "model/formats/model.h"
@@ -13,47 +10,17 @@
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
 
-#define MAX_COLUMNS 64
 #define WEIGHT_BUFFER 3 /* the regions of this test: where weights are copied to */
 #define INSIDE 4 /* and where feature maps pass between two operations */
 
 static const struct recording_source fpga = { .product = "u85", .macs_per_cycle = 1024 };
 
-struct table {
-	FILE *file;
-	char *heading_line, *line;
-	size_t heading_size, size;
-	char *headings[MAX_COLUMNS], *cells[MAX_COLUMNS];
-};
-
-static bool read_row(FILE *file, char **line, size_t *size, char **cells)
+static struct estimate count(const struct reference_counts *table, const char *event)
 {
-	char *rest;
-
-	if (getline(line, size, file) < 0)
-		return false;
-	rest = *line;
-	for (size_t i = 0; i < MAX_COLUMNS; i++)
-		cells[i] = strsep(&rest, "\t\n") ?: "";
-	return true;
+	return (struct estimate){ reference_number(table, event), 0 };
 }
 
-static const char *cell(const struct table *table, const char *heading)
-{
-	for (size_t i = 0; i < MAX_COLUMNS; i++)
-		if (!strcmp(table->headings[i], heading))
-			return table->cells[i];
-	return "";
-}
-
-static struct estimate count(const struct table *table, const char *event)
-{
-	const char *text = cell(table, event);
-
-	return (struct estimate){ *text ? strtod(text, NULL) : NAN, 0 };
-}
-
-static struct role_counts counts_of(const struct table *table)
+static struct role_counts counts_of(const struct reference_counts *table)
 {
 	struct role_counts counts = { .cycles = count(table, "npu_active") };
 
@@ -105,9 +72,9 @@ static void add_two_adds(struct demand *demand, struct operation add)
 }
 
 /* From a text such as "conv 24x24x16 to 24x24x96, kernel 1x1". False for a whole network. */
-static bool demand_of(const struct table *table, struct demand *demand)
+static bool demand_of(const struct reference_counts *table, struct demand *demand)
 {
-	const char *what = cell(table, "what"), *to = strstr(what, " to "), *from = to;
+	const char *what = reference_cell(table, "what"), *to = strstr(what, " to "), *from = to;
 	struct ethosu_mon_operation shape = { .kernel_height = 1, .kernel_width = 1 };
 	struct operation op, copy = { .feeds = OPERAND_WEIGHTS };
 	uint32_t height, width;
@@ -132,7 +99,7 @@ static bool demand_of(const struct table *table, struct demand *demand)
 	op.operands[OPERAND_WEIGHTS].bytes = weights;
 	if (!weights && strncmp(what, "abs", 3) != 0)
 		op.operands[OPERAND_INPUT2] = op.operands[OPERAND_INPUT];
-	if (strstr(cell(table, "placement"), "copied_to_SRAM")) {
+	if (strstr(reference_cell(table, "placement"), "copied_to_SRAM")) {
 		op.operands[OPERAND_WEIGHTS].region = copy.operands[OPERAND_OUTPUT].region =
 			WEIGHT_BUFFER;
 		op.main_copy = &copy;
@@ -144,7 +111,7 @@ static bool demand_of(const struct table *table, struct demand *demand)
 
 FIXTURE(study)
 {
-	struct table table;
+	struct reference_counts table;
 	struct role_counts counts;
 	struct demand demand;
 	struct memory_map map;
@@ -153,36 +120,26 @@ FIXTURE(study)
 
 FIXTURE_SETUP(study)
 {
-	struct table *table = &self->table;
-	char path[4096];
-
-	snprintf(path, sizeof(path), "%s/../reference/counts.tsv", getenv("MODELS_DIR") ?: "");
-	table->file = fopen(path, "re");
-	if (!table->file)
+	if (!reference_open(&self->table))
 		SKIP(return, "MODELS_DIR does not have reference/ beside it");
-	ASSERT_TRUE(read_row(table->file, &table->heading_line, &table->heading_size,
-			     table->headings));
 }
 
 FIXTURE_TEARDOWN(study)
 {
-	if (self->table.file)
-		fclose(self->table.file);
-	free(self->table.heading_line);
-	free(self->table.line);
+	reference_close(&self->table);
 }
 
 /* Judges the next row that is of single operators. */
 static bool next_case(FIXTURE_DATA(study) * self)
 {
-	struct table *table = &self->table;
+	struct reference_counts *table = &self->table;
 
 	do {
-		if (!read_row(table->file, &table->line, &table->size, table->cells))
+		if (!reference_next_row(table))
 			return false;
 	} while (!demand_of(table, &self->demand));
 	self->counts = counts_of(table);
-	self->map = map_of(cell(table, "placement"));
+	self->map = map_of(reference_cell(table, "placement"));
 	self->limit = find_limit(&self->counts, &self->demand, &self->map);
 	return true;
 }
@@ -225,12 +182,10 @@ TEST_F(study, no_finding_is_contradicted_and_full_counts_always_name_a_bound)
 	size_t findings = 0;
 
 	while (next_case(self)) {
-		const char *finding = cell(&self->table, "finding");
+		const char *finding = reference_cell(&self->table, "finding");
 
-		TH_LOG("%-28s %-8s %-8s %s", cell(&self->table, "case"),
-		       bound_value(self->limit.bound).text ?: "-",
-		       stall_name(self->limit.stall) ?: "-", finding);
-		EXPECT_FALSE(contradicts(&self->limit, finding));
+		EXPECT_FALSE(contradicts(&self->limit, finding))
+		TH_LOG("%s: %s", reference_cell(&self->table, "case"), finding);
 		if (has_every_count(&self->counts))
 			EXPECT_NE(BOUND_UNKNOWN, self->limit.bound);
 		findings += *finding && self->limit.bound;
@@ -252,7 +207,7 @@ TEST_F(study, the_operand_is_named)
 
 	while (next_case(self)) {
 		for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-			if (strcmp(cases[i].name, cell(&self->table, "case")) != 0)
+			if (strcmp(cases[i].name, reference_cell(&self->table, "case")) != 0)
 				continue;
 			EXPECT_EQ(BOUND_DRAM, self->limit.bound);
 			EXPECT_EQ(cases[i].stall, self->limit.stall);
@@ -321,6 +276,20 @@ TEST(a_port_that_reaches_both_memories_is_divided)
 	demand.bytes[FLOW_OUTPUT][REGION_FAST_SCRATCH] = 1000;
 	EXPECT_EQ(4700, lround(bytes_in_memory(moved, &demand, &map, MEMORY_DRAM)));
 	EXPECT_EQ(1000, lround(bytes_in_memory(moved, &demand, &map, MEMORY_SRAM)));
+}
+
+TEST(a_fast_scratch_that_is_not_on_u85s_sram_port_is_not_sram)
+{
+	struct recording_source npu = { .product = "u85", .bytes_per_beat = 16, .sram_bytes = 1 << 20 };
+	struct role_counts total = { .of[ROLE_READ_BEATS + 1].value = 1e9 };
+	struct network network = { 0 };
+	const bool ran = true;
+
+	add_demo_stream(&network, 50000);
+	EXPECT_EQ(MEMORY_DRAM, map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+	total.of[ROLE_READ_BEATS].value = 1e9;
+	EXPECT_EQ(MEMORY_SRAM, map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+	network_free(&network);
 }
 
 TEST(one_sample_supports_no_verdict)

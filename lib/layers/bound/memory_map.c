@@ -84,6 +84,15 @@ static bool counts_contradict(const struct memory_map *map, const struct role_co
 	return false;
 }
 
+/* Some boards put U85's fast scratch in a slow memory that they call "sram", on the other port. */
+static bool leaves_sram_port_idle(const struct memory_map *map, const struct recording_source *npu,
+				  const struct role_counts *total, const double *region_bytes)
+{
+	return !strcmp(npu->product, "u85") && region_bytes[REGION_FAST_SCRATCH] > 0 &&
+	       counted_bytes(map, total, ROLE_READ_BEATS, 0) == 0 &&
+	       counted_bytes(map, total, ROLE_READ_BEATS, 1) > 0;
+}
+
 static void label_port(struct memory_map *map, unsigned int port, const char *product)
 {
 	const char *memory = map->behind[port] == MEMORY_SRAM ? "SRAM" : "DRAM";
@@ -124,6 +133,11 @@ struct memory_map map_memory(const struct recording_source *npu, const struct ne
 		map.memory_of[region] = MEMORY_DRAM;
 	}
 	map.memory_of[REGION_FAST_SCRATCH] = fast_scratch_memory(&map, npu);
+	if (leaves_sram_port_idle(&map, npu, total, region_bytes)) {
+		memset(map.port_of, 1, sizeof(map.port_of));
+		map.memory_of[REGION_FAST_SCRATCH] = MEMORY_DRAM;
+		map.sram_bytes = 0;
+	}
 	map.ports_known = stream_ran && !counts_contradict(&map, total, region_bytes);
 
 	for (unsigned int port = 0; port < NUM_PORTS && map.ports_known; port++)
