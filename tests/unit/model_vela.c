@@ -72,6 +72,20 @@ TEST_F(loader, operations_that_vela_adds_belong_to_the_users_operator)
 	EXPECT_STREQ("to_nchw", network->layers[network->streams[0].layer_of[1]].name);
 }
 
+TEST_F(loader, root_reads_no_file_that_a_third_user_has_put_beside_a_model)
+{
+	const char *database = save_copy("m_debug.xml", "tests/selftests/models/pad_debug.xml", NULL, NULL);
+	const char *model = save_copy("m_vela.tflite", "tests/selftests/models/pad_vela.tflite", NULL, NULL);
+
+	if (geteuid() != 0 || chown(database, 1234, 0))
+		SKIP(return, "it cannot give a file away");
+	ASSERT_EQ(0, load(self, model));
+	EXPECT_FALSE(self->network.named);
+	ASSERT_EQ(0, chown(model, 1234, 0));
+	ASSERT_EQ(0, load(self, model));
+	EXPECT_TRUE(self->network.named);
+}
+
 TEST_F(loader, reasons_are_those_that_vela_printed)
 {
 	NEED_REAL_MODELS();

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "array.h"
 
@@ -24,14 +25,29 @@ static int model_stem_length(const char *path)
 						      stem_length(path, ".pte");
 }
 
-static bool is_type(const char *path, mode_t type)
+static bool is_folder(const char *path)
 {
 	struct stat status;
 
-	return !stat(path, &status) && (status.st_mode & S_IFMT) == type;
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-/* Unless @found is set: the start of @path and then @suffix. A pipe might never answer. */
+/* A pipe might never answer. Root reads no file that a third user has put beside @named. */
+static bool is_usable(const char *found, const char *named)
+{
+	struct stat link, file, owner;
+
+	if (lstat(found, &link) || stat(found, &file) || !S_ISREG(file.st_mode))
+		return false;
+	if (geteuid() != 0)
+		return true;
+	if (stat(named, &owner))
+		owner.st_uid = 0;
+	return (!link.st_uid || link.st_uid == owner.st_uid) &&
+	       (!file.st_uid || file.st_uid == owner.st_uid);
+}
+
+/* Unless @found is set: the start of @path and then @suffix. */
 static int try_path(char **found, const char *path, int length, const char *suffix)
 {
 	if (*found || !length)
@@ -39,7 +55,7 @@ static int try_path(char **found, const char *path, int length, const char *suff
 	*found = text_format("%.*s%s", length, path, suffix);
 	if (!*found)
 		return -ENOMEM;
-	if (!is_type(*found, S_IFREG)) {
+	if (!is_usable(*found, path)) {
 		free(*found);
 		*found = NULL;
 	}
@@ -76,7 +92,7 @@ static int find_summaries(struct text_list *found, const char *path, int length)
 		    !stem_length(entry->d_name, ".csv"))
 			continue;
 		summary = text_format("%.*s%s", folder_length, path, entry->d_name);
-		if (!summary || (is_type(summary, S_IFREG) && text_list_add(found, "%s", summary)))
+		if (!summary || (is_usable(summary, path) && text_list_add(found, "%s", summary)))
 			ret = -ENOMEM;
 		free(summary);
 	}
@@ -92,7 +108,7 @@ static int find_database(struct vela_paths *paths, const char *model, const char
 	if (!given)
 		return try_beside_model(&paths->database, model, "_debug.xml");
 	paths->database = text_format("%s%s", given,
-				      is_type(given, S_IFDIR) ? "/output/out_debug.xml" : "");
+				      is_folder(given) ? "/output/out_debug.xml" : "");
 	return paths->database ? 0 : -ENOMEM;
 }
 
