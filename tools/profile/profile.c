@@ -1,79 +1,108 @@
 // SPDX-License-Identifier: MIT
-/* ethosu-mon profile: runs a model, records it and reports. */
-#include "cli/profile_input.h"
+/* ethosu-mon profile: runs a model and reports on it, or ranks several builds. */
+#include "cli/alloc.h"
 #include "cli/vela_options.h"
 #include "commands.h"
-#include "report/view.h"
-#include "sampled.h"
-#include "traced.h"
+#include "measure/child.h"
+#include "ranking.h"
+#include "run.h"
+#include "tables/profile_input.h"
+#include "tables/view.h"
 #include "units.h"
 
 /* When it runs until the figures are precise, a short interval needs fewer runs. */
 #define SHORT_INTERVAL_NS (25 * NS_PER_US)
 #define INTERVAL_NS (100 * NS_PER_US)
 
-static int stop_at_once(struct recorder *recorder)
-{
-	recorder->measurement.run.stop = true;
-	return 0;
-}
-
-/* There is nothing to run, but the report can list the operators and why they are on the CPU. */
-static int record_model_alone(struct recorder *recorder)
-{
-	recorder->after_batch = stop_at_once;
-	recorder->jobs_per_turn = 1;
-	return recorder_finish(recorder, recorder_run(recorder));
-}
-
-static int measure(struct profiler *profiler)
+static int profile_one(struct profiler *profiler, struct view *view)
 {
 	struct recorder *recorder = &profiler->recorder;
-	const struct measurement *m = &recorder->measurement;
-	const char *path = recorder->options.model;
+	struct options *options = &recorder->options;
+	struct profile profile = { 0 };
+	struct output output = { 0 };
+	bool refused = false;
 	int ret;
 
-	if (!recorder->model && recorder->network->facts.kind != MODEL_PLAIN)
-		return record_model_alone(recorder);
-	if (!recorder->model)
-		return failure("%s has no ethos-u operator: compile it with Vela, and use the "
-			       "_vela.tflite file. With Mesa, run `ethosu-mon record -- YOUR_APP` "
-			       "and then `ethosu-mon report`",
-			       path);
-	if (!*m->source->node.path)
-		return failure(
-			"`profile` cannot start jobs through this board's driver. Run "
-			"`ethosu-mon record --model %s -- YOUR_APP` and then `ethosu-mon report`",
-			path);
+	if (!options->interval_ns)
+		options->interval_ns = options_set_length(options) ? INTERVAL_NS :
+								     SHORT_INTERVAL_NS;
+	if (recorder->path && !output_is_file(recorder->path))
+		return usage_error("--save needs a regular file, since the report is read from it");
 
-	ret = m->source->by_driver ? traced_measure(profiler) : sampled_measure(profiler);
-	ret = recorder_finish(recorder, ret);
-	ethosu_mon_job_free(profiler->job);
-	return ret ? ret : m->run.command_status;
+	ret = output_open(&output, options->output);
+	if (!ret)
+		ret = profiler_run(profiler, options->operands[0], &refused);
+	if (!ret)
+		ret = profiler_read_back(profiler, &profile);
+	if (!ret)
+		ret = view_show(view, &profile, options->format, &output);
+	if (!ret && options->strict)
+		ret = profile_check_strictly(&profile);
+	profile_free(&profile);
+	/* The report on the rest of a refused model is kept. */
+	return recorder_close(recorder, output_finish(&output, ret)) ?: refused ? EXIT_FAILURE : 0;
 }
 
-static int report(const struct profiler *profiler, struct view *view, struct output *output)
+static void put_ranking(struct result *result, struct timed_build *builds, size_t count)
 {
-	const struct options *options = &profiler->recorder.options;
-	struct profile profile = { 0 };
-	int ret = profiler_read_back(profiler, &profile);
+	struct value gain;
 
-	if (!ret)
-		ret = view_show(view, &profile, options->format, output);
-	if (!ret)
-		ret = check_strict(&profile, options->strict);
-	profile_free(&profile);
-	return ret;
+	rank_builds(builds, count);
+	gain = build_gain(&builds[0], &builds[1]);
+	if (is_clear_gain(gain))
+		result_say(result, SAY_ANSWER,
+			   "%s is the fastest. It takes %.1f%% less NPU time than the next (+/- %.1f%%).",
+			   builds[0].path, 100 * gain.number, 100 * gain.margin);
+	else if (value_is_known(gain))
+		result_say(result, SAY_ANSWER, "%s and %s are the fastest, with no clear difference.",
+			   builds[0].path, builds[1].path);
+	put_builds(result, builds, count, count);
+}
+
+static int profile_several(const struct recorder *recorder)
+{
+	static const char *const names[] = {
+		[RESULT_TEXT] = "table", [RESULT_JSON] = "json", [RESULT_CSV] = "csv"
+	};
+	const struct options *options = &recorder->options;
+	const char *wanted = format_at(&view_format_table, options->format)->name;
+	size_t count = options->num_operands, format = 0;
+	struct output output = { 0 };
+	struct timed_build *builds;
+	struct result *result;
+	bool failed = false;
+
+	while (format < ARRAY_SIZE(names) && strcmp(names[format] ?: "", wanted) != 0)
+		format++;
+	if (format == ARRAY_SIZE(names))
+		return usage_error("several models give a table, json or csv, but not %s", wanted);
+	if (recorder->path || recorder->files.database || recorder->files.per_layer)
+		return usage_error("--save, --debug-db and --per-layer are for one model");
+	if (output_open(&output, options->output) || output_begin(&output))
+		return output_finish(&output, EXIT_FAILURE);
+
+	builds = must_new(count, sizeof(*builds));
+	for (size_t i = 0; i < count; i++) {
+		builds[i] = untimed_build(must(strdup(options->operands[i])), i);
+		if (child_was_signalled()) {
+			builds[i].problem = "it was not run";
+			continue;
+		}
+		print_note("Timing %s (%zu of %zu)", builds[i].path, i + 1, count);
+		failed |= time_build(&builds[i], options) != 0;
+	}
+	result = result_open(output.file, format);
+	put_ranking(result, builds, count);
+	result_close(result);
+	free_builds(builds, count);
+	free(builds);
+	return output_finish(&output, 0) ?: failed ? EXIT_FAILURE : 0;
 }
 
 int cmd_profile(int argc, char **argv)
 {
-	static struct profiler profiler = {
-		.recorder = { .measurement.plan.source.own_model = true },
-	};
+	static struct profiler profiler;
 	struct recorder *recorder = &profiler.recorder;
-	struct options *options = &recorder->options;
-	struct output output = { 0 };
 	struct view view = { 0 };
 	const struct option_spec own[] = {
 		{ "save", 0, "FILE", "keep the recording, for `report` and `diff`", option_text,
@@ -85,41 +114,28 @@ int cmd_profile(int argc, char **argv)
 		{ 0 },
 	};
 	const struct syntax syntax = {
-		.usage = "profile [OPTIONS] MODEL",
+		.usage = "profile [OPTIONS] MODEL...",
 		.about =
 			"Runs a model on inputs of zeroes, and shows which layers take the time and what to\n"
 			"change. MODEL is a .tflite file that Vela has compiled, or ExecuTorch's .pte file.\n"
 			"It runs until the figures are precise, unless -t, -n or --inferences sets a length.\n"
 			"Where the driver can count, it needs no kernel module, and runs the model\n"
 			"at most 100 times.\n"
+			"With several builds of a model, it times each and ranks them.\n"
 			"To get the names of layers, run Vela with " VELA_FLAGS ".\n",
 		.examples =
 			"  ethosu-mon profile net_vela.tflite\n"
-			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n",
+			"  ethosu-mon profile net_vela.tflite --save before.data -f html -o net.html\n"
+			"  ethosu-mon profile old_vela.tflite new_vela.tflite\n",
 		.takes = (TAKES_MEASUREMENT & ~TAKES_COMMAND) | TAKES_CLOCK,
 		.format_table = view_format_table,
 		.own = own,
 		.min_operands = 1,
-		.max_operands = 1,
+		.max_operands = SIZE_MAX,
 	};
-	int ret;
 
-	options_parse(&syntax, argc, argv, options);
-	options->model = options->operands[0];
-	options->models[options->num_models++] = options->model;
-	if (!options->interval_ns)
-		options->interval_ns = options_set_length(options) ? INTERVAL_NS :
-								     SHORT_INTERVAL_NS;
-
-	if (recorder->path && !output_is_file(recorder->path))
-		return usage_error("--save needs a regular file, since the report is read from it");
-
-	ret = output_open(&output, options->output);
-	if (!ret)
-		ret = recorder_open(recorder);
-	if (!ret)
-		ret = measure(&profiler);
-	if (!ret)
-		ret = report(&profiler, &view, &output);
-	return recorder_close(recorder, output_finish(&output, ret));
+	options_parse(&syntax, argc, argv, &recorder->options);
+	if (recorder->options.num_operands > 1)
+		return profile_several(recorder);
+	return profile_one(&profiler, &view);
 }
