@@ -1,264 +1,268 @@
 // SPDX-License-Identifier: MIT
-#include "advice.h"
-
 #include "advice_rule.h"
 #include "array.h"
-#include "layers/counts.h"
 #include "text_stream.h"
-#include "units.h"
 
-#define LAYERS_NAMED 5
-
-/*
- * A rule gives advice if it applies and is worth saying. Its saving is a sum over
- * the layers, or a part of the frame, or not known. Its text is fixed, or written for the case.
- */
-static const struct rule {
-	const char *id, *title;
-	rule_applies *applies;
-	rule_layer_saving *layer_saving;
-	rule_frame_saving *frame_saving;
-	const char *text;
-	rule_explain *explain;
-	rule_command *command;
-	bool warning; /* it is said however little it saves */
-} rules[] = {
-	{ "arena_cache_size", "Build with an --arena-cache-size that fits the SRAM", overflows_sram,
-	  saving_from_sram, .explain = explain_overflow, .command = put_vela_command,
-	  .warning = true },
-	{ "memory_mode", "Build with --memory-mode Dedicated_Sram", leaves_sram_unused,
-	  saving_from_sram, .explain = explain_memory_mode, .command = put_vela_command },
-	{ "optimise", "Build with --optimise Performance", was_built_for_size, saving_from_sram,
-	  .explain = explain_optimise, .command = put_vela_command },
-	{ "arena_cache_size", "Build with a larger --arena-cache-size", has_small_cache,
-	  saving_from_sram, .explain = explain_small_cache, .command = put_vela_command },
-	{ "compile_with_vela", "Compile the model with Vela", mesa_leaves_sram_unused,
-	  saving_from_sram, .explain = explain_mesa, .command = put_vela_command },
-	{ "system_config", "Build for the real speed of the DRAM", plan_has_other_dram,
-	  .explain = explain_system_config, .command = put_vela_command },
-
-	{ "slow_port", "Find out why the memory port is slow", has_slow_port,
-	  saving_from_usual_port, .explain = explain_slow_port },
-	{ "clock", "Check the NPU's clock", runs_below_planned_clock, .explain = explain_clock },
-	{ "queue", "Keep other jobs off the NPU during a frame", .frame_saving = queued_share,
-	  .explain = explain_queue },
-
-	{ "cpu_fallback", "Move operators from the CPU to the NPU", has_cpu_operators,
-	  .frame_saving = cpu_share, .explain = explain_cpu_operators },
-	{ "channels", "Use channel counts that fill the MAC array", has_awkward_convolution,
-	  saving_from_channels, .explain = explain_channels },
-	{ "weights", "Make the weights smaller", .layer_saving = saving_from_weights,
-	  .explain = explain_weights },
-	{ "output_stage", "Give the output stage less to do", .layer_saving = saving_from_output,
-	  .explain = explain_output },
-	{ "activations_16_bit", "Use 8-bit activations", .layer_saving = saving_from_8_bits,
-	  .text = "Convolutions on 16-bit activations run at half speed. Quantise the activations "
-		  "to 8 bits, if the accuracy allows." },
-	{ "softmax", "Remove the final softmax", .layer_saving = time_of_final_softmax,
-	  .text = "The model ends with a softmax, which is many small operations on the NPU. If you "
-		  "need only the best class, remove it: the largest input gives the largest output." },
-	{ "resize", "Resize with nearest neighbour", .layer_saving = time_of_bilinear_resize,
-	  .text = "A bilinear resize is costly on the NPU. Resize with nearest neighbour, if the "
-		  "accuracy allows." },
-	{ "mean", "Use an average pool in place of a mean", .layer_saving = time_of_mean,
-	  .text = "Vela turns a mean into several operations. An average pool over the same "
-		  "values is one." },
-	{ "transpose", "Export the model with channels last",
-	  .layer_saving = time_of_outer_transpose,
-	  .text = "The model transposes its input or its output. Export it with channels last, and "
-		  "check that its results stay the same." },
+enum kind {
+	KIND_FACT, /* it has no remedy, or its cost was not measured */
+	KIND_HINT, /* a change, with no promise */
+	KIND_SAVING, /* a change whose saving a test measures */
+	KIND_REQUIRED,
 };
 
-static void measure_port(struct evidence *evidence, unsigned int port)
-{
-	const struct profile *profile = evidence->profile;
-	const struct cost *total = &profile->total;
-	double busy = total->cycles.value;
-	double best = NAN;
+/* A rule gives an item if it applies, and if what it concerns is not known to be below @least. */
+static const struct rule {
+	const char *id, *title;
+	enum kind kind;
+	double least;
+	rule_applies *applies;
+	rule_layer_cycles *layer_cycles;
+	rule_frame_share *frame_share;
+	rule_text *explain, *command;
+} rules[] = {
+	{ "arena_cache_size", "Build with an --arena-cache-size that fits the SRAM", KIND_REQUIRED,
+	  0, overflows_sram, .explain = explain_overflow, .command = put_vela_command },
+	{ "memory_mode", "Build with --memory-mode Dedicated_Sram", KIND_SAVING, EASY,
+	  leaves_sram_unused, saving_from_sram, .explain = explain_memory_mode,
+	  .command = put_vela_command },
+	{ "optimise", "Build with --optimise Performance", KIND_SAVING, EASY, was_built_for_size,
+	  saving_from_sram, .explain = explain_optimise, .command = put_vela_command },
+	{ "arena_cache_size", "Build with a larger --arena-cache-size", KIND_SAVING, EASY,
+	  has_small_cache, saving_from_sram, .explain = explain_small_cache,
+	  .command = put_vela_command },
+	{ "compile_with_vela", "Compile the model with Vela", KIND_HINT, LARGE, is_built_by_mesa,
+	  wait_for_spills, .explain = explain_mesa, .command = put_vela_command },
+	{ "tune", "The feature maps do not fit in the SRAM", KIND_FACT, LARGE, fills_sram,
+	  wait_for_spills, .explain = explain_tuning, .command = put_tune_command },
 
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		const struct cost *cost = &profile->layers[i].cost;
-		double least = busier_way_bytes(profile, cost, port) - cost->bytes_margin[port];
+	{ "slow_port", "Find out why the DRAM is slow", KIND_HINT, LARGE, has_slow_dram, wait_for_dram,
+	  .explain = explain_slow_dram },
+	{ "clock", "The NPU's clock is slower than Vela planned", KIND_FACT, 0,
+	  runs_below_planned_clock, .explain = explain_clock },
+	{ "queue", "Keep other jobs off the NPU during a frame", KIND_HINT, EASY,
+	  .frame_share = queued_share, .explain = explain_queue },
+	{ "keep_awake", "Keep the NPU awake between frames", KIND_SAVING, LARGE,
+	  .frame_share = waking_share, .explain = explain_waking, .command = put_awake_command },
 
-		if (cost->share > WORTH_SAYING)
-			best = fmax(best, least / (cost->cycles.value + margin_of(cost->cycles)));
-	}
-	evidence->busy_rate[port] = busy > 0 ? busier_way_bytes(profile, total, port) / busy : NAN;
-	evidence->best_rate[port] = best;
-}
+	{ "cpu_fallback", "Move operators from the CPU to the NPU", KIND_HINT, EASY,
+	  has_cpu_operators, .frame_share = cpu_operators_share, .explain = explain_cpu_operators },
+	{ "softmax", "Take the softmax out of the model", KIND_SAVING, EASY, NULL,
+	  time_of_output_softmax, .explain = explain_softmax },
+	{ "channels", "Use channel counts that fill the MAC array", KIND_SAVING, LARGE, NULL,
+	  saving_from_channels, .explain = explain_channels },
+	{ "weights", "Make the weights smaller", KIND_SAVING, LARGE, NULL, saving_from_weights,
+	  .explain = explain_weights },
+	{ "activations_16_bit", "Use 8-bit activations", KIND_SAVING, LARGE, NULL,
+	  saving_from_8_bits, .explain = explain_8_bits },
+};
 
-static double frame_cycles(const struct profile *profile)
-{
-	double npu_share = application_share(profile, FRAME_NPU);
+/* These are tried for each type of operator, which gives the id and the title. */
+static const struct rule type_rules[] = {
+	{ NULL, NULL, KIND_HINT, LARGE, is_other_type, time_of_type, .explain = explain_type },
+	{ NULL, NULL, KIND_FACT, MOST, is_convolution_type, time_of_type, .explain = explain_type },
+};
 
-	return profile->total.cycles.value / (npu_share > 0 ? npu_share : 1);
-}
+struct candidate {
+	struct advice item;
+	const struct rule *rule;
+	const struct operator_type *subject;
+	double share;
+};
 
-static int compare_savings(const void *left, const void *right, void *data)
+/* The best so far, in order. The last place is for one more that is being tried. */
+struct shortlist {
+	struct candidate places[MAX_ADVICE + 1];
+	size_t count;
+};
+
+static int compare_cycles(const void *left, const void *right, void *data)
 {
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
-	const double *savings = data;
+	const double *cycles = data;
 
-	if (savings[a] != savings[b])
-		return savings[a] > savings[b] ? -1 : 1;
+	if (cycles[a] != cycles[b])
+		return cycles[a] > cycles[b] ? -1 : 1;
 	return (a > b) - (a < b);
 }
 
-static int sum_layers(const struct rule *rule, const struct evidence *evidence, struct advice *item)
+static int sum_layers(struct candidate *candidate, const struct evidence *evidence)
 {
-	const struct profile *profile = evidence->profile;
-	double *savings = array_new(profile->num_layers, sizeof(*savings));
+	const struct breakdown *breakdown = evidence->breakdown;
+	double *cycles = array_new(breakdown->num_layers, sizeof(*cycles));
+	struct advice *item = &candidate->item;
 	struct estimate sum = { 0, 0 };
 
-	item->layers = array_new(profile->num_layers, sizeof(*item->layers));
-	if (!savings || !item->layers) {
-		free(savings);
+	item->layers = array_new(breakdown->num_layers, sizeof(*item->layers));
+	if (!cycles || !item->layers) {
+		free(cycles);
 		return -ENOMEM;
 	}
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		savings[i] = rule->layer_saving(evidence, &profile->layers[i]);
-		if (!(savings[i] > 0))
+	for (size_t i = 0; i < breakdown->num_layers; i++) {
+		const struct profile_layer *layer = &breakdown->layers[i];
+		double part;
+
+		cycles[i] = candidate->rule->layer_cycles(evidence, layer);
+		if (!(cycles[i] > 0))
 			continue;
 		item->layers[item->num_layers++] = i;
-		sum.value += savings[i];
-		sum.variance += profile->layers[i].cost.cycles.variance;
+		part = cycles[i] / layer->cost.cycles.value;
+		sum.value += cycles[i];
+		sum.variance += layer->cost.cycles.variance * part * part;
 	}
-	qsort_r(item->layers, item->num_layers, sizeof(*item->layers), compare_savings, savings);
-	item->saves_at_most = fmin(sum.value / evidence->frame_cycles, 1);
+	qsort_r(item->layers, item->num_layers, sizeof(*item->layers), compare_cycles, cycles);
+	candidate->share = fmin(sum.value / evidence->frame_cycles, 1);
 	item->uncertain = margin_of(sum) > UNCERTAIN_ABOVE * sum.value;
-	free(savings);
+	free(cycles);
 	return 0;
-}
-
-static void put_layers(FILE *out, const struct advice *item)
-{
-	size_t named = MIN(item->num_layers, LAYERS_NAMED);
-
-	fprintf(out, " This concerns layer%s", item->num_layers == 1 ? "" : "s");
-	for (size_t i = 0; i < named; i++) {
-		const char *comma = i + 1 == item->num_layers ? " and" : ",";
-
-		fprintf(out, "%s #%zu", i ? comma : "", item->layers[i]);
-	}
-	if (named < item->num_layers)
-		fprintf(out, " and %zu more", item->num_layers - named);
-	fputc('.', out);
-}
-
-static void put_saving(FILE *out, const struct evidence *evidence, const struct advice *item)
-{
-	double ns = profile_ns(evidence->profile, item->saves_at_most * evidence->frame_cycles);
-	bool whole_frame = !evidence->profile->num_layers ||
-			   application_share(evidence->profile, FRAME_NPU) > 0;
-
-	fprintf(out, " The change saves at most %s%.0f%% of %s", item->uncertain ? "about " : "",
-		ceil(100 * item->saves_at_most), whole_frame ? "a frame" : "the NPU's time");
-	if (ns > 0)
-		fprintf(out, " (%s)", format_time(ns).text);
-	fputc('.', out);
-}
-
-static int write_text(const struct rule *rule, const struct evidence *evidence, struct advice *item)
-{
-	size_t size;
-	FILE *out = open_memstream(&item->text, &size);
-
-	if (!out)
-		return -ENOMEM;
-	if (rule->explain)
-		rule->explain(out, evidence, item);
-	else
-		fputs(rule->text, out);
-	if (item->num_layers)
-		put_layers(out, item);
-	if (!isnan(item->saves_at_most))
-		put_saving(out, evidence, item);
-	return text_close(out, &item->text);
-}
-
-static int write_command(const struct rule *rule, const struct evidence *evidence,
-			 struct advice *item)
-{
-	size_t size;
-	FILE *out = open_memstream(&item->command, &size);
-
-	if (!out)
-		return -ENOMEM;
-	rule->command(out, evidence);
-	return text_close(out, &item->command);
 }
 
 static void free_item(struct advice *item)
 {
+	free(item->title);
 	free(item->text);
 	free(item->command);
 	free(item->layers);
 }
 
-static void insert(struct advice_list *list, const struct advice *item)
+static double rank_of(const struct candidate *candidate)
 {
-	size_t place = list->count++;
+	enum kind kind = candidate->rule->kind;
 
-	for (; place && fmax(list->items[place - 1].saves_at_most, -1) < item->saves_at_most;
-	     place--)
-		list->items[place] = list->items[place - 1];
-	list->items[place] = *item;
+	if (kind == KIND_REQUIRED)
+		return 4;
+	/* A measured saving goes before a hint, unless that concerns twice the time. */
+	if (kind == KIND_FACT || isnan(candidate->share))
+		return fmax(candidate->share, 0) + (kind == KIND_HINT);
+	return 2 + candidate->share / (kind == KIND_SAVING ? 1 : 2);
 }
 
-static int try_rule(const struct rule *rule, const struct evidence *evidence,
-		    struct advice_list *list)
+/* An item about a type of operator adds nothing to a change that is about the same layers. */
+static bool is_covered(const struct shortlist *best, const struct candidate *candidate)
 {
-	struct advice item = { rule->id, rule->title, .saves_at_most = NAN };
-	const struct verdict *verdict = &evidence->profile->verdict;
-	bool measured = verdict->ranked && !verdict->frames_needed;
-	int ret = -ENOMEM;
+	for (size_t i = 0; i < best->count && candidate->subject; i++) {
+		const struct candidate *other = &best->places[i];
 
-	if (rule->layer_saving && !measured && !rule->warning)
+		if (!other->subject && other->item.num_layers == candidate->item.num_layers &&
+		    other->item.layers[0] == candidate->item.layers[0])
+			return true;
+	}
+	return false;
+}
+
+static int try_rule(struct shortlist *best, const struct rule *rule,
+		    const struct evidence *evidence)
+{
+	const struct verdict *verdict = &evidence->profile->verdict;
+	struct candidate candidate = { .rule = rule, .subject = evidence->subject, .share = NAN };
+	size_t place = best->count;
+	int ret = 0;
+
+	if (rule->layer_cycles && (!verdict->ranked || verdict->frames_needed))
 		return 0;
 	if (rule->applies && !rule->applies(evidence))
 		return 0;
-	if (rule->frame_saving)
-		item.saves_at_most = rule->frame_saving(evidence);
-	if (rule->layer_saving && measured && sum_layers(rule, evidence, &item))
-		goto drop;
-
-	if (item.saves_at_most < WORTH_SAYING && !rule->warning) {
-		ret = 0;
-		goto drop;
+	if (rule->frame_share)
+		candidate.share = rule->frame_share(evidence);
+	if (rule->layer_cycles)
+		ret = sum_layers(&candidate, evidence);
+	if (ret || candidate.share < rule->least || is_covered(best, &candidate)) {
+		free_item(&candidate.item);
+		return ret;
 	}
-	if (item.saves_at_most < WORTH_SAYING)
-		item.saves_at_most = NAN;
-	if (write_text(rule, evidence, &item) ||
-	    (rule->command && write_command(rule, evidence, &item)))
-		goto drop;
-	insert(list, &item);
-	return 0;
 
-drop:
-	free_item(&item);
+	for (; place && rank_of(&best->places[place - 1]) < rank_of(&candidate); place--)
+		best->places[place] = best->places[place - 1];
+	best->places[place] = candidate;
+	if (best->count == MAX_ADVICE)
+		free_item(&best->places[MAX_ADVICE].item);
+	else
+		best->count++;
+	return 0;
+}
+
+/* Leaves @text NULL if nothing is written. */
+static int write_text(char **text, rule_text *put, const struct evidence *evidence,
+		      const struct advice *item)
+{
+	size_t size;
+	FILE *out = open_memstream(text, &size);
+
+	if (!out)
+		return -ENOMEM;
+	put(out, evidence, item);
+	if (text_close(out, text))
+		return -ENOMEM;
+	if (!size) {
+		free(*text);
+		*text = NULL;
+	}
+	return 0;
+}
+
+static int write_item(struct advice *item, const struct candidate *candidate,
+		      struct evidence *evidence)
+{
+	const struct rule *rule = candidate->rule;
+	bool promises = rule->kind == KIND_SAVING;
+
+	evidence->subject = candidate->subject;
+	item->id = rule->id ?: candidate->subject->id;
+	item->saves_at_most = promises ? candidate->share : NAN;
+	item->uncertain &= promises;
+	if (rule->title)
+		item->title = strdup(rule->title);
+	else if (write_text(&item->title, put_type_title, evidence, item))
+		return -ENOMEM;
+	if (!item->title ||
+	    write_text(&item->text, rule->explain, evidence, item))
+		return -ENOMEM;
+	return rule->command ? write_text(&item->command, rule->command, evidence, item) : 0;
+}
+
+static int try_rules(struct shortlist *best, struct evidence *evidence,
+		     const struct operator_types *types)
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules) && !ret; i++)
+		ret = try_rule(best, &rules[i], evidence);
+	/* Without Vela's database, a layer is one of Vela's operations and not the user's operator. */
+	for (size_t n = 0; n < types->count && evidence->breakdown->network->named; n++) {
+		evidence->subject = &types->items[n];
+		for (size_t i = 0; i < ARRAY_SIZE(type_rules) && !ret; i++)
+			if (evidence->subject->share >= type_rules[i].least)
+				ret = try_rule(best, &type_rules[i], evidence);
+	}
 	return ret;
 }
 
-int profile_advise(struct profile *profile)
+int advise(const struct profile *profile, struct advice_list *list)
 {
-	struct layer_flow *flows = profile_trace_dataflow(profile);
+	const struct breakdown *breakdown = &profile->breakdown;
+	struct layer_flow *flows = trace_dataflow(breakdown, &profile->memory);
+	double npu_share = application_share(profile, FRAME_NPU);
+	struct shortlist best = { 0 };
+	struct operator_types types;
+	int ret = find_operator_types(breakdown, &types);
 	struct evidence evidence = {
 		.profile = profile,
-		.facts = &profile->network->facts,
+		.breakdown = breakdown,
+		.facts = &breakdown->network->facts,
 		.flows = flows,
-		.frame_cycles = frame_cycles(profile),
+		.types = types.of_layer,
+		.frame_cycles = breakdown->total.cycles.value / (npu_share > 0 ? npu_share : 1),
 	};
-	int ret = 0;
 
-	profile->advice.items = array_new(ARRAY_SIZE(rules), sizeof(*profile->advice.items));
-	if (!flows || !profile->advice.items) {
-		free(flows);
-		return -ENOMEM;
+	*list = (struct advice_list){ .items = array_new(MAX_ADVICE, sizeof(*list->items)) };
+	if (!ret)
+		ret = flows && list->items ? try_rules(&best, &evidence, &types) : -ENOMEM;
+	for (; list->count < best.count; list->count++) {
+		list->items[list->count] = best.places[list->count].item;
+		if (!ret)
+			ret = write_item(&list->items[list->count], &best.places[list->count],
+					 &evidence);
 	}
-	for (unsigned int port = 0; port < NUM_PORTS; port++)
-		measure_port(&evidence, port);
-	for (size_t i = 0; i < ARRAY_SIZE(rules) && !ret; i++)
-		ret = try_rule(&rules[i], &evidence, &profile->advice);
+	operator_types_free(&types);
 	free(flows);
 	return ret;
 }

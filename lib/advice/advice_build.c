@@ -1,61 +1,41 @@
 // SPDX-License-Identifier: MIT
 /* Rules about Vela's options. Each finds one reason why data that could be in SRAM is in DRAM. */
+#include <inttypes.h>
+#include <limits.h>
+
 #include "advice_rule.h"
 #include "array.h"
-#include "layers/bound/peak_rates.h"
-#include "layers/counts.h"
+#include "stack/stack.h"
 #include "units.h"
+#include "vela_options.h"
 
-/* With more than this share of the SRAM in use, the rest would gain little. */
+/* --optimise Performance uses more than this share of its cache before it gives anything up. */
 #define NEARLY_FULL 0.8
+/* A cache that is only a little smaller than the SRAM is often faster. */
+#define SMALL_CACHE 0.5
 
 static double kib(uint64_t bytes)
 {
 	return ceil((double)bytes / 1024);
 }
 
-/* Thin stripes leave the array part empty and decode weights again, so those counts may fall too. */
-static double needed_compute_cycles(const struct evidence *evidence,
-				    const struct profile_layer *layer)
+static double avoidable_bytes(const struct layer_flow *flow)
 {
-	double cycles = 0;
-
-	for (size_t i = 0; i < layer->num_ops; i++) {
-		double rate = array_mac_rate(&evidence->profile->recording.source,
-					     operation_of(layer->ops[i]->decoded));
-
-		if (rate > 0)
-			cycles += layer->ops[i]->cost.macs / rate;
-	}
-	return fmax(cycles, role_estimate(evidence->profile, &layer->cost, ROLE_OUTPUT_ACTIVE).value);
+	return flow->spills + flow->weights_again;
 }
 
-/* The DRAM time that is left when SRAM takes all that it can. */
-static double needed_dram_cycles(const struct evidence *evidence, size_t layer, double *copies)
+double wait_for_spills(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	const struct layer_flow *flow = &evidence->flows[layer];
-	double rate = evidence->busy_rate[weights_port(evidence)];
+	const struct layer_flow *flow = &evidence->flows[layer->index];
+	double avoidable = avoidable_bytes(flow);
 
-	if (!(rate > 0))
-		rate = usual_config_rate(evidence->profile);
-	*copies = flow->copied_weights / rate;
-	return (flow->weights + flow->inputs) / rate;
+	return layer->cost.cycles.value * layer->cost.limit.dram_share * avoidable /
+	       (avoidable + flow->weights + flow->ends);
 }
 
 double saving_from_sram(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	const struct layer_flow *flow = &evidence->flows[layer->index];
-	double dram, copies, before = 0, unused;
-
-	if (!(flow->spills + flow->weights_for_stripes + flow->weights_for_blocks > 0))
-		return 0;
-	/* Its weights can be copied while the layer before it has no need of DRAM. */
-	if (layer->index)
-		before = needed_compute_cycles(evidence, layer - 1) -
-			 needed_dram_cycles(evidence, layer->index - 1, &unused);
-	dram = needed_dram_cycles(evidence, layer->index, &copies);
-	dram -= fmin(fmax(before, 0), copies);
-	return layer->cost.cycles.value - fmax(needed_compute_cycles(evidence, layer), dram);
+	return wait_for_spills(evidence, layer);
 }
 
 static bool built_by_vela(const struct evidence *evidence)
@@ -72,15 +52,19 @@ static bool is_dedicated_sram(const struct evidence *evidence)
 		      evidence->profile->memory.fast_scratch_bytes > 0;
 }
 
-/* What Vela was allowed and the board has; 0 if either is not known. */
-static uint64_t usable_sram(const struct evidence *evidence)
+static bool is_cached_by_vela(const struct evidence *evidence)
+{
+	return built_by_vela(evidence) && is_dedicated_sram(evidence) && !overflows_sram(evidence);
+}
+
+/* What Vela was allowed to use. If it is not known, that is taken to be what it did use. */
+static uint64_t allowed_sram(const struct evidence *evidence)
 {
 	const struct build *build = &evidence->facts->build;
-	uint64_t board = evidence->profile->memory.sram_bytes;
 
-	if (!build->arena_cache_bytes && build->optimise == OPTIMISE_SIZE)
-		return board;
-	return board ? MIN(build->arena_cache_bytes, board) : 0;
+	if (build->has_plan || build->arena_cache_bytes)
+		return build->arena_cache_bytes;
+	return evidence->profile->memory.fast_scratch_bytes;
 }
 
 bool overflows_sram(const struct evidence *evidence)
@@ -91,60 +75,58 @@ bool overflows_sram(const struct evidence *evidence)
 bool leaves_sram_unused(const struct evidence *evidence)
 {
 	return evidence->facts->kind != MODEL_PLAIN && !is_dedicated_sram(evidence) &&
-	       (built_by_vela(evidence) || evidence->profile->network->model_name);
+	       (built_by_vela(evidence) || evidence->breakdown->network->model_name);
 }
 
-bool mesa_leaves_sram_unused(const struct evidence *evidence)
+/* Where the driver counts, its delegate has given the plain model to Vela. */
+bool is_built_by_mesa(const struct evidence *evidence)
 {
-	return evidence->facts->kind == MODEL_PLAIN;
+	const struct stack *stack = ethosu_stack_of_owner(evidence->breakdown->npu->owner ?: "");
+
+	return evidence->facts->kind == MODEL_PLAIN && !(stack && stack->counting);
 }
 
-/* Vela's summary does not name this option. But only it makes Vela spill or stripe what would fit. */
+/* Vela's summary does not name this option. Only it cuts layers into stripes with SRAM to spare. */
 bool was_built_for_size(const struct evidence *evidence)
 {
-	const struct profile *profile = evidence->profile;
-	double usable = (double)usable_sram(evidence), saving = 0;
-	double used = (double)profile->memory.fast_scratch_bytes;
+	const struct memory_map *memory = &evidence->profile->memory;
+	uint64_t usable = MIN(allowed_sram(evidence), memory->sram_bytes);
 
-	if (!built_by_vela(evidence) || !is_dedicated_sram(evidence) || overflows_sram(evidence))
+	if (!is_cached_by_vela(evidence))
 		return false;
 	if (evidence->facts->build.optimise)
 		return evidence->facts->build.optimise == OPTIMISE_SIZE;
-	if (!(used < NEARLY_FULL * usable))
+	if (!((double)memory->fast_scratch_bytes < NEARLY_FULL * (double)usable))
 		return false;
-
-	for (size_t i = 0; i < profile->num_layers; i++) {
-		const struct layer_flow *flow = &evidence->flows[i];
-		const struct shape *shape = &profile->layers[i].layer->shape;
-		double output = (double)shape->height * shape->width * shape->depth;
-
-		if ((flow->spills > 0 || flow->weights_for_stripes > 0) &&
-		    used + fmax(output, flow->largest_spill) <= usable)
-			saving += fmax(saving_from_sram(evidence, &profile->layers[i]), 0);
-	}
-	return saving >= WORTH_SAYING * profile->total.cycles.value;
+	for (size_t i = 0; i < evidence->breakdown->num_layers; i++)
+		if (evidence->flows[i].in_stripes)
+			return true;
+	return false;
 }
 
 bool has_small_cache(const struct evidence *evidence)
 {
-	const struct memory_map *memory = &evidence->profile->memory;
-	uint64_t allowed = evidence->facts->build.arena_cache_bytes ?: memory->fast_scratch_bytes;
+	return is_cached_by_vela(evidence) && !was_built_for_size(evidence) &&
+	       (double)allowed_sram(evidence) <=
+		       SMALL_CACHE * (double)evidence->profile->memory.sram_bytes;
+}
 
-	return built_by_vela(evidence) && is_dedicated_sram(evidence) &&
-	       (double)allowed < NEARLY_FULL * (double)memory->sram_bytes &&
-	       !was_built_for_size(evidence);
+bool fills_sram(const struct evidence *evidence)
+{
+	return evidence->facts->kind == MODEL_VELA && is_cached_by_vela(evidence) &&
+	       !was_built_for_size(evidence) && !has_small_cache(evidence) &&
+	       (double)evidence->profile->memory.fast_scratch_bytes >
+		       SMALL_CACHE * (double)evidence->profile->memory.sram_bytes;
 }
 
 static void put_traffic(FILE *out, const struct evidence *evidence)
 {
-	const struct profile *profile = evidence->profile;
-	double measured = measured_bytes(profile, MEMORY_DRAM), needed = 0;
+	double measured = evidence->breakdown->total.memory_bytes[MEMORY_DRAM], needed = 0;
 
-	for (size_t i = 0; i < profile->num_layers; i++)
-		needed += evidence->flows[i].weights + evidence->flows[i].inputs;
+	for (size_t i = 0; i < evidence->breakdown->num_layers; i++)
+		needed += evidence->flows[i].weights + evidence->flows[i].ends;
 	if (measured > needed)
-		fprintf(out,
-			" Each frame moves %s through DRAM, and only %s of that are weights and inputs.",
+		fprintf(out, " Each frame moves %s through DRAM, and needs to move only %s.",
 			format_bytes(measured).text, format_bytes(needed).text);
 }
 
@@ -154,37 +136,19 @@ void explain_overflow(FILE *out, const struct evidence *evidence, const struct a
 
 	(void)item;
 	fprintf(out,
-		"The model's fast scratch does not fit: it needs %.0f KiB of SRAM, and the board has "
-		"%.0f KiB.",
+		"The model does not fit: it needs %.0f KiB of SRAM, and the board has %.0f KiB, so "
+		"the driver may refuse it.",
 		kib(memory->fast_scratch_bytes), kib(memory->sram_bytes));
-	if (evidence->profile->recording.source.flags & SOURCE_OWN_WORKLOAD)
-		fputs(" For this profile it was put in DRAM. The driver may refuse an application "
-		      "that asks for so much SRAM.",
-		      out);
-	fprintf(out, " Build it with --arena-cache-size %llu.",
-		(unsigned long long)memory->sram_bytes);
+	if (evidence->breakdown->npu->flags & SOURCE_OWN_WORKLOAD)
+		fputs(" For this profile, that data was put in DRAM.", out);
+	fprintf(out, " Build it with --arena-cache-size %" PRIu64 ".", memory->sram_bytes);
 }
 
 void explain_memory_mode(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	const struct profile *profile = evidence->profile;
-	const char *mode = evidence->facts->build.memory_mode_name;
-	double measured = measured_bytes(profile, MEMORY_DRAM);
-	double planned = planned_bytes(profile, MEMORY_DRAM);
-
 	(void)item;
-	if (mode)
-		fprintf(out, "The model was built with --memory-mode %.64s.", mode);
-	else
-		fputs("The model has no fast scratch.", out);
-	fputs(" Under Linux only Dedicated_Sram puts feature maps in SRAM, so these are in DRAM.",
-	      out);
-	if (measured > planned)
-		fprintf(out,
-			" Vela planned %s of traffic outside SRAM for a frame, but %s was measured.",
-			format_bytes(planned).text, format_bytes(measured).text);
-	else
-		put_traffic(out, evidence);
+	fputs("The model uses no SRAM, since under Linux only that mode does.", out);
+	put_traffic(out, evidence);
 	fputs(" Build it with --memory-mode Dedicated_Sram.", out);
 }
 
@@ -204,10 +168,9 @@ void explain_optimise(FILE *out, const struct evidence *evidence, const struct a
 		fputs("The model was built with --optimise Size.", out);
 	else
 		fprintf(out,
-			"The model uses %.0f KiB of the %.0f KiB of SRAM that it could use. Yet its layers "
-			"run in stripes or through DRAM, as they do after --optimise Size.",
-			kib(evidence->profile->memory.fast_scratch_bytes),
-			kib(usable_sram(evidence)));
+			"The model uses only %.0f KiB of SRAM and runs in thin stripes, as after "
+			"--optimise Size.",
+			kib(evidence->profile->memory.fast_scratch_bytes));
 	put_traffic(out, evidence);
 	fputs(" Build it with --optimise Performance.", out);
 }
@@ -215,17 +178,102 @@ void explain_optimise(FILE *out, const struct evidence *evidence, const struct a
 void explain_small_cache(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
 	const struct memory_map *memory = &evidence->profile->memory;
-	uint64_t allowed = evidence->facts->build.arena_cache_bytes;
+	const struct build *build = &evidence->facts->build;
+	bool known = build->has_plan || build->arena_cache_bytes;
 
 	(void)item;
 	fprintf(out, "The model %s %.0f KiB of SRAM, but the board has %.0f KiB.",
-		allowed ? "was built for" : "uses", kib(allowed ?: memory->fast_scratch_bytes),
+		known ? "was built for" : "uses", kib(allowed_sram(evidence)),
 		kib(memory->sram_bytes));
 	put_traffic(out, evidence);
-	fprintf(out, " Build it with --arena-cache-size %llu%s.",
-		(unsigned long long)memory->sram_bytes,
-		allowed ?
-			"" :
-			" and --optimise Performance. Vela's summary file would show which of the "
-			"two it lacks");
+	fprintf(out, " Build it with --arena-cache-size %" PRIu64 "%s.", memory->sram_bytes,
+		known ? "" : " and --optimise Performance");
+}
+
+void explain_tuning(FILE *out, const struct evidence *evidence, const struct advice *item)
+{
+	fprintf(out, "Layers that pass data through DRAM take %.0f%% of the NPU's time.",
+		percent_of_layers(evidence, item));
+	put_traffic(out, evidence);
+	fputs(" Another --arena-cache-size may give a better schedule, and `ethosu-mon tune` "
+	      "measures that.",
+	      out);
+}
+
+/* Vela names its output after its input. Returns false if the input's name cannot be told. */
+static bool find_source(const struct evidence *evidence, char source[PATH_MAX])
+{
+	static const char ending[] = "_vela.tflite";
+	const char *name = evidence->breakdown->network->model_name ?: "";
+	const char *folder = *name == '-' ? "./" : "";
+	int stem = (int)strnlen(name, NAME_MAX) - (int)strlen(ending);
+
+	if (evidence->facts->kind == MODEL_PLAIN)
+		return snprintf(source, PATH_MAX, "%s%s", folder, name) > 0;
+	return stem > 0 && !strcmp(name + stem, ending) &&
+	       snprintf(source, PATH_MAX, "%s%.*s.tflite", folder, stem, name) > 0;
+}
+
+void put_tune_command(FILE *out, const struct evidence *evidence, const struct advice *item)
+{
+	char source[PATH_MAX];
+
+	(void)item;
+	if (!find_source(evidence, source))
+		return;
+	fputs("ethosu-mon tune ", out);
+	put_shell_word(out, source);
+}
+
+/* It keeps what it can of the build, so that only one thing changes. */
+static struct vela_options better_options(const struct evidence *evidence)
+{
+	const struct recording_source *npu = evidence->breakdown->npu;
+	const struct build *build = &evidence->facts->build;
+	struct vela_options options = usual_vela_options(npu->product, npu->macs_per_cycle,
+							 npu->sram_bytes, build->old_compiler);
+	/* Arm's delegate for the mainline driver needs both. */
+	bool for_arm_delegate = evidence->facts->kind == MODEL_PLAIN;
+
+	if (options.system_config && is_arms_dram_config(npu->product, build->system_config ?: ""))
+		options.system_config = build->system_config;
+	options.cop2 = build->cop2 || for_arm_delegate;
+	options.separate_io_regions = build->separate_io_regions || for_arm_delegate;
+	return options;
+}
+
+static void put_compile_spec(FILE *out, const struct vela_options *options)
+{
+	fprintf(out,
+		"EthosUCompileSpec(\"ethos-%s-%u\", config_ini=\"%s\", system_config=\"%s\", "
+		"memory_mode=\"Dedicated_Sram\", extra_flags=[\"--arena-cache-size=%" PRIu64 "\", "
+		"\"--optimise=Performance\"%s%s])",
+		options->product, options->macs_per_cycle, options->config_file,
+		options->system_config, options->cache_bytes,
+		options->cop2 ? ", \"--cop-format=COP2\"" : "",
+		options->separate_io_regions ? ", \"--separate-io-regions\"" : "");
+}
+
+/* There is no command unless it can be run as it is. */
+void put_vela_command(FILE *out, const struct evidence *evidence, const struct advice *item)
+{
+	struct vela_options options = better_options(evidence);
+	struct vela_words words;
+	char source[PATH_MAX];
+
+	(void)item;
+	/* NXP's Vela 3 would not find the file. */
+	if (!options.cache_bytes || (evidence->facts->build.old_compiler && options.config_file))
+		return;
+	if (evidence->facts->kind == MODEL_EXECUTORCH && options.config_file) {
+		put_compile_spec(out, &options);
+	} else if (find_source(evidence, source)) {
+		fputs("vela ", out);
+		put_shell_word(out, source);
+		list_vela_words(&options, &words);
+		for (const char **word = words.items; *word; word++) {
+			fputc(' ', out);
+			put_shell_word(out, *word);
+		}
+	}
 }

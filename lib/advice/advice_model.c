@@ -3,106 +3,31 @@
 #include "advice_rule.h"
 #include "array.h"
 #include "layers/bound/peak_rates.h"
-#include "layers/counts.h"
-#include "model/pairing.h"
 #include "units.h"
 
-#define EXAMPLES 3
 /* Channels that leave less of the array empty than this are rounded down only if that is nearer. */
 #define MUCH_WASTE 0.1
 
-bool has_cpu_operators(const struct evidence *evidence)
+static double count_of(const struct evidence *evidence, const struct profile_layer *layer,
+		       enum role role)
 {
-	return evidence->facts->num_cpu_operators || evidence->profile->network->num_cpu_operators;
+	return breakdown_role(evidence->breakdown, &layer->cost, role).value;
 }
 
-static bool all_cpu_time_is_known(const struct evidence *evidence)
+/* Vela also makes convolutions of means, resizes and more, whose shapes the user cannot choose. */
+static bool has_users_weights(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	const struct model_facts *facts = evidence->facts;
-	bool known = facts->num_cpu_operators;
-
-	for (size_t i = 0; i < facts->num_cpu_operators && known; i++)
-		known = !isnan(
-			profile_cpu_run_ns(evidence->profile, facts->cpu_operators[i].jobs_before));
-	return known;
+	if (evidence->breakdown->network->named)
+		return evidence->types[layer->index]->has_weights;
+	return layer->ops[0]->decoded->bytes;
 }
 
-double cpu_share(const struct evidence *evidence)
+static bool waits_for_weights(const struct profile_layer *layer)
 {
-	double share = application_share(evidence->profile, FRAME_CPU);
+	const struct limit *limit = &layer->cost.limit;
 
-	if (!evidence->profile->network->num_streams)
-		return 1;
-	return share >= WORTH_SAYING || all_cpu_time_is_known(evidence) ? share : NAN;
-}
-
-/* The commonest reasons, each with its first operator. */
-static void put_cpu_reasons(FILE *out, const struct model_facts *facts)
-{
-	size_t counts[NUM_CPU_REASONS] = { 0 };
-	const char *types[NUM_CPU_REASONS] = { 0 };
-
-	for (size_t i = facts->num_cpu_operators; i--;) {
-		counts[facts->cpu_operators[i].reason]++;
-		types[facts->cpu_operators[i].reason] = facts->cpu_operators[i].type;
-	}
-	counts[CPU_REASON_UNKNOWN] = 0;
-	for (size_t said = 0; said < EXAMPLES; said++) {
-		enum cpu_reason most = CPU_REASON_UNKNOWN;
-
-		for (enum cpu_reason reason = 0; reason < NUM_CPU_REASONS; reason++)
-			if (counts[reason] > counts[most])
-				most = reason;
-		if (!most)
-			return;
-		fprintf(out, " The likely reason for %.64s", types[most]);
-		if (counts[most] > 1)
-			fprintf(out, " and %zu more", counts[most] - 1);
-		fprintf(out, ": %s.", cpu_reason_text(most));
-		counts[most] = 0;
-	}
-}
-
-static bool has_reason(const struct model_facts *facts, enum cpu_reason reason)
-{
-	for (size_t i = 0; i < facts->num_cpu_operators; i++)
-		if (facts->cpu_operators[i].reason == reason)
-			return true;
-	return false;
-}
-
-void explain_cpu_operators(FILE *out, const struct evidence *evidence, const struct advice *item)
-{
-	const struct network *network = evidence->profile->network;
-	size_t count = MAX(evidence->facts->num_cpu_operators, network->num_cpu_operators);
-
-	(void)item;
-	fprintf(out, "%zu operator%s on the CPU", count, count == 1 ? " runs" : "s run");
-	if (network->num_streams > 1)
-		fprintf(out, ", and the NPU's work is split into %zu jobs", network->num_streams);
-	fputs(network->num_streams ? "." : ", and none on the NPU.", out);
-	put_cpu_reasons(out, evidence->facts);
-	if (has_reason(evidence->facts, CPU_REASON_FLOAT) ||
-	    has_reason(evidence->facts, CPU_REASON_CONVERSION))
-		fputs(" Quantise the whole model to integers, with its inputs and outputs.", out);
-	fputs(" Replace or remove the operators that the NPU cannot run.", out);
-	if (has_reason(evidence->facts, CPU_REASON_MESA_TYPE))
-		fputs(" Or compile the model with Vela, which takes more operators than Mesa.",
-		      out);
-	if (evidence->facts->kind == MODEL_VELA)
-		fputs(" Vela's --show-cpu-operations gives the exact reasons.", out);
-	if (evidence->profile->section->workload != WORKLOAD_APPLICATION && network->num_streams)
-		fputs(" Their time is not in this profile. To measure it, use `ethosu-mon record` on "
-		      "the application.",
-		      out);
-	else if (network->num_streams && !all_cpu_time_is_known(evidence))
-		fputs(" The time of those before the first job and after the last was not seen.",
-		      out);
-}
-
-static bool has_weights(const struct ethosu_mon_operation *op)
-{
-	return op->kind == ETHOSU_MON_OPERATION_CONV || op->kind == ETHOSU_MON_OPERATION_DEPTHWISE;
+	return limit->bound == BOUND_DECODER ||
+	       (is_memory_bound(limit->bound) && limit->stall == STALL_WEIGHTS);
 }
 
 /* The count to use in place of @channels. It is the same if they waste little. */
@@ -116,238 +41,167 @@ static uint32_t better_channels(uint32_t channels, unsigned int step)
 	return channels - over;
 }
 
-static uint32_t better_outputs(const struct evidence *evidence, const struct profile_op *op)
+static uint32_t better_outputs(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	const struct profile *profile = evidence->profile;
-	unsigned int step = channel_step(&profile->recording.source);
-	uint32_t depth = op->decoded->depth, whole = profile->layers[op->layer].layer->shape.depth;
+	uint32_t depth = layer->layer->shape.depth;
 
-	if (evidence->flows[op->layer].has_result_depth)
+	if (evidence->flows[layer->index].has_result_depth)
 		return depth;
-	/* Vela may split a layer by channels, and then its last part has the odd ones. */
-	if (depth < whole && whole % step == depth % step)
-		return depth - (whole - better_channels(whole, step));
-	return better_channels(depth, step);
+	return better_channels(depth, channel_step(evidence->breakdown->npu));
 }
 
-static uint32_t better_inputs(const struct profile_op *op)
+static uint32_t better_inputs(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	if (op->decoded->kind != ETHOSU_MON_OPERATION_CONV)
-		return op->decoded->input_depth;
-	return better_channels(op->decoded->input_depth, INPUT_LANES);
+	const struct ethosu_mon_operation *op = layer->ops[0]->decoded;
+
+	if (op->kind != ETHOSU_MON_OPERATION_CONV || !layer->index)
+		return op->input_depth;
+	return better_channels(op->input_depth, channel_step(evidence->breakdown->npu));
 }
 
-/* The part of the array's steps that is left with the better count. */
-static double steps_left(uint32_t better, uint32_t channels, unsigned int step)
+/* The part of the work that is left with the better count. */
+static double work_left(uint32_t better, uint32_t channels, unsigned int step)
 {
 	return better == channels ? 1 : (double)better / roundup(channels, step);
 }
 
-static bool is_awkward(const struct evidence *evidence, const struct profile_op *op)
-{
-	return better_outputs(evidence, op) != op->decoded->depth ||
-	       better_inputs(op) != op->decoded->input_depth;
-}
-
-bool has_awkward_convolution(const struct evidence *evidence)
-{
-	const struct profile *profile = evidence->profile;
-
-	for (size_t i = 0; i < profile->num_ops; i++)
-		if (has_weights(profile->ops[i].decoded) && is_awkward(evidence, &profile->ops[i]))
-			return true;
-	return false;
-}
-
 double saving_from_channels(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	unsigned int step = channel_step(&evidence->profile->recording.source);
-	double saving = 0, ideal = 0, fill;
+	unsigned int step = channel_step(evidence->breakdown->npu);
 
-	for (size_t i = 0; i < layer->num_ops; i++) {
-		const struct profile_op *op = layer->ops[i];
-		uint32_t outputs = better_outputs(evidence, op), inputs = better_inputs(op);
-		double left = steps_left(outputs, op->decoded->depth, step) *
-			      steps_left(inputs, op->decoded->input_depth, INPUT_LANES);
-
-		saving += op->cost.cycles.value * (1 - left);
-		if (op->decoded->kind == ETHOSU_MON_OPERATION_CONV)
-			ideal += op->cost.ideal_cycles * outputs / op->decoded->depth * inputs /
-				 op->decoded->input_depth;
-		else
-			ideal = NAN;
-	}
-	/* A convolution may round its inputs up further, which only the array's own count shows. */
-	fill = ideal / role_estimate(evidence->profile, &layer->cost, ROLE_MAC_ACTIVE).value;
-	if (saving > 0 && layer->cost.bound == BOUND_MAC && fill < 1)
-		saving = fmax(saving, layer->cost.cycles.value * (1 - fill));
-	return saving;
+	if (!has_users_weights(evidence, layer))
+		return 0;
+	/* Only the array takes whole steps. Weights shrink by just the channels that go. */
+	if (waits_for_weights(layer))
+		step = 1;
+	return layer->cost.cycles.value *
+	       (1 - work_left(better_outputs(evidence, layer), layer->layer->shape.depth, step) *
+			    work_left(better_inputs(evidence, layer),
+				      layer->ops[0]->decoded->input_depth, step));
 }
 
 void explain_channels(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	const struct profile *profile = evidence->profile;
-	const struct profile_layer *worst = &profile->layers[item->layers[0]];
-	unsigned int step = channel_step(&profile->recording.source);
-	uint32_t channels = worst->layer->shape.depth, better = better_channels(channels, step);
-	double ideal = 0, cycles = 0;
+	const struct profile_layer *worst = &evidence->breakdown->layers[item->layers[0]];
+	uint32_t channels = worst->layer->shape.depth, better = better_outputs(evidence, worst);
 
-	if (better == channels || evidence->flows[worst->index].has_result_depth) {
+	if (better == channels) {
 		channels = worst->ops[0]->decoded->input_depth;
-		better = better_channels(channels, INPUT_LANES);
-	}
-	for (size_t i = 0; i < item->num_layers; i++) {
-		ideal += profile->layers[item->layers[i]].cost.ideal_cycles;
-		cycles += profile->layers[item->layers[i]].cost.cycles.value;
+		better = better_inputs(evidence, worst);
 	}
 	fprintf(out,
-		"The MAC array works on %u channels at a time, so other counts leave part of it empty. "
-		"Layers with such counts reach %.0f%% of their peak rate. Round their channels down to "
-		"a multiple of %u",
-		step, 100 * fmin(ideal / cycles, 1), step);
-	if (better != channels)
-		fprintf(out, ", such as %u in place of %u", better, channels);
-	fputs(". Multiples of 32 are best.", out);
-}
-
-static double all_weight_reads(const struct layer_flow *flow)
-{
-	return flow->weights + flow->weights_for_stripes + flow->weights_for_blocks;
+		"Layers that leave part of the MAC array empty take %.0f%% of the NPU's time. Round "
+		"their channels down to a multiple of %u, such as %u in place of %u in ",
+		percent_of_layers(evidence, item), channel_step(evidence->breakdown->npu), better,
+		channels);
+	put_layer(out, evidence, worst->index);
+	fputc('.', out);
 }
 
 /* For weights of half the size. */
 double saving_from_weights(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	const struct cost *cost = &layer->cost;
-	unsigned int port = weights_port(evidence);
-	double others = role_estimate(evidence->profile, cost, ROLE_MAC_ACTIVE).value;
-	double part = 1;
+	const struct layer_flow *flow = &evidence->flows[layer->index];
+	double cycles = layer->cost.cycles.value;
+	/* With few weights, it waits for the first of them to arrive, and smaller ones are no help. */
+	double moving = (flow->weights + flow->weights_again) / SLOW_DRAM;
 
-	if (cost->bound == BOUND_PORT + port)
-		part = fmin(all_weight_reads(&evidence->flows[layer->index]) / cost->bytes[port],
-			    1);
-	else if (cost->bound != BOUND_DECODER)
+	if (!has_users_weights(evidence, layer) || !waits_for_weights(layer))
 		return 0;
-	if (!(part > 0.5))
-		return 0;
-	return fmin(cost->cycles.value * part / 2, cost->cycles.value - others);
+	return fmin(fmin(cycles, moving) / 2, cycles - count_of(evidence, layer, ROLE_MAC_ACTIVE));
 }
 
 void explain_weights(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	const struct profile *profile = evidence->profile;
-	double bytes = 0, share = 0, decoding = 0;
+	double bytes = 0;
 
-	for (size_t i = 0; i < item->num_layers; i++) {
-		const struct cost *cost = &profile->layers[item->layers[i]].cost;
-
+	for (size_t i = 0; i < item->num_layers; i++)
 		bytes += evidence->flows[item->layers[i]].weights;
-		share += cost->share;
-		decoding += cost->bound == BOUND_DECODER ? cost->share : 0;
-	}
-	fprintf(out, "Layers that wait for their weights (%s) take %.0f%% of the NPU's time. ",
-		format_bytes(bytes).text, 100 * share);
-	if (decoding > share / 2 && strcmp(profile->recording.source.product, "u85") != 0)
-		fputs("Most wait for the weight decoder. Halve the number of weights, with fewer "
-		      "channels or outputs.",
-		      out);
+	fprintf(out, "Layers that wait for their weights (%s) take %.0f%% of the NPU's time, above all ",
+		format_bytes(bytes).text, percent_of_layers(evidence, item));
+	put_layer(out, evidence, item->layers[0]);
+	if (evidence->breakdown->layers[item->layers[0]].cost.limit.bound == BOUND_DECODER)
+		fputs(". Halve their number, with fewer channels.", out);
 	else
-		fputs("Halve their size: prune or cluster them, which lets Vela compress them more, or "
-		      "use fewer channels or outputs.",
-		      out);
-}
-
-static bool uses_table(const struct profile_layer *layer)
-{
-	for (size_t i = 0; i < layer->num_ops; i++)
-		if (operation_of(layer->ops[i]->decoded)->lookup_table)
-			return true;
-	return false;
-}
-
-/* An operator of its own can be removed. A convolution can only make fewer values: say half. */
-double saving_from_output(const struct evidence *evidence, const struct profile_layer *layer)
-{
-	const struct cost *cost = &layer->cost;
-	double others = 0;
-
-	if (cost->bound != BOUND_OUTPUT || time_of_final_softmax(evidence, layer) > 0)
-		return 0;
-	if (!has_weights(layer->ops[0]->decoded))
-		return cost->cycles.value;
-	others = role_estimate(evidence->profile, cost, ROLE_MAC_ACTIVE).value;
-	return cost->cycles.value -
-	       (uses_table(layer) ? others : fmax(others, cost->cycles.value / 2));
-}
-
-void explain_output(FILE *out, const struct evidence *evidence, const struct advice *item)
-{
-	bool tables = false, separate = false, convolutions = false;
-	double share = 0;
-
-	for (size_t i = 0; i < item->num_layers; i++) {
-		const struct profile_layer *layer = &evidence->profile->layers[item->layers[i]];
-
-		share += layer->cost.share;
-		tables |= uses_table(layer);
-		separate |= !has_weights(layer->ops[0]->decoded);
-		convolutions |= has_weights(layer->ops[0]->decoded) && !uses_table(layer);
-	}
-	fprintf(out,
-		"Layers that wait for the output stage take %.0f%% of the NPU's time. It scales each "
-		"value and applies the activation.",
-		100 * share);
-	if (tables)
-		fputs(" Use ReLU in place of activations that need a table, such as sigmoid or swish.",
-		      out);
-	if (separate)
-		fputs(" Remove element-wise operators, or merge them into a convolution.", out);
-	if (convolutions)
-		fputs(" Where a convolution makes many values from few inputs, halve its outputs.",
-		      out);
+		fputs(". Halve their size: prune or cluster them, or use fewer channels.", out);
 }
 
 double saving_from_8_bits(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	double saving = 0;
-
-	(void)evidence;
-	for (size_t i = 0; i < layer->num_ops; i++)
-		if (has_weights(layer->ops[i]->decoded) &&
-		    operation_of(layer->ops[i]->decoded)->input_bits == 16)
-			saving += layer->ops[i]->cost.cycles.value / 2;
-	return saving;
+	/* Without the model's operators, a 16-bit input may be Vela's own. */
+	if (!evidence->breakdown->network->named || !has_users_weights(evidence, layer) ||
+	    waits_for_weights(layer) || operation_of(layer->ops[0]->decoded)->input_bits != 16)
+		return 0;
+	return layer->cost.cycles.value / 2;
 }
 
-static double time_if_named(const struct profile_layer *layer, const char *wanted)
+void explain_8_bits(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	char key[OPERATOR_KEY_SIZE];
-
-	operator_key(layer->layer->operator_name, key);
-	return strcmp(key, wanted) ? 0 : layer->cost.cycles.value;
+	fprintf(out,
+		"Convolutions on 16-bit activations run at half speed, and take %.0f%% of the NPU's "
+		"time. Quantise the activations to 8 bits, if the accuracy allows.",
+		percent_of_layers(evidence, item));
 }
 
-double time_of_final_softmax(const struct evidence *evidence, const struct profile_layer *layer)
+double time_of_output_softmax(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	return layer->index + 1 == evidence->profile->num_layers ? time_if_named(layer, "softmax") :
-								   0;
+	if (strcmp(evidence->types[layer->index]->name, "SOFTMAX") != 0 ||
+	    !evidence->flows[layer->index].is_result)
+		return 0;
+	return layer->cost.cycles.value;
 }
 
-double time_of_bilinear_resize(const struct evidence *evidence, const struct profile_layer *layer)
+void explain_softmax(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	(void)evidence;
-	return time_if_named(layer, "resizebilinear");
+	fputs("Layer ", out);
+	put_layer(out, evidence, item->layers[0]);
+	fputs(" makes an output of the model. A softmax does not change which class is best, so "
+	      "leave it out, and work out only the scores that you need on the CPU.",
+	      out);
 }
 
-double time_of_mean(const struct evidence *evidence, const struct profile_layer *layer)
+bool is_convolution_type(const struct evidence *evidence)
 {
-	(void)evidence;
-	return time_if_named(layer, "mean");
+	return evidence->subject->has_weights;
 }
 
-double time_of_outer_transpose(const struct evidence *evidence, const struct profile_layer *layer)
+bool is_other_type(const struct evidence *evidence)
 {
-	bool outer = !layer->index || layer->index + 1 == evidence->profile->num_layers;
+	return !evidence->subject->has_weights;
+}
 
-	return outer ? time_if_named(layer, "transpose") : 0;
+double time_of_type(const struct evidence *evidence, const struct profile_layer *layer)
+{
+	return evidence->types[layer->index] == evidence->subject ? layer->cost.cycles.value : 0;
+}
+
+void put_type_title(FILE *out, const struct evidence *evidence, const struct advice *item)
+{
+	if (item->num_layers == 1)
+		fprintf(out, "One %.64s operator takes", evidence->subject->name);
+	else
+		fprintf(out, "%zu %.64s operators take", item->num_layers, evidence->subject->name);
+	fprintf(out, " %.0f%% of the NPU's time", percent_of_layers(evidence, item));
+}
+
+void explain_type(FILE *out, const struct evidence *evidence, const struct advice *item)
+{
+	const struct cost *cost = &evidence->breakdown->layers[item->layers[0]].cost;
+	const struct limit *limit = &cost->limit;
+
+	fputs(item->num_layers == 1 ? "Layer " : "The costliest, ", out);
+	put_layer(out, evidence, item->layers[0]);
+	fprintf(out, "%s takes %.0f%%", item->num_layers == 1 ? "" : ",", 100 * cost->share);
+	if (limit->bound && !limit->uncertain_bound) {
+		fprintf(out, " and waits for %s", bound_in_words(limit->bound));
+		if (is_memory_bound(limit->bound) && limit->stall > STALL_NONE &&
+		    !limit->uncertain_stall)
+			fprintf(out, ", for its %s", stall_name(limit->stall));
+	}
+	fputc('.', out);
+	if (evidence->subject->has_weights && cost->utilisation > 0)
+		fprintf(out, " It reaches %.0f%% of the peak rate for its type.",
+			100 * cost->utilisation);
+	if (evidence->subject->remark)
+		fprintf(out, " %s", evidence->subject->remark);
 }

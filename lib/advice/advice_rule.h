@@ -1,61 +1,78 @@
 /* SPDX-License-Identifier: MIT */
-/* What the table of rules in advice.c is made of. Savings are upper limits, in NPU cycles. */
+/* What the table of rules in advice.c is made of. */
 #ifndef LIB_ADVICE_ADVICE_RULE_H
 #define LIB_ADVICE_ADVICE_RULE_H
 
+#include "advice.h"
 #include "dataflow.h"
 #include "layers/profile.h"
+#include "operator_types.h"
 
-/* A saving of less than this share of the frame is not worth saying. */
-#define WORTH_SAYING 0.02
+/* The least shares of a frame that are worth an item. */
+#define EASY 0.03
+#define LARGE 0.1 /* also for any change that needs the model to be trained again */
+#define MOST 0.4
+
+/* In bytes a cycle: a third of what Vela assumes of the slowest DRAM. */
+#define SLOW_DRAM 1.25
 
 struct evidence {
 	const struct profile *profile;
+	const struct breakdown *breakdown;
 	const struct model_facts *facts;
 	const struct layer_flow *flows; /* by layer */
+	const struct operator_type *const *types; /* by layer */
 	double frame_cycles; /* a frame's latency; the NPU's time if there is no real frame */
-	/* In bytes a cycle, or NAN: what each port read while it was busy, and at least in its best layer. */
-	double busy_rate[NUM_PORTS], best_rate[NUM_PORTS];
+	const struct operator_type *subject; /* for the rule that is tried once for each type */
 };
 
 typedef bool rule_applies(const struct evidence *evidence);
-typedef double rule_layer_saving(const struct evidence *evidence,
+/* The NPU cycles that a change saves in a layer, or that a fact concerns. */
+typedef double rule_layer_cycles(const struct evidence *evidence,
 				 const struct profile_layer *layer);
-typedef double rule_frame_saving(const struct evidence *evidence); /* a share, or NAN */
-/* Says what was measured, and what to change. The item has its layers. */
-typedef void rule_explain(FILE *out, const struct evidence *evidence, const struct advice *item);
-typedef void rule_command(FILE *out, const struct evidence *evidence);
-
-static inline unsigned int weights_port(const struct evidence *evidence)
-{
-	return evidence->profile->memory.port_of[0];
-}
+/* The same as a share of the frame, or NAN if it was not measured. */
+typedef double rule_frame_share(const struct evidence *evidence);
+/* The item has its layers. */
+typedef void rule_text(FILE *out, const struct evidence *evidence, const struct advice *item);
 
 /* advice_build.c: Vela's options against this board. */
-rule_applies overflows_sram, leaves_sram_unused, mesa_leaves_sram_unused, was_built_for_size,
-	has_small_cache;
-rule_layer_saving saving_from_sram;
-rule_explain explain_overflow, explain_memory_mode, explain_mesa, explain_optimise,
-	explain_small_cache;
+rule_applies overflows_sram, leaves_sram_unused, is_built_by_mesa, was_built_for_size,
+	has_small_cache, fills_sram;
+rule_layer_cycles saving_from_sram, wait_for_spills;
+rule_text explain_overflow, explain_memory_mode, explain_mesa, explain_optimise,
+	explain_small_cache, explain_tuning, put_vela_command, put_tune_command;
 
-/* advice_board.c: the board's memory and clock, and its other users. */
-rule_applies has_slow_port, plan_has_other_dram, runs_below_planned_clock;
-rule_layer_saving saving_from_usual_port;
-rule_frame_saving queued_share;
-rule_explain explain_slow_port, explain_system_config, explain_clock, explain_queue;
+/* advice_board.c: the board's memory, clock and power, and the NPU's other users. */
+rule_applies has_slow_dram, runs_below_planned_clock;
+rule_layer_cycles wait_for_dram;
+rule_frame_share queued_share, waking_share;
+rule_text explain_slow_dram, explain_clock, explain_queue, explain_waking, put_awake_command;
 
-/* advice_model.c: the model itself. */
-rule_applies has_cpu_operators, has_awkward_convolution;
-rule_frame_saving cpu_share;
-rule_layer_saving saving_from_channels, saving_from_weights, saving_from_output, saving_from_8_bits,
-	time_of_final_softmax, time_of_bilinear_resize, time_of_mean, time_of_outer_transpose;
-rule_explain explain_cpu_operators, explain_channels, explain_weights, explain_output;
+/* advice_cpu.c */
+rule_applies has_cpu_operators;
+rule_frame_share cpu_operators_share;
+rule_text explain_cpu_operators;
 
-/* vela_command.c */
-rule_command put_vela_command;
-/* What Arm's configuration for a board of this kind assumes of DRAM, in bytes a cycle. */
-double usual_config_rate(const struct profile *profile);
-/* What Vela assumed of the memory that holds the weights, or NAN. */
-double planned_dram_rate(const struct evidence *evidence);
+/* advice_model.c: the model's operators, their shapes and their weights. */
+rule_applies is_convolution_type, is_other_type;
+rule_layer_cycles saving_from_channels, saving_from_weights, saving_from_8_bits,
+	time_of_output_softmax, time_of_type;
+rule_text explain_channels, explain_weights, explain_8_bits, explain_softmax, put_type_title,
+	explain_type;
+
+/* The share of a frame's latency. NAN if no application ran the model, so there is no real frame. */
+static inline double application_share(const struct profile *profile, enum frame_time time)
+{
+	if (profile->section->workload != WORKLOAD_APPLICATION)
+		return NAN;
+	return section_steady_share(profile->section, time);
+}
+
+/* phrases.c */
+
+/* "#12 CONV_2D (block_1/conv)". */
+void put_layer(FILE *out, const struct evidence *evidence, size_t index);
+/* The share of the NPU's time that the item's layers take, in percent. */
+double percent_of_layers(const struct evidence *evidence, const struct advice *item);
 
 #endif /* LIB_ADVICE_ADVICE_RULE_H */

@@ -5,7 +5,6 @@
 
 #include "array.h"
 #include "layers/bound/peak_rates.h"
-#include "layers/profile.h"
 #include "model/formats/model.h"
 
 /* Each region is followed in this many cells, which bounds the work for an operation. */
@@ -15,12 +14,12 @@
 struct weight_read {
 	uint64_t start, bytes;
 	uint32_t offset; /* of the operation */
-	bool copied;
 	struct layer_flow *flow;
 };
 
 struct tracer {
-	const struct profile *profile;
+	const struct breakdown *breakdown;
+	const struct memory_map *map;
 	struct layer_flow *flows;
 	size_t stream;
 	const struct ethosu_mon_stream *decoded;
@@ -37,7 +36,7 @@ static bool in_memory(const struct operand_access *access)
 
 static bool in_dram(const struct tracer *tracer, const struct operand_access *access)
 {
-	return tracer->profile->memory.memory_of[access->region] == MEMORY_DRAM;
+	return tracer->map->memory_of[access->region] == MEMORY_DRAM;
 }
 
 static size_t cell_at(const struct tracer *tracer, uint8_t region, uint64_t address)
@@ -69,18 +68,12 @@ static bool was_touched(const struct tracer *tracer, const struct operand_access
 
 static struct layer_flow *flow_of(const struct tracer *tracer, const struct operation *op)
 {
-	const struct profile *profile = tracer->profile;
-	size_t place = network_op_at(&profile->network->streams[tracer->stream],
+	const struct breakdown *breakdown = tracer->breakdown;
+	size_t place = network_op_at(&breakdown->network->streams[tracer->stream],
 				     (op->consumer ?: op)->public.offset);
 
-	return &tracer->flows[profile->ops[profile->streams[tracer->stream].first_op + place]
+	return &tracer->flows[breakdown->ops[breakdown->streams[tracer->stream].first_op + place]
 				      .layer];
-}
-
-static void add_spill(struct layer_flow *flow, const struct operand_access *access)
-{
-	flow->spills += (double)access->bytes;
-	flow->largest_spill = fmax(flow->largest_spill, (double)access->bytes);
 }
 
 /* Stripes overlap, so the range that they cover is a limit on what they need. */
@@ -102,7 +95,6 @@ static int add_weight_read(struct tracer *tracer, const struct operation *op,
 		.start = access->start,
 		.bytes = access->bytes,
 		.offset = op->public.offset,
-		.copied = op->public.kind == ETHOSU_MON_OPERATION_DMA,
 		.flow = flow_of(tracer, op),
 	};
 	return 0;
@@ -124,7 +116,7 @@ static int trace_read(struct tracer *tracer, const struct operation *op, enum op
 		return 0;
 	if (access->region != REGION_WEIGHTS) {
 		if (was_touched(tracer, access))
-			add_spill(flow, access);
+			flow->spills += (double)access->bytes;
 		else
 			add_input(flow, access);
 		return 0;
@@ -132,7 +124,7 @@ static int trace_read(struct tracer *tracer, const struct operation *op, enum op
 	if (!reads_weights(op, operand))
 		return 0;
 	if (operand == OPERAND_WEIGHTS)
-		flow->weights_for_blocks += (double)access->bytes * (weight_passes(op) - 1);
+		flow->weights_again += (double)access->bytes * (weight_passes(op) - 1);
 	return add_weight_read(tracer, op, access);
 }
 
@@ -159,11 +151,15 @@ static void trace_writes(struct tracer *tracer)
 		const struct operation *op =
 			operation_of(ethosu_mon_stream_get_operation(tracer->decoded, i));
 		const struct operand_access *output = &op->operands[OPERAND_OUTPUT];
+		struct layer_flow *flow = flow_of(tracer, op);
 
-		if (in_memory(output) && !was_touched(tracer, output))
-			flow_of(tracer, op)->leaves_job = true;
-		else if (in_memory(output) && in_dram(tracer, output))
-			add_spill(flow_of(tracer, op), output);
+		if (in_memory(output) && !was_touched(tracer, output)) {
+			flow->leaves_job = true;
+			flow->is_result = tracer->stream + 1 == tracer->breakdown->network->num_streams;
+			flow->ends += in_dram(tracer, output) ? (double)output->bytes : 0;
+		} else if (in_memory(output) && in_dram(tracer, output)) {
+			flow->spills += (double)output->bytes;
+		}
 		for (enum operand operand = 0; operand < OPERAND_SCALES; operand++)
 			touch(tracer, &op->operands[operand]);
 	}
@@ -185,13 +181,10 @@ static void sum_weights(struct tracer *tracer)
 	for (size_t i = 0; i < tracer->num_reads; i++) {
 		const struct weight_read *read = &tracer->reads[i];
 
-		if (i && read[-1].start == read->start) {
-			read->flow->weights_for_stripes += (double)read->bytes;
-			continue;
-		}
-		read->flow->weights += (double)read->bytes;
-		if (read->copied)
-			read->flow->copied_weights += (double)read->bytes;
+		if (i && read[-1].start == read->start)
+			read->flow->weights_again += (double)read->bytes;
+		else
+			read->flow->weights += (double)read->bytes;
 	}
 	free(tracer->reads);
 	tracer->reads = NULL;
@@ -206,39 +199,53 @@ static uint32_t depth_of(const struct profile_layer *layer)
 /* A count of channels that leaves the NPU, and that no convolution takes in, is that of a result. */
 static void find_result_depths(struct tracer *tracer)
 {
-	const struct profile *profile = tracer->profile;
+	const struct breakdown *breakdown = tracer->breakdown;
 
-	for (size_t i = 0; i < profile->num_layers; i++)
+	for (size_t i = 0; i < breakdown->num_layers; i++)
 		if (tracer->flows[i].leaves_job)
-			tracer->result_depths[depth_of(&profile->layers[i])] = true;
-	for (size_t i = 0; i < profile->num_ops; i++)
-		if (profile->ops[i].decoded->kind == ETHOSU_MON_OPERATION_CONV)
-			tracer->result_depths[profile->ops[i].decoded->input_depth] = false;
-	for (size_t i = 0; i < profile->num_layers; i++)
+			tracer->result_depths[depth_of(&breakdown->layers[i])] = true;
+	for (size_t i = 0; i < breakdown->num_ops; i++)
+		if (breakdown->ops[i].decoded->kind == ETHOSU_MON_OPERATION_CONV)
+			tracer->result_depths[breakdown->ops[i].decoded->input_depth] = false;
+	for (size_t i = 0; i < breakdown->num_layers; i++)
 		tracer->flows[i].has_result_depth =
-			tracer->result_depths[depth_of(&profile->layers[i])];
+			tracer->result_depths[depth_of(&breakdown->layers[i])];
 }
 
-struct layer_flow *profile_trace_dataflow(const struct profile *profile)
+/* Its operations make only some rows each, and other layers run between them. */
+static bool runs_in_stripes(const struct profile_layer *layer)
 {
-	struct layer_flow *flows = array_new(profile->num_layers, sizeof(*flows));
+	const struct ethosu_mon_operation *first = layer->ops[0]->decoded;
+
+	return first->bytes && first->height < layer->layer->shape.height &&
+	       layer->ops[layer->num_ops - 1] - layer->ops[0] >= (ptrdiff_t)layer->num_ops;
+}
+
+struct layer_flow *trace_dataflow(const struct breakdown *breakdown, const struct memory_map *map)
+{
+	struct layer_flow *flows = array_new(breakdown->num_layers, sizeof(*flows));
 	struct tracer *tracer = array_new(1, sizeof(*tracer));
 
 	if (!flows || !tracer)
 		goto out_of_memory;
-	tracer->profile = profile;
+	tracer->breakdown = breakdown;
+	tracer->map = map;
 	tracer->flows = flows;
-	for (size_t i = 0; profile->num_layers && i < profile->network->num_streams; i++) {
-		if (isnan(profile->streams[i].cycles))
+	for (size_t i = 0; breakdown->num_layers && i < breakdown->network->num_streams; i++) {
+		if (isnan(breakdown->streams[i].cycles))
 			continue;
 		tracer->stream = i;
-		tracer->decoded = profile->network->streams[i].decoded;
+		tracer->decoded = breakdown->network->streams[i].decoded;
 		if (trace_reads(tracer))
 			goto out_of_memory;
 		trace_writes(tracer);
 		sum_weights(tracer);
 	}
 	find_result_depths(tracer);
+	for (size_t i = 0; i < breakdown->num_layers; i++) {
+		flows[i].ends += flows[i].inputs;
+		flows[i].in_stripes = runs_in_stripes(&breakdown->layers[i]);
+	}
 	free(tracer);
 	return flows;
 

@@ -1,9 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # board: --npu u65 --icount
-# board: --npu u85 --icount; tier: extra
-# The first advice names what made a model slow. The most that it says the change can save
-# lies between what undoing it really saves, and twice that.
+# Each saving that the advice promises is measured, by making the change. The promise lies
+# between what that really saves and twice that.
 
 here=$(realpath "$(dirname "$0")")
 # shellcheck source=tap.sh
@@ -11,12 +10,10 @@ here=$(realpath "$(dirname "$0")")
 need_emulator
 cd "$(mktemp -d)" || exit
 
-causes='["memory_mode", "arena_cache_size", "optimise", "channels", "slow_port", "system_config"]'
-
-# profile NAME MODEL [SAMPLES]
+# profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
 profile() {
-	check "$1 is profiled" ethosu-mon profile "$2" -I 25us -n "${3:-4000}" --save "$1.data" \
-		-f json -o "$1.json"
+	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
+		-n "${3:-1000}" --save "$1.data" -f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER
@@ -24,59 +21,76 @@ holds() {
 	check "$1" jq -e "$3" "$2.json"
 }
 
-has_no_cause() {
-	holds "$1 gets no advice about a cause that it lacks" "$1" \
-		"all(.advice[].id; . as \$id | $causes | index(\$id) | not)"
+# lacks FILE ID...
+lacks() {
+	name=$1
+	shift
+	check_equal "$name gets no advice on: $*" \
+		"$(jq -r '.advice[].id' "$name.json" | grep -Fx "$(printf '%s\n' "$@")")" ""
 }
 
-# first_advice SLOW FAST ID WORDS
-first_advice() {
-	jq -c --slurpfile fast "$2.json" '(.advice[0] // {}) + {
-		real: (1 - $fast[0].total.cycles / .total.cycles),
-		sorted: (.advice | map(-(.saves_at_most // 0)) | . == sort) }' "$1.json" >first.json
+# saves SLOW FAST ID WORDS [TIME]: the first advice is right. TIME is a filter for what it saves.
+saves() {
+	jq -c --slurpfile fast "$2.json" "def time: ${5:-.total.cycles};"'
+		(.advice[0] // {}) + { real: (1 - ($fast[0] | time) / time) }' "$1.json" >first.json
 	diag "$1 $(jq -c '{ id, saves_at_most, real }' first.json)"
-	holds "$1 is over 10% slower" first '.real > 1 - 1 / 1.1'
-	holds "$1: the first advice is $3" first \
-		".id == \"$3\" and (.text | contains(\"$4\")) and .layers != [] and .sorted"
+	holds "$1: the first advice is $3" first ".id == \"$3\" and (.text | contains(\"$4\"))"
 	holds "$1: it may save what it really does, and at most twice that" first \
 		'.saves_at_most >= .real and .saves_at_most <= 2 * .real'
 }
 
-npu-network 1000000 0 >even.tflite
-npu-network 1000000 1 >awkward.tflite
-profile even even.tflite
-has_no_cause even
-profile awkward awkward.tflite
-first_advice awkward even channels 'multiple of 8'
-for port in 0 1; do
-	npu-fault slow-port "$port" 6
-	profile "port$port" even.tflite
-	npu-fault slow-port "$port" 1
+for name in channels20 channels16 weights8 weights4 bits16 bits8 softmax scores pad transpose; do
+	profile "$name"
 done
-first_advice port0 even slow_port 'from SRAM'
-first_advice port1 even slow_port 'from DRAM'
+saves channels20 channels16 channels '16 in place of 20'
+saves weights8 weights4 weights 'wait for their weights'
+saves bits16 bits8 activations_16_bit '8 bits'
+saves softmax scores softmax 'SOFTMAX (classes)'
+lacks channels16 channels
+lacks bits8 activations_16_bit
+lacks softmax activations_16_bit channels
+
+holds "a costly operator has its name from the model" pad '[.advice[].title] |
+	any(test("^One PAD operator takes")) and all(test("ADD") | not)'
+holds "operators that split the NPU's work come first" transpose '.advice[] |
+	select(.id == "cpu_fallback") | .text |
+	test("3 jobs, and the driver needs .* TRANSPOSE, 2 times: .* DEQUANTIZE: ")'
+
+npu-fault dram-latency 5000
+profile slow-dram "$here/models/weights8_vela.tflite"
+npu-fault dram-latency 500
+holds "a slow DRAM is found" slow-dram 'any(.advice[]; .id == "slow_port")'
+lacks weights8 slow_port
+
+# record NAME: an application whose pauses let the NPU sleep.
+record() {
+	ethosu-mon record -o "$1.data" -- \
+		npu-run "$here/models/bits8_vela.tflite" --marks -n 12 --gap 80ms 2>/dev/null
+	ethosu-mon report -i "$1.data" -f json -o "$1.json"
+}
+record sleepy
+sh -c "$(jq -r '.advice[0].command' sleepy.json | sed 's/sudo //')" >/dev/null
+record awake
+saves sleepy awake keep_awake 'sleep' .models[0].latency_ms.median
+lacks awake keep_awake
 
 model=mobilenet_v1_0.25_128_quant
-if [ "$BOARD_NPU" != u65 ] || [ ! -d "${MODELS_DIR:-/none}/options" ]; then
-	skip "Vela's options" "they need a U65 and MODELS_DIR"
+if [ ! -d "${MODELS_DIR:-/none}/options" ]; then
+	skip "published models" "MODELS_DIR is not set"
 	tap_done
 fi
 
-profile default "$MODELS_DIR/vela3/u65-256/${model}_vela.tflite"
-has_no_cause default
-holds "its limits are mixed" default '.verdict | .limited_by == "mixed" and
-	(.parts[:3] | map(.limited_by) | sort) == ["dram", "mac", "output"]'
-check_equal "also in diff's data" \
-	"$(ethosu-mon diff -f json default.data default.data | jq -r .total.a_limited_by)" mixed
+profile default "$MODELS_DIR/vela3/u65-256/${model}_vela.tflite" 4000
+lacks default memory_mode arena_cache_size optimise channels slow_port activations_16_bit
 holds "its traffic is near Vela's plan" default \
 	'.traffic.dram | .bytes / .planned_bytes | . > 0.9 and . < 1.1'
-profile shared-sram "$MODELS_DIR/options/shared-sram/${model}_vela.tflite"
+profile shared-sram "$MODELS_DIR/options/shared-sram/${model}_vela.tflite" 4000
 # A layer in many stripes has many edges, so these need more samples.
 profile cache-16k "$MODELS_DIR/options/cache-16k/${model}_vela.tflite" 6000
 profile size "$MODELS_DIR/options/size/${model}_vela.tflite" 12000
-first_advice size default optimise '--optimise Performance'
-first_advice cache-16k default arena_cache_size '--arena-cache-size 393216'
-first_advice shared-sram default memory_mode '--memory-mode Dedicated_Sram'
+saves size default optimise '--optimise Performance'
+saves cache-16k default arena_cache_size '--arena-cache-size 393216'
+saves shared-sram default memory_mode '--memory-mode Dedicated_Sram'
 
 # shellcheck disable=SC2317 # the pasted command calls it
 vela() {
@@ -86,17 +100,28 @@ check_equal "the table's command can be pasted" \
 	"vela $(eval "$(ethosu-mon report size.data | sed -n '/^ *vela /,/[^\\]$/p')")" \
 	"$(jq -r '.advice[0].command' size.json)"
 
-profile movenet "$MODELS_DIR"/vela5/u65-256/movenet_*_vela.tflite
-holds "a fast scratch that does not fit is advice" movenet \
-	'any(.advice[]; .id == "arena_cache_size" and (.text | contains("does not fit")))'
-holds "so are operators on the CPU" movenet 'any(.advice[]; .id == "cpu_fallback")'
-holds "which are listed in order" movenet '.cpu_operators | length == 29 and
-	(map(.jobs_before) | . == sort) and .[0].operator == "CAST" and .[0].reason == "needs_u85"'
-ethosu-mon report movenet.data >table
-check_equal "also in the table" "$(grep -c '^CPU ' table)" 29
-check_equal "which fits 100 columns" "$(grep -c '.\{101\}' table)" 0
+cases=$MODELS_DIR/cases
+profile lstm "$cases/lstm/lstm_int8_vela.tflite" 8000
+holds "an LSTM is named, and its build is left alone" lstm \
+	'(.advice[0].title | test("LSTM")) and all(.advice[]; .command == null)'
+profile first-layer "$cases/first-layer/first124_vela.tflite"
+lacks first-layer channels
+profile int16 "$cases/int16/seanet_conv10_vela.tflite"
+holds "a 16-bit layer that waits for its weights is told so" int16 '.advice[0].id == "weights"'
+lacks int16 activations_16_bit
+profile detector "$cases/output-softmax/ssd_slim_vela.tflite" 6000
+holds "the softmax of one of several outputs is found" detector '.advice[0].id == "softmax"'
 
-ethosu-mon profile "$MODELS_DIR"/cases/all-on-cpu/*.tflite -f json -o cpu.json 2>log
+profile movenet "$MODELS_DIR"/vela5/u65-256/movenet_*_vela.tflite 4000
+holds "a build that does not fit is said first, with no saving" movenet '.advice[0] |
+	.id == "arena_cache_size" and (.text | contains("does not fit")) and .saves_at_most == null'
+holds "no element-wise operator is bound by the MAC array" movenet \
+	'[.layers[] | select(.operator == "Add") | .limited_by] | length > 5 and all(. != "mac")'
+holds "its operators on the CPU are listed in order" movenet '.cpu_operators | length == 29 and
+	(map(.jobs_before) | . == sort) and .[0].operator == "CAST" and .[0].reason == "needs_u85"'
+
+ethosu-mon profile "$cases"/all-on-cpu/*.tflite -f json -o cpu.json 2>log
 holds "a model that never reaches the NPU gets that list too" cpu '.layers == [] and
-	(.cpu_operators | length > 10) and .advice[0].id == "cpu_fallback" and .verdict.bound == "cpu"'
+	(.cpu_operators | length > 10) and .advice[0].id == "cpu_fallback" and
+	.verdict.limited_by == "cpu"'
 tap_done

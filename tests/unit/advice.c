@@ -2,8 +2,10 @@
 /* The rules that need no real timing. selftests/profile_advice.sh holds the others to the truth. */
 #include <math.h>
 
+#include "advice/advice.h"
 #include "common/profile_helpers.h"
 #include "array.h"
+#include "model/load.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
@@ -13,6 +15,7 @@ FIXTURE(model)
 	struct network network;
 	struct simulation simulation;
 	struct profile profile;
+	struct advice_list advice;
 };
 
 FIXTURE_SETUP(model)
@@ -24,18 +27,30 @@ FIXTURE_SETUP(model)
 
 FIXTURE_TEARDOWN(model)
 {
+	advice_list_free(&self->advice);
 	profile_free(&self->profile);
 	network_free(&self->network);
 }
 
 static const struct advice *advice_for(FIXTURE_DATA(model) * self, const char *id)
 {
+	advice_list_free(&self->advice);
 	profile_free(&self->profile);
-	if (*profile_simulation(&self->profile, &self->simulation))
+	if (*profile_simulation(&self->profile, &self->simulation) ||
+	    advise(&self->profile, &self->advice))
 		abort();
-	for (size_t i = 0; i < self->profile.advice.count; i++)
-		if (!strcmp(self->profile.advice.items[i].id, id))
-			return &self->profile.advice.items[i];
+	for (size_t i = 0; i < self->advice.count; i++)
+		if (!strcmp(self->advice.items[i].id, id))
+			return &self->advice.items[i];
+	return NULL;
+}
+
+static const struct advice *advice_about(FIXTURE_DATA(model) * self, const char *words)
+{
+	advice_for(self, "");
+	for (size_t i = 0; i < self->advice.count; i++)
+		if (strstr(self->advice.items[i].title, words))
+			return &self->advice.items[i];
 	return NULL;
 }
 
@@ -53,77 +68,86 @@ static void rename_model(struct network *network, const char *name)
 	network->model_name = strdup(name);
 }
 
-TEST_F(model, costly_operators_save_their_time_and_the_largest_is_first)
+TEST_F(model, any_type_that_takes_long_is_named_as_the_model_names_it)
 {
-	static const struct {
-		size_t op;
-		const char *operator_name, *id;
-	} cases[] = {
-		{ 3, "RESIZE_BILINEAR", "resize" },
-		{ 4, "Mean", "mean" },
-		{ 8, "Softmax", "softmax" },
-	};
-	const struct advice_list *list = &self->profile.advice;
+	const struct advice *item;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		name_operation(&self->network, cases[i].op, cases[i].operator_name);
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct advice *item = advice_for(self, cases[i].id);
+	name_operation(&self->network, 0, "HardSwish");
+	EXPECT_EQ(NULL, advice_about(self, "HARD_SWISH"));
 
-		ASSERT_NE(NULL, item);
-		ASSERT_EQ(1U, item->num_layers);
-		EXPECT_EQ(cases[i].op, item->layers[0]);
-		/* The driver's time is in a frame too. */
-		EXPECT_TRUE(fabs(item->saves_at_most * (self->profile.total.cycles.value + 10000) -
-				 simulated_cycles(&self->simulation, 0, cases[i].op)) < 150);
-	}
-	for (size_t i = 1; i < list->count; i++)
-		EXPECT_FALSE(list->items[i].saves_at_most > list->items[i - 1].saves_at_most);
+	self->simulation.slowdown = 50;
+	item = advice_about(self, "One HARD_SWISH operator takes");
+	ASSERT_NE(NULL, item);
+	EXPECT_EQ(0U, item->layers[0]);
+	EXPECT_TRUE(isnan(item->saves_at_most));
+
+	name_operation(&self->network, 0, "NoSuchThing");
+	EXPECT_NE(NULL, advice_about(self, "One NoSuchThing operator takes"));
 }
 
-TEST_F(model, a_saving_below_two_percent_is_not_said)
+TEST_F(model, only_a_softmax_that_makes_an_output_can_go)
 {
-	name_operation(&self->network, 0, "Transpose");
-	EXPECT_EQ(NULL, advice_for(self, "transpose"));
-	self->simulation.slowdown = 9;
-	EXPECT_NE(NULL, advice_for(self, "transpose"));
-}
+	struct network *network = &self->network;
 
-TEST_F(model, a_softmax_that_is_not_last_is_needed)
-{
-	name_operation(&self->network, 3, "Softmax");
+	network_free(network);
+	ASSERT_EQ(0, network_load(network, "tests/selftests/models/pad_vela.tflite",
+				  &(struct vela_files){ 0 }, NULL, NULL));
+	layer_set_text(&network->layers[1].operator_name, "Softmax");
 	EXPECT_EQ(NULL, advice_for(self, "softmax"));
+	layer_set_text(&network->layers[2].operator_name, "Softmax");
+	ASSERT_NE(NULL, advice_for(self, "softmax"));
+	EXPECT_EQ(1U, advice_for(self, "softmax")->num_layers);
 }
 
-TEST_F(model, a_clock_below_the_plan_is_said)
+TEST_F(model, a_clock_far_below_the_plan_is_said)
 {
 	self->network.facts.build.clock_hz = 1000000000;
-	EXPECT_EQ(NULL, advice_for(self, "clock"));
 	self->simulation.clock_hz = 800000000;
+	EXPECT_EQ(NULL, advice_for(self, "clock"));
+	self->simulation.clock_hz = 500000000;
 	EXPECT_NE(NULL, advice_for(self, "clock"));
 }
 
-TEST_F(model, the_command_suits_the_runtime_and_quotes_the_name)
+/* The command for a build that needs more SRAM than there is, or "none". */
+static const char *command_for(FIXTURE_DATA(model) * self, const char *product)
+{
+	struct profile *profile = &self->profile;
+	static struct recording_source npu;
+
+	advice_for(self, "");
+	advice_list_free(&self->advice);
+	npu = *profile->breakdown.npu;
+	npu.product = product;
+	npu.sram_bytes = profile->memory.sram_bytes = 16;
+	profile->breakdown.npu = &npu;
+	if (advise(profile, &self->advice) || !self->advice.count)
+		return "no advice";
+	return self->advice.items[0].command ?: "none";
+}
+
+TEST_F(model, a_command_runs_as_it_is_or_is_not_given)
 {
 	struct model_facts *facts = &self->network.facts;
-	const struct advice *item;
 
 	facts->kind = MODEL_VELA;
-	facts->build.memory_mode = MEMORY_MODE_SHARED_SRAM;
 	facts->build.cop2 = true;
+	facts->build.system_config = strdup("RZG3E_DIRECT_DRIVE");
 	rename_model(&self->network, "-it's $(x)_vela.tflite");
-	item = advice_for(self, "memory_mode");
-	ASSERT_NE(NULL, item);
-	EXPECT_STREQ("vela ./'-it'\\''s $(x).tflite' --accelerator-config ethos-u65-256 "
+	EXPECT_STREQ("vela './-it'\\''s $(x).tflite' --accelerator-config ethos-u55-256 "
 		     "--config Arm/vela.ini --system-config Ethos_U65_High_End "
-		     "--memory-mode Dedicated_Sram --arena-cache-size SRAM_BYTES "
+		     "--memory-mode Dedicated_Sram --arena-cache-size 16 "
 		     "--optimise Performance --cop-format COP2 " VELA_FLAGS,
-		     item->command);
+		     command_for(self, "u55"));
+
+	facts->build.old_compiler = true;
+	EXPECT_EQ(NULL, strstr(command_for(self, "u65"), "--config "));
+
+	rename_model(&self->network, "renamed.tflite");
+	EXPECT_STREQ("none", command_for(self, "u65"));
 
 	facts->kind = MODEL_EXECUTORCH;
-	item = advice_for(self, "memory_mode");
-	ASSERT_NE(NULL, item);
-	EXPECT_NE(NULL, strstr(item->command, "EthosUCompileSpec(\"ethos-u65-256\""));
+	facts->build.old_compiler = false;
+	EXPECT_NE(NULL, strstr(command_for(self, "u65"), "EthosUCompileSpec(\"ethos-u65-256\""));
 }
 
 TEST_HARNESS_MAIN

@@ -53,8 +53,8 @@ TEST_F(model, margins_hold_for_a_few_samples)
 			self->simulation.seed = seed;
 			self->simulation.interval_ns = 60000 + 7143 * seed;
 			ASSERT_STREQ("", run(self));
-			for (size_t op = 0; op < self->profile.num_ops; op++, all++) {
-				struct estimate cycles = self->profile.ops[op].cost.cycles;
+			for (size_t op = 0; op < self->profile.breakdown.num_ops; op++, all++) {
+				struct estimate cycles = self->profile.breakdown.ops[op].cost.cycles;
 				double truth = simulated_cycles(&self->simulation, 0, op);
 
 				outside += !(fabs(cycles.value - truth) <= margin_of(cycles));
@@ -71,8 +71,8 @@ TEST_F(model, no_utilisation_is_above_the_peak)
 {
 	/* The simulated layers take no notice of their MACs, so some are impossibly fast. */
 	ASSERT_STREQ("", run(self));
-	for (size_t i = 0; i < self->profile.num_layers; i++) {
-		const struct cost *cost = &self->profile.layers[i].cost;
+	for (size_t i = 0; i < self->profile.breakdown.num_layers; i++) {
+		const struct cost *cost = &self->profile.breakdown.layers[i].cost;
 
 		EXPECT_FALSE(cost->utilisation > 1 || cost->mac_utilisation > 1);
 		if (!cost->macs)
@@ -85,7 +85,7 @@ TEST_F(model, a_perfect_depthwise_layer_of_u65_uses_a_tenth_of_the_array)
 	const struct profile_layer *layer;
 
 	ASSERT_STREQ("", run(self));
-	layer = &self->profile.layers[1];
+	layer = &self->profile.breakdown.layers[1];
 	ASSERT_STREQ("depthwise", layer->layer->operator_name);
 	EXPECT_EQ(94, (int)lround(1000 * layer->cost.macs / layer->cost.ideal_cycles / 256));
 }
@@ -164,8 +164,8 @@ TEST_F(model, too_few_samples_rank_nothing_and_say_how_many_more_will)
 		self->simulation.inferences = frames;
 		ASSERT_STREQ("", run_busy(self, "ao_active", "ao_active", "ao_active"));
 		EXPECT_EQ(BOUND_UNKNOWN, verdict->bound);
-		EXPECT_EQ(0U, verdict->num_costliest + self->profile.advice.count);
-		EXPECT_TRUE(is_uncertain(&self->profile.layers[1].cost, FIGURE_TIME));
+		EXPECT_EQ(0U, verdict->num_costliest);
+		EXPECT_TRUE(is_uncertain(&self->profile.breakdown.layers[1].cost, FIGURE_TIME));
 		EXPECT_NE(NULL, strstr(verdict->text, "more frames"));
 		EXPECT_LT(verdict->frames_needed, 1000U);
 

@@ -6,7 +6,7 @@
 static const struct {
 	const char *name;
 	enum vela_support support;
-} builtins[] = {
+} builtins[NUM_BUILTINS] = {
 	[0] = { "ADD", VELA_ALWAYS },
 	[1] = { "AVERAGE_POOL_2D", VELA_ALWAYS },
 	[2] = { "CONCATENATION", VELA_ALWAYS },

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#define NUM_BUILTINS 162
+
 /* Those that have rules of their own. */
 enum {
 	BUILTIN_ADD = 0,
