@@ -76,11 +76,6 @@ int receiver_fd(const struct receiver *receiver)
 	return receiver->socket;
 }
 
-bool receiver_has_rings(const struct receiver *receiver)
-{
-	return receiver->processes;
-}
-
 /* The size of a memfd, or 0. One that could shrink, or has huge pages, could give us SIGBUS. */
 static size_t sealed_size(int fd)
 {

@@ -24,10 +24,8 @@ struct receiver;
 /* Fills in the address and the key of @config. Returns 0 or a negative errno. */
 int receiver_open(struct shim_config *config, const struct receiver_hooks *hooks, void *data,
 		  struct receiver **result, struct ethosu_mon_error *error);
-/* It polls readable when a notice waits. */
+/* It polls readable when a notice waits. Rings give no sign of a few new messages. */
 int receiver_fd(const struct receiver *receiver);
-/* Rings give no sign of a few new messages, so they need a call to the next now and then. */
-bool receiver_has_rings(const struct receiver *receiver);
 /* Delivers all that was sent before the call. The messages of all rings come in order of time. */
 void receiver_drain(struct receiver *receiver);
 /* The shims then leave their applications alone. It accepts NULL. */
