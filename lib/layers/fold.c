@@ -196,8 +196,14 @@ static double fold_traced_cycles(struct folded_stream *folded, const struct run 
 	for (size_t op = 0, i = 0; op < num_ops; op++) {
 		double cycles = 0;
 
-		for (; i < run->count && run->samples[i].position == op; i++)
-			cycles += run->samples[i].weight;
+		for (; i < run->count && run->samples[i].position == op; i++) {
+			double step = run->samples[i].weight;
+
+			cycles += step;
+			/* The end of the job cuts the last step short. */
+			if (step > 0 && i + 1 < run->count)
+				folded->shortest_step = fmin(folded->shortest_step ?: step, step);
+		}
 		moments_add(&folded->dwell[op], cycles);
 		total += cycles;
 	}

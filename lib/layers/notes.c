@@ -84,15 +84,9 @@ static void note_resolution(const struct profile *profile, struct note_list *not
 
 	note_add(
 		notes, "method", NOTE_LAYERS, NOTE_DETAIL,
-		"Operations overlap, and time goes to the oldest one that has not finished. The margins "
-		"(95%%) cover sampling only. An uncertain figure has a margin above %.0f%% of its "
-		"value, and tables mark it with ~.",
+		"Operations overlap, and time goes to the oldest one that has not finished. Margins "
+		"are for 95%%. A figure is marked with ~ if its margin is over %.0f%% of it.",
 		100 * UNCERTAIN_ABOVE);
-	if (profile->recording.source.flags & SOURCE_QREAD_TRACE)
-		note_add(
-			notes, "late_edges", NOTE_LAYERS, NOTE_DETAIL,
-			"The firmware sees each operation end a few microseconds late. So the counts of "
-			"a short layer include some of the next one's, which the margins do not cover.");
 	if (!profile->breakdown.counted_cycles)
 		note_add(notes, "time_from_samples", NOTE_LAYERS, NOTE_DETAIL,
 			 "Time comes from the number of samples, because too few jobs had an exact "
@@ -186,7 +180,7 @@ static void note_missing_layers(const struct profile *profile, struct note_list 
 
 	for (size_t i = 0; i < section->num_tracks; i++)
 		unplaced += section->tracks[i]->place == NO_PLACE;
-	if (!section->num_tracks || section_is_mixed(section))
+	if (!section->num_tracks || section_is_mixed(section) || note_find(notes, "totals_only"))
 		return;
 
 	if (profile->breakdown.num_layers && unplaced)
@@ -240,6 +234,7 @@ struct note_list profile_notes(const struct profile *profile)
 
 	note_recording(profile, &notes);
 	note_ending(profile, &notes);
+	note_inputs(profile, &notes);
 	note_jobs(profile, &notes);
 	if (profile->breakdown.num_layers) {
 		note_resolution(profile, &notes);
@@ -249,6 +244,5 @@ struct note_list profile_notes(const struct profile *profile)
 	note_section(profile->section, profile->frames, &notes);
 	note_frame_totals(profile->frames, &notes);
 	note_unused_models(profile->frames, &notes);
-	note_inputs(profile, &notes);
 	return notes;
 }

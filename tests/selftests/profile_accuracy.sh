@@ -35,12 +35,20 @@ holds() {
 	check "$1" jq -e "$2" errors.json
 }
 
+# overflows_firmware MODEL: by Vela's own summary, in KiB. Only the firmware has no way round that.
+overflows_firmware() {
+	[ "$BOARD_OWNER" = firmware ] && grep -qs Dedicated "${1%_vela.tflite}"_summary_*.csv &&
+		awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
+			NR == 2 { exit $column["sram_memory_used"] <= 384 }' "${1%_vela.tflite}"_summary_*.csv
+}
+
 # check_model NAME MODEL [SAMPLES]: bytes need more samples than a fixed number gives.
 check_model() {
 	rm -f profile.json
 	npu-truth --reset
-	if ! record "$2" "$3" >log 2>&1 && [ "$BOARD_OWNER" = firmware ] && grep -q SRAM log; then
-		skip "$1" "it needs more SRAM than the firmware has"
+	record "$2" "$3" >log 2>&1
+	if overflows_firmware "$2"; then
+		check_match "$1 is refused for its size" "$(cat log)" 'needs [0-9]+ bytes of fast scratch'
 		return
 	fi
 	check "$1 is profiled" sh -c 'cat log; test -s profile.json'
@@ -48,15 +56,13 @@ check_model() {
 	jq -c --rawfile truth truth.csv -f "$here/profile_accuracy.jq" profile.json >errors.json
 	diag "$1 $(cat errors.json)"
 	holds "$1: shares are within a point" '.share_error < 1'
-	# One in twenty may lie outside a 95% margin. They come in pairs, since an edge that is
-	# misplaced moves two layers. So chance alone exceeds this limit once in 1,000 runs.
-	holds "$1: and within their margins" '.layers - .within_margin <= 5 + .layers / 8'
+	cat errors.json >>all.json
+	last=$2
 	[ -z "$3" ] || return 0
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
 	if [ "$BOARD_OWNER" = firmware ]; then
 		# The firmware sees each edge a few microseconds late, so it cannot tell what moved
-		# while a short layer ran. That also limits what the commands can correct: MobileNet's
-		# worst layer is off by 5 to 16%, from one run to the next.
+		# while a short layer ran. That also limits what the commands can correct.
 		holds "$1: those that it causes are within 20%" '.own_bytes_error < 20'
 		return
 	fi
@@ -72,6 +78,9 @@ direct,all) samples=6000 ;;
 *,all) samples='' ;;
 *) samples=2000 ;;
 esac
+
+quick_samples=2000
+[ "$BOARD_OWNER" != firmware ] || quick_samples=''
 
 # The emulator spends its time on each job, so long models are the quickest to sample.
 case $1,$BOARD_NAME,$npu in
@@ -91,4 +100,13 @@ for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/"$prefix"*_vela.tflite; do
 	[ ! -e "$model" ] || check_model "${model#"$MODELS_DIR"/}" "$model" "$samples"
 done
 [ "$tap_count" -gt 0 ] || skip_all "MODELS_DIR has no model for $npu"
+
+# Of 95% margins, one in twenty may miss. Misses come in pairs, since an edge that is misplaced
+# moves two layers. The limit is what chance then exceeds once in 1,000 runs: 16 of 120 layers.
+while [ "$(jq -s 'map(.layers) | add' all.json)" -lt 120 ] && [ "$tap_failures" = 0 ]; do
+	check_model "${last##*/} again" "$last" "$quick_samples"
+done
+check "margins hold the truth" jq -es '[(map(.layers) | add), (map(.within_margin) | add)] |
+	.[0] - .[1] <= 0.05 * .[0] + 3.1 * (0.095 * .[0] | sqrt)' all.json
+diag "layers, and those within their margins: $(jq -sc '[(map(.layers) | add), (map(.within_margin) | add)]' all.json)"
 tap_done
