@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The public functions for a recording and its frames. */
 #include "array.h"
-#include "compare/evidence.h"
+#include "compare/flaws.h"
 #include "error.h"
 #include "handles.h"
 

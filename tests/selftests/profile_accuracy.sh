@@ -37,7 +37,7 @@ holds() {
 
 # overflows_firmware MODEL: by Vela's own summary, in KiB. Only the firmware has no way round that.
 overflows_firmware() {
-	[ "$BOARD_OWNER" = firmware ] && grep -qs Dedicated "${1%_vela.tflite}"_summary_*.csv &&
+	[ "$BOARD_OWNER" = firmware ] && [ "${1#"$MODELS_DIR"}" != "$1" ] &&
 		awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
 			NR == 2 { exit $column["sram_memory_used"] <= 384 }' "${1%_vela.tflite}"_summary_*.csv
 }
