@@ -423,7 +423,7 @@ int attribute(const struct fold *fold, const struct network *network, struct bre
 	find_roles(breakdown, fold->recording);
 	weigh_streams(breakdown, fold);
 
-	if (fold->samples && !section_is_mixed(fold->section))
+	if ((fold->samples || fold->jobs_are_layers) && !section_is_mixed(fold->section))
 		return attribute_layers(breakdown, fold, error);
 	return attribute_totals(breakdown, fold, error);
 }

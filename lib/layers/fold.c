@@ -387,6 +387,14 @@ static void add_jobs(struct fold *fold, const struct folded_track *folded, size_
 	fold->samples += folded->samples;
 }
 
+static bool counts_each_operation(const struct fold *fold)
+{
+	for (size_t i = 0; i < fold->num_streams; i++)
+		if (fold->section->network->streams[i].num_ops > 1 || !fold->streams[i].timed_runs)
+			return false;
+	return fold->num_streams;
+}
+
 int fold_section(struct fold *fold, const struct folding *folding, const struct section *section,
 		 uint64_t clock_hz)
 {
@@ -422,6 +430,7 @@ int fold_section(struct fold *fold, const struct folding *folding, const struct 
 		timed_cycles += folded->timed_cycles;
 		timed_s += folded->timed_s;
 	}
+	fold->jobs_are_layers = counts_each_operation(fold);
 	if (fold->clock_varies && timed_s > 0)
 		fold->clock_hz = (uint64_t)(timed_cycles / timed_s + 0.5);
 	if (!fold->clock_hz)

@@ -49,6 +49,7 @@ struct fold {
 	struct estimate *frame_counts; /* by event */
 	int active_event; /* the position of npu_active, or -1 */
 	bool exact_trace;
+	bool jobs_are_layers; /* each job is one operation, so its own counts need no samples */
 
 	uint64_t failed, unmatched; /* jobs of the section; the second are not of its streams */
 	uint64_t jobs, inexact; /* the section's, and those of them whose counts are left out */

@@ -99,6 +99,15 @@ esac
 for model in "${MODELS_DIR:-/none}"/vela*/"$npu"*/"$prefix"*_vela.tflite; do
 	[ ! -e "$model" ] || check_model "${model#"$MODELS_DIR"/}" "$model" "$samples"
 done
+short=$MODELS_DIR/cases/short-jobs/svdf_vela.tflite
+if [ "$BOARD_NAME,$npu" = virt,u65-256 ] && [ -e "$short" ]; then
+	npu-truth --reset
+	ethosu-mon profile "$short" --inferences 100 -I 10ms -f json -o profile.json 2>log
+	npu-truth --operations >truth.csv
+	jq -c --rawfile truth truth.csv -f "$here/profile_accuracy.jq" profile.json >errors.json
+	holds "jobs far shorter than the interval are profiled" '.layers == 6 and .share_error < 0.1'
+	check "and get a verdict" jq -e '.verdict.npu_limited_by' profile.json
+fi
 [ "$tap_count" -gt 0 ] || skip_all "MODELS_DIR has no model for $npu"
 
 # Of 95% margins, one in twenty may miss. Misses come in pairs, since an edge that is misplaced
