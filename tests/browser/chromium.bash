@@ -89,12 +89,17 @@ point_at() {
 	send Input.dispatchMouseEvent "$value"
 }
 
-# screenshot FILE [HEIGHT]: of the whole page, or of its top.
-screenshot() {
-	evaluate "({ captureBeyondViewport: true, clip: { x: 0, y: 0, scale: 1, width: innerWidth,
-		height: ${2-document.documentElement.scrollHeight} } })"
-	ask Page.captureScreenshot "$value"
+# save FILE METHOD PARAMETERS: for a method whose reply holds a file.
+save() {
+	ask "${@:2}"
 	# The shell would read this long reply one byte at a time.
 	timeout "$REPLY_TIMEOUT_S" grep -z -m 1 "^{\"id\":$last_id," <&"$from_browser" |
 		tr -d '\0' | jq -r .result.data | base64 -d >"$1"
+}
+
+# screenshot FILE HEIGHT: of the top of the page.
+screenshot() {
+	evaluate "await new Promise(requestAnimationFrame); ({ captureBeyondViewport: true,
+		clip: { x: 0, y: 0, scale: 1, width: innerWidth, height: $2 } })"
+	save "$1" Page.captureScreenshot "$value"
 }

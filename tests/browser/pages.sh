@@ -149,25 +149,17 @@ check_keys() {
 		'[true,true,"Copied"]'
 }
 
-check_print_and_dark() {
-	local printed="[getComputedStyle(document.querySelector('.layers thead')).position,
-		getComputedStyle(document.querySelector('.layers thead')).display,
-		document.querySelector('.filter').offsetHeight > 0]"
+check_dark() {
 	local brightness="[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.body).color]
 		.map(colour => colour.match(/\\d+/)[0] > 128 ? 'light' : 'dark')"
 
 	open_page small.html
 	emulate print dark
-	set_width 700
-	expect "in print the headings repeat, and cover no row" "$printed" '["static","table-header-group",false]'
-	filter conv
-	expect "a filter that is in use is printed" "$printed" '["static","table-header-group",true]'
 	expect "paper is always light" "$brightness" '["light","dark"]'
-	set_width 1280
 	emulate screen dark
 	expect "there is a dark theme" "$brightness" '["dark","light"]'
 	screenshot "$shots/small-dark.png" 2000
-	emulate screen
+	emulate ''
 }
 
 check_diff() {
@@ -198,6 +190,12 @@ check_large() {
 		Math.abs(document.querySelector('.layers thead').getBoundingClientRect().top) < 1" true
 	press Tab
 	expect "one press of Tab leaves the rows" "!$FOCUS.closest('.layers')" true
+
+	filter block_1
+	save large.pdf Page.printToPDF '{}'
+	check_equal "each printed page of layers has the headings" "$(pdftotext large.pdf - | jq -Rs '
+		split("\f") | map(select(test("model/block_"))) | length > 1 and all(test("Waits"))')" true
+	check_match "and the filter is printed" "$(pdftotext large.pdf -)" '^[0-9]+ of [0-9]+ layers'
 }
 
 # MobileNet as --optimise Size builds it: its names are long, and its first layers interleave.
@@ -233,7 +231,7 @@ start_browser
 check_page small
 check_parts
 check_keys
-check_print_and_dark
+check_dark
 check_diff
 check_large
 if [[ -e real.data ]]; then

@@ -138,6 +138,17 @@ static void put_both_sides(struct result *result, const struct comparison *compa
 	}
 }
 
+/* Its margin stands beside it, in place of a mark. */
+static void put_difference(struct result *result, const struct change *change)
+{
+	const struct value difference = difference_of(change);
+
+	result_put(result, NULL, "B - A", value_exact(UNIT_CYCLES, round(difference.number)),
+		   .is_change = true, .help = "In cycles. Above 0, the layer is slower in B");
+	result_put(result, NULL, "+/-", value_exact(UNIT_CYCLES, ceil(difference.margin)),
+		   .help = "The 95% margin of that difference");
+}
+
 static void put_row(struct result *result, const struct comparison *comparison, size_t model,
 		    const struct change *change)
 {
@@ -155,8 +166,7 @@ static void put_row(struct result *result, const struct comparison *comparison, 
 	put_layer_names(result, change->layer);
 	put_both_sides(result, comparison, change, figure_find("cycles"));
 	if (is_page)
-		result_put(result, NULL, "B - A", difference_of(change), .is_change = true,
-			   .help = "In cycles. Above 0, the layer is slower in B");
+		put_difference(result, change);
 	result_put(result, NULL, "Change", describe_change(comparison, change, &words),
 		   .help = "A change is noise unless it is over four standard errors, and over 1%");
 	for (const struct layer_figure *figure = layer_figures; figure->key; figure++)

@@ -7,6 +7,7 @@
 /* On a narrow screen, a column with longer text takes two places, or else a whole line. */
 #define MAX_SHORT_TEXT 11
 #define MAX_WIDE_TEXT 24
+#define MAX_NUMBER 15
 
 static void say(FILE *out, int before __attribute__((unused)), enum say kind, const char *text)
 {
@@ -29,8 +30,8 @@ static const char *column_style(const struct grid *grid, size_t column)
 	for (size_t row = 0; row < grid->num_rows; row++)
 		longest = MAX(longest, strlen(grid_cell(grid, row, column)));
 	if (field->is_type)
-		return "type wide";
-	if (field->is_name || longest > MAX_WIDE_TEXT)
+		return longest > MAX_WIDE_TEXT ? "type long" : "type wide";
+	if (longest > MAX_WIDE_TEXT)
 		return "long";
 	return longest > MAX_SHORT_TEXT ? "wide" : "";
 }
@@ -60,6 +61,9 @@ static void put_cell(FILE *out, const struct grid *grid, size_t index, size_t co
 	const struct grid_row *row = &grid->rows[index];
 	const char *text = grid_cell(grid, index, column);
 
+	/* A column of numbers may also hold a name, which must be free to wrap. */
+	if (grid->columns[column].is_numeric && strlen(text) > MAX_NUMBER)
+		style = "n long";
 	if (field->is_bar)
 		put_part(out, "bar_cell", format_count(strlen(text)).text);
 	else if (!field->is_type || !grid->is_sortable || row->is_detail || row->is_total)

@@ -124,10 +124,10 @@ void chart_y_label(const struct chart *chart, double y, const char *text)
 	put_part(chart->out, "y_label", y_place(chart, y).text, text);
 }
 
-void chart_label(const struct chart *chart, double x, double y, bool is_below, const char *text)
+void chart_label(const struct chart *chart, double x, double y, const char *text)
 {
 	put_part(chart->out, "chart_label", chart_x(chart, x) > 50 ? "y" : "",
-		 x_place(chart, x).text, y_place(chart, y).text, is_below ? "14" : "-5", text);
+		 x_place(chart, x).text, y_place(chart, y).text, text);
 }
 
 void chart_open(const struct chart *chart, const char *style, const char *label)

@@ -37,8 +37,8 @@ void chart_line(const struct chart *chart, const char *style, double x1, double 
 void chart_box(const struct chart *chart, const char *style, double x1, double y1, double x2,
 	       double y2);
 void chart_circle(const struct chart *chart, const char *style, double x, double y, double pixels);
-/* Text inside the chart, just above or below a place. */
-void chart_label(const struct chart *chart, double x, double y, bool is_below, const char *text);
+/* Text just above a place. */
+void chart_label(const struct chart *chart, double x, double y, const char *text);
 /* Points up from the top edge, at something that is too high to be drawn. */
 void chart_arrow(const struct chart *chart, double x);
 /* An outline across the whole chart, in @count steps of one width. */

@@ -63,7 +63,7 @@ static void put_deadline(const struct chart *chart, const struct histogram *hist
 	snprintf(label, sizeof(label), "deadline: %s%s", format_time((double)ns).text,
 		 is_outside ? ", off the chart" : "");
 	chart_line(chart, "deadline", x, 0, x, chart->y.high);
-	chart_label(chart, x, chart->y.high, true, label);
+	chart_label(chart, x, chart->y.high, label);
 }
 
 void put_latency_chart(struct result *page, const struct section *section)

@@ -40,7 +40,7 @@ static void put_roof(const struct chart *chart, const struct profile *profile)
 	chart_line(chart, "roof", start, start * bytes, peak / bytes, peak);
 	chart_line(chart, "roof", peak / bytes, peak, chart->x.high, peak);
 	snprintf(label, sizeof(label), "whole array: %g", peak);
-	chart_label(chart, chart->x.high, peak, false, label);
+	chart_label(chart, chart->x.high, peak, label);
 
 	/* That of the type of operator which takes longest, among those that cannot fill the array. */
 	for (size_t i = 0; i < profile->operators.count; i++) {
@@ -51,7 +51,7 @@ static void put_roof(const struct chart *chart, const struct profile *profile)
 			continue;
 		chart_line(chart, "ceiling", best / bytes, best, chart->x.high, best);
 		snprintf(label, sizeof(label), "%.24s: %.3g", total->name, best);
-		chart_label(chart, chart->x.high, best, false, label);
+		chart_label(chart, chart->x.high, best, label);
 		break;
 	}
 }
