@@ -5,34 +5,48 @@
 #include "layer_tables.h"
 #include "profile_fields.h"
 
-/* From this version on, Vela numbers the operators as the model's file does. */
-#define FIRST_VELA_WITH_INDEXES 5
+/* Recordings say from this version on which of Vela's compilers made the model. */
+#define FIRST_VERSION_WITH_COMPILER 3
 
 /* A node of the graph: by the operator's index if that is sure, or else by its output tensor. */
 struct node {
-	struct quantity index;
-	const char *tensor;
+	bool is_tensor;
+	char key[LAYER_MAX_TEXT + 1];
 };
 
-static bool has_file_indexes(const struct breakdown *breakdown)
+/* Vela 3 numbers the operators in an order of its own. */
+static bool has_file_indexes(const struct profile *profile)
 {
-	const struct model_facts *facts = &breakdown->network->facts;
+	const struct model_facts *facts = &profile->breakdown.network->facts;
 
 	if (facts->kind != MODEL_VELA)
 		return facts->kind == MODEL_PLAIN;
-	return strtol(facts->build.vela_version ?: "", NULL, 10) >= FIRST_VELA_WITH_INDEXES;
+	return !facts->build.old_compiler && profile->recording.version >= FIRST_VERSION_WITH_COMPILER;
 }
 
-static bool find_node(const struct breakdown *breakdown, const struct layer *layer,
-		      struct node *node)
+static bool find_tensor(const char *name, struct node *node)
 {
-	*node = (struct node){ .tensor = layer->name };
-	if (layer->source_index >= 0 && has_file_indexes(breakdown)) {
-		snprintf(node->index.text, sizeof(node->index.text), "%lld",
-			 (long long)layer->source_index);
-		node->tensor = NULL;
+	node->is_tensor = true;
+	return snprintf(node->key, sizeof(node->key), "%s", name ?: "") > 0;
+}
+
+static bool find_node(const struct profile *profile, const struct layer *layer, struct node *node)
+{
+	char *suffix;
+
+	if (layer->source_index >= 0 && has_file_indexes(profile)) {
+		node->is_tensor = false;
+		snprintf(node->key, sizeof(node->key), "%lld", (long long)layer->source_index);
+		return true;
 	}
-	return node->tensor || *node->index.text;
+	if (!find_tensor(layer->name, node))
+		return false;
+	/* Vela 3 makes a convolution of one pixel fully connected, and adds this to its name. */
+	suffix = strrchr(node->key, '_');
+	if (suffix && !strcmp(suffix, "_fc") && layer->shape.height == 1 && layer->shape.width == 1 &&
+	    !strcmp(layer->operator_name, "Conv2DBias"))
+		*suffix = '\0';
+	return true;
 }
 
 static int check_model(const struct profile *first)
@@ -42,7 +56,7 @@ static int check_model(const struct profile *first)
 	struct node node;
 
 	for (size_t i = 0; i < breakdown->num_layers; i++)
-		found += find_node(breakdown, breakdown->layers[i].layer, &node);
+		found += find_node(first, breakdown->layers[i].layer, &node);
 	if (!found)
 		return failure(
 			"no layer can be placed on the model's graph: run Vela with " VELA_FLAGS
@@ -62,9 +76,8 @@ static void put_metric(struct result *result, const struct node *node, const cha
 	if (!value_is_known(value))
 		return;
 	result_row(result);
-	result_text(result, "kind", node->tensor ? "value" : "node");
-	result_text(result, node->tensor ? "target" : "identifier",
-		    node->tensor ?: node->index.text);
+	result_text(result, "kind", node->is_tensor ? "value" : "node");
+	result_text(result, node->is_tensor ? "target" : "identifier", node->key);
 	result_text(result, "name", name);
 	/* Netron shows only the value, so any doubt must be a part of it. */
 	if (value.quality == QUALITY_UNCERTAIN)
@@ -121,11 +134,10 @@ static void put_netron(struct result *result, const struct model_view *view)
 	put_problems(result, &profile->note_list);
 	result_table(result, .key = "metrics");
 	for (size_t i = 0; i < view->num_rows; i++)
-		if (find_node(&profile->breakdown, view->rows[i]->layer, &node))
+		if (find_node(profile, view->rows[i]->layer, &node))
 			put_layer_metrics(result, &node, subject_of_layer(profile, view->rows[i]));
 	for (size_t i = 0; i < facts->num_cpu_operators; i++) {
-		node = (struct node){ .tensor = facts->cpu_operators[i].name };
-		if (!node.tensor)
+		if (!find_tensor(facts->cpu_operators[i].name, &node))
 			continue;
 		put_metric(result, &node, "time_us", in_us(cpu_operator_time(profile, i)));
 		put_metric(result, &node, "limited_by", bound_value(BOUND_CPU));
@@ -162,8 +174,8 @@ static void put_model_explorer(struct result *result, const struct model_view *v
 	for (size_t i = 0; i < view->num_rows; i++) {
 		const struct subject subject = subject_of_layer(profile, view->rows[i]);
 
-		if (find_node(&profile->breakdown, view->rows[i]->layer, &node))
-			put_node_value(result, node.tensor ?: node.index.text,
+		if (find_node(profile, view->rows[i]->layer, &node))
+			put_node_value(result, node.key,
 				       has_times ? in_us(figure_find("time_ns")->get(&subject)) :
 						   figure_find("cycles")->get(&subject));
 	}
