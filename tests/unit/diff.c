@@ -342,7 +342,7 @@ TEST_F(two, a_slower_layer_is_told_from_noise)
 
 TEST_F(two, the_cause_names_the_memory_its_traffic_and_the_option)
 {
-	char *events = must(role_event_list("u65", NUM_ROLES));
+	char *events = must(role_events_from("u65", ROLE_ACTIVE));
 
 	self->a.events = self->b.events = events;
 	EXPECT_STREQ("", gate(self));

@@ -76,7 +76,7 @@ static void save_real(struct application application)
 
 int main(void)
 {
-	char *events = must(role_event_list("u65", NUM_ROLES));
+	char *events = must(role_events_from("u65", ROLE_ACTIVE));
 	int status = 1;
 	pid_t child;
 

@@ -244,7 +244,7 @@ static void put_cpu_operators_of(struct tracer *tracer, const struct frame *fram
 
 static void put_frame(const struct frame *frame, void *data)
 {
-	uint64_t now = frame->start_ns, end = now + frame->times_ns[FRAME_LATENCY];
+	uint64_t now = frame->start_ns, end = frame->end_ns;
 	const bool has_cpu = section_knows(frame->section, FRAME_CPU);
 	struct tracer *tracer = data;
 	struct trace_row row;
