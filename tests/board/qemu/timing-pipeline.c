@@ -99,11 +99,14 @@ static void dispatch(Planner *p, Run *run)
     run->steps_begun++;
 }
 
+/* U55 and U65 have room for two steps, and more waits in the read buffer. */
 static double input_capacity(const Planner *p, const Step *step)
 {
-    return is_u85(p) ? larger(p->variant->input_kib * 1024,
-                              step->input_buffer_bytes)
-                     : 2 * step->input_buffer_bytes;
+    if (is_u85(p)) {
+        return larger(p->variant->input_kib * 1024, step->input_buffer_bytes);
+    }
+    return 2 * step->input_buffer_bytes +
+           p->variant->buffers.input * p->variant->product->beat_bytes;
 }
 
 /* The input buffer takes one brick of one pixel in a cycle. */
