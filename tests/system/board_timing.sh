@@ -44,7 +44,7 @@ for board in imx93-nxp rzg3e; do
 		continue
 	fi
 	check_near "MobileNet v2 on $board" \
-		"$(tests/board/run --board $board --kernel stock --icount --share "$PUBLISHED_BUILDS/$board" \
+		"$(tests/board/run --board "$board" --kernel stock --icount --share "$PUBLISHED_BUILDS/$board" \
 			-- 'npu-run /share/*_vela.tflite -n 10 --latency' | awk '/median/ { print $2 }')" \
 		"${PUBLISHED_NS[$board]}" 20
 done

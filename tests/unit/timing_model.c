@@ -137,7 +137,8 @@ FIXTURE_TEARDOWN(reference)
 
 static int by_size(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 struct errors {
@@ -246,23 +247,26 @@ TEST(random_commands_are_planned)
 	unsigned int seed = 1;
 
 	for (int round = 0; round < 40; round++) {
-		EthosuSetup setup = { .variant = ethosu_find_variant(round % 2 ? "u85" : "u55", 256),
+		EthosuSetup setup = { .variant = ethosu_find_variant(round % 2 ? "u85" : "u55",
+								     256),
 				      .slowdown = { 1, 1 },
 				      .seed = round };
 		uint32_t largest = round < 36 ? 15 : UINT16_MAX, words[256];
 		EthosuPlan *plan;
 
 		for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-			uint32_t opcode = i % 128 == 127 ?
-						  operations[rand_r(&seed) % ARRAY_SIZE(operations)] :
-						  (uint32_t)OP_FIRST_SET + rand_r(&seed) % 0x34;
+			uint32_t opcode =
+				i % 128 == 127 ?
+					operations[rand_r(&seed) % ARRAY_SIZE(operations)] :
+					(uint32_t)OP_FIRST_SET + rand_r(&seed) % 0x34;
 
 			words[i] = opcode | (rand_r(&seed) & largest) << 16;
 		}
 		ethosu_find_system("reference", setup.variant, &setup.system);
 		ethosu_fix_routes(&setup);
 		plan = ethosu_plan_new(&setup, (const uint8_t *)words, sizeof(words));
-		for (const EthosuOperation *op = plan->operations; op <= ethosu_plan_stop(plan); op++)
+		for (const EthosuOperation *op = plan->operations; op <= ethosu_plan_stop(plan);
+		     op++)
 			for (int phase = 0; phase < PHASE_COUNT; phase++)
 				EXPECT_TRUE(op->spans[phase].start <= op->spans[phase].end &&
 					    op->spans[phase].end <= op->retired);

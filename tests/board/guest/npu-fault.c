@@ -35,7 +35,8 @@ static int slow_port(const struct call *call)
 
 static int set_number(const struct call *call)
 {
-	return npu_tell(call->npu, call->command, npu_number_argument(call->words[0], UINT32_MAX), 0);
+	return npu_tell(call->npu, call->command, npu_number_argument(call->words[0], UINT32_MAX),
+			0);
 }
 
 static int set_clock(const struct call *call)

@@ -36,7 +36,8 @@ int main(int argc, char **argv)
 		return NPU_EXIT_USAGE;
 	}
 	config = npu_truth(0, "config");
-	file = demo_network_build_for_board(ethosu_config_product(config), ethosu_config_macs(config),
+	file = demo_network_build_for_board(ethosu_config_product(config),
+					    ethosu_config_macs(config),
 					    parse_number(argv[1], 400000000),
 					    parse_number(argv[2], MAX_EXTRA_CHANNELS), &size);
 	if (!file)
