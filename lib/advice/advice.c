@@ -19,17 +19,19 @@ static const struct rule {
 	rule_layer_cycles *layer_cycles;
 	rule_frame_share *frame_share;
 	rule_text *explain, *command;
+	rule_applies *can_promise; /* if not, it is only a hint. NULL if it always can */
 } rules[] = {
 	{ "arena_cache_size", "Build with an --arena-cache-size that fits the SRAM", KIND_REQUIRED,
 	  0, overflows_sram, .explain = explain_overflow, .command = put_vela_command },
 	{ "memory_mode", "Build with --memory-mode Dedicated_Sram", KIND_SAVING, EASY,
 	  leaves_sram_unused, saving_from_sram, .explain = explain_memory_mode,
-	  .command = put_vela_command },
+	  .command = put_vela_command, .can_promise = feature_maps_would_fit },
 	{ "optimise", "Build with --optimise Performance", KIND_SAVING, EASY, was_built_for_size,
-	  saving_from_sram, .explain = explain_optimise, .command = put_vela_command },
+	  saving_from_sram, .explain = explain_optimise, .command = put_vela_command,
+	  .can_promise = feature_maps_would_fit },
 	{ "arena_cache_size", "Build with a larger --arena-cache-size", KIND_SAVING, EASY,
 	  has_small_cache, saving_from_sram, .explain = explain_small_cache,
-	  .command = put_vela_command },
+	  .command = put_vela_command, .can_promise = feature_maps_would_fit },
 	{ "compile_with_vela", "Compile the model with Vela", KIND_HINT, LARGE, is_built_by_mesa,
 	  wait_for_spills, .explain = explain_mesa, .command = put_vela_command },
 	{ "tune", "The feature maps do not fit in the SRAM", KIND_FACT, LARGE, fills_sram,
@@ -203,7 +205,8 @@ static int write_item(struct advice *item, const struct candidate *candidate,
 		      struct evidence *evidence)
 {
 	const struct rule *rule = candidate->rule;
-	bool promises = rule->kind == KIND_SAVING;
+	bool promises = rule->kind == KIND_SAVING &&
+			(!rule->can_promise || rule->can_promise(evidence));
 
 	evidence->subject = candidate->subject;
 	item->id = rule->id ?: candidate->subject->id;

@@ -13,6 +13,13 @@
 #define NEARLY_FULL 0.8
 /* A cache that is only a little smaller than the SRAM is often faster. */
 #define SMALL_CACHE 0.5
+/*
+ * A layer that uses DRAM also holds up the copies for the next, and each stripe starts with
+ * empty pipelines. Both figures are from the virtual board.
+ */
+#define WITH_NEIGHBOURS 1.3
+#define STRIPE_CYCLES 500
+#define MOST_OF_LARGE_MAPS 0.25
 
 static double kib(uint64_t bytes)
 {
@@ -35,7 +42,29 @@ double wait_for_spills(const struct evidence *evidence, const struct profile_lay
 
 double saving_from_sram(const struct evidence *evidence, const struct profile_layer *layer)
 {
-	return wait_for_spills(evidence, layer);
+	double saving = WITH_NEIGHBOURS * wait_for_spills(evidence, layer);
+
+	if (evidence->flows[layer->index].in_stripes)
+		saving = fmax(saving, 0) + STRIPE_CYCLES * ((double)layer->num_ops - 1);
+	return saving > 0 ? fmin(saving, layer->cost.cycles.value) : 0;
+}
+
+/* Vela can keep larger feature maps in SRAM only in stripes, and only Vela knows which. */
+bool feature_maps_would_fit(const struct evidence *evidence)
+{
+	double all = 0, of_large = 0;
+
+	for (size_t i = 0; i < evidence->breakdown->num_layers; i++) {
+		const struct profile_layer *layer = &evidence->breakdown->layers[i];
+		const struct shape *shape = &layer->layer->shape;
+		double saving = saving_from_sram(evidence, layer);
+
+		all += saving;
+		if (2.0 * shape->height * shape->width * shape->depth >
+		    (double)evidence->profile->memory.sram_bytes)
+			of_large += saving;
+	}
+	return of_large < MOST_OF_LARGE_MAPS * all;
 }
 
 static bool built_by_vela(const struct evidence *evidence)
@@ -86,22 +115,26 @@ bool is_built_by_mesa(const struct evidence *evidence)
 	return evidence->facts->kind == MODEL_PLAIN && !(stack && stack->counting);
 }
 
+static bool has_stripes(const struct evidence *evidence)
+{
+	for (size_t i = 0; i < evidence->breakdown->num_layers; i++)
+		if (evidence->flows[i].in_stripes)
+			return true;
+	return false;
+}
+
 /* Vela's summary does not name this option. Only it cuts layers into stripes with SRAM to spare. */
 bool was_built_for_size(const struct evidence *evidence)
 {
 	const struct memory_map *memory = &evidence->profile->memory;
 	uint64_t usable = MIN(allowed_sram(evidence), memory->sram_bytes);
 
-	if (!is_cached_by_vela(evidence))
+	/* In the newer compiler it often changes nothing, and can even be faster. */
+	if (!is_cached_by_vela(evidence) || !evidence->facts->build.old_compiler)
 		return false;
-	if (evidence->facts->build.optimise)
-		return evidence->facts->build.optimise == OPTIMISE_SIZE;
 	if (!((double)memory->fast_scratch_bytes < NEARLY_FULL * (double)usable))
 		return false;
-	for (size_t i = 0; i < evidence->breakdown->num_layers; i++)
-		if (evidence->flows[i].in_stripes)
-			return true;
-	return false;
+	return has_stripes(evidence);
 }
 
 bool has_small_cache(const struct evidence *evidence)
@@ -164,13 +197,9 @@ void explain_mesa(FILE *out, const struct evidence *evidence, const struct advic
 void explain_optimise(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
 	(void)item;
-	if (evidence->facts->build.optimise)
-		fputs("The model was built with --optimise Size.", out);
-	else
-		fprintf(out,
-			"The model uses only %.0f KiB of SRAM and runs in thin stripes, as after "
-			"--optimise Size.",
-			kib(evidence->profile->memory.fast_scratch_bytes));
+	fprintf(out,
+		"The model uses only %.0f KiB of SRAM and runs in thin stripes, as after --optimise Size.",
+		kib(evidence->profile->memory.fast_scratch_bytes));
 	put_traffic(out, evidence);
 	fputs(" Build it with --optimise Performance.", out);
 }
@@ -198,6 +227,8 @@ void explain_tuning(FILE *out, const struct evidence *evidence, const struct adv
 	fputs(" Another --arena-cache-size may give a better schedule, and `ethosu-mon tune` "
 	      "measures that.",
 	      out);
+	if (!has_stripes(evidence))
+		fputs(" If you build with --optimise Size, try Performance first.", out);
 }
 
 /* Vela names its output after its input. Returns false if the input's name cannot be told. */

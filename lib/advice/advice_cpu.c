@@ -45,8 +45,15 @@ static double operator_ns(const struct evidence *evidence, const struct cpu_oper
 static double own_share(const struct evidence *evidence)
 {
 	const struct section *section = evidence->profile->section;
+	double ns = evidence->facts->num_cpu_operators ? 0 : NAN;
 
-	return section->workload == WORKLOAD_APPLICATION ? section_operators_share(section) : NAN;
+	if (section->workload != WORKLOAD_APPLICATION)
+		return NAN;
+	for (size_t i = 0; i < evidence->facts->num_cpu_operators; i++)
+		ns += operator_ns(evidence, &evidence->facts->cpu_operators[i]);
+	/* The second also holds the delegate's own work. */
+	return isnan(ns) ? section_operators_share(section) :
+			   ns / section_median(section, FRAME_LATENCY).number;
 }
 
 double cpu_operators_share(const struct evidence *evidence)

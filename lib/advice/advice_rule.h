@@ -37,7 +37,7 @@ typedef void rule_text(FILE *out, const struct evidence *evidence, const struct 
 
 /* advice_build.c: Vela's options against this board. */
 rule_applies overflows_sram, leaves_sram_unused, is_built_by_mesa, was_built_for_size,
-	has_small_cache, fills_sram;
+	has_small_cache, fills_sram, feature_maps_would_fit;
 rule_layer_cycles saving_from_sram, wait_for_spills;
 rule_text explain_overflow, explain_memory_mode, explain_mesa, explain_optimise,
 	explain_small_cache, explain_tuning, put_vela_command, put_tune_command;

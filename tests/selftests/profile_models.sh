@@ -32,12 +32,7 @@ ethosu-mon report -f json -o report.json
 check "and give the layers of the model that COMMAND opened" \
 	jq -e ".model == \"demo.tflite\" and ($HAS_LAYERS)" report.json
 
-if [ "$BOARD_OWNER" = direct ]; then
-	check_match "profile says what to type" "$(ethosu-mon profile demo.tflite 2>&1)" \
-		'ethosu-mon record --model demo.tflite -- '
-else
-	check_profile "profile works" ".inferences == 6 and ($HAS_LAYERS)" demo.tflite --inferences 6
-fi
+check_profile "profile works" ".inferences == 6 and ($HAS_LAYERS)" demo.tflite --inferences 6
 
 case $BOARD_NAME in
 imx93 | imx93-nxp)
@@ -62,8 +57,11 @@ if [ "$BOARD_NAME" = imx93 ] && [ -e "$two_streams" ]; then
 	cp "$two_streams" spoilt.tflite
 	payload=$(strings -t d spoilt.tflite | awk '/COP1/ { print $1 + index($2, "COP1") - 1; exit }')
 	dd if=/dev/zero of=spoilt.tflite bs=1 count=4 seek=$((payload + 32)) conv=notrunc 2>log
-	check_profile "one refused stream leaves the other's profile" \
-		"($HAS_LAYERS) and any(.notes[]; test(\"refused command stream\"))" \
-		spoilt.tflite --inferences 20 -I 10us
+	status=0
+	ethosu-mon profile spoilt.tflite --inferences 20 -I 10us -f json -o profile.json 2>log ||
+		status=$?
+	check_equal "a model with a refused stream fails" "$status" 1
+	check_match "and that is said first" "$(head -n 1 log)" 'the driver refuses'
+	check "but its other stream has a profile" jq -e "$HAS_LAYERS" profile.json
 fi
 tap_done

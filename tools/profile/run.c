@@ -34,10 +34,9 @@ static int measure(struct profiler *profiler, bool *refused)
 			       "and then `ethosu-mon report`",
 			       path);
 	if (!*m->source->node.path)
-		return failure(
-			"`profile` cannot start jobs through this board's driver. Run "
-			"`ethosu-mon record --model %s -- YOUR_APP` and then `ethosu-mon report`",
-			path);
+		return failure("the NPU's driver has no device node, so %s cannot be run: see "
+			       "`ethosu-mon doctor`",
+			       path);
 
 	ret = m->source->by_driver ? traced_measure(profiler) : sampled_measure(profiler);
 	ret = recorder_finish(recorder, ret);
