@@ -6,6 +6,7 @@
 /* The default one. Its --help ends by calling @list_commands. */
 int cmd_sample(int argc, char **argv, void (*list_commands)(void));
 int cmd_list(int argc, char **argv);
+int cmd_tune(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
 	{ "profile", cmd_profile,
 	  "run a model, and show which layers are slow and what to change" },
+	{ "tune", cmd_tune, "find the options of Vela that make a model fastest" },
 	{ "stat", cmd_stat, "show an application's time per frame, load and bandwidth" },
 	{ "record", cmd_record, "record an application's work on the NPU to a file" },
 	{ "report", cmd_report, "show the frames, layers and advice of a recording" },
