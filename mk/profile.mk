@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The per-layer profile's fuzzers, benchmark and full accuracy check.
+# The per-layer profile's fuzzers and full accuracy check.
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(O)/fuzz_%,$(filter-out %/make_input.c,$(wildcard tests/fuzz/*.c)))
 ALL_BUT_MAIN := $(filter-out %/tools/main.o,$(TOOL_OBJS)) $(STATIC_LIB)
@@ -10,7 +10,7 @@ ACCURACY_BOARDS ?= imx93 imx93-nxp imx93-nxp-old rzg3e corstone1000 corstone1000
 	u55 u65 u85-1024
 accuracy_options = $(if $(filter u%,$1),--npu,--board) $1
 
-.PHONY: fuzz fuzzers bench-report profile-accuracy
+.PHONY: fuzz fuzzers profile-accuracy
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS
 	@tests/board/in-tools --with fuzz tests/fuzz/run $(FUZZ_SECONDS)
@@ -24,9 +24,6 @@ $(FUZZERS): $(O)/fuzz_%: $(O)/obj/tests/fuzz/%.o $(ALL_BUT_MAIN)
 $(O)/make_input: $(call objects,tests/fuzz/make_input.c tests/unit/common/simulation.c \
 		tests/board/guest/common/demo_*.c) $(ALL_BUT_MAIN)
 	$(call say,LD)$(LINK) -o $@ $^ $(TOOL_LIBS)
-
-bench-report: $(TOOL) $(O)/make_input ## Time report on 10 million samples (needs GNU time and jq)
-	@tests/bench/report $(O)
 
 profile-accuracy: ## Hold every model's profile against the emulated NPU (MODELS_DIR; slow)
 	@failed=0; $(foreach board,$(ACCURACY_BOARDS),echo '# $(board)'; \

@@ -5,6 +5,7 @@
 
 #include <ethosu-profile.h>
 
+#include "advice/advice.h"
 #include "layers/profile.h"
 
 struct ethosu_mon_layer {
@@ -22,6 +23,7 @@ struct ethosu_mon_profile {
 	struct ethosu_mon_layer *layers;
 	struct ethosu_mon_layer **slowest; /* every layer, of which @num_ranked have a rank */
 	size_t num_ranked;
+	struct advice_list advice_list;
 	struct ethosu_mon_advice *advice;
 };
 

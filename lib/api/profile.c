@@ -23,9 +23,11 @@ static int slowest_first(const void *left, const void *right)
 int profile_handle_init(struct ethosu_mon_profile *handle, const struct profile *profile)
 {
 	handle->profile = profile;
+	if (advise(profile, &handle->advice_list))
+		return -ENOMEM;
 	handle->layers = array_new(profile->breakdown.num_layers, sizeof(*handle->layers));
 	handle->slowest = array_new(profile->breakdown.num_layers, sizeof(void *));
-	handle->advice = array_new(profile->advice.count, sizeof(*handle->advice));
+	handle->advice = array_new(handle->advice_list.count, sizeof(*handle->advice));
 	if (!handle->layers || !handle->slowest || !handle->advice)
 		return -ENOMEM;
 
@@ -37,8 +39,9 @@ int profile_handle_init(struct ethosu_mon_profile *handle, const struct profile 
 				      !isnan(profile->breakdown.layers[i].cost.cycles.value);
 	}
 	qsort(handle->slowest, profile->breakdown.num_layers, sizeof(void *), slowest_first);
-	for (size_t i = 0; i < profile->advice.count; i++)
-		handle->advice[i] = (struct ethosu_mon_advice){ handle, &profile->advice.items[i] };
+	for (size_t i = 0; i < handle->advice_list.count; i++)
+		handle->advice[i] = (struct ethosu_mon_advice){ handle,
+								&handle->advice_list.items[i] };
 	return 0;
 }
 
@@ -47,6 +50,7 @@ void profile_handle_free(struct ethosu_mon_profile *handle)
 	free(handle->layers);
 	free(handle->slowest);
 	free(handle->advice);
+	advice_list_free(&handle->advice_list);
 }
 
 const char *ethosu_mon_profile_get_model_name(const struct ethosu_mon_profile *profile)
@@ -66,7 +70,7 @@ uint64_t ethosu_mon_profile_get_num_frames(const struct ethosu_mon_profile *prof
 
 const char *ethosu_mon_profile_get_bound(const struct ethosu_mon_profile *profile)
 {
-	return bound_id(profile->profile, profile->profile->verdict.bound);
+	return bound_value(profile->profile->verdict.bound).id;
 }
 
 size_t ethosu_mon_profile_get_num_notes(const struct ethosu_mon_profile *profile)
@@ -100,13 +104,13 @@ const struct ethosu_mon_layer *ethosu_mon_profile_get_slowest_layer(
 
 size_t ethosu_mon_profile_get_num_advice(const struct ethosu_mon_profile *profile)
 {
-	return profile->profile->advice.count;
+	return profile->advice_list.count;
 }
 
 const struct ethosu_mon_advice *ethosu_mon_profile_get_advice(
 	const struct ethosu_mon_profile *profile, size_t index)
 {
-	return index < profile->profile->advice.count ? &profile->advice[index] : NULL;
+	return index < profile->advice_list.count ? &profile->advice[index] : NULL;
 }
 
 size_t ethosu_mon_layer_get_index(const struct ethosu_mon_layer *layer)
@@ -126,7 +130,7 @@ const char *ethosu_mon_layer_get_name(const struct ethosu_mon_layer *layer)
 
 const char *ethosu_mon_layer_get_bound(const struct ethosu_mon_layer *layer)
 {
-	return bound_id(layer->profile, layer->row->cost.bound);
+	return bound_value(layer->row->cost.limit.bound).id;
 }
 
 const char *ethosu_mon_advice_get_id(const struct ethosu_mon_advice *advice)

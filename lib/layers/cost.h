@@ -33,11 +33,6 @@ struct cost {
 	double bytes[NUM_PORTS], bytes_margin[NUM_PORTS]; /* that it causes, whenever they move */
 	double memory_bytes[NUM_MEMORIES]; /* the same bytes, by the memory that they are in */
 	struct limit limit;
-	/* Copies from @limit, for the printers that do not read it yet. */
-	const char *stall;
-	double stall_share;
-	enum bound bound;
-	double bound_load;
 	unsigned int uncertain; /* a bit for each enum figure */
 };
 

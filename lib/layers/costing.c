@@ -56,6 +56,7 @@ static void judge(const struct breakdown *breakdown, const struct memory_map *me
 	struct role_counts counts = breakdown_roles(breakdown, cost);
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
+		/* Rounding can leave a layer a trace below 0. */
 		if (cost->bytes[port] < 0)
 			cost->bytes[port] = 0;
 		mark_if(cost, FIGURE_BYTES + port,
@@ -66,10 +67,6 @@ static void judge(const struct breakdown *breakdown, const struct memory_map *me
 		cost->memory_bytes[kind] = bytes_in_memory(cost->bytes, demand, memory, kind);
 
 	cost->limit = find_limit(&counts, demand, memory);
-	cost->stall = stall_name(cost->limit.stall);
-	cost->stall_share = cost->limit.stall_share;
-	cost->bound = cost->limit.bound;
-	cost->bound_load = cost->limit.bound_load;
 	mark_if(cost, FIGURE_STALL, cost->limit.uncertain_stall);
 	mark_if(cost, FIGURE_BOUND, cost->limit.uncertain_bound);
 }
@@ -120,12 +117,20 @@ static int charge_stream(struct breakdown *breakdown, const struct memory_map *m
 		}
 	}
 	charge_traffic(stream, memory, traffic);
-	for (size_t i = 0; i < stream->num_ops; i++) {
-		for (unsigned int port = 0; port < NUM_PORTS; port++) {
-			double change = traffic[i].caused[port] - ops[i].cost.bytes[port];
+	for (unsigned int port = 0; port < NUM_PORTS; port++) {
+		double owed = 0;
 
-			ops[i].cost.bytes[port] += change;
-			breakdown->layers[ops[i].layer].cost.bytes[port] += change;
+		/* An operation cannot give its successors more than was counted. */
+		for (size_t i = 0; i < stream->num_ops && !isnan(traffic[i].caused[port]); i++) {
+			double bytes = fmax(traffic[i].caused[port] - owed, 0);
+
+			owed += bytes - traffic[i].caused[port];
+			traffic[i].caused[port] = bytes;
+		}
+		for (size_t i = 0; i < stream->num_ops; i++) {
+			breakdown->layers[ops[i].layer].cost.bytes[port] +=
+				traffic[i].caused[port] - ops[i].cost.bytes[port];
+			ops[i].cost.bytes[port] = traffic[i].caused[port];
 		}
 	}
 	free(traffic);

@@ -79,9 +79,6 @@ static int analyse_section(struct profile *profile, bool is_first,
 	    profile_advise(profile))
 		return fail_memory(error);
 	profile->note_list = profile_notes(profile);
-	for (size_t i = 0; i < profile->note_list.count; i++)
-		if (text_list_add(&profile->notes, "%s", profile->note_list.items[i].text))
-			return fail_memory(error);
 	return profile->note_list.out_of_memory ? fail_memory(error) : 0;
 }
 
@@ -215,7 +212,6 @@ int profile_walk_frames(const struct profile *profile,
 
 static void free_section(struct profile *profile)
 {
-	text_list_free(&profile->notes);
 	note_list_free(&profile->note_list);
 	advice_list_free(&profile->advice);
 	free(profile->operators.items);

@@ -7,7 +7,6 @@
 #include "attribution.h"
 #include "fold.h"
 #include "layers/bound/memory_map.h"
-#include "layers/bound/old_names.h"
 #include "layers/bound/verdict.h"
 #include "model/vela/vela.h"
 #include "note.h"
@@ -52,8 +51,7 @@ struct profile {
 	struct verdict verdict;
 	struct operator_totals operators;
 	struct advice_list advice;
-	struct note_list note_list;
-	struct text_list notes; /* where it is approximate or incomplete */
+	struct note_list note_list; /* where it is approximate or incomplete */
 	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };
 

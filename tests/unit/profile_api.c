@@ -34,7 +34,7 @@ FIXTURE_SETUP(api)
 					    NULL));
 	self->classifier.num_cpu_operators = 1;
 	make_detector(&self->detector);
-	self->events = must(role_event_list("u65", NUM_ROLES));
+	self->events = must(role_events_from("u65", ROLE_ACTIVE));
 	self->application = (struct application){
 		.models = { { &self->classifier, 500, .queued_ns = QUEUED_NS, .cpu_ns = CPU_NS },
 			    { &self->detector, 30 } },
@@ -137,7 +137,7 @@ TEST_F(api, a_metric_that_was_not_measured_differs_from_a_wrong_name)
 	EXPECT_EQ(-EINVAL, ethosu_mon_profile_get_metric(self->profile, "speed", &value, NULL));
 }
 
-TEST_F(api, advice_says_what_it_can_save)
+TEST_F(api, advice_promises_no_saving_that_was_not_tested)
 {
 	const struct ethosu_mon_advice *advice;
 	size_t count;
@@ -147,7 +147,7 @@ TEST_F(api, advice_says_what_it_can_save)
 	ASSERT_NE(NULL, advice);
 	EXPECT_STREQ("cpu_fallback", ethosu_mon_advice_get_id(advice));
 	EXPECT_PART(ethosu_mon_advice_get_text(advice), "on the CPU");
-	EXPECT_TRUE(ethosu_mon_advice_get_max_saving(advice) > 0.4);
+	EXPECT_TRUE(isnan(ethosu_mon_advice_get_max_saving(advice)));
 	EXPECT_EQ(NULL,
 		  ethosu_mon_advice_get_layer(advice, ethosu_mon_advice_get_num_layers(advice)));
 	count = ethosu_mon_profile_get_num_advice(self->profile);
