@@ -29,6 +29,18 @@ static uint64_t latency_of(const struct open_frame *frame)
 	return frame->end_ns - MIN(frame->start_ns, frame->end_ns);
 }
 
+/* What is held against the deadline. */
+static uint64_t time_taken(const struct section_state *state, const struct open_frame *frame)
+{
+	uint64_t ns = 0;
+
+	if (!state || section_counts_pauses(&state->section))
+		return latency_of(frame);
+	for (const struct job *job = frame->jobs; job != frame->jobs + frame->num_jobs; job++)
+		ns += job->end_ns - MIN(job->submit_ns ?: job->begin_ns, job->end_ns);
+	return ns;
+}
+
 static void count_jobs(struct section *section, const struct open_frame *frame)
 {
 	section->jobs += frame->num_jobs;
@@ -41,13 +53,15 @@ static void count_jobs(struct section *section, const struct open_frame *frame)
 }
 
 /* A frame that fails gives no result in time, however soon it ends. */
-static bool misses(const struct sections *sections, const struct open_frame *frame,
-		   uint64_t deadline_ns)
+static bool misses(const struct sections *sections, const struct section_state *state,
+		   const struct open_frame *frame)
 {
+	uint64_t deadline_ns = state ? state->section.deadline_ns : sections->totals.deadline_ns;
+
 	if (!deadline_ns)
 		return false;
 	return frame->failed || frame->hung ||
-	       (!frame->unbounded && latency_of(frame) > deadline_ns &&
+	       (!frame->unbounded && time_taken(state, frame) > deadline_ns &&
 		!spans_suspend(sections, frame->start_ns, frame->end_ns));
 }
 
@@ -130,10 +144,10 @@ int count_frame(struct sections *sections, struct section_state *state,
 	struct section *section;
 	bool is_warmup;
 
-	if (frame->unfinished)
+	if (frame->unfinished && !frame->unbounded && (!state || !state->section.has_no_first))
 		totals->unfinished_ns = MAX(totals->unfinished_ns, latency_of(frame));
 	if (!state) {
-		sections->unplaced_misses += misses(sections, frame, totals->deadline_ns);
+		sections->unplaced_misses += misses(sections, NULL, frame);
 		return 0;
 	}
 
@@ -153,7 +167,7 @@ int count_frame(struct sections *sections, struct section_state *state,
 	if (section->workload == WORKLOAD_APPLICATION && count_period(sections, state, frame))
 		return -ENOMEM;
 	if (has_deadline(section, frame))
-		section->missed_deadlines += misses(sections, frame, section->deadline_ns);
+		section->missed_deadlines += misses(sections, state, frame);
 	/* Jobs outside the runtime's frames are of frames that it did not report. */
 	section->has_unseen_frames |= section->source == FRAMES_FROM_RUNTIME &&
 				      frame->source != FRAMES_FROM_RUNTIME;

@@ -114,6 +114,7 @@ static int add_step(struct edge_frames *edges, const struct app_event *event)
 
 	if (!running)
 		return 0;
+	part.on_npu = plan_has_npu_step(&running->runner->plan, event->step);
 	part.ns = event->time_ns - MIN(running->last_step_ns, event->time_ns);
 	running->last_step_ns = event->time_ns;
 	if (mark && !mark->runner->has_own_section && open_frame_add_part(&mark->frame, &part))

@@ -32,10 +32,12 @@ bool section_knows(const struct section *section, enum frame_time time)
 	case FRAME_CPU_BEFORE:
 	case FRAME_CPU_AFTER:
 		return section_has_edges(section);
+	case FRAME_DELEGATE:
+		return section->has_step_times;
 	case FRAME_CPU_BETWEEN:
-		return section->workload == WORKLOAD_APPLICATION;
+		return section_counts_pauses(section);
 	case FRAME_CPU:
-		return section->workload == WORKLOAD_APPLICATION &&
+		return section_counts_pauses(section) &&
 		       (section_has_edges(section) || section->jobs_per_frame > 1);
 	default:
 		return true;
@@ -199,10 +201,12 @@ double section_cpu_run_ns(const struct section *section, size_t jobs_before)
 	return NAN;
 }
 
-/* A frame runs each track once, unless the runtime's edges show a loop or a branch. */
+/* A frame runs each track once, unless edges show a loop or a branch, or tracks take turns. */
 double section_runs_per_frame(const struct section *section, const struct track *track)
 {
-	if (!section_has_edges(section) || section->approximate || !section->frames)
+	bool varies = section_has_edges(section) || section->num_tracks > section->jobs_per_frame;
+
+	if (!varies || section->approximate || !section->frames)
 		return 1;
 	return (double)track->npu_ns.count / (double)section->frames;
 }

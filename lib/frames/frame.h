@@ -74,7 +74,7 @@ struct job {
 	uint64_t behind_ns;
 };
 
-/* A frame's latency is the sum of the five after it, and FRAME_CPU that of the last three. */
+/* A frame's latency is the sum of the five after it, and FRAME_CPU that of the three after that. */
 enum frame_time {
 	FRAME_LATENCY,
 	FRAME_NPU, /* npu_active as time; without that, from each job's begin to its end */
@@ -85,6 +85,7 @@ enum frame_time {
 	FRAME_CPU_BEFORE,
 	FRAME_CPU_BETWEEN,
 	FRAME_CPU_AFTER,
+	FRAME_DELEGATE, /* the part of FRAME_CPU that is inside the steps of the NPU's delegate */
 	NUM_FRAME_TIMES
 };
 
@@ -92,6 +93,7 @@ enum frame_time {
 struct timed_part {
 	char stage[APP_NAME_SIZE]; /* "" for a step */
 	uint32_t step;
+	bool on_npu;
 	uint64_t end_ns, ns;
 };
 
@@ -156,6 +158,11 @@ struct section {
 	struct track **tracks; /* in the order in which they run */
 	size_t num_tracks;
 	size_t jobs_per_frame; /* the most that a frame had */
+	/*
+	 * Nothing shows which stream is the model's first, so a frame is any run of each, without
+	 * the pauses between them. If it is not even clear which belong together, none is whole.
+	 */
+	bool has_no_first, is_unclear;
 	uint64_t deadline_ns; /* or 0 */
 	struct step *steps; /* in the order in which they run */
 	size_t num_steps;
@@ -176,7 +183,7 @@ struct section {
 	uint64_t overlong_jobs; /* at the clock rate given, their cycles outlast them */
 	uint64_t first_start_ns, last_start_ns, last_end_ns;
 	bool approximate; /* its jobs were found by polling */
-	bool has_queue_times, has_wake_times;
+	bool has_queue_times, has_wake_times, has_step_times;
 	bool held_awake, clock_at_most; /* as of any of its jobs */
 	bool npu_from_edges; /* some job had no exact npu_active, or no clock rate */
 	struct distribution times_ns[NUM_FRAME_TIMES];
@@ -191,6 +198,13 @@ struct section {
 static inline bool section_has_edges(const struct section *section)
 {
 	return section->source <= FRAMES_FROM_RUNTIME;
+}
+
+/* Whether the time between two of a frame's jobs is a part of the frame. */
+static inline bool section_counts_pauses(const struct section *section)
+{
+	return section->workload != WORKLOAD_PROFILER &&
+	       (!section->has_no_first || section_has_edges(section));
 }
 
 /* Something of it was counted in this period. */

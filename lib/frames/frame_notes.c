@@ -82,6 +82,10 @@ static void note_identity(const struct section *section, const struct frame_tota
 			    "Other jobs had streams of the same length, and nothing shows whose commands "
 			    "they were. The frames are kept apart, but the model's name and layers may be "
 			    "wrong here. Start the application as COMMAND, or choose it with --pid.");
+	if (section->is_unclear && !section_has_edges(section))
+		about_model("unclear_frames", NOTE_HINT,
+			    "Several frames or models seem to run at once, and this board does not show "
+			    "which jobs belong together. Start the application as COMMAND.");
 	if (has_loose_streams(section, totals))
 		about_model("loose_streams", NOTE_HINT,
 			    "With no model, each command stream is shown by itself. To join those of one "
@@ -116,7 +120,8 @@ static void note_clock(const struct section *section, struct note_list *notes)
 		about_model("clock_at_most", NOTE_HINT,
 			    "These jobs are too short to show the NPU's clock rate, so the highest is "
 			    "assumed. For the exact NPU time, give --clock.");
-	if (section->overlong_jobs)
+	/* A few are only jobs whose begin or end was seen late. */
+	if (section->overlong_jobs > section->jobs / 10)
 		about_model("clock_too_low", NOTE_PROBLEM,
 			    "The clock rate is too low: check --clock. Jobs with more cycles than fit in "
 			    "their time: %" PRIu64 ". Their NPU time runs from begin to end, and other "

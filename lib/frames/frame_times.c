@@ -106,7 +106,7 @@ static int split_latency(struct section *section, struct frame *frame)
 	}
 
 	times[FRAME_LATENCY] = end_ns - frame->start_ns;
-	if (section->workload == WORKLOAD_PROFILER) {
+	if (!section_counts_pauses(section)) {
 		times[FRAME_LATENCY] -= times[FRAME_CPU_BETWEEN];
 		times[FRAME_CPU_BETWEEN] = 0;
 	}
@@ -117,6 +117,17 @@ static int split_latency(struct section *section, struct frame *frame)
 	times[FRAME_CPU] = times[FRAME_CPU_BEFORE] + times[FRAME_CPU_BETWEEN] +
 			   times[FRAME_CPU_AFTER];
 	return 0;
+}
+
+static void find_delegate_time(struct section *section, struct frame *frame)
+{
+	uint64_t *times = frame->times_ns, steps_ns = 0;
+	uint64_t jobs_ns = times[FRAME_LATENCY] - MIN(times[FRAME_CPU], times[FRAME_LATENCY]);
+
+	for (size_t i = 0; i < frame->num_parts; i++)
+		steps_ns += frame->parts[i].on_npu ? frame->parts[i].ns : 0;
+	section->has_step_times |= steps_ns != 0;
+	times[FRAME_DELEGATE] = steps_ns - MIN(jobs_ns, steps_ns);
 }
 
 static void find_cause_of_wait(struct frame *frame)
@@ -170,6 +181,7 @@ int section_add_frame(struct section *section, struct frame *frame)
 {
 	if (split_latency(section, frame) || add_cycles(section, frame))
 		return -ENOMEM;
+	find_delegate_time(section, frame);
 	find_cause_of_wait(frame);
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++)
 		if (distribution_add(&section->times_ns[time], frame->times_ns[time],

@@ -16,15 +16,16 @@ static bool is_polled(const struct job *job)
 	return job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
 }
 
-/* How many jobs a frame has at the most. Of a plain model, that is known after its first frame. */
+/* How many jobs a frame has at the most. The first frame may have to show that. */
 static size_t frame_length(const struct section_state *state)
 {
 	const struct section *section = &state->section;
 
 	if (state->is_compiled)
 		return section->network->num_streams;
-	return state->closed || section->source != FRAMES_FROM_MODEL ? section->num_tracks :
-								       SIZE_MAX;
+	if (state->closed || section->source != FRAMES_FROM_MODEL)
+		return section->jobs_per_frame;
+	return section->network || section->has_no_first ? SIZE_MAX : section->jobs_per_frame;
 }
 
 static bool is_complete(const struct section_state *state, const struct open_frame *frame)
@@ -43,7 +44,7 @@ static bool is_complete(const struct section_state *state, const struct open_fra
 static bool has_enough_jobs(const struct sections *sections, const struct section_state *state,
 			    const struct open_frame *frame)
 {
-	size_t expected = state->section.num_tracks;
+	size_t expected = MIN(state->section.num_tracks, state->section.jobs_per_frame);
 
 	/* Another model may have a few streams of the same lengths. */
 	if (sections->workload == WORKLOAD_APPLICATION && state->is_compiled &&
@@ -58,6 +59,7 @@ static int close_frame(struct sections *sections, struct section_state *state, s
 	struct open_frame frame = state->open[index];
 
 	frame.partial |= !has_enough_jobs(sections, state, &frame);
+	frame.unbounded |= state->section.is_unclear;
 	/* Its memory is kept for the next. */
 	memmove(&state->open[index], &state->open[index + 1],
 		(--state->num_open - index) * sizeof(frame));
@@ -148,6 +150,9 @@ int job_frames_add(struct sections *sections, const struct job *job)
 	struct section_state *state = state_of(job->track->section);
 	struct open_frame *frame = find_frame(state, job);
 
+	/* The jobs of one frame run one after the other, so these may be of several. */
+	state->section.is_unclear |= state->section.has_no_first && job->submit_ns &&
+				     job->submit_ns < state->last_active_ns;
 	if ((!frame && begin_frame(sections, state, job, &frame)) || add_to_frame(frame, job))
 		return -ENOMEM;
 	state->last_active_ns = job->end_ns;

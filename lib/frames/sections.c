@@ -163,19 +163,47 @@ static int try_plain_model(struct sections *sections, struct section_state *stat
 	return refresh_network(sections, state);
 }
 
+/* Under NXP's firmware a job shows no commands, but its process may have only one model. */
+static bool has_blind_model(const struct section *section)
+{
+	return section->model && section->num_tracks && !section->tracks[0]->length &&
+	       !section_has_edges(section);
+}
+
+static int add_blind_track(struct section *section, struct track *track)
+{
+	size_t num_streams = section->model->num_streams;
+
+	if (insert_track(section, track, section->num_tracks))
+		return -ENOMEM;
+	section->jobs_per_frame = MIN(section->jobs_per_frame, num_streams);
+	section->is_unclear |= section->has_no_first && section->num_tracks > num_streams;
+	return 0;
+}
+
+/* Leaves the track with no section, unless it is of this one's model. */
+static int try_section(struct sections *sections, struct section_state *state, struct track *track)
+{
+	struct section *section = &state->section;
+
+	if (state->process_key != track->pid || section_has_edges(section))
+		return 0;
+	if (track->network && section->model == &state->own)
+		return try_plain_model(sections, state, track);
+	if (!track->length && section->source == FRAMES_FROM_MODEL && has_blind_model(section))
+		return add_blind_track(section, track);
+	return 0;
+}
+
 int sections_place_alone(struct sections *sections, const struct job *job)
 {
 	struct track *track = job->track;
 	struct section_state *state;
 	int ret;
 
-	for (size_t i = 0; i < sections->totals.num_sections && track->network; i++) {
-		state = state_at(sections, i);
-		if (!track->section && state->process_key == track->pid && 
-		    state->section.model == &state->own && !section_has_edges(&state->section) &&
-		    try_plain_model(sections, state, track))
+	for (size_t i = 0; i < sections->totals.num_sections && !track->section; i++)
+		if (try_section(sections, state_at(sections, i), track))
 			return -ENOMEM;
-	}
 	if (track->section)
 		return 0;
 
@@ -184,8 +212,10 @@ int sections_place_alone(struct sections *sections, const struct job *job)
 		return ret;
 	if (insert_track(&state->section, track, 0) || refresh_network(sections, state))
 		return -ENOMEM;
-	if (state->section.model == &state->own)
+	if (state->section.model == &state->own || has_blind_model(&state->section))
 		state->section.source = FRAMES_FROM_MODEL;
+	if (has_blind_model(&state->section))
+		state->section.has_no_first = state->section.model->num_streams > 1;
 	return 0;
 }
 

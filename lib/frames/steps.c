@@ -33,6 +33,15 @@ int plan_add(struct plan *plan, const struct app_event *event)
 	return 0;
 }
 
+bool plan_has_npu_step(const struct plan *plan, uint32_t step)
+{
+	/* A step has at least one operator, so none of this one comes earlier. */
+	for (size_t i = step; i < plan->length && plan->operators[i].step <= step; i++)
+		if (plan->operators[i].step == step)
+			return plan->on_npu[i];
+	return false;
+}
+
 void steps_free(struct section_state *state)
 {
 	struct section *section = &state->section;

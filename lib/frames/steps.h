@@ -16,6 +16,7 @@ struct plan {
 
 /* Takes an APP_PLAN_START, APP_PLAN_CPU or APP_PLAN_NPU. */
 int plan_add(struct plan *plan, const struct app_event *event);
+bool plan_has_npu_step(const struct plan *plan, uint32_t step);
 void plan_free(struct plan *plan);
 
 /* Adds the steps of a frame that ran by @plan. The times of any other plan are dropped. */

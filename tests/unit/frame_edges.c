@@ -509,6 +509,7 @@ TEST_F(live, each_cpu_operator_has_its_own_time)
 		scenario_wait(scenario, frame ? 700 * US : 9 * MS);
 		put_step(scenario, APP_STEP, 0, 0);
 		run(scenario, &self->of_small);
+		scenario_wait(scenario, 40 * US);
 		put_step(scenario, APP_STEP, 1, 0);
 		scenario_wait(scenario, 300 * US);
 		put_step(scenario, APP_STEP, 2, 0);
@@ -517,6 +518,7 @@ TEST_F(live, each_cpu_operator_has_its_own_time)
 	finish(self);
 	EXPECT_EQ(700000, (int)section_operator_ns(named(self, "small.tflite"), &ops[0]).number);
 	EXPECT_FALSE(value_is_known(section_operator_ns(named(self, "small.tflite"), &ops[1])));
+	EXPECT_EQ(40, median_us(named(self, "small.tflite"), FRAME_DELEGATE));
 	EXPECT_EQ(300 * US, named(self, "small.tflite")->steps[2].ns.max);
 }
 
@@ -540,6 +542,51 @@ TEST_F(live, a_name_is_given_only_where_it_is_known_to_fit)
 	finish(self);
 	EXPECT_EQ(2U, named(self, "large.tflite")->process.pid);
 	EXPECT_TRUE(has_note(self, "unused_model"));
+}
+
+/* Each stream of each frame in flight has an address, and that is all that is seen of it. */
+static const struct section *run_blindly(FIXTURE_DATA(live) * self, uint64_t model, size_t streams,
+					 size_t in_flight)
+{
+	struct scenario *scenario = start(self, SOURCE_EXACT_BOUNDARIES);
+
+	scenario_event(scenario, APP_MODEL_USE, PID, model);
+	for (size_t job = streams / 2; job < streams / 2 + 20 * streams; job++) {
+		size_t place = job % (streams * in_flight);
+
+		scenario_wait(scenario, in_flight == 1 && !place ? 30 * MS : 0);
+		scenario->queued_ns = in_flight > 1 ? 100 * US : 0;
+		scenario_run(scenario, &(struct scenario_stream){ PID, .address = 1 + place,
+								  .cycles = 95 * US });
+	}
+	finish(self);
+	return self->totals->num_sections == 1 ? self->totals->sections[0] : named(self, "none");
+}
+
+TEST_F(live, jobs_with_no_commands_are_frames_only_where_that_is_certain)
+{
+	const struct section *section;
+
+	set_deadline(self, NULL, MS);
+	section = run_blindly(self, 0, 1, 2);
+	EXPECT_EQ(20U, section->frames);
+	EXPECT_EQ(1U, section->jobs_per_frame);
+
+	/* The pause before a frame's first job is in no frame, though any job may be the first. */
+	section = run_blindly(self, 2, NUM_PARTS, 1);
+	EXPECT_EQ(20U, section->frames);
+	EXPECT_EQ(400 * US, section->times_ns[FRAME_LATENCY].max);
+	EXPECT_EQ(0U, self->totals->missed_deadlines);
+
+	/* The firmware runs the whole model as one job. */
+	EXPECT_EQ(20U, run_blindly(self, 2, 1, 1)->frames);
+
+	for (size_t streams = 1; streams <= NUM_PARTS; streams *= NUM_PARTS) {
+		section = run_blindly(self, 2, streams, 2);
+		EXPECT_STREQ("split.tflite", section_name(section));
+		EXPECT_EQ(0U, section->frames);
+		EXPECT_TRUE(has_note(self, "unclear_frames"));
+	}
 }
 
 TEST_F(live, a_copy_of_a_model_is_that_model)

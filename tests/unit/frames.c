@@ -104,13 +104,13 @@ TEST_F(frames, a_model_of_several_jobs_is_one_frame)
 		EXPECT_EQ(1U, count_sections(&self->profile))
 		TH_LOG("way %d", way);
 		EXPECT_EQ(30U, self->profile.section->frames);
-		EXPECT_EQ(30U, self->profile.inferences);
+		EXPECT_EQ(30U, self->profile.breakdown.frames);
 		EXPECT_EQ(6U, self->profile.section->jobs_per_frame);
 		EXPECT_EQ(189, median_us(&self->profile, FRAME_NPU));
 		EXPECT_EQ(1500, median_us(&self->profile, FRAME_CPU_BETWEEN));
 		EXPECT_EQ(189 + 30 + 1500, median_us(&self->profile, FRAME_LATENCY));
 		EXPECT_EQ(-1, median_us(&self->profile, FRAME_CPU_BEFORE));
-		EXPECT_EQ(189000, (int)lround(self->profile.total.cycles.value));
+		EXPECT_EQ(189000, (int)lround(self->profile.breakdown.total.cycles.value));
 		EXPECT_TRUE(has_note(&self->profile, "first job to its last"));
 	}
 }
@@ -278,8 +278,8 @@ TEST_F(frames, what_polling_cannot_tell_apart_has_no_mean)
 		ASSERT_STREQ("", finish(self));
 		EXPECT_TRUE(has_note(&self->profile, "cannot be told apart"));
 		EXPECT_EQ(-1, median_us(&self->profile, FRAME_NPU));
-		EXPECT_EQ(0U, self->profile.num_layers);
-		EXPECT_TRUE(isnan(self->profile.total.cycles.value));
+		EXPECT_EQ(0U, self->profile.breakdown.num_layers);
+		EXPECT_TRUE(isnan(self->profile.breakdown.total.cycles.value));
 	}
 }
 
@@ -297,7 +297,7 @@ TEST_F(frames, two_processes_with_one_model_under_polling_move_no_layer)
 		EXPECT_TRUE(has_note(&self->profile, "Several processes"));
 		EXPECT_LE(self->profile.section->frames, 2U);
 		for (size_t i = 0; i < NUM_PARTS; i++) {
-			double cycles = self->profile.streams[i].cycles;
+			double cycles = self->profile.breakdown.streams[i].cycles;
 
 			EXPECT_TRUE(fabs(cycles - (double)self->parts[i].cycles) < 1 ||
 				    (isnan(cycles) && i % 2))
@@ -382,7 +382,7 @@ TEST_F(frames, warm_up_and_its_gap_are_left_out)
 	ASSERT_STREQ("", finish(self));
 	EXPECT_EQ(5U, self->profile.section->frames);
 	EXPECT_EQ(189 * US, self->profile.section->times_ns[FRAME_NPU].max);
-	EXPECT_EQ(189000, (int)lround(self->profile.total.cycles.value));
+	EXPECT_EQ(189000, (int)lround(self->profile.breakdown.total.cycles.value));
 	EXPECT_EQ(0U, self->profile.recording.gaps);
 }
 
@@ -400,7 +400,7 @@ TEST_F(frames, each_job_is_timed_at_its_own_clock_rate)
 	EXPECT_EQ(104, median_us(&self->profile, FRAME_NPU));
 	EXPECT_EQ(208 * US, self->profile.section->times_ns[FRAME_NPU].max);
 	EXPECT_EQ(114400,
-		  (int)lround(profile_ns(&self->profile, self->profile.total.cycles.value)));
+		  (int)lround(breakdown_ns(&self->profile.breakdown, self->profile.breakdown.total.cycles.value)));
 	EXPECT_TRUE(has_note(&self->profile, "clock rate changed"));
 }
 
@@ -446,7 +446,7 @@ TEST_F(frames, the_stages_of_a_profile_are_one_section)
 	}
 	ASSERT_STREQ("", finish(self));
 	EXPECT_EQ(1U, count_sections(&self->profile));
-	EXPECT_EQ(20U, self->profile.inferences);
+	EXPECT_EQ(20U, self->profile.breakdown.frames);
 }
 
 TEST_F(frames, one_exact_trace_gives_each_operation_its_counts)
@@ -454,11 +454,11 @@ TEST_F(frames, one_exact_trace_gives_each_operation_its_counts)
 	start(self, EXACT | SOURCE_QREAD_TRACE, &self->split);
 	run_split_frames(self, 1);
 	ASSERT_STREQ("", finish(self));
-	ASSERT_EQ(self->split.num_ops, self->profile.num_ops);
+	ASSERT_EQ(self->split.num_ops, self->profile.breakdown.num_ops);
 
-	for (size_t i = 0; i < self->profile.num_ops; i++) {
-		const struct profile_op *op = &self->profile.ops[i];
-		size_t place = i - self->profile.streams[op->stream].first_op;
+	for (size_t i = 0; i < self->profile.breakdown.num_ops; i++) {
+		const struct profile_op *op = &self->profile.breakdown.ops[i];
+		size_t place = i - self->profile.breakdown.streams[op->stream].first_op;
 		double cycles = (double)self->parts[op->stream].cycles /
 				(double)self->split.streams[op->stream].num_ops;
 

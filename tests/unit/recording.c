@@ -54,8 +54,8 @@ TEST_F(recorded, a_cut_loses_only_what_follows_it)
 			continue;
 		ASSERT_STREQ("", error);
 		ASSERT_TRUE(has_note(&self->profile, "cut short"));
-		ASSERT_GE(self->profile.inferences, inferences);
-		inferences = self->profile.inferences;
+		ASSERT_GE(self->profile.breakdown.frames, inferences);
+		inferences = self->profile.breakdown.frames;
 	}
 	EXPECT_EQ(40U, inferences);
 	EXPECT_STREQ("", read_bytes(self, self->size));
@@ -67,8 +67,8 @@ TEST_F(recorded, zeroes_from_a_power_loss_are_a_cut)
 	memset(self->bytes + self->size - 500, 0, 500);
 	ASSERT_STREQ("", read_bytes(self, self->size + 4096));
 	EXPECT_TRUE(has_note(&self->profile, "cut short"));
-	EXPECT_GT(self->profile.inferences, 20U);
-	EXPECT_LT(self->profile.inferences, 40U);
+	EXPECT_GT(self->profile.breakdown.frames, 20U);
+	EXPECT_LT(self->profile.breakdown.frames, 40U);
 }
 
 TEST_F(recorded, no_flipped_bit_is_read_as_data)
@@ -153,8 +153,8 @@ TEST_F(recorded, what_the_recorder_knew_is_read_back)
 	scenario->writer.ending = (struct recording_ending){ .how = ENDING_SIGNALLED, .code = 11 };
 
 	ASSERT_STREQ("", read_quietly(&self->profile, scenario_finish(scenario), NULL));
-	ASSERT_EQ(1U, self->profile.network->facts.num_cpu_operators);
-	EXPECT_STREQ("SOFTMAX", self->profile.network->facts.cpu_operators[0].type);
+	ASSERT_EQ(1U, self->profile.breakdown.network->facts.num_cpu_operators);
+	EXPECT_STREQ("SOFTMAX", self->profile.breakdown.network->facts.cpu_operators[0].type);
 	EXPECT_STREQ("capture", self->profile.recording.notes[0].id);
 	EXPECT_TRUE(has_note(&self->profile, "It went wrong."));
 	EXPECT_TRUE(has_note(&self->profile, "signal 11"));
@@ -180,7 +180,7 @@ TEST_F(recorded, an_unknown_record_is_skipped)
 
 	memcpy(mempcpy(self->bytes + self->size, header, sizeof(header)), record, sizeof(record));
 	EXPECT_STREQ("", read_bytes(self, self->size + sizeof(header) + sizeof(record)));
-	EXPECT_EQ(40U, self->profile.inferences);
+	EXPECT_EQ(40U, self->profile.breakdown.frames);
 }
 
 TEST_F(recorded, max_size_ends_it_cleanly)

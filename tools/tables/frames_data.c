@@ -15,6 +15,7 @@ const char *const frame_time_keys[NUM_FRAME_TIMES] = {
 	[FRAME_CPU_BEFORE] = "cpu_before_ms",
 	[FRAME_CPU_BETWEEN] = "cpu_between_ms",
 	[FRAME_CPU_AFTER] = "cpu_after_ms",
+	[FRAME_DELEGATE] = "delegate_ms",
 };
 
 const char *const frame_source_names[] = {
@@ -231,7 +232,7 @@ void begin_frame_rows(struct result *result)
 		     .csv_columns = "model_index,model,pid,comm,frame,start_s,jobs,latency_ms,npu_ms,"
 				    "queued_ms,driver_ms,cpu_ms,cpu_before_ms,cpu_between_ms,"
 				    "cpu_after_ms,behind_pid,behind,missed_deadline,frames_from,"
-				    "approximate,wake_ms");
+				    "approximate,wake_ms,delegate_ms");
 }
 
 static void put_missed(struct result *result, const struct frame *frame)

@@ -32,6 +32,7 @@ const char *const frame_time_names[NUM_FRAME_TIMES] = {
 	[FRAME_CPU_BEFORE] = "CPU before the jobs",
 	[FRAME_CPU_BETWEEN] = "CPU between the jobs",
 	[FRAME_CPU_AFTER] = "CPU after the jobs",
+	[FRAME_DELEGATE] = "CPU in the delegate",
 };
 
 void put_section_title(struct result *result, const struct section *section)
@@ -127,7 +128,7 @@ static bool has_row(const struct section *section, enum frame_time time, bool fu
 	if (time == FRAME_LATENCY || (time == FRAME_NPU && section->jobs_per_frame))
 		return true;
 	/* The CPU's time is one row or three. */
-	if (time >= FRAME_CPU && (time > FRAME_CPU) != (full && section->jobs_per_frame))
+	if (time >= FRAME_CPU && time <= FRAME_CPU_AFTER && (time > FRAME_CPU) != (full && section->jobs_per_frame))
 		return false;
 	return (double)section->times_ns[time].max >= MIN_SHARE * latency_ns;
 }
