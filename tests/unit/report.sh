@@ -70,10 +70,10 @@ check_match "in CSV" "$(ethosu-mon report -f csv 2>log)" '^4,.*,time utilisation
 check_match "and in the table" "$(ethosu-mon report)" '^  4 .* ~1\.[0-9] '
 
 advice=$(field '.advice[0].id' | tr -d '"')
-check_equal "the advice names its layers" "$(field '.advice | map([.id, .layers])')" '[["output_stage",[2]]]'
+check_equal "the advice names its layers" "$(field '.advice | map([.id, .layers])')" '[["operator",[1]]]'
 title=$(field '.advice[0].title' | tr -d '"')
 check_match "it follows the verdict in the table" "$(ethosu-mon report | grep -A 1 '^Advice')" "^- $title"
-check_match "a CSV has it on its layer" "$(ethosu-mon report -f csv 2>log)" "^2,.*,$advice: "
+check_match "a CSV has it on its layer" "$(ethosu-mon report -f csv 2>log)" "^1,.*,$advice: "
 check_match "and on stderr" "$(cat log)" "^- $title"
 
 head -c 9000 ethosu.data >cut.data

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A result's main table as CSV. One row is held, since its cells may come in any order. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "cli/alloc.h"
@@ -171,6 +172,19 @@ static void end(struct result *result, enum part_kind kind)
 		put_row(csv);
 }
 
+/* Nearly all text needs no care, and a large table has millions of cells. */
+static void put_text(FILE *out, const char *text)
+{
+	const char *end = text;
+
+	while ((isascii(*end) && isalnum(*end)) || (end > text && *end && strchr("_./-", *end)))
+		end++;
+	if (*end)
+		put_csv_text(out, text);
+	else
+		fputs(text, out);
+}
+
 /* In whole numbers, which print several times as fast as a double. @per is a power of ten. */
 static void put_fraction(FILE *out, uint64_t count, uint64_t per)
 {
@@ -191,7 +205,7 @@ static void put_field(struct result *result, const struct field *field, const st
 	if (column->end > column->start)
 		putc(' ', csv->held);
 	if (value->unit == UNIT_TEXT)
-		put_csv_text(csv->held, value->id ?: value->text);
+		put_text(csv->held, value->id ?: value->text);
 	else if (value->has_count && field->per > 1)
 		put_fraction(csv->held, value->count, (uint64_t)field->per);
 	else

@@ -200,7 +200,7 @@ static int write_graph_data(FILE *out, const struct view *view, const struct pro
 
 	if (ret)
 		return ret;
-	model = model_view_new(view, first);
+	model = model_view_of_layers(view, first);
 	result = result_open(out, RESULT_JSON);
 	put(result, &model);
 	result_close(result);

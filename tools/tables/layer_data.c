@@ -118,8 +118,8 @@ static char **list_advice(const struct model_view *view)
 {
 	char **lists = must_new(view->profile->breakdown.num_layers, sizeof(*lists));
 
-	for (size_t i = 0; i < view->advice->count; i++) {
-		const struct advice *item = &view->advice->items[i];
+	for (size_t i = 0; i < view->advice.count; i++) {
+		const struct advice *item = &view->advice.items[i];
 
 		for (size_t k = 0; k < item->num_layers; k++) {
 			char *old = lists[item->layers[k]];

@@ -17,8 +17,8 @@ static void put_model(struct result *result, const struct view *view, const stru
 		result_null(result, "model_index");
 	put_verdict(result, profile);
 	result_list(result, "advice");
-	for (size_t i = 0; i < model.advice->count; i++)
-		put_advice_item(result, model.advice, i, false);
+	for (size_t i = 0; i < model.advice.count; i++)
+		put_advice_item(result, &model.advice, i, false);
 	result_end(result);
 	put_totals(result, profile);
 	put_operator_types(result, profile);

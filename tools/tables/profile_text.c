@@ -40,7 +40,7 @@ static void put_layers(struct result *result, const struct view *view,
 		return;
 	if (!chooses_layers(view) && all > max)
 		options.top = max;
-	model = model_view_new(&options, profile);
+	model = model_view_of_layers(&options, profile);
 	if (model.num_rows < all)
 		result_say(result, SAY_HEADING, "The %s%zu%s of %s", options.sort ? "first " : "",
 			   model.num_rows, options.sort ? "" : " costliest",
@@ -85,7 +85,7 @@ static void put_model(struct result *result, const struct view *view,
 	put_head(result, profile);
 	put_section_deadline(result, profile->section);
 	put_verdict(result, profile);
-	put_advice(result, model->advice, length->advice);
+	put_advice(result, &model->advice, length->advice);
 	put_section_times(result, profile->section, profile->frames, view->all);
 
 	result_group(result, NULL, "On the NPU");
@@ -188,7 +188,7 @@ void print_findings(const struct profile *first)
 		put_head(result, profile);
 		put_section_deadline(result, profile->section);
 		put_verdict(result, profile);
-		put_advice(result, model.advice, SIZE_MAX);
+		put_advice(result, &model.advice, SIZE_MAX);
 		say_notes(result, profile, NOTE_HINT, false);
 		model_view_free(&model);
 	}

@@ -342,9 +342,9 @@ static void put_finding(FILE *out, const struct profile *profile)
 	fputs(",\"verdict\":", out);
 	put_json_text(out, profile->verdict.text);
 	fputs(",\"advice\":[", out);
-	for (size_t i = 0; i < view.advice->count; i++) {
+	for (size_t i = 0; i < view.advice.count; i++) {
 		fputs(i ? "," : "", out);
-		put_json_text(out, view.advice->items[i].text);
+		put_json_text(out, view.advice.items[i].text);
 	}
 	fputs("],\"problems\":[", out);
 	for (size_t i = 0; i < profile->note_list.count; i++) {

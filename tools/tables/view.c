@@ -66,7 +66,7 @@ static bool is_wanted(const struct profile_layer *row, const char *wanted)
 	       !strcasecmp(row->layer->operator_name, wanted);
 }
 
-struct model_view model_view_new(const struct view *view, const struct profile *profile)
+struct model_view model_view_of_layers(const struct view *view, const struct profile *profile)
 {
 	const struct breakdown *breakdown = &profile->breakdown;
 	const char *key = view->sort ?: view->top ? "cycles" : "order";
@@ -74,7 +74,6 @@ struct model_view model_view_new(const struct view *view, const struct profile *
 	struct model_view model = { .options = *view, .profile = profile };
 
 	model.options.operations |= !!view->layer;
-	model.advice = &profile->advice;
 	for (size_t i = 0; i < breakdown->num_layers; i++)
 		if (!view->layer || is_wanted(&breakdown->layers[i], view->layer))
 			ranked[model.num_rows++] = rank_row(profile, &breakdown->layers[i], key);
@@ -92,8 +91,17 @@ struct model_view model_view_new(const struct view *view, const struct profile *
 	return model;
 }
 
+struct model_view model_view_new(const struct view *view, const struct profile *profile)
+{
+	struct model_view model = model_view_of_layers(view, profile);
+
+	must_succeed(advise(profile, &model.advice));
+	return model;
+}
+
 void model_view_free(struct model_view *view)
 {
+	advice_list_free(&view->advice);
 	free(view->rows);
 	free(view->has_row);
 }

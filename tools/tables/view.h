@@ -47,13 +47,15 @@ int view_show(const struct view *view, const struct profile *first, size_t forma
 struct model_view {
 	struct view options;
 	const struct profile *profile;
-	const struct advice_list *advice;
+	struct advice_list advice;
 	const struct profile_layer **rows;
 	size_t num_rows;
 	bool *has_row; /* by layer */
 };
 
 struct model_view model_view_new(const struct view *view, const struct profile *profile);
+/* The same, with no advice. */
+struct model_view model_view_of_layers(const struct view *view, const struct profile *profile);
 void model_view_free(struct model_view *view);
 /* A usage error if --layer matches nothing in any model. */
 int view_check_layer(const char *wanted, const struct profile *first);

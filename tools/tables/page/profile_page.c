@@ -38,12 +38,12 @@ static void put_layer_links(FILE *out, const struct model_view *view, const stru
 
 static void put_advice(struct result *page, const struct model_view *view)
 {
-	if (view->advice->count)
+	if (view->advice.count)
 		result_say(page, SAY_HEADING, "What to change");
-	for (size_t i = 0; i < view->advice->count; i++) {
+	for (size_t i = 0; i < view->advice.count; i++) {
 		put_part(page_file(page), "section", "box advice");
-		put_advice_item(page, view->advice, i, false);
-		put_layer_links(page_file(page), view, &view->advice->items[i]);
+		put_advice_item(page, &view->advice, i, false);
+		put_layer_links(page_file(page), view, &view->advice.items[i]);
 		put_part(page_file(page), "section_end");
 	}
 }

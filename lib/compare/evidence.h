@@ -1,3 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-/* Until its users include the file below. */
-#include "flaws.h"
