@@ -153,9 +153,13 @@ int64_t ethosu_mon_frame_get_time_ns(const struct ethosu_mon_frame *frame,
 		[ETHOSU_MON_FRAME_DRIVER] = FRAME_DRIVER,
 		[ETHOSU_MON_FRAME_CPU] = FRAME_CPU,
 	};
+	const uint64_t *times_ns = frame->frame->times_ns;
 
 	if ((size_t)time >= ARRAY_SIZE(parts) ||
 	    !section_knows(frame->owner->profile->section, parts[time]))
 		return -1;
-	return (int64_t)MIN(frame->frame->times_ns[parts[time]], INT64_MAX);
+	/* The public parts must add up to the latency, and waking is not one of them. */
+	if (time == ETHOSU_MON_FRAME_DRIVER)
+		return (int64_t)MIN(times_ns[FRAME_DRIVER] + times_ns[FRAME_WAKE], INT64_MAX);
+	return (int64_t)MIN(times_ns[parts[time]], INT64_MAX);
 }

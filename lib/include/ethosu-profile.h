@@ -35,7 +35,7 @@ struct ethosu_mon_frame;
 /* Recordings */
 
 /*
- * Reads and analyses a recording, or the log of NXP's delegate. @model is the path
+ * Reads and analyses a recording, or a delegate's log. @model is the path
  * of the model that ran, like --model, or NULL to use what the recording holds.
  * Returns -EBADMSG if a file is not valid, if no job ran, or for the wrong model.
  */
@@ -75,14 +75,17 @@ enum ethosu_mon_frame_time {
 	ETHOSU_MON_FRAME_LATENCY,
 	ETHOSU_MON_FRAME_NPU,
 	ETHOSU_MON_FRAME_QUEUED, /* waiting for the NPU */
-	ETHOSU_MON_FRAME_DRIVER, /* starting the NPU, and taking its interrupt */
+	ETHOSU_MON_FRAME_DRIVER, /* waking and starting the NPU, and taking its interrupt */
 	ETHOSU_MON_FRAME_CPU
 };
 
 const struct ethosu_mon_profile *ethosu_mon_frame_get_profile(const struct ethosu_mon_frame *frame);
 /* On the board's CLOCK_MONOTONIC. */
 uint64_t ethosu_mon_frame_get_start_ns(const struct ethosu_mon_frame *frame);
-/* -1 if the recording does not show that time. */
+/*
+ * -1 if the recording does not show that time. Unless the application was COMMAND and its
+ * frames were seen, the latency runs only from the frame's first job to its last.
+ */
 int64_t ethosu_mon_frame_get_time_ns(const struct ethosu_mon_frame *frame,
 				     enum ethosu_mon_frame_time time);
 
@@ -105,9 +108,11 @@ uint64_t ethosu_mon_profile_get_num_frames(const struct ethosu_mon_profile *prof
  *	utilisation		0 to 1, of the rate that such a layer can reach
  *	tops			10^12 operations a second, at two for each MAC
  *	port0_bytes, port1_bytes	read and written through each memory port
+ *	dram_bytes, sram_bytes	the same, by the memory that they are in
  *	an event		its mean count, such as "mac_active"
  *	a share of active cycles	from `ethosu-mon list`, such as "mac_activity"
  *
+ * The key of any other number that a report's JSON gives for a layer works too.
  * Returns 0, or 1 if the value is uncertain: its 95% margin is over a tenth of it.
  * Returns -ENODATA if this recording does not give it, and -EINVAL for an unknown
  * name. After an error, @value is NAN.
