@@ -59,6 +59,7 @@ check_model() {
 	cat errors.json >>all.json
 	last=$2
 	[ -z "$3" ] || return 0
+	holds "$1: mac_active is within 2% of the time" '.mac_error < 2'
 	holds "$1: every main layer has bytes" '.counted_layers == .main_layers'
 	if [ "$BOARD_OWNER" = firmware ]; then
 		# The firmware sees each edge a few microseconds late, so it cannot tell what moved
