@@ -41,5 +41,6 @@ def words: [splits(" +") | select(. != "")];
 	models: [.models[] | {name, frames, jobs_per_frame}],
 	cpu_ns: (.models[0].cpu_ms.median * 1e6),
 	operators_ns: ([.cpu_operators[].time_ns] | add // 0),
+	delegate_ns: (.models[0].delegate_ms.median * 1e6),
 	median_ns: (.models[0].latency_ms.median * 1e6)
 }

@@ -36,7 +36,8 @@ judge() {
 	jq --rawfile verbose "$1.verbose" -f tests/system/real_application.jq "$1.json" >"$1.result"
 	diag "$name: $(jq -r '"\(.named) of \(.operations) operations named, \(.wrong) wrongly; " +
 		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns; " +
-		"operators \(.operators_ns | round) of \(.cpu_ns | round) ns on the CPU"' "$1.result")"
+		"of \(.cpu_ns | round) ns on the CPU, \(.operators_ns | round) in operators and " +
+		"\(.delegate_ns | round) in the delegate"' "$1.result")"
 	holds "$name: record finds the model, and its frames" "$1.result" \
 		".models == [{name: \"$name.tflite\", frames: $(<"$1.frames"), jobs_per_frame: .jobs}]"
 	holds "$name: 95% of operations are named, and none wrongly" "$1.result" \
@@ -44,8 +45,8 @@ judge() {
 	holds "$name: the CPU operators are those that Mesa lists" "$1.result" '.our_cpu == .mesa_cpu'
 	holds "$name: the median frame is within 1% of the application's" "$1.result" \
 		"$(near_own_median .median_ns "$1.latency")"
-	holds "$name: its CPU operators explain 95% of the CPU's time" "$1.result" \
-		'.our_cpu == [] or (.operators_ns / .cpu_ns - 1 | fabs < 0.05)'
+	holds "$name: its CPU operators and the delegate explain 95% of the CPU's time" "$1.result" \
+		'(.operators_ns + .delegate_ns) / .cpu_ns - 1 | fabs < 0.05'
 }
 
 rm -rf "$out"
