@@ -43,6 +43,7 @@ enum ethosu_use {
  * @awake_ns: when that was done
  * @read_ns: the time of the reading before this one
  * @idle_ns: the last time that the NPU was found still idle, without a reading
+ * @job_seen_ns: when polling last found the end of a job
  * @checked_ns: the time of the last full check
  * @clock_hz: the NPU's clock rate, or 0 if it is not known
  * @clock_flags: the ETHOSU_PMU_SETUP_CLOCK_* flags
@@ -55,6 +56,7 @@ enum ethosu_use {
  * @exact_jobs: the owner reports where jobs begin and end
  * @hears_job_ends: the owner makes sure of a reading between any two jobs
  * @job_started: the owner saw that a job has started since the reading before
+ * @resting: no poll is needed until the owner tells of a job
  * @job_ended: polling has found the end of a job, and no turn has been taken for it
  * @displaced: the owner has no counter for one of our events
  * @displaced_reported: and that gap has been reported
@@ -80,6 +82,7 @@ struct ethosu_state {
 	u64 awake_ns;
 	u64 read_ns;
 	u64 idle_ns;
+	u64 job_seen_ns;
 	u64 checked_ns;
 	u64 clock_hz;
 	u32 clock_flags;
@@ -92,6 +95,7 @@ struct ethosu_state {
 	bool exact_jobs;
 	bool hears_job_ends;
 	bool job_started;
+	bool resting;
 	bool job_ended;
 	bool displaced;
 	bool displaced_reported;

@@ -18,6 +18,7 @@ void ethosu_polling_find_running(struct ethosu_npu *npu)
 		return;
 
 	state->in_job = false;
+	state->resting = false;
 	if (state->now.status & STATUS_RUNNING)
 		ethosu_job_begin(npu, &polled_job, &state->now);
 }
@@ -28,6 +29,8 @@ static bool ethosu_job_came_and_went(const struct ethosu_state *state,
 {
 	const struct ethosu_snapshot *now = &state->now;
 
+	if (state->hears_job_ends && now->cycles != before->cycles)
+		return true;
 	for (u32 left = state->job_only; left; left &= left - 1)
 		if (now->counts[__ffs(left)] != before->counts[__ffs(left)])
 			return true;
@@ -54,6 +57,17 @@ static void ethosu_catch_up_with_idle_polls(struct ethosu_npu *npu, struct ethos
 	before->time_ns = state->idle_ns;
 }
 
+/* With no poll before a job, its own cycles tell how long ago it began. */
+static void ethosu_catch_up_with_rest(struct ethosu_state *state, struct ethosu_snapshot *before)
+{
+	u64 ran_ns = mul_u64_u64_div_u64(state->now.cycles - before->cycles, NSEC_PER_SEC,
+					 state->clock_hz);
+
+	if (ran_ns && ran_ns < state->now.time_ns - before->time_ns)
+		before->time_ns = state->now.time_ns - ran_ns;
+	state->resting = false;
+}
+
 /* A job begins at the last poll before it, so that all its counts are inside. */
 void ethosu_polling_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *before, bool lost)
 {
@@ -61,10 +75,13 @@ void ethosu_polling_find_begin(struct ethosu_npu *npu, struct ethosu_snapshot *b
 	struct ethosu_state *state = npu->state;
 	bool running = state->now.status & STATUS_RUNNING;
 
+	state->resting &= !lost;
 	if (!(before->status & STATUS_RUNNING)) {
 		if (!running && !ethosu_job_came_and_went(state, before))
 			return;
 		ethosu_catch_up_with_idle_polls(npu, before);
+		if (state->resting)
+			ethosu_catch_up_with_rest(state, before);
 	} else if (running && (state->now.qread < before->qread || state->job_started)) {
 		job.flags |= ETHOSU_PMU_INFERENCE_UNSEPARATED;
 	} else {
@@ -109,5 +126,6 @@ void ethosu_polling_find_end(struct ethosu_npu *npu)
 	if (status & STATUS_FAULTS)
 		flags = ETHOSU_PMU_INFERENCE_FAILED;
 	ethosu_job_end(npu, flags, 0, &state->now);
+	state->job_seen_ns = state->now.time_ns;
 	state->job_ended = true;
 }

@@ -8,6 +8,16 @@
 /* After this many polls' time, one job may have ended and another begun unseen. */
 #define ETHOSU_LATE_POLLS	4
 
+/* Polls rest once the NPU has been idle for this long. */
+#define ETHOSU_REST_AFTER_NS	(2 * NSEC_PER_MSEC)
+
+/* They can if the owner tells of each job's end, and its cycles then tell when it began. */
+static inline bool ethosu_polling_may_rest(const struct ethosu_state *state, u64 now_ns)
+{
+	return state->hears_job_ends && state->clock_hz &&
+	       now_ns - state->job_seen_ns > ETHOSU_REST_AFTER_NS;
+}
+
 /* Whether a poll has surely found the same job running as the one before it did. */
 static inline bool ethosu_job_goes_on(const struct ethosu_state *state,
 				      const struct ethosu_snapshot *before)

@@ -44,7 +44,8 @@ static __always_inline u64 ethosu_timer_add_poll(const struct ethosu_state *stat
 	u32 poll_ns = state->poll_ns;
 
 	/* A notifier will say when a blocked NPU can be read again. */
-	if (!poll_ns || samplers_ns <= seen_ns + poll_ns + poll_ns / 4 || state->blocked)
+	if (!poll_ns || samplers_ns <= seen_ns + poll_ns + poll_ns / 4 || state->blocked ||
+	    state->resting)
 		return samplers_ns;
 	return seen_ns + poll_ns;
 }
@@ -125,6 +126,7 @@ static __flatten enum hrtimer_restart ethosu_timer_tick(struct hrtimer *hrtimer)
 
 	if (ethosu_timer_finds_idle(npu, state, now_ns)) {
 		state->idle_ns = now_ns;
+		state->resting = ethosu_polling_may_rest(state, now_ns);
 	} else {
 		__ethosu_update(npu, state, now_ns, ETHOSU_CHECK_QUICK);
 		if (unlikely(state->job_ended))

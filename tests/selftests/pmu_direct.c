@@ -60,6 +60,43 @@ TEST_F(direct, the_clock_is_measured_and_a_change_is_noticed)
 	}
 }
 
+static void check_duration(struct sampler *sampler, const struct sampler_job *job)
+{
+	double active_ns = job->count * 1e9 / board_truth("clock_hz");
+	double took_ns = sampler->last.time_ns - job->begin_ns;
+	unsigned int *timed_well = sampler->data;
+
+	*timed_well += took_ns > active_ns * 0.99 && took_ns < active_ns + 100 * US;
+}
+
+TEST_F(direct, polls_rest_while_the_npu_is_idle_and_no_job_is_lost)
+{
+	uint64_t before;
+	unsigned int timed_well = 0;
+	struct sampler sampler;
+
+	/* These show the clock's rate. */
+	ASSERT_EQ(npu_run(0, "demo:5ms", 4), 0);
+	watch_finish(_metadata, &self->watch);
+	self->watch.started = false;
+
+	ASSERT_EQ(sampler_open(&sampler, 0, ETHOSU_PMU_SAMPLER_INFERENCES, 4), 0);
+	sampler.job_ended = check_duration;
+	sampler.data = &timed_well;
+	before = board_truth("npu_active");
+	ASSERT_EQ(shell("npu-run demo:50us -n 3 --gap 600ms && sleep 1 && npu-run demo:400ms"), 0);
+	ASSERT_STREQ(sampler_close(&sampler), "");
+	EXPECT_EQ(sampler.clean_jobs, 4);
+	EXPECT_EQ(timed_well, 4);
+	EXPECT_EQ(sampler.clean_total, board_truth("npu_active") - before);
+
+	ASSERT_EQ(sampler_open(&sampler, 0, ETHOSU_PMU_SAMPLER_INFERENCES, 4), 0);
+	sleep_ns(1000 * MS);
+	ASSERT_STREQ(sampler_close(&sampler), "");
+	TH_LOG("%llu interrupts in an idle second", (unsigned long long)sampler.stop.interrupts);
+	EXPECT_LE(sampler.stop.interrupts, 100);
+}
+
 TEST_F(direct, every_event_is_exact_however_close_the_jobs_come)
 {
 	struct sampler *sampler = &self->watch.sampler;
