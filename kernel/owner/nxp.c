@@ -306,7 +306,7 @@ static void ethosu_nxp_request(void *data, struct ethosu_nxp_request *request, u
 	list_move_tail(&job->node, &nxp->jobs);
 	job->id = request->id;
 	job->network = request->network.address;
-	memset(&job->plan, 0, sizeof(job->plan));
+	memset_startat(job, 0, measured);
 	ethosu_update_for_job(npu, ETHOSU_CHECK_FULL);
 	ethosu_job_note_submitter(&job->info, state->now.time_ns);
 	ethosu_accounts_find_payees(npu, &job->payees);

@@ -17,18 +17,17 @@ struct ethosu_nxp_job {
 	u64 id;
 	struct ethosu_pmu_inference info;
 	u32 network;
-	/* All zeroes unless an event was enabled when it was sent. */
-	struct_group(plan,
-		u32 config[NXP_COUNTERS];	/* what it counts for each of our slots, or 0 */
-		u8 counter[NXP_COUNTERS];	/* and in which of the firmware's counters */
-		u8 sent[NXP_COUNTERS];		/* the events in the request */
-		u8 lent;		/* the counters that we filled in, and BIT(NXP_CYCLES) */
-		u8 displaced;		/* our slots for which no counter was left */
-		bool measured;
-		bool counts_cycles;
-		bool is_operator;
-	);
 	struct ethosu_payees payees;
+
+	/* The rest is zeroes unless an event was enabled when it was sent. */
+	bool measured;
+	bool counts_cycles;
+	bool is_operator;
+	u32 config[NXP_COUNTERS];	/* what it counts for each of our slots, or 0 */
+	u8 counter[NXP_COUNTERS];	/* and in which of the firmware's counters */
+	u8 sent[NXP_COUNTERS];		/* the events in the request */
+	u8 lent;			/* the counters that we filled in, and BIT(NXP_CYCLES) */
+	u8 displaced;			/* our slots for which no counter was left */
 };
 
 void ethosu_nxp_job_add_events(struct ethosu_nxp_job *job, const struct ethosu_slots *slots,

@@ -76,8 +76,8 @@ static int update(struct ethosu_mon_counters *counters, struct ethosu_mon_error 
 static int open_copy(struct ethosu_mon_counters *counters, const struct ethosu_pmu *pmu,
 		     struct ethosu_mon_error *error)
 {
-	struct ethosu_group *opened =
-		reallocarray(counters->opened, counters->num_opened + 1, sizeof(*opened));
+	struct ethosu_group *opened = reallocarray(counters->opened, counters->num_opened + 1,
+						   sizeof(*opened));
 
 	if (!opened)
 		return fail_memory(error);
@@ -155,8 +155,9 @@ int ethosu_mon_counters_configure_process(const struct ethosu_mon_npu *npu, cons
 	int ret = configure(npu, list, true, result, error);
 
 	if (ret == -EOPNOTSUPP && !npu->info.exact_boundaries)
-		return fail(error, EOPNOTSUPP,
-			    "this board cannot count one process, since the NPU's driver does not tell who submits a job");
+		return fail(
+			error, EOPNOTSUPP,
+			"this board cannot count one process, since the NPU's driver does not tell who submits a job");
 	return ret;
 }
 

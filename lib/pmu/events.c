@@ -345,7 +345,8 @@ static int append_word(struct parser *parser, const char *word)
 			"leave out 'gaps': only perf needs it, as gaps are always reported here");
 	if (!strcmp(word, "jobs") || !strcmp(word, "busy_time"))
 		return fail(parser->error, EINVAL,
-			    "leave out '%s': only perf needs it, as each job is reported here", word);
+			    "leave out '%s': only perf needs it, as each job is reported here",
+			    word);
 	if (!strcmp(word, "all"))
 		return append_matches(parser, "*");
 	if (strpbrk(word, "*?["))

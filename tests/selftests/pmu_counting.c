@@ -60,7 +60,8 @@ TEST_F(counting, exactly_the_listed_codes_open)
 	}
 	EXPECT_EQ(opened + refused, self->u85 ? 170 : 73);
 	EXPECT_EQ(refused > 0, !pmu_number("caps/idle_cycles"));
-	EXPECT_EQ(shell("test $(ls " PMU_DIR "/events | grep -Ecv '^(gaps|jobs|cycles)$|_bytes|_time') = %u",
+	EXPECT_EQ(shell("test $(ls " PMU_DIR
+			"/events | grep -Ecv '^(gaps|jobs|cycles)$|_bytes|_time') = %u",
 			opened),
 		  0);
 }

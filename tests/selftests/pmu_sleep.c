@@ -186,7 +186,8 @@ TEST_F(sleepy, a_fault_in_the_first_job_after_a_sleep_is_a_gap)
 	int gaps = pmu_open_named("gaps"), counted = pmu_open_named("npu_active");
 	uint64_t count, truth, gaps_seen;
 
-	ASSERT_EQ(sampler_open(&self->sampler, 20 * US, JOBS | ETHOSU_PMU_SAMPLER_SKIP_IDLE, 64), 0);
+	ASSERT_EQ(sampler_open(&self->sampler, 20 * US, JOBS | ETHOSU_PMU_SAMPLER_SKIP_IDLE, 64),
+		  0);
 	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_BUS_ERROR), 0);
 	npu_workload_run(self->workload, NULL);
 	sleep_ns(LONG_PAUSE_NS);

@@ -208,8 +208,7 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 		soak->fds[i] = pmu_open_named(pmu_job_event(i));
 	ASSERT_EQ(sampler_open(&soak->sampler, 200 * US,
 			       ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE |
-				       ETHOSU_PMU_SAMPLER_MAY_SLEEP |
-				       SAMPLER_LATENCY(100000),
+				       ETHOSU_PMU_SAMPLER_MAY_SLEEP | SAMPLER_LATENCY(100000),
 			       1024),
 		  0);
 	soak->sampler.job_ended = check_job;

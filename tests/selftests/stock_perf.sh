@@ -69,9 +69,9 @@ check_match "each has its own jobs, beside its CPU events" \
 
 for pmu in ethosu_0 ethosu_task_0; do
 	check_equal "an exact count of $pmu ran all the time" \
-		"$(perf_fields 5 -e $pmu/npu_active/ -- npu-run demo -n 3 --gap 70ms)" 100.00
+		"$(perf_fields 5 -e "$pmu/npu_active/" -- npu-run demo -n 3 --gap 70ms)" 100.00
 	check_match "and one with a gap did not" \
-		"$(perf_fields 5 -e $pmu/npu_active/ -- sh -c 'npu-fault bus-error; npu-run demo -n 9 --keep-going')" \
+		"$(perf_fields 5 -e "$pmu/npu_active/" -- sh -c 'npu-fault bus-error; npu-run demo -n 9 --keep-going')" \
 		'^[0-9]{1,2}\.'
 done
 
@@ -79,7 +79,7 @@ done
 check "perf still records the CPU's cycles" perf record -q -e cycles -o cpu.data true
 paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
 for level in 2 -1; do
-	echo $level >/proc/sys/kernel/perf_event_paranoid
+	echo "$level" >/proc/sys/kernel/perf_event_paranoid
 	check "and counts them without privilege, at paranoia $level" su user -c 'perf stat -e cycles true'
 done
 echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid

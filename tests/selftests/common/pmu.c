@@ -126,7 +126,8 @@ int pmu_open_task(struct perf_event_attr *attr, int group)
 
 	attr->type = pmu_number("../ethosu_task_0/type");
 	attr->inherit = 1;
-	fd = attr->type ? syscall(SYS_perf_event_open, attr, 0, -1, group, PERF_FLAG_FD_CLOEXEC) : -1;
+	fd = attr->type ? syscall(SYS_perf_event_open, attr, 0, -1, group, PERF_FLAG_FD_CLOEXEC) :
+			  -1;
 	return fd < 0 ? -errno : fd;
 }
 
