@@ -14,7 +14,6 @@
 #include <linux/rpmsg.h>
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
-#include <linux/wait_bit.h>
 
 #include "nxp_rpmsg.h"
 
@@ -130,8 +129,7 @@ static int ethosu_nxp_send(struct rpmsg_endpoint *ept, send_data_t data, int len
 		ret = ethosu_nxp_send_request(ept, data, len);
 	else
 		ret = tap.inner_send(ept, data, len);
-	if (atomic_dec_and_test(&tap.senders))
-		wake_up_var(&tap.senders);
+	atomic_dec(&tap.senders);
 	return ret;
 }
 
@@ -370,6 +368,7 @@ void ethosu_nxp_rpmsg_stop(void)
 	if (!tap.ever_wrapped)
 		return;
 	ethosu_wait_for_preempted_tasks();
-	wait_var_event(&tap.senders, !atomic_read(&tap.senders));
+	while (atomic_read(&tap.senders))
+		fsleep(USEC_PER_MSEC);
 	ethosu_wait_for_preempted_tasks();
 }

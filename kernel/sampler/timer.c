@@ -171,7 +171,8 @@ void ethosu_timer_reschedule(struct ethosu_npu *npu)
 
 static bool ethosu_timer_needs_kick(struct ethosu_npu *npu)
 {
-	return ethosu_timer_next_deadline(npu) < npu->timer->deadline_ns;
+	return !list_empty(&npu->samplers->list) &&
+	       ethosu_timer_next_deadline(npu) < npu->timer->deadline_ns;
 }
 
 static void ethosu_timer_serve_kick(struct ethosu_timer *timer, bool remote)
