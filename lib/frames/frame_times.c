@@ -73,7 +73,7 @@ static void note_what_is_known(struct section *section, const struct job *job)
 {
 	section->approximate |= job->flags & ETHOSU_MON_INFERENCE_APPROXIMATE;
 	section->has_queue_times |= job->submit_ns != 0;
-	section->has_wake_times |= job->sees_waking;
+	section->has_wake_times |= job->sees_waking || job->wake_ns;
 	section->held_awake |= job->held_awake;
 	section->clock_at_most |= job->clock_at_most && has_active_time(job);
 	section->npu_from_edges |= !has_active_time(job);
