@@ -6,9 +6,10 @@
 #include "array.h"
 #include "counting.h"
 
-#define for_each_running(each, edges)                       \
-	for (struct running_frame *each = (edges)->running; \
-	     each < (edges)->running + (edges)->num_running; each++)
+static struct running_frame *end_of(struct edge_frames *edges)
+{
+	return edges->running + edges->num_running;
+}
 
 /* Its memory is kept for the next. */
 static void drop(struct edge_frames *edges, struct running_frame *running)
@@ -29,7 +30,8 @@ static int close_running(struct edge_frames *edges, struct running_frame *runnin
 	else if (frame->source == FRAMES_FROM_MARKS)
 		ret = runner_end_mark(edges->sections, running->runner, frame);
 	else
-		ret = runner_end_frame(edges->sections, running->runner, frame, running->is_in_mark);
+		ret = runner_end_frame(edges->sections, running->runner, frame,
+				       running->is_in_mark);
 	drop(edges, running);
 	return ret;
 }
@@ -47,7 +49,7 @@ static int abandon(struct edge_frames *edges, struct running_frame *running)
 static struct running_frame *find_by_id(struct edge_frames *edges, enum frame_source source,
 					const struct app_event *event)
 {
-	for_each_running(each, edges)
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++)
 		if (each->frame.source == source && each->frame.process.pid == event->pid &&
 		    each->id == event->id)
 			return each;
@@ -60,7 +62,7 @@ static struct running_frame *find_mark_of_thread(struct edge_frames *edges,
 {
 	struct running_frame *found = NULL;
 
-	for_each_running(each, edges)
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++)
 		if (each->frame.source == FRAMES_FROM_MARKS &&
 		    each->frame.process.pid == event->pid && each->frame.tid == event->tid)
 			found = each;
@@ -143,7 +145,7 @@ static int add_stage(struct edge_frames *edges, const struct app_event *event)
 static void lose_events(struct edge_frames *edges, uint32_t pid)
 {
 	edges->sections->lost_events = true;
-	for_each_running(each, edges)
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++)
 		each->frame.unbounded |= !pid || each->frame.process.pid == pid;
 	for (size_t i = 0; i < edges->runners.count; i++) {
 		const struct runner *runner = &edges->runners.items[i];
@@ -186,7 +188,7 @@ int edge_frames_add_event(struct edge_frames *edges, const struct app_event *eve
 
 void edge_frames_add_loss(struct edge_frames *edges)
 {
-	for_each_running(each, edges)
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++)
 		each->frame.saw_loss = true;
 	edges->after_loss = true;
 }
@@ -198,7 +200,7 @@ void edge_frames_name_process(struct edge_frames *edges, struct job *job)
 	struct open_frame *found = NULL;
 	bool ambiguous = false;
 
-	for_each_running(each, edges) {
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++) {
 		uint32_t pid = each->frame.process.pid;
 
 		if (has_length && !processes_may_run(&edges->sections->processes, pid, job->length))
@@ -251,7 +253,7 @@ static struct running_frame *find_frame(struct edge_frames *edges, enum frame_so
 {
 	struct running_frame *best = NULL;
 
-	for_each_running(each, edges)
+	for (struct running_frame *each = edges->running; each < end_of(edges); each++)
 		if (each->frame.source == source && may_hold(&each->frame, job) &&
 		    (!best || rate_fit(each, job) > rate_fit(best, job)))
 			best = each;

@@ -63,7 +63,8 @@ static bool has_rival(const struct section *section, const struct frame_totals *
 static bool has_loose_streams(const struct section *section, const struct frame_totals *totals)
 {
 	for (size_t i = 0; i < totals->num_sections && section->source == FRAMES_FROM_JOBS; i++)
-		if (totals->sections[i] != section && totals->sections[i]->source == FRAMES_FROM_JOBS &&
+		if (totals->sections[i] != section &&
+		    totals->sections[i]->source == FRAMES_FROM_JOBS &&
 		    totals->sections[i]->process.pid == section->process.pid)
 			return true;
 	return false;
@@ -73,23 +74,27 @@ static void note_identity(const struct section *section, const struct frame_tota
 			  struct note_list *notes)
 {
 	if (section_is_mixed(section))
-		about_model("mixed", NOTE_PROBLEM,
-			    "These jobs seem to be of several models, which cannot be told apart: their "
-			    "streams have the same length. So there is no mean, no median and no layer. "
-			    "Measure one model at a time.");
+		about_model(
+			"mixed", NOTE_PROBLEM,
+			"These jobs seem to be of several models, which cannot be told apart: their "
+			"streams have the same length. So there is no mean, no median and no layer. "
+			"Measure one model at a time.");
 	else if (has_rival(section, totals))
-		about_model("doubtful_name", NOTE_PROBLEM,
-			    "Other jobs had streams of the same length, and nothing shows whose commands "
-			    "they were. The frames are kept apart, but the model's name and layers may be "
-			    "wrong here. Start the application as COMMAND, or choose it with --pid.");
+		about_model(
+			"doubtful_name", NOTE_PROBLEM,
+			"Other jobs had streams of the same length, and nothing shows whose commands "
+			"they were. The frames are kept apart, but the model's name and layers may be "
+			"wrong here. Start the application as COMMAND, or choose it with --pid.");
 	if (section->is_unclear && !section_has_edges(section))
-		about_model("unclear_frames", NOTE_HINT,
-			    "Several frames or models seem to run at once, and this board does not show "
-			    "which jobs belong together. Start the application as COMMAND.");
+		about_model(
+			"unclear_frames", NOTE_HINT,
+			"Several frames or models seem to run at once, and this board does not show "
+			"which jobs belong together. Start the application as COMMAND.");
 	if (has_loose_streams(section, totals))
-		about_model("loose_streams", NOTE_HINT,
-			    "With no model, each command stream is shown by itself. To join those of one "
-			    "model, give --model.");
+		about_model(
+			"loose_streams", NOTE_HINT,
+			"With no model, each command stream is shown by itself. To join those of one "
+			"model, give --model.");
 }
 
 static void note_latency(const struct section *section, struct note_list *notes)
@@ -99,34 +104,39 @@ static void note_latency(const struct section *section, struct note_list *notes)
 	if (!reason || !section->frames || section->workload != WORKLOAD_APPLICATION)
 		return;
 	if (section_has_edges(section))
-		about_model(reason, NOTE_HINT,
-			    "On this board, measuring keeps the NPU awake. After a pause, a frame may "
-			    "really take longer.");
+		about_model(
+			reason, NOTE_HINT,
+			"On this board, measuring keeps the NPU awake. After a pause, a frame may "
+			"really take longer.");
 	else
-		about_model(reason, NOTE_HINT,
-			    "The start and the end of a frame were not seen, so its latency runs only "
-			    "from its first job to its last. For the whole latency, start the "
-			    "application as COMMAND. If it does not use TensorFlow Lite, also mark its "
-			    "frames with ethosu-marks.h.");
+		about_model(
+			reason, NOTE_HINT,
+			"The start and the end of a frame were not seen, so its latency runs only "
+			"from its first job to its last. For the whole latency, start the "
+			"application as COMMAND. If it does not use TensorFlow Lite, also mark its "
+			"frames with ethosu-marks.h.");
 }
 
 static void note_clock(const struct section *section, struct note_list *notes)
 {
 	if (section->frames && section->npu_from_edges && section->workload != WORKLOAD_LOG)
-		about_model("npu_from_edges", NOTE_DETAIL,
-			    "Where a job had no exact npu_active or no clock rate, its NPU time runs from "
-			    "its begin to its end.");
+		about_model(
+			"npu_from_edges", NOTE_DETAIL,
+			"Where a job had no exact npu_active or no clock rate, its NPU time runs from "
+			"its begin to its end.");
 	if (section->clock_at_most)
-		about_model("clock_at_most", NOTE_HINT,
-			    "These jobs are too short to show the NPU's clock rate, so the highest is "
-			    "assumed. For the exact NPU time, give --clock.");
+		about_model(
+			"clock_at_most", NOTE_HINT,
+			"These jobs are too short to show the NPU's clock rate, so the highest is "
+			"assumed. For the exact NPU time, give --clock.");
 	/* A few are only jobs whose begin or end was seen late. */
 	if (section->overlong_jobs > section->jobs / 10)
-		about_model("clock_too_low", NOTE_PROBLEM,
-			    "The clock rate is too low: check --clock. Jobs with more cycles than fit in "
-			    "their time: %" PRIu64 ". Their NPU time runs from begin to end, and other "
-			    "times that come from cycles are too long.",
-			    section->overlong_jobs);
+		about_model(
+			"clock_too_low", NOTE_PROBLEM,
+			"The clock rate is too low: check --clock. Jobs with more cycles than fit in "
+			"their time: %" PRIu64 ". Their NPU time runs from begin to end, and other "
+			"times that come from cycles are too long.",
+			section->overlong_jobs);
 }
 
 static void note_left_out(const struct section *section, struct note_list *notes)
@@ -143,14 +153,16 @@ static void note_left_out(const struct section *section, struct note_list *notes
 			    "Frames that were seen only in part, and are left out: %" PRIu64 ".",
 			    section->partial_frames);
 	if (section->suspended_frames)
-		about_model("suspended_frames", NOTE_HINT,
-			    "Frames during which the system was suspended, and which are left out: %" PRIu64
-			    ".",
-			    section->suspended_frames);
+		about_model(
+			"suspended_frames", NOTE_HINT,
+			"Frames during which the system was suspended, and which are left out: %" PRIu64
+			".",
+			section->suspended_frames);
 	if (section->has_unseen_frames && section->deadline_ns)
-		about_model("unseen_frames", NOTE_PROBLEM,
-			    "The start or the end of some frames is missing, so they may have missed the "
-			    "deadline.");
+		about_model(
+			"unseen_frames", NOTE_PROBLEM,
+			"The start or the end of some frames is missing, so they may have missed the "
+			"deadline.");
 }
 
 void note_section(const struct section *section, const struct frame_totals *totals,
@@ -172,13 +184,14 @@ static void note_unfinished(const struct frame_totals *totals, struct note_list 
 		snprintf(job, sizeof(job), "A job of %s (pid %" PRIu32 ")",
 			 *process->comm ? process->comm : "a process", process->pid);
 	if (totals->hung_jobs)
-		about_all("hung_job", NOTE_PROBLEM,
-			  "The NPU seems to be hung. %s had not ended after %s, which is far longer "
-			  "than usual. See dmesg on the board.",
-			  job, time.text);
+		about_all(
+			"hung_job", NOTE_PROBLEM,
+			"The NPU seems to be hung. %s had not ended after %s, which is far longer "
+			"than usual. See dmesg on the board.",
+			job, time.text);
 	else if (totals->unfinished_jobs)
-		about_all("unfinished_job", NOTE_DETAIL, "%s was still running at the end, after %s.",
-			  job, time.text);
+		about_all("unfinished_job", NOTE_DETAIL,
+			  "%s was still running at the end, after %s.", job, time.text);
 }
 
 void note_frame_totals(const struct frame_totals *totals, struct note_list *notes)
@@ -191,17 +204,19 @@ void note_frame_totals(const struct frame_totals *totals, struct note_list *note
 			  "There is a deadline for %s, but no model or mark of that name ran.",
 			  unused->model);
 	if (totals->interleaved_jobs)
-		about_all("interleaved", NOTE_PROBLEM,
-			  "Several processes seem to run one model at the same time, and this board does "
-			  "not name them. Their frames and their streams of equal length cannot be told "
-			  "apart, and are left out. Measure one process at a time.");
+		about_all(
+			"interleaved", NOTE_PROBLEM,
+			"Several processes seem to run one model at the same time, and this board does "
+			"not name them. Their frames and their streams of equal length cannot be told "
+			"apart, and are left out. Measure one process at a time.");
 	if (totals->stray_jobs)
 		about_all("stray_jobs", NOTE_DETAIL,
 			  "Jobs that are in no frame, as their stream is not known: %" PRIu64 ".",
 			  totals->stray_jobs);
 	if (totals->used_order)
-		about_all("by_order", NOTE_DETAIL,
-			  "Streams of equal length were told apart by the order in which they ran.");
+		about_all(
+			"by_order", NOTE_DETAIL,
+			"Streams of equal length were told apart by the order in which they ran.");
 	if (totals->full)
 		about_all("too_many", NOTE_PROBLEM,
 			  "There were more than %d processes, %d models or %d streams. The later "

@@ -8,10 +8,8 @@
 static inline const char *frame_place(enum frame_time time)
 {
 	static const char *const places[NUM_FRAME_TIMES] = {
-		[FRAME_NPU] = "on the NPU",
-		[FRAME_QUEUED] = "in the queue",
-		[FRAME_DRIVER] = "in the driver",
-		[FRAME_WAKE] = "in waking the NPU",
+		[FRAME_NPU] = "on the NPU",	  [FRAME_QUEUED] = "in the queue",
+		[FRAME_DRIVER] = "in the driver", [FRAME_WAKE] = "in waking the NPU",
 		[FRAME_CPU] = "on the CPU",
 	};
 

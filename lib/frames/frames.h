@@ -55,7 +55,8 @@ struct frame_totals {
 
 	/* These are as of the last frames_advance(), or the end. */
 	uint64_t missed_deadlines;
-	uint64_t unproven_deadlines; /* not known to be missed or met, or for a model that never ran */
+	uint64_t
+		unproven_deadlines; /* not known to be missed or met, or for a model that never ran */
 	uint64_t unfinished_jobs; /* they have begun and not ended. The NPU runs one at a time */
 	uint64_t hung_jobs; /* those of them that have taken far longer than usual */
 	struct job unfinished_job;

@@ -36,8 +36,9 @@ void jobs_begin(struct jobs *jobs, const struct record *record)
 		.tid = inference->tid,
 		.submit_ns = inference->queued_ns,
 		.wake_ns = inference->wake_ns,
-		.begin_ns = inference->flags & ETHOSU_MON_INFERENCE_EARLY ? inference->begin_ns :
-									    record->monitor->time_ns,
+		.begin_ns = inference->flags & ETHOSU_MON_INFERENCE_EARLY ?
+				    inference->begin_ns :
+				    record->monitor->time_ns,
 		.sees_waking = jobs->source_flags & SOURCE_SEES_WAKING && !status->kept_awake,
 		.held_awake = status->kept_awake && !status->exact_boundaries,
 		.traced = jobs->source_flags & (SOURCE_QREAD_LOG | SOURCE_QREAD_TRACE),
@@ -102,7 +103,8 @@ void jobs_find_wait(const struct jobs *jobs, struct job *job)
 	size_t count = MIN(jobs->num_recent, RECENT_JOBS);
 
 	for (size_t age = 1; age <= count && job->submit_ns; age++) {
-		const struct recent_job *other = &jobs->recent[(jobs->num_recent - age) % RECENT_JOBS];
+		const struct recent_job *other =
+			&jobs->recent[(jobs->num_recent - age) % RECENT_JOBS];
 		uint64_t from_ns = MAX(other->begin_ns, job->submit_ns);
 
 		if (other->end_ns <= from_ns)

@@ -68,7 +68,8 @@ uint32_t known_streams_length(const struct known_streams *known, uint64_t id)
 {
 	size_t place = find_id(known, id);
 
-	return place < known->count && known->by_id[place].id == id ? known->by_id[place].length : 0;
+	return place < known->count && known->by_id[place].id == id ? known->by_id[place].length :
+								      0;
 }
 
 static bool add_id(struct known_streams *known, uint64_t id, uint32_t length)
@@ -95,7 +96,8 @@ int known_streams_add(struct known_streams *known, const struct network *network
 		uint64_t id = stream_id(commands, stream->size);
 		size_t original = find_original(known, stream->size, id);
 
-		if (!array_make_room(known->items, known->count) || !add_id(known, id, stream->size))
+		if (!array_make_room(known->items, known->count) ||
+		    !add_id(known, id, stream->size))
 			return -ENOMEM;
 		memmove(&known->items[place + 1], &known->items[place],
 			(known->count - place) * sizeof(*known->items));

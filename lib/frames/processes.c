@@ -10,7 +10,9 @@
 
 void processes_init(struct processes *processes, bool saw_start)
 {
-	*processes = (struct processes){ .items[1].pid = SHARED_PID, .count = 2, .saw_start = saw_start };
+	*processes = (struct processes){ .items[1].pid = SHARED_PID,
+					 .count = 2,
+					 .saw_start = saw_start };
 	processes->latest = processes->items;
 }
 
@@ -65,8 +67,8 @@ static int add_entry(struct processes *processes, const struct network *model, b
 {
 	if (!array_make_room(processes->models, processes->num_models))
 		return -ENOMEM;
-	processes->models[processes->num_models] =
-		(struct model_entry){ .network = model, .is_given = is_given };
+	processes->models[processes->num_models] = (struct model_entry){ .network = model,
+									 .is_given = is_given };
 	processes->knowledge++;
 	return known_streams_add(&processes->known, model, 0, processes->num_models++);
 }

@@ -156,8 +156,9 @@ static int give_own_section(struct sections *sections, struct runner *runner,
 	runner->has_own_section = true;
 	if (!earlier)
 		return sections_add(sections, &frame->process, FRAMES_FROM_MARKS, &runner->state);
-	return earlier->section.num_tracks ? sections_split_marks(sections, earlier, &runner->state) :
-					     0;
+	return earlier->section.num_tracks ?
+		       sections_split_marks(sections, earlier, &runner->state) :
+		       0;
 }
 
 /* Returns whether that is news. */
@@ -166,7 +167,8 @@ static bool put_models_inside(const struct open_frame *frame)
 	bool changed = false;
 
 	for (size_t i = 0; i < frame->num_jobs; i++) {
-		struct section *section = frame->jobs[i].track ? frame->jobs[i].track->section : NULL;
+		struct section *section = frame->jobs[i].track ? frame->jobs[i].track->section :
+								 NULL;
 
 		if (section && section->source != FRAMES_FROM_MARKS) {
 			changed |= !state_of(section)->is_inside_marks;

@@ -224,7 +224,8 @@ struct section_state *sections_find_by_jobs(const struct open_frame *frame)
 	struct section *found = NULL;
 
 	for (size_t i = 0; i < frame->num_jobs; i++) {
-		struct section *section = frame->jobs[i].track ? frame->jobs[i].track->section : NULL;
+		struct section *section = frame->jobs[i].track ? frame->jobs[i].track->section :
+								 NULL;
 
 		if (section && section->source != FRAMES_FROM_JOBS)
 			return state_of(section);

@@ -138,8 +138,9 @@ static bool plan_fits_model(const struct section *section)
 		all += section->steps[i].num_operators;
 		on_cpu += section->steps[i].on_npu ? 0 : section->steps[i].num_operators;
 	}
-	return section->origin && section->origin->facts.num_cpu_operators ==
-					  (section->origin->facts.kind == MODEL_PLAIN ? all : on_cpu);
+	return section->origin &&
+	       section->origin->facts.num_cpu_operators ==
+		       (section->origin->facts.kind == MODEL_PLAIN ? all : on_cpu);
 }
 
 const struct cpu_operator *section_find_operator(const struct section *section, uint32_t index)

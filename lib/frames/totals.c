@@ -33,7 +33,8 @@ static double estimate_from_jobs(const struct tally *tally, size_t index)
 	}
 	if (cycles > 0)
 		sum *= period->all.cycles / cycles;
-	return tally->events[index].booked_at_end ? sum : sum * (seen + (double)period->lost) / seen;
+	return tally->events[index].booked_at_end ? sum :
+						    sum * (seen + (double)period->lost) / seen;
 }
 
 static double estimate(const struct tally *tally, size_t index)
@@ -62,7 +63,7 @@ static struct value counted_total(const struct tally *tally, size_t index)
 	struct value total = value_count(UNIT_COUNT, event->count);
 	bool interrupted = event->counted_ns < period->end_ns - period->start_ns;
 	/* Nothing says whose jobs were lost. */
-	const char *lack = period->disturbed			   ? "gap" :
+	const char *lack = period->disturbed			? "gap" :
 			   event->booked_at_end && period->lost ? "lost_jobs" :
 								  NULL;
 	double scaled;
@@ -144,7 +145,8 @@ struct value tally_busy_time(const struct tally *tally)
 
 static bool stream_is_mixed(const struct stream *stream)
 {
-	return !stream->track || (stream->track->section && section_is_mixed(stream->track->section));
+	return !stream->track ||
+	       (stream->track->section && section_is_mixed(stream->track->section));
 }
 
 bool tally_is_mixed(const struct tally *tally, const struct stream *stream)
@@ -242,16 +244,19 @@ static struct value job_rate(const struct tally *tally, double span_ns)
 	struct value rate = value_exact(UNIT_PER_SECOND, (double)jobs * NS_PER_S / span_ns);
 
 	if (period->unwatched || (tally->pid && period->lost))
-		return with_quality(rate, QUALITY_AT_LEAST, period->unwatched ? "gap" : "lost_jobs");
+		return with_quality(rate, QUALITY_AT_LEAST,
+				    period->unwatched ? "gap" : "lost_jobs");
 	return period->approximate ? with_quality(rate, QUALITY_ESTIMATE, "polling") : rate;
 }
 
 static struct value active_time(const struct tally *tally)
 {
-	struct value mean = mean_of_jobs(tally, &tally->period.all.times_ns[TIME_ACTIVE], 1, UNIT_NS);
+	struct value mean = mean_of_jobs(tally, &tally->period.all.times_ns[TIME_ACTIVE], 1,
+					 UNIT_NS);
 
-	return tally->period.clock_is_bound ? with_quality(mean, QUALITY_AT_LEAST, "clock_at_most") :
-					      mean;
+	return tally->period.clock_is_bound ?
+		       with_quality(mean, QUALITY_AT_LEAST, "clock_at_most") :
+		       mean;
 }
 
 struct value tally_metric(const struct tally *tally, const struct ethosu_mon_npu_info *info,

@@ -213,8 +213,9 @@ static void doubt_equals(struct process *process, struct equals equals)
 static int identify_new_address(struct tracks *tracks, struct process *process,
 				struct equals equals, struct job *job)
 {
-	struct stream_use *use = job->stream_id ? process_find_unpaired_use(process, job->stream_id) :
-						  find_unpaired_use(process, equals);
+	struct stream_use *use = job->stream_id ?
+					 process_find_unpaired_use(process, job->stream_id) :
+					 find_unpaired_use(process, equals);
 	uint64_t id = use ? use->id : job->stream_id;
 	struct choice any = choose_by_order(process, equals, id, false);
 	struct choice unused = choose_by_order(process, equals, id, true);
@@ -390,7 +391,8 @@ int tracks_identify(struct tracks *tracks, struct job *job)
 		return ret;
 	job->track->jobs++;
 	if (!(job->flags & ETHOSU_MON_INFERENCE_FAILED))
-		job->track->shortest_ns = MIN(job->track->shortest_ns ?: UINT64_MAX, job->end_ns - job->begin_ns);
+		job->track->shortest_ns = MIN(job->track->shortest_ns ?: UINT64_MAX,
+					      job->end_ns - job->begin_ns);
 	if (job->track->network) {
 		process->network = job->track->network;
 		process->next_stream = job->track->stream + 1;
@@ -424,7 +426,8 @@ static void forget_keys(struct tracks *tracks, uint32_t pid)
 		slot->track = NULL;
 		tracks->num_keys--;
 		if (key.pid != pid)
-			fill_key(tracks, find_key(tracks, key.pid, key.address, key.length), key.track);
+			fill_key(tracks, find_key(tracks, key.pid, key.address, key.length),
+				 key.track);
 	}
 }
 

@@ -101,8 +101,7 @@ static int fail_for_no_job(const struct profile_source *source, struct ethosu_mo
 		return fail(error, EBADMSG,
 			    "no job in %s ended, and one had run for %s: the NPU seems to be hung",
 			    recording->path, format_time((double)totals->unfinished_job_ns).text);
-	if (totals->pid && totals->jobs &&
-	    !(recording->source.flags & SOURCE_EXACT_BOUNDARIES))
+	if (totals->pid && totals->jobs && !(recording->source.flags & SOURCE_EXACT_BOUNDARIES))
 		return fail(
 			error, EBADMSG,
 			"%s has no job that is known to be of process %u: polling does not show "

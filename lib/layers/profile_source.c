@@ -66,7 +66,8 @@ static int add_model(struct profile_source *source, const char *path, const char
 		     const struct vela_files *files, struct ethosu_mon_error *error)
 {
 	struct ethosu_mon_model *model = NULL;
-	int ret = network_load(&source->given[source->num_given++], model_path, files, &model, error);
+	int ret = network_load(&source->given[source->num_given++], model_path, files, &model,
+			       error);
 
 	if (!ret && source->num_given == 1)
 		ret = open_recording(source, path, model, error);
@@ -109,7 +110,8 @@ int profile_source_read(struct profile_source *source, const char *path,
 		.deadlines = inputs->deadlines,
 		.num_deadlines = inputs->num_deadlines,
 	};
-	source->frames = frames_start(&recording->source, recording->active_event, &source->options);
+	source->frames = frames_start(&recording->source, recording->active_event,
+				      &source->options);
 	if (!source->frames)
 		return fail_memory(error);
 	return fold_recording(&source->folding, recording, source->frames, error);
@@ -168,7 +170,8 @@ int replay_open(struct replay *replay, const struct profile_source *source,
 	ret = recording_open(&replay->recording, source->file, source->recording.path, error);
 	if (ret)
 		return ret;
-	replay->frames = frames_start(&replay->recording.source, replay->recording.active_event, &options);
+	replay->frames = frames_start(&replay->recording.source, replay->recording.active_event,
+				      &options);
 	return replay->frames ? 0 : fail_memory(error);
 }
 

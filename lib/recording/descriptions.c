@@ -139,8 +139,8 @@ int recording_put_model(struct recording_writer *writer, const struct network *n
 	put_facts(writer, &network->facts);
 	for (size_t i = 0; i < network->num_streams; i++)
 		writer_put_bytes(writer, TAG_MODEL_STREAM,
-			  ethosu_mon_stream_get_commands(network->streams[i].decoded),
-			  network->streams[i].size);
+				 ethosu_mon_stream_get_commands(network->streams[i].decoded),
+				 network->streams[i].size);
 	for (size_t i = 0; i < network->num_layers && network->named; i++)
 		put_layer(writer, &network->layers[i]);
 	for (size_t i = 0; i < network->num_streams && network->named; i++)

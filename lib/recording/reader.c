@@ -204,8 +204,8 @@ static void get_run(struct recording *recording, struct field_reader *fields)
 		fields->bad |= !width || count * width > (size_t)(fields->end - fields->cursor);
 		if (fields->bad)
 			return;
-		run->columns[i] =
-			(struct run_column){ fields->cursor, width, (1ULL << 8 * width) - 1 };
+		run->columns[i] = (struct run_column){ fields->cursor, width,
+						       (1ULL << 8 * width) - 1 };
 		fields->cursor += count * width;
 	}
 	run->count = count;

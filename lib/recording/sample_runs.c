@@ -83,7 +83,8 @@ static const struct ethosu_tap *find_tap(const struct ethosu_decoder *decoder, s
 static uint8_t *put_events(struct recording_writer *writer, uint8_t *cursor, struct rows rows,
 			   const struct ethosu_decoder *decoder)
 {
-	for (struct counted_event *event = writer->counting; event < writer->counting_end; event++) {
+	for (struct counted_event *event = writer->counting; event < writer->counting_end;
+	     event++) {
 		const struct ethosu_tap *tap = find_tap(decoder, event->index);
 
 		if (tap) {
@@ -113,15 +114,15 @@ static size_t put_run(struct recording_writer *writer, struct rows rows,
 	uint8_t *cursor = fields + COUNT_WIDTH;
 	size_t columns = 3 + (writer->counting_end - writer->counting);
 
-	rows.count = MIN(rows.count, (writer->flush_at - MIN(tag, writer->flush_at)) /
-						     (columns * WIDE) + 1);
+	rows.count = MIN(rows.count,
+			 (writer->flush_at - MIN(tag, writer->flush_at)) / (columns * WIDE) + 1);
 	*cursor++ = sizeof(uint32_t) << 1 | 1;
 	rows.count = pack_qreads(cursor, rows);
 	cursor += rows.count * sizeof(uint32_t);
 	cursor = put_rises(cursor, rows, offsetof(struct ethosu_pmu_record, time_ns),
 			   &writer->time_ns, 0);
-	cursor = put_rises(cursor, rows, offsetof(struct ethosu_pmu_record, cycles), &writer->cycles,
-			   decoder->cycles_offset);
+	cursor = put_rises(cursor, rows, offsetof(struct ethosu_pmu_record, cycles),
+			   &writer->cycles, decoder->cycles_offset);
 	cursor = put_events(writer, cursor, rows, decoder);
 
 	*tag = TAG_SAMPLES;

@@ -170,7 +170,8 @@ static inline int put_sample(struct recording_writer *writer,
 static __attribute__((noinline)) int put_state_and_sample(struct recording_writer *writer,
 							  const struct ethosu_mon_record *record)
 {
-	return writer_put_state(writer, record->status, record->flags) ?: put_sample(writer, record);
+	return writer_put_state(writer, record->status, record->flags) ?:
+									 put_sample(writer, record);
 }
 
 int recording_put_sample(const struct ethosu_mon_record *record, void *data)
@@ -366,7 +367,8 @@ int recording_write(struct recording_writer *writer, const struct record *record
 		return recording_put_model(writer, record->network);
 	case RECORD_STREAM:
 		stream = &record->network->streams[record->network->num_streams - 1];
-		return recording_put_captured(writer, ethosu_mon_stream_get_commands(stream->decoded),
+		return recording_put_captured(writer,
+					      ethosu_mon_stream_get_commands(stream->decoded),
 					      stream->size);
 	case RECORD_APP:
 		return recording_put_app_event(writer, record->app);

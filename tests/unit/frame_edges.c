@@ -40,12 +40,13 @@ FIXTURE_SETUP(live)
 	add_demo_stream(&self->small, 30000);
 	add_demo_stream(&self->large, 50000);
 	self->of_small = (struct scenario_stream){ PID, "app", &self->small, 0, 0, 0x100, 95 * US };
-	self->of_large = (struct scenario_stream){ PID, "app", &self->large, 0, 0, 0x200, 495 * US };
+	self->of_large =
+		(struct scenario_stream){ PID, "app", &self->large, 0, 0, 0x200, 495 * US };
 	for (size_t i = 0; i < NUM_PARTS; i++) {
 		add_demo_stream(&self->split, 200000 * (i + 1));
-		self->parts[i] = (struct scenario_stream){
-			PID, "app", &self->split, i, 0, 0x1000 * (i + 1), 95 * US
-		};
+		self->parts[i] = (struct scenario_stream){ PID,	   "app", &self->split,
+							   i,	   0,	  0x1000 * (i + 1),
+							   95 * US };
 	}
 	name_model(&self->small, "small.tflite");
 	name_model(&self->large, "large.tflite");
@@ -197,8 +198,8 @@ TEST_F(live, a_failed_frame_misses_the_deadline_of_its_own_model)
 {
 	set_deadline(self, NULL, NS_PER_S);
 	for (int has_edges = 0; has_edges < 2; has_edges++) {
-		void (*frame)(struct scenario *, const struct scenario_stream *) =
-			has_edges ? invoke : scenario_run;
+		void (*frame)(struct scenario *,
+			      const struct scenario_stream *) = has_edges ? invoke : scenario_run;
 		struct scenario *scenario = start(self, EXACT);
 
 		run(scenario, &self->parts[0]);
@@ -437,7 +438,8 @@ TEST_F(live, marks_around_one_model_are_its_frames)
 		const struct section *section;
 
 		/* This warm-up is no frame of the application's, so it has no deadline. */
-		run(scenario, &(struct scenario_stream){ PID, "app", &self->small, .address = 0x100, .cycles = 9 * MS });
+		run(scenario, &(struct scenario_stream){ PID, "app", &self->small, .address = 0x100,
+							 .cycles = 9 * MS });
 		for (uint64_t token = 1; token <= 10; token++) {
 			begin_mark(scenario, token);
 			run_stage(scenario, token, 2 * MS);
@@ -483,7 +485,8 @@ TEST_F(live, marks_around_several_models_get_a_section_of_their_own)
 	EXPECT_EQ(0U, self->totals->unproven_deadlines);
 }
 
-static void put_step(struct scenario *scenario, enum app_event_type type, uint32_t step, uint32_t op)
+static void put_step(struct scenario *scenario, enum app_event_type type, uint32_t step,
+		     uint32_t op)
 {
 	scenario_put_event(scenario,
 			   (struct app_event){ .type = type, .pid = PID, .step = step, .op = op });

@@ -242,8 +242,8 @@ TEST_F(frames, streams_of_equal_length_are_never_blended)
 		ASSERT_EQ(2U, count_sections(&self->profile));
 		fast = captured ? &self->profile : self->profile.next;
 		slow = captured ? self->profile.next : &self->profile;
-		EXPECT_EQ(34000, (int)lround(fast->total.cycles.value));
-		EXPECT_EQ(104000, (int)lround(slow->total.cycles.value));
+		EXPECT_EQ(34000, (int)lround(fast->breakdown.total.cycles.value));
+		EXPECT_EQ(104000, (int)lround(slow->breakdown.total.cycles.value));
 		EXPECT_EQ(99U, fast->section->frames);
 		EXPECT_EQ(50U, slow->section->frames);
 		EXPECT_EQ(!captured, has_note(&self->profile, "may be wrong"));
@@ -399,8 +399,8 @@ TEST_F(frames, each_job_is_timed_at_its_own_clock_rate)
 	ASSERT_STREQ("", finish(self));
 	EXPECT_EQ(104, median_us(&self->profile, FRAME_NPU));
 	EXPECT_EQ(208 * US, self->profile.section->times_ns[FRAME_NPU].max);
-	EXPECT_EQ(114400,
-		  (int)lround(breakdown_ns(&self->profile.breakdown, self->profile.breakdown.total.cycles.value)));
+	EXPECT_EQ(114400, (int)lround(breakdown_ns(&self->profile.breakdown,
+						   self->profile.breakdown.total.cycles.value)));
 	EXPECT_TRUE(has_note(&self->profile, "clock rate changed"));
 }
 

@@ -194,8 +194,9 @@ static bool parts_add_up(const struct frame_totals *totals)
 		for (size_t rank = 0; rank < section->num_slowest; rank++) {
 			const uint64_t *ns = section->slowest[rank].times_ns;
 
-			if (ns[FRAME_LATENCY] != ns[FRAME_NPU] + ns[FRAME_QUEUED] + ns[FRAME_DRIVER] +
-							 ns[FRAME_WAKE] + ns[FRAME_CPU])
+			if (ns[FRAME_LATENCY] != ns[FRAME_NPU] + ns[FRAME_QUEUED] +
+							 ns[FRAME_DRIVER] + ns[FRAME_WAKE] +
+							 ns[FRAME_CPU])
 				return false;
 		}
 	}

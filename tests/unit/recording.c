@@ -297,22 +297,27 @@ TEST(a_shorter_list_and_a_step_backwards_leave_it_whole)
 
 #define RING_SAMPLES 5000
 
+/* A struct ethosu_pmu_record with two counts. */
 struct ring_sample {
-	struct ethosu_pmu_record head;
+	__u8 type, nr_counts;
+	__u16 size;
+	__u32 flags;
+	__u64 time_ns, cycles;
+	__u32 qread, status;
 	__u64 counts[2];
 };
 
 /* The state changes now and then, and some rises are too large for a narrow column. */
 static void fill_ring(struct ring_sample *ring)
 {
-	struct ring_sample now = { .head.size = sizeof(now) };
+	struct ring_sample now = { .size = sizeof(now) };
 	unsigned int seed = 1;
 
 	for (size_t i = 0; i < RING_SAMPLES; i++) {
-		now.head.time_ns += rand_r(&seed) % 100000;
-		now.head.cycles += i % 999 ? 1000 : 1ULL << 40;
-		now.head.qread = rand_r(&seed);
-		now.head.status ^= rand_r(&seed) % 300 == 0;
+		now.time_ns += rand_r(&seed) % 100000;
+		now.cycles += i % 999 ? 1000 : 1ULL << 40;
+		now.qread = rand_r(&seed);
+		now.status ^= rand_r(&seed) % 300 == 0;
 		now.counts[0] += rand_r(&seed) % 100;
 		now.counts[1] += i % 700 ? (1 << 24) - 1 : 1 << 24;
 		ring[i] = now;
@@ -325,7 +330,8 @@ TEST(samples_that_are_packed_from_the_ring_are_read_back)
 	static struct recording recording;
 	struct scenario *scenario = scenario_new(SOURCE_EXACT_BOUNDARIES, 0);
 	/* The list has the events in another order than the counters. */
-	struct ethosu_tap taps[] = { { &scenario->values[1], 7, 4 }, { &scenario->values[0], 0, 5 } };
+	struct ethosu_tap taps[] = { { &scenario->values[1], 7, 4 },
+				     { &scenario->values[0], 0, 5 } };
 	const struct ethosu_decoder decoder = { .record.inference = &scenario->inference,
 						.taps = taps,
 						.num_taps = 2,
@@ -337,8 +343,9 @@ TEST(samples_that_are_packed_from_the_ring_are_read_back)
 
 	fill_ring(ring);
 	for (size_t i = 0; i < RING_SAMPLES; i++)
-		ring[i].head.time_ns += SCENARIO_START_NS;
-	ASSERT_EQ(0, recording_put_samples(&scenario->writer, &ring->head, RING_SAMPLES, &decoder));
+		ring[i].time_ns += SCENARIO_START_NS;
+	ASSERT_EQ(0, recording_put_samples(&scenario->writer, (const void *)ring, RING_SAMPLES,
+					   &decoder));
 	file = scenario_finish(scenario);
 
 	ASSERT_EQ(0, recording_open(&recording, file, "test.data", NULL));
@@ -348,9 +355,9 @@ TEST(samples_that_are_packed_from_the_ring_are_read_back)
 
 		if (record.kind != RECORD_SAMPLE)
 			continue;
-		ASSERT_TRUE(got->time_ns == sample->head.time_ns &&
-			    got->cycles == sample->head.cycles + 3 && got->qread == sample->head.qread &&
-			    got->status == sample->head.status && got->values[0] == sample->counts[1] &&
+		ASSERT_TRUE(got->time_ns == sample->time_ns && got->cycles == sample->cycles + 3 &&
+			    got->qread == sample->qread && got->status == sample->status &&
+			    got->values[0] == sample->counts[1] &&
 			    got->values[1] == sample->counts[0] + 7)
 		TH_LOG("sample %zu", count);
 		count++;

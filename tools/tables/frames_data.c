@@ -229,10 +229,11 @@ void put_frames_data(struct result *result, const struct frame_totals *totals)
 void begin_frame_rows(struct result *result)
 {
 	result_table(result, .key = "frames",
-		     .csv_columns = "model_index,model,pid,comm,frame,start_s,jobs,latency_ms,npu_ms,"
-				    "queued_ms,driver_ms,cpu_ms,cpu_before_ms,cpu_between_ms,"
-				    "cpu_after_ms,behind_pid,behind,missed_deadline,frames_from,"
-				    "approximate,wake_ms,delegate_ms");
+		     .csv_columns =
+			     "model_index,model,pid,comm,frame,start_s,jobs,latency_ms,npu_ms,"
+			     "queued_ms,driver_ms,cpu_ms,cpu_before_ms,cpu_between_ms,"
+			     "cpu_after_ms,behind_pid,behind,missed_deadline,frames_from,"
+			     "approximate,wake_ms,delegate_ms");
 }
 
 static void put_missed(struct result *result, const struct frame *frame)

@@ -105,8 +105,10 @@ static void put_row(struct result *result, const struct section *section, const 
 	} columns[] = {
 		{ "Median", MEDIAN_HELP, ns.median },
 		{ "Min", "The shortest", section->frames > 1 ? ns.min : NAN },
-		{ "p99", "One frame in 100 takes longer", ns.count >= MIN_P99_FRAMES ? ns.p99 : NAN },
-		{ "p99.9", "One frame in 1,000 takes longer", ns.count >= 10ULL * MIN_P99_FRAMES ? ns.p999 : NAN },
+		{ "p99", "One frame in 100 takes longer",
+		  ns.count >= MIN_P99_FRAMES ? ns.p99 : NAN },
+		{ "p99.9", "One frame in 1,000 takes longer",
+		  ns.count >= 10ULL * MIN_P99_FRAMES ? ns.p999 : NAN },
 		{ "Max", "The longest", section->frames > 1 ? ns.max : NAN },
 	};
 
@@ -114,8 +116,7 @@ static void put_row(struct result *result, const struct section *section, const 
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		put_time(result, section, columns[i].heading, columns[i].help,
 			 value_resting_on(value_exact(UNIT_NS, columns[i].ns), basis));
-	result_put(result, NULL, "Share", value_exact(UNIT_SHARE, share),
-		   .help = SHARE_HELP);
+	result_put(result, NULL, "Share", value_exact(UNIT_SHARE, share), .help = SHARE_HELP);
 	result_end(result);
 }
 
@@ -128,7 +129,8 @@ static bool has_row(const struct section *section, enum frame_time time, bool fu
 	if (time == FRAME_LATENCY || (time == FRAME_NPU && section->jobs_per_frame))
 		return true;
 	/* The CPU's time is one row or three. */
-	if (time >= FRAME_CPU && time <= FRAME_CPU_AFTER && (time > FRAME_CPU) != (full && section->jobs_per_frame))
+	if (time >= FRAME_CPU && time <= FRAME_CPU_AFTER &&
+	    (time > FRAME_CPU) != (full && section->jobs_per_frame))
 		return false;
 	return (double)section->times_ns[time].max >= MIN_SHARE * latency_ns;
 }
@@ -141,7 +143,8 @@ static void put_parts(struct result *result, const struct section *section, bool
 	for (enum frame_time time = 0; time < NUM_FRAME_TIMES; time++) {
 		if (has_row(section, time, full))
 			put_row(result, section, frame_time_names[time],
-				section_summarize(section, time, 1), section_value(section, time, 1),
+				section_summarize(section, time, 1),
+				section_value(section, time, 1),
 				time == FRAME_LATENCY ? NAN : section_share(section, time));
 	}
 	for (size_t i = 0; i < section->num_stages; i++) {
@@ -205,7 +208,8 @@ static void put_histogram(struct result *result, const struct section *section)
 		result_put(result, NULL, "Frames", value_count(UNIT_COUNT, bars[i].count),
 			   .help = "How many had such a latency");
 		result_put(result, NULL, "",
-			   value_exact(UNIT_SHARE, (double)bars[i].count / (double)most), .is_bar = true);
+			   value_exact(UNIT_SHARE, (double)bars[i].count / (double)most),
+			   .is_bar = true);
 		result_end(result);
 	}
 	result_end(result);
@@ -257,7 +261,9 @@ void put_cpu_steps(struct result *result, const struct section *section, size_t 
 		result_row(result, .heading = title);
 		put_time(result, section, "Median", MEDIAN_HELP,
 			 value_exact(UNIT_NS, distribution_summarize(&steps[i].ns, 1).median));
-		result_put(result, NULL, "Share", value_exact(UNIT_SHARE, total_ns(&steps[i]) / all_ns), .help = SHARE_HELP);
+		result_put(result, NULL, "Share",
+			   value_exact(UNIT_SHARE, total_ns(&steps[i]) / all_ns),
+			   .help = SHARE_HELP);
 		result_end(result);
 		free(title);
 	}
@@ -306,7 +312,8 @@ static void put_slow_frames(struct result *result, const struct section *section
 			 seconds_since_start(totals, frame->start_ns));
 		result_row(result, .heading = heading);
 		put_time(result, section, "Latency", "From the start of the frame to its end",
-			 section_value(section, FRAME_LATENCY, (double)frame->times_ns[FRAME_LATENCY]));
+			 section_value(section, FRAME_LATENCY,
+				       (double)frame->times_ns[FRAME_LATENCY]));
 		result_put(result, NULL, "Most time was lost", value_text(delay),
 			   .help = "The part of the frame that most exceeds its usual time");
 		result_end(result);
