@@ -149,7 +149,7 @@ check_equal "the trace has every job and every frame" "$(count 'stream 0') $(cou
 check_equal "and counters" "$(jq 'any(.traceEvents[]; .ph == "C" and .args.value > 0)' trace.json)" true
 check_equal "its times are those of the system's clock" \
 	"$(jq '.metadata.start_ns as $start | $start > 0 and all(.traceEvents[].ts | values; . * 1000 >= $start)' trace.json)" true
-check_equal "its slices nest, as Perfetto needs" "$(jq -f "$data/../slices_nest.jq" trace.json)" true
+check_equal "its slices nest, as Perfetto needs" "$(jq -f "$data/../../selftests/slices_nest.jq" trace.json)" true
 middle=$(jq -r '.metadata.start_ns as $start | [.traceEvents[] | select(.name == "frame")][150]
 	| "\(.ts * 1000 - $start | round)ns"' trace.json)
 check_equal "--to and --from choose a stretch" "$(count frame --to "$middle") $(count frame --from "$middle")" '150 50'

@@ -1,0 +1,72 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# board: --npu u65 --icount
+# What a report and a comparison say first, and that no format hides what is wrong.
+
+here=$(realpath "$(dirname "$0")")
+# shellcheck source=mon_common.sh
+. "$here/mon_common.sh"
+need_emulator
+
+report() {
+	ethosu-mon report "$@" >out 2>err
+}
+
+npu-run demo:300us --save first.tflite
+npu-run demo:1ms --save second.tflite
+
+ethosu-mon record -o healthy.data -- npu-run first.tflite -n 20 >log 2>&1
+ethosu-mon record -o hung.data -t 400ms -- \
+	sh -c 'npu-run first.tflite -n 1000 --gap 1ms & sleep 0.1; npu-fault hang; wait' >log 2>&1
+# This waits until the driver has reset the NPU.
+npu-run demo --keep-going >log 2>&1
+report hung.data
+check_match "a hung job is the report's first line" "$(head -n 1 out)" '^! .*hung'
+for format in markdown html json csv trace; do
+	report -f "$format" hung.data
+	check_match "report -f $format shows it" "$(grep -o -m 1 'hung.*' out | cut -c 1-80)" hung
+done
+check_json "the trace draws it" 'any(.traceEvents[]; .name == "hung job" and .dur > 100000)'
+report -f frames hung.data
+check_match "-f frames says so on stderr" "$(cat err)" hung
+for format in table markdown html json csv; do
+	ethosu-mon diff -f "$format" healthy.data hung.data >out 2>err
+	check_match "diff -f $format shows it" "$(grep -o -m 1 'hung\b[^.].*\|hung_.*\|hung\.$' out | cut -c 1-80)" hung
+done
+check_status "it fails --strict" 3 ethosu-mon report --strict hung.data
+check_status "and a gate" 3 ethosu-mon diff --fail-above 50% healthy.data hung.data
+
+ethosu-mon record -- npu-run first.tflite -n 20 --stage 2ms --queue 2 >log 2>&1
+report
+check_match "a stage is in the report" "$(cat out)" '^  Stage prepare '
+report -f trace
+check_json "and in the trace" '[.traceEvents[] | select(.name == "prepare" and .dur >= 2000)] | length >= 20'
+check_equal "whose slices nest, with two frames in flight" "$(jq -f "$here/slices_nest.jq" out)" true
+check_status "a deadline that is missed fails --strict" 3 ethosu-mon report --strict --deadline 1ms
+check "and one that is met passes" ethosu-mon report --strict --deadline 1s
+check_status "one that cannot be proven fails" 3 ethosu-mon report --strict --deadline 1s healthy.data
+
+cp first.tflite one.tflite
+cp second.tflite two.tflite
+ethosu-mon record -- sh -c 'npu-run first.tflite -n 5; npu-run second.tflite -n 5' >log 2>&1
+report -f json --model two.tflite --model one.tflite
+check_json "each --model names its own frames" \
+	'.models | map([.name, .npu_ms.median > 0.6]) == [["one.tflite", false], ["two.tflite", true]]'
+
+svdf=$(model cases/short-jobs/svdf_vela.tflite "")
+if [ -z "$svdf" ]; then
+	skip "real models" "no models"
+	tap_done
+fi
+ethosu-mon record -- npu-run "$svdf" -n 50 >log 2>&1
+report
+check_match "a tiny model's report starts with the driver" "$(head -n 2 out)" '^This model is so small'
+
+ethosu-mon record -- npu-run "$MODELS_DIR/vela5/u65-256/movenet_single_pose_lightning_ptq_vela.tflite" \
+	-n 60 >log 2>&1
+report --deadline 1ms
+diag "$(cat out)"
+check "MoveNet's report has at most 60 lines" test "$(wc -l <out)" -le 60
+check_equal "of at most 100 columns" "$(awk 'length > 100' out)" ''
+check_match "and the end of each name is whole" "$(cat out)" 'block_1_expand_relu/Relu6 '
+tap_done
