@@ -53,12 +53,13 @@ ethosu-mon record -e npu_active,mac_active,axi0_rd_data_beat_received,axi1_rd_da
 check_equal "four events all count exactly, with no turns" \
 	"$(field ethosu.data '.total.events.axi0_rd_data_beat_received * .inferences | round')" \
 	$(($(npu-truth axi0_rd_data_beat_received) - before))
-check_match "record ends with its cost" "$(tail -n 1 log)" '^Cost: .* 0 lost'
+check_match "record ends with its cost" "$(tail -n 1 log)" '^Measuring used [0-9.]+% of one CPU'
 
 # shellcheck disable=SC2016 # for the inner shell
 ethosu-mon record -I 10us -e npu_active,mac_active,ao_active,wd_active -- \
 	sh -c 'npu-run demo:100ms -n 2 && grep VmHWM /proc/$PPID/status' >memory 2>log
-check_match "100 kHz loses nothing" "$(cat log)" '^Cost: [0-9]+,[0-9]+ samples, 0 lost, .* not throttled'
+check_equal "100 kHz loses nothing" \
+	"$(field ethosu.data '[.samples > 10000, .lost_samples, .gaps, .interval_ns] | join(" ")')" "true 0 0 10000"
 diag "$(cat memory log)"
 check "in under 4 MB" test "$(awk '{ print $2 }' memory)" -lt 4000
 
@@ -68,7 +69,7 @@ check_equal "and cleanly" "$(field ethosu.data .cut_short)" false
 check_match "a full disk is an error" "$(ethosu-mon record -o /dev/full -- true 2>&1)" 'No space left'
 
 ethosu-mon record -- sh -c 'npu-run demo -n 3; npu-fault bus-error; npu-run demo -n 3 --keep-going' 2>log
-check_equal "a failed inference is left out" "$(field ethosu.data '[([.models[].frames] | add), .failed_runs] | join(" ")')" "5 1"
+check_equal "a failed inference is left out" "$(field ethosu.data '[([.models[].frames] | add), ([., .other_profiles[] | .failed_runs] | add)] | join(" ")')" "5 1"
 check_status "and fails the gate" 3 ethosu-mon diff --fail-above 50% ethosu.data ethosu.data
 
 profile normal.data

@@ -16,25 +16,25 @@ npu-run demo:300us --save first.tflite
 npu-run demo:1ms --save second.tflite
 
 ethosu-mon record -o healthy.data -- npu-run first.tflite -n 20 >log 2>&1
-ethosu-mon record -o hung.data -t 400ms -- \
+ethosu-mon record -o stuck.data -t 400ms -- \
 	sh -c 'npu-run first.tflite -n 1000 --gap 1ms & sleep 0.1; npu-fault hang; wait' >log 2>&1
 # This waits until the driver has reset the NPU.
 npu-run demo --keep-going >log 2>&1
-report hung.data
+report stuck.data
 check_match "a hung job is the report's first line" "$(head -n 1 out)" '^! .*hung'
 for format in markdown html json csv trace; do
-	report -f "$format" hung.data
-	check_match "report -f $format shows it" "$(grep -o -m 1 'hung.*' out | cut -c 1-80)" hung
+	report -f "$format" stuck.data
+	check "report -f $format shows it" grep -Eq 'be hung|that hung|,hung_job' out
 done
 check_json "the trace draws it" 'any(.traceEvents[]; .name == "hung job" and .dur > 100000)'
-report -f frames hung.data
+report -f frames stuck.data
 check_match "-f frames says so on stderr" "$(cat err)" hung
 for format in table markdown html json csv; do
-	ethosu-mon diff -f "$format" healthy.data hung.data >out 2>err
-	check_match "diff -f $format shows it" "$(grep -o -m 1 'hung\b[^.].*\|hung_.*\|hung\.$' out | cut -c 1-80)" hung
+	ethosu-mon diff -f "$format" healthy.data stuck.data >out 2>err
+	check "diff -f $format shows it" grep -Eq 'be hung|that hung|,hung_job' out
 done
-check_status "it fails --strict" 3 ethosu-mon report --strict hung.data
-check_status "and a gate" 3 ethosu-mon diff --fail-above 50% healthy.data hung.data
+check_status "it fails --strict" 3 ethosu-mon report --strict stuck.data
+check_status "and a gate" 3 ethosu-mon diff --fail-above 50% healthy.data stuck.data
 
 ethosu-mon record -- npu-run first.tflite -n 20 --stage 2ms --queue 2 >log 2>&1
 report
