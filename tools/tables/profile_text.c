@@ -88,6 +88,8 @@ static void put_model(struct result *result, const struct view *view,
 	put_advice(result, &model->advice, length->advice);
 	put_section_times(result, profile->section, profile->frames, view->all);
 
+	if (profile->verdict.bound == BOUND_CPU)
+		put_cpu_part(result, profile, length->cpu_operators);
 	result_group(result, NULL, "On the NPU");
 	put_totals(result, profile);
 	result_end(result);
@@ -96,7 +98,8 @@ static void put_model(struct result *result, const struct view *view,
 		result_say(result, SAY_HEADING, "Totals by type of operator");
 		put_operator_types(result, profile);
 	}
-	put_cpu_part(result, profile, length->cpu_operators);
+	if (profile->verdict.bound != BOUND_CPU)
+		put_cpu_part(result, profile, length->cpu_operators);
 
 	result_group(result, NULL, "Notes");
 	if (length->hints)

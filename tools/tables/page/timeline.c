@@ -141,11 +141,15 @@ static void add_job(struct timeline *timeline, const struct track *track, size_t
 	const struct profile *profile = timeline->view->profile;
 	const struct section *section = profile->section;
 	double queued_ns = median_of(&track->queued_ns), npu_ns = median_of(&track->npu_ns);
+	double wake_ns = section_median(section, FRAME_WAKE).number;
 	double driver_ns = section_summarize(section, FRAME_DRIVER, 1).median /
 			   (double)section->jobs_per_frame;
 
 	if (section_knows(section, FRAME_CPU))
 		add_cpu(timeline, median_of(&track->cpu_before_ns), track->place);
+	if (number == 1 && wake_ns > 0)
+		add_piece(timeline, LANE_WAIT, wake_ns, "waking", NULL,
+			  text_printf("Waking the NPU takes %s.", format_time(wake_ns).text));
 	if (section_knows(section, FRAME_QUEUED))
 		add_piece(timeline, LANE_WAIT, queued_ns, "queued", NULL,
 			  text_printf("Job %zu waits for the NPU for %s.", number,
@@ -188,6 +192,8 @@ static void put_legend(FILE *out, const struct timeline *timeline)
 		put_part(out, "key", "queued", "queue");
 	if (section_knows(profile->section, FRAME_DRIVER))
 		put_part(out, "key", "driver", "driver");
+	if (section_median(profile->section, FRAME_WAKE).number > 0)
+		put_part(out, "key", "waking", "waking the NPU");
 	if (timeline->has_joined_layers)
 		put_part(out, "key", "joined", "several short layers");
 	put_bound_keys(out, &profile->breakdown);
