@@ -5,6 +5,11 @@
 #include "error.h"
 #include "main_cause.h"
 
+const struct section *comparison_section(const struct comparison *comparison)
+{
+	return (comparison->pair.profiles[1] ?: comparison->pair.profiles[0])->section;
+}
+
 static int compare_model(struct comparison *comparison, struct ethosu_mon_error *error)
 {
 	const struct profile *a = comparison->pair.profiles[0], *b = comparison->pair.profiles[1];

@@ -32,6 +32,9 @@ struct comparison_list {
 	size_t count;
 };
 
+/* That of B, or else of A. */
+const struct section *comparison_section(const struct comparison *comparison);
+
 /* Takes the first profile of each recording. Free @list in either case. */
 int compare_recordings(struct comparison_list *list, const struct profile *a,
 		       const struct profile *b, struct ethosu_mon_error *error);

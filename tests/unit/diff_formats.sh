@@ -14,8 +14,8 @@ head -c 9000 a.data >cut.data
 check "a recording passes a limit against itself" ethosu-mon diff --fail-above ' 0 % ' a.data a.data
 for limit in --fail-latency-above=50% --fail-p99-above=50% --budget=1s; do
 	check_match "without the frames' edges, $limit cannot pass" \
-		"$(ethosu-mon diff $limit a.data a.data 2>&1 >out)" 'only a lower bound'
-	check_status "and exits with 3" 3 ethosu-mon diff $limit a.data a.data
+		"$(ethosu-mon diff "$limit" a.data a.data 2>&1 >out)" 'only a lower bound'
+	check_status "and exits with 3" 3 ethosu-mon diff "$limit" a.data a.data
 done
 check_status "a budget that is too small fails" 3 ethosu-mon diff --budget 10us a.data a.data
 check_status "a limit needs its percent sign" 2 ethosu-mon diff --fail-p99-above 5 a.data a.data

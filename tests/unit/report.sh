@@ -82,7 +82,7 @@ check_equal "a few frames give no verdict, and say how many more will" \
 	'[null,null,[],true]'
 check_match "the table starts with the cut" "$(ethosu-mon report cut.data 2>log | head -n 1)" '^! .*cut short'
 for format in markdown html json trace csv; do
-	check_match "$format tells of it" "$(ethosu-mon report -f $format cut.data 2>log)" 'cut.short'
+	check_match "$format tells of it" "$(ethosu-mon report -f "$format" cut.data 2>log)" 'cut.short'
 done
 check_status "and fails --strict" 3 ethosu-mon report --strict cut.data
 

@@ -43,12 +43,12 @@ static void put_gate(struct result *result, const struct diff *diff)
 static void put_conclusion(struct result *result, const struct diff *diff,
 			   const struct comparison *comparison)
 {
-	const struct profile *const *profiles = comparison->pair.profiles;
-	const char *alone = profiles[0] ? "Only A has this model." : "Only B has this model.";
+	const char *alone = comparison->pair.profiles[0] ? "Only A has this model." :
+							   "Only B has this model.";
 
 	/* With one model, the answer is the first line. */
 	if (diff->list.count > 1) {
-		char *title = must(section_title((profiles[1] ?: profiles[0])->section));
+		char *title = must(section_title(comparison_section(comparison)));
 
 		result_say(result, SAY_TITLE, "%s", title);
 		free(title);

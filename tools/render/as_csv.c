@@ -124,7 +124,7 @@ static void put_row(struct csv_result *csv)
 		fputs(i + 1 < csv->num_columns ? csv->separator ?: "," : "\n", csv->result.out);
 		*column = (struct csv_column){ column->key, .follower = column->follower };
 	}
-	rewind(csv->held);
+	must_succeed(fseek(csv->held, 0, SEEK_SET));
 	csv->last = &csv->start;
 }
 
@@ -198,7 +198,8 @@ static void put_fraction(FILE *out, uint64_t count, uint64_t per)
 static void put_field(struct result *result, const struct field *field, const struct value *value)
 {
 	struct csv_result *csv = (struct csv_result *)result;
-	struct csv_column *column = is_in_row(csv) ? csv->list ?: start_cell(csv, field->key) : NULL;
+	struct csv_column *column = is_in_row(csv) ? csv->list ?: start_cell(csv, field->key) :
+						     NULL;
 
 	if (!column || !value_is_known(*value))
 		return;

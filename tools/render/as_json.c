@@ -75,8 +75,8 @@ static void open_level(struct json_result *json, const char *key, bool is_array,
 	start_member(json, key);
 	putc(is_array ? '[' : '{', json->result.out);
 	is_one_line |= innermost(json)->is_one_line;
-	json->levels[json->num_levels++] =
-		(struct level){ .closer = is_array ? ']' : '}', .is_one_line = is_one_line };
+	json->levels[json->num_levels++] = (struct level){ .closer = is_array ? ']' : '}',
+							   .is_one_line = is_one_line };
 }
 
 static void close_level(struct json_result *json)

@@ -19,10 +19,10 @@ static void say(FILE *out, int before, enum say kind, const char *text)
 	static const struct {
 		const char *start, *end;
 	} styles[] = {
-		[SAY_TITLE] = { "## ", "" },	[SAY_HEADING] = { "### ", "" },
-		[SAY_ANSWER] = { "**", "**" },	[SAY_PROBLEM] = { "> **", "**" },
-		[SAY_TEXT] = { "", "" },	[SAY_ITEM] = { "- ", "" },
-		[SAY_MORE] = { "  ", "" },	[SAY_COMMAND] = { "      ", "" },
+		[SAY_TITLE] = { "## ", "" },   [SAY_HEADING] = { "### ", "" },
+		[SAY_ANSWER] = { "**", "**" }, [SAY_PROBLEM] = { "> **", "**" },
+		[SAY_TEXT] = { "", "" },       [SAY_ITEM] = { "- ", "" },
+		[SAY_MORE] = { "  ", "" },     [SAY_COMMAND] = { "      ", "" },
 	};
 
 	if (before != BLOCK_NONE && !(kind == SAY_ITEM && before == SAY_ITEM))

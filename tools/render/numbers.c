@@ -83,10 +83,10 @@ static struct quantity spell_with_unit(const struct value *value)
 
 struct quantity format_number(const struct field *field, const struct value *value)
 {
-	struct quantity size =
-		field->shown_per ?
-			spell_fixed(fabs(value->number) / field->shown_per, field->decimals) :
-			spell_with_unit(value);
+	struct quantity size = field->shown_per ?
+				       spell_fixed(fabs(value->number) / field->shown_per,
+						   field->decimals) :
+				       spell_with_unit(value);
 	const char *sign = value->number < 0 ? "-" : field->is_change ? "+" : "";
 
 	return spell("%s%s", strpbrk(size.text, "123456789") ? sign : "", size.text);

@@ -21,7 +21,8 @@ static bool has_file_indexes(const struct profile *profile)
 
 	if (facts->kind != MODEL_VELA)
 		return facts->kind == MODEL_PLAIN;
-	return !facts->build.old_compiler && profile->recording.version >= FIRST_VERSION_WITH_COMPILER;
+	return !facts->build.old_compiler &&
+	       profile->recording.version >= FIRST_VERSION_WITH_COMPILER;
 }
 
 static bool find_tensor(const char *name, struct node *node)
@@ -43,8 +44,8 @@ static bool find_node(const struct profile *profile, const struct layer *layer, 
 		return false;
 	/* Vela 3 makes a convolution of one pixel fully connected, and adds this to its name. */
 	suffix = strrchr(node->key, '_');
-	if (suffix && !strcmp(suffix, "_fc") && layer->shape.height == 1 && layer->shape.width == 1 &&
-	    !strcmp(layer->operator_name, "Conv2DBias"))
+	if (suffix && !strcmp(suffix, "_fc") && layer->shape.height == 1 &&
+	    layer->shape.width == 1 && !strcmp(layer->operator_name, "Conv2DBias"))
 		*suffix = '\0';
 	return true;
 }

@@ -426,8 +426,7 @@ static int put_events(struct tracer *tracer, struct ethosu_mon_error *error)
 	put_metadata(out, tracer->first);
 	fputs("\"traceEvents\":[", out);
 	add_rows(tracer);
-	while ((ret = replay_next(&tracer->replay, &record, error)) > 0 &&
-	       !ferror(out)) {
+	while ((ret = replay_next(&tracer->replay, &record, error)) > 0 && !ferror(out)) {
 		put_record(tracer, &record);
 		if (tracer->may_end_early && !tracer->ended_early &&
 		    tracer->trace.events >= MAX_EVENTS) {
