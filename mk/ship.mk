@@ -3,7 +3,7 @@
 
 DEB_ARCH ?= arm64
 IN_TOOLS := tests/board/in-tools
-PACKAGING_TESTS ?= deb source static static-armhf sdk in-tree
+PACKAGING_TESTS ?= deb source static static-armhf sdk in-tree perf
 
 .PHONY: deb static static-armhf docs test-packaging
 

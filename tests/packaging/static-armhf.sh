@@ -30,8 +30,8 @@ build_app() {
 		"$TOP/tests/packaging/direct_app.c" "${@:2}"
 }
 
-must "make static-armhf" make -C "$TOP" O="${STATIC_BUILD:-$work/build}" static-armhf
-install -D -t root/usr/bin "${STATIC_BUILD:-build}/static-armhf/ethosu-mon"
+must "make static-armhf" make -C "$TOP" O="$work/build" static-armhf
+install -D -t root/usr/bin build/static-armhf/ethosu-mon
 
 must "a program for glibc builds" build_app glibc_app
 check_match "it has the calls for a 64-bit time" "$(in_tools nm -D root/usr/bin/glibc_app)" \

@@ -26,13 +26,12 @@ check_equal "every event is measured" "$(grep -E '[a-z0-9] +-( |$)' report)" ""
 check_match "it says what it cannot observe" "$report" '^ +overflow IRQ'
 check_equal "the report fits 80 columns" "$(awk 'length > 80' report)" ""
 
-# The direct driver's node names no clock.
-case $BOARD_OWNER in
-direct) check_match "it measures the clock" "$report" 'give other commands --clock 100MHz' ;;
-firmware) check_match "it knows the clock" "$report" '^ok +clock +1(\.0+)? GHz, from the kernel' ;;
-*) check_match "it confirms the clock" "$report" '^ok +clock .*Hz measured' ;;
-esac
+if [ "$BOARD_OWNER" != mainline ]; then
+	check_match "the clock will be measured" "$report" '^ +clock +measured while jobs run'
+	check_equal "so nobody is told to give it" "$(grep -c -e --clock report)" 0
+fi
 if [ "$BOARD_OWNER" != firmware ]; then
+	check_match "it confirms the clock" "$report" '^ok +clock .*Hz measured'
 	check_match "it gives the raw ID" "$report" "ID $(cat "$PMU"/caps/id)"
 	check_match "QREAD never falls" "$report" 'rose [1-9][0-9]* times and fell 0$'
 fi
@@ -54,7 +53,7 @@ fi
 check_equal "list shows the events that the driver offers" \
 	"$(ethosu-mon list -f json | jq -r '.npus[0].events[].name, "cycle", "gaps"' | sort -u)" \
 	"$(cd "$PMU/events" && printf '%s\n' cycle ./* | sed 's|^./||' |
-		grep -Ev '^npu_active_time|_(read|write)_bytes' | sort -u)"
+		grep -Ev '^(cycles|jobs)$|^npu_active_time|_(read|write)_bytes' | sort -u)"
 
 mark npu_active
 mon --strict -I 1ms -- npu-run demo:300us -n 10 --gap 1ms

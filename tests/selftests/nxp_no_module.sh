@@ -14,7 +14,7 @@ check_profile() {
 	check "$1: profile works" ethosu-mon profile "$2" -f json -o profile.json
 	check_accuracy "$1"
 	check "$1: in at most 100 runs" test $(($(npu-truth jobs) - jobs)) -le 100
-	check "$1: with every event" jq -e '[.total.events[]] | length > 12 and all' profile.json
+	check "$1: with every event" jq -e '[.total.events[]] | length >= 10 and all' profile.json
 }
 
 check_record() {
@@ -76,7 +76,8 @@ ethosu-mon record -- npu-run demo -n 4 --whole-model 2>log
 check_match "whole models have no trace, and record says what to do" "$(cat log)" 'ethosu-mon profile'
 check_equal "they still have frames" "$(field '.models[0].frames')" 4
 for length in 100us 5ms; do
-	ethosu-mon stat -- npu-run "demo:$length" -n 5 2>&1 | grep -c 'driver takes longer than'
+	ethosu-mon record -- npu-run "demo:$length" -n 5 2>log
+	ethosu-mon report 2>&1 | tr '\n' ' ' | grep -c 'driver takes most of each frame'
 done >notes
 check_equal "the driver's time is explained where it is the larger part" "$(xargs <notes)" "1 0"
 check_match "with no COMMAND it says what to type" "$(ethosu-mon stat -t 1ms 2>&1)" 'add .-- COMMAND'

@@ -62,13 +62,20 @@ static void check_abilities(struct doctor *doctor, const struct ethosu_mon_npu_i
 			   info->channel_filters ? "" : ", and with no channel filter");
 	}
 	if (info->sram_bytes)
-		doctor_say(doctor, VERDICT_INFO, "SRAM", "%" PRIu64 " bytes for models",
+		doctor_say(doctor, VERDICT_INFO, "SRAM", "%" PRIu64 " bytes for fast scratch",
 			   info->sram_bytes);
 }
 
 static void check_clock(struct doctor *doctor, const struct ethosu_mon_npu_info *info,
 			uint64_t given_hz)
 {
+	const struct stack *stack = ethosu_stack_of_owner(info->owner);
+
+	if (!given_hz && stack && stack->counting &&
+	    (!info->clock_hz || *stack->counting->clock_rates_hz)) {
+		doctor_say(doctor, VERDICT_INFO, "clock", "measured while jobs run");
+		return;
+	}
 	if (given_hz || info->clock_hz) {
 		doctor_say(doctor, VERDICT_OK, "clock", "%s, from %s",
 			   format_frequency(given_hz ?: info->clock_hz).text,
