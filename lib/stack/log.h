@@ -10,6 +10,6 @@
  * must; it may be NULL.
  */
 int stack_convert_log(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
-		    struct ethosu_mon_error *error);
+		      struct ethosu_mon_error *error);
 
 #endif /* LIB_STACK_LOG_H */

@@ -77,10 +77,10 @@ TEST(the_clock_is_found_and_is_wrong_only_just_after_a_change)
 				uint64_t to_ns = (100 + rand_r(&seed) % 100) * US;
 				uint64_t from_ns = rand_r(&seed) % 10 ? to_ns : 3 * MS;
 				uint64_t all_ns = to_ns + job_ns + from_ns;
-				struct clock_reading reading = {
-					now_ns, now_ns + all_ns, counter + to_ns * hz / NS_PER_S,
-					counter + (to_ns + job_ns) * hz / NS_PER_S
-				};
+				struct clock_reading reading = { now_ns, now_ns + all_ns,
+								 counter + to_ns * hz / NS_PER_S,
+								 counter + (to_ns + job_ns) * hz /
+										   NS_PER_S };
 
 				clock_gauge_add(&gauge, reading, false);
 				if (gauge.hz && (!phase || now_ns > changed_ns + 20 * MS))

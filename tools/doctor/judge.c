@@ -61,8 +61,8 @@ static void judge_clock(struct doctor *doctor, const struct trial *trial)
 	}
 	error = fabs(hz / trial->clock_hz - 1);
 	doctor_say(doctor, error <= CLOCK_TOLERANCE ? VERDICT_OK : VERDICT_FAIL, "clock",
-		   "%s measured during jobs, %.2f%% from the %s that is used", format_frequency(hz).text,
-		   100 * error, format_frequency(trial->clock_hz).text);
+		   "%s measured during jobs, %.2f%% from the %s that is used",
+		   format_frequency(hz).text, 100 * error, format_frequency(trial->clock_hz).text);
 	if (error > CLOCK_TOLERANCE)
 		doctor_advise(doctor, "times will be wrong: give other commands --clock %.0fMHz",
 			      hz / 1e6);

@@ -128,17 +128,19 @@ void doctor_check_module(struct doctor *doctor, const char *release, bool option
 	if (refusal && refusal->needs_signature && !is_installed(release))
 		refusal = NULL;
 	if (refusal)
-		doctor_say(doctor, verdict, "module", "ethosu_pmu did not load: %s. Linux logged:\n%s",
-			   refusal->cause, logged);
+		doctor_say(doctor, verdict, "module",
+			   "ethosu_pmu did not load: %s. Linux logged:\n%s", refusal->cause,
+			   logged);
 	else if (is_installed(release))
 		doctor_say(doctor, verdict, "module", "ethosu_pmu is installed, but not loaded");
 	else
 		doctor_say(doctor, verdict, "module", "ethosu_pmu is not installed for Linux %s",
 			   release);
 	if (optional)
-		doctor_say(doctor, VERDICT_INFO, "",
-			   "On this board, 'profile MODEL', 'record -- COMMAND' and 'stat -- COMMAND' "
-			   "work without it. It is needed for top, sampling, perf, and programs that "
-			   "are already running");
+		doctor_say(
+			doctor, VERDICT_INFO, "",
+			"On this board, 'profile MODEL', 'record -- COMMAND' and 'stat -- COMMAND' "
+			"work without it. It is needed for top, sampling, perf, and programs that "
+			"are already running");
 	advise(doctor, release, refusal);
 }

@@ -90,8 +90,9 @@ static void check_config(struct doctor *doctor, const struct stack *stack, const
 		enough = false;
 	}
 	if (stack && stack->forbidden_option && option_is_on(config, stack->forbidden_option)) {
-		doctor_say(doctor, VERDICT_FAIL, "options", "%s is on, so the module cannot reach %s",
-			   stack->forbidden_option, stack->name);
+		doctor_say(doctor, VERDICT_FAIL, "options",
+			   "%s is on, so the module cannot reach %s", stack->forbidden_option,
+			   stack->name);
 		doctor_advise(doctor, "rebuild the kernel without it, or unload the module: "
 				      "profile, record and stat work without the module");
 		enough = false;

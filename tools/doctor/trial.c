@@ -265,9 +265,9 @@ static int measure(struct doctor *doctor, struct run *run)
 	const struct child_spec child = { .function = forks ? repeat_inference : NULL,
 					  .data = run,
 					  .stdout_to_stderr = doctor->goes_to_stdout };
-	int ret = measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?:
-		  measure_set(m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN) ?:
-		  measure_configure(m, "all");
+	int ret = measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1)			?:
+			  measure_set(m, ETHOSU_MON_OPTION_ROTATE, INFERENCES_PER_TURN) ?:
+			  measure_configure(m, "all");
 
 	if (ret)
 		return ret;

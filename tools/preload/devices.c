@@ -27,21 +27,21 @@ static const struct shim_stack *board_stack(void)
 }
 
 /* The kernel looks at 32 bits of @request, and musl passes no more. */
-#define INTERPOSE_IOCTL(name)                                              \
-	static int pass_##name(int fd, uint32_t request, void *argument);  \
-	INTERPOSE(int, name, int fd, unsigned long request, ...)           \
-	{                                                                  \
-		void *argument;                                            \
-		va_list args;                                              \
-                                                                           \
-		va_start(args, request);                                   \
-		argument = va_arg(args, void *);                           \
-		va_end(args);                                              \
-		return follow_ioctl(fd, request, argument, pass_##name);   \
-	}                                                                  \
-	static int pass_##name(int fd, uint32_t request, void *argument)   \
-	{                                                                  \
-		return real_##name()(fd, request, argument);               \
+#define INTERPOSE_IOCTL(name)                                             \
+	static int pass_##name(int fd, uint32_t request, void *argument); \
+	INTERPOSE(int, name, int fd, unsigned long request, ...)          \
+	{                                                                 \
+		void *argument;                                           \
+		va_list args;                                             \
+                                                                          \
+		va_start(args, request);                                  \
+		argument = va_arg(args, void *);                          \
+		va_end(args);                                             \
+		return follow_ioctl(fd, request, argument, pass_##name);  \
+	}                                                                 \
+	static int pass_##name(int fd, uint32_t request, void *argument)  \
+	{                                                                 \
+		return real_##name()(fd, request, argument);              \
 	}
 
 static int follow_ioctl(int fd, uint32_t request, void *argument, ioctl_function real)

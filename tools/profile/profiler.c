@@ -54,9 +54,10 @@ int profiler_load(struct profiler *profiler)
 		return failure("%s", error.message);
 	for (size_t i = 0; i < profiler->job->num_streams; i++) {
 		if (profiler->job->refused[i])
-			print_error("the driver refuses this model, so an application cannot run it: "
-				    "command stream %zu: %s",
-				    i, explain_refusal(profiler, i).text);
+			print_error(
+				"the driver refuses this model, so an application cannot run it: "
+				"command stream %zu: %s",
+				i, explain_refusal(profiler, i).text);
 		else
 			profiler->jobs_per_frame++;
 	}

@@ -17,8 +17,9 @@ static int stop_when_enough(struct recorder *recorder)
 
 	if (frames % status->num_groups == 0)
 		recorder->measurement.run.stop |= frames / status->num_groups >= ROUNDS ||
-					      frames + status->num_groups > MAX_FRAMES ||
-					      monotonic_ns() - status->start_ns > STAGE_LIMIT_NS;
+						  frames + status->num_groups > MAX_FRAMES ||
+						  monotonic_ns() - status->start_ns >
+							  STAGE_LIMIT_NS;
 	return 0;
 }
 

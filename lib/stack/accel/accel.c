@@ -274,8 +274,8 @@ const struct stack ethosu_accel_stack = {
 	.id = STACK_ACCEL,
 	.name = "Linux's accel/ethosu",
 	.owner = "mainline",
-	.compatibles =
-		(const char *const[]){ "arm,ethos-u55", "arm,ethos-u65", "arm,ethos-u85", NULL },
+	.compatibles = (const char *const[]){ "arm,ethos-u55", "arm,ethos-u65", "arm,ethos-u85",
+					      NULL },
 	.nodes = "/dev/accel/accel*",
 	.owns = node_is_accel,
 	.how_to_get_driver = "load the NPU driver (CONFIG_DRM_ACCEL_ARM_ETHOSU, in Linux 6.19 and "

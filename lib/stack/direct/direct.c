@@ -62,9 +62,8 @@ static void close_object(int fd)
 /* The driver checks a network against these fields, but does not report them. */
 static uint32_t u85_ports_and_decoders(uint32_t log2_macs)
 {
-	static const uint32_t by_size[] = {
-		[7] = 0x0100, [8] = 0x0100, [9] = 0x1100, [10] = 0x2500, [11] = 0x2600
-	};
+	static const uint32_t by_size
+		[] = { [7] = 0x0100, [8] = 0x0100, [9] = 0x1100, [10] = 0x2500, [11] = 0x2600 };
 
 	return log2_macs < sizeof(by_size) / sizeof(*by_size) ? by_size[log2_macs] : 0;
 }
@@ -291,9 +290,9 @@ static int run_empty_job(int device, struct ethosu_mon_error *error)
 		return network;
 	output = create_buffer(device, 0, (struct byte_span){ 0 }, error);
 	request.outputs.fds[0] = output;
-	ret = output < 0 ? output :
-			   run_inference(network, &request, HANG_MS, &(struct job_report){ 0 },
-					 error);
+	ret = output < 0 ?
+		      output :
+		      run_inference(network, &request, HANG_MS, &(struct job_report){ 0 }, error);
 	close_object(output);
 	close(network);
 	return ret;
@@ -309,16 +308,16 @@ static int direct_check_for_hang(const char *path, struct ethosu_mon_error *erro
 	close(device);
 	if (ret != -ETIMEDOUT)
 		return ret;
-	return fail(error, ETIMEDOUT, "a job has hung, unless one takes seconds. If it stays so, %s",
+	return fail(error, ETIMEDOUT,
+		    "a job has hung, unless one takes seconds. If it stays so, %s",
 		    ethosu_direct_stack.how_to_recover);
 }
 
 /* In a kernel with no sysfs, only the name of its interrupt shows the driver. */
 static bool direct_owns(const struct stat *node)
 {
-	return ethosu_node_is_vendors(node) &&
-	       (ethosu_file_has("/proc/interrupts", "Direct NPU") ||
-		ethosu_node_is_bound(COMPATIBLE));
+	return ethosu_node_is_vendors(node) && (ethosu_file_has("/proc/interrupts", "Direct NPU") ||
+						ethosu_node_is_bound(COMPATIBLE));
 }
 
 static const struct job_ops direct_jobs = {

@@ -85,10 +85,11 @@ static int check_processor(struct ethosu_mon_error *error)
 	read_line(processor, "state", state, sizeof(state));
 	read_line(processor, "firmware", firmware, sizeof(firmware));
 	if (strcmp(state, "offline") != 0)
-		return fail(error, EBUSY,
-			    "the Cortex-M33 runs other firmware than the NPU's (%s is %s), so using "
-			    "the NPU would crash NXP's driver. Reboot the board without that firmware",
-			    firmware, state);
+		return fail(
+			error, EBUSY,
+			"the Cortex-M33 runs other firmware than the NPU's (%s is %s), so using "
+			"the NPU would crash NXP's driver. Reboot the board without that firmware",
+			firmware, state);
 	if (!finds_firmware())
 		return fail(error, ENOENT,
 			    "/lib/firmware/" FIRMWARE " is missing, so using the NPU would crash "

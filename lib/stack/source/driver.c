@@ -96,8 +96,9 @@ static int driver_configure(struct source *source, const char *list,
 		.exact_boundaries = true,
 		.clock_measured = true,
 	};
-	driver->sample_due_ns = driver->interval_ns ? records->status.start_ns + driver->interval_ns :
-						      0;
+	driver->sample_due_ns = driver->interval_ns ?
+					records->status.start_ns + driver->interval_ns :
+					0;
 	sleep_watch_check(&queue->sleep);
 	return 0;
 }
@@ -112,7 +113,8 @@ static void add_job(struct driver_source *driver, const struct job_origin *origi
 		return;
 	for (size_t i = 0; i < request->num_wanted && report->num_turns == 1; i++)
 		driver->crowded_out |= job_find_counter(&report->counting, request->wanted[i]) < 0;
-	driver->most_cycles = MAX(driver->most_cycles, job_records_cycles(&driver->records, report));
+	driver->most_cycles = MAX(driver->most_cycles,
+				  job_records_cycles(&driver->records, report));
 	driver->whole_model_jobs += !!report->whole_model;
 }
 
@@ -173,11 +175,11 @@ static int run_frame(struct driver_source *driver, struct ethosu_mon_error *erro
 	for (size_t i = 0; i < job->num_streams && ret >= 0; i++) {
 		const struct ethosu_mon_stream *stream = driver->model->streams[i];
 
-		origins[i] = (struct job_origin){ .pid = getpid(),
-.tid = gettid(),
-						  .stream_id = stream_id(stream->commands,
-									 stream->size),
-						  .length = stream->size };
+		origins[i] =
+			(struct job_origin){ .pid = getpid(),
+					     .tid = gettid(),
+					     .stream_id = stream_id(stream->commands, stream->size),
+					     .length = stream->size };
 		snprintf(origins[i].comm, sizeof(origins[i].comm), "%s",
 			 program_invocation_short_name);
 		if (job->ops->prepare && !job->refused[i])
@@ -210,8 +212,9 @@ static int driver_process(struct source *source, struct ethosu_mon_error *error)
 	job_queue_deliver(&driver->queue, samples ? DELIVER_BEGUN : DELIVER_ENDED);
 	if (samples)
 		take_sample(driver, now_ns);
-	source->due_ns = driver->job ? now_ns :
-				       MIN(now_ns + LATENCY_NS, driver->sample_due_ns ?: UINT64_MAX);
+	source->due_ns = driver->job ?
+				 now_ns :
+				 MIN(now_ns + LATENCY_NS, driver->sample_due_ns ?: UINT64_MAX);
 	return ret ?: driver->records.ended;
 }
 
@@ -320,10 +323,11 @@ static void explain_traces(const struct driver_source *driver, struct note_list 
 			 "layers.",
 			 stack->name);
 	if (records->traced_jobs && driver->most_cycles < SHORT_JOB_CYCLES)
-		note_add(notes, "short_jobs", NOTE_LAYERS, NOTE_DETAIL,
-			 "These jobs are short, and the firmware looks at the NPU only every few "
-			 "microseconds. So the first layer may seem a microsecond or two longer than "
-			 "it is, and the last that much shorter, beyond their margins.");
+		note_add(
+			notes, "short_jobs", NOTE_LAYERS, NOTE_DETAIL,
+			"These jobs are short, and the firmware looks at the NPU only every few "
+			"microseconds. So the first layer may seem a microsecond or two longer than "
+			"it is, and the last that much shorter, beyond their margins.");
 	if (driver->whole_model_jobs)
 		note_add(notes, "whole_model", NOTE_MEASUREMENT, NOTE_HINT,
 			 "There is no trace when %s runs a whole model, so those jobs have totals "

@@ -98,7 +98,8 @@ void job_records_sleep(struct job_records *records, uint64_t since_ns, uint64_t 
 /* Returns whether other events count now. */
 static bool find_counters(struct job_records *records, const struct job_counting *counting)
 {
-	bool has_cycles = counting->count_cycles || job_find_counter(counting, records->active) >= 0;
+	bool has_cycles = counting->count_cycles ||
+			  job_find_counter(counting, records->active) >= 0;
 	bool changed = false;
 
 	for (size_t i = 0; i < records->record.num_events; i++) {

@@ -52,10 +52,11 @@ static int open_without_module(const struct source_wishes *wishes, struct source
 	    !node.stack->counting)
 		return -ENODEV;
 	if (!wishes->command && !wishes->own_model)
-		return fail(error, ENODEV,
-			    "without the ethosu_pmu module, only `stat` and `record` work, and only "
-			    "on a program that they start: add `-- COMMAND`, or run "
-			    "'modprobe ethosu_pmu'");
+		return fail(
+			error, ENODEV,
+			"without the ethosu_pmu module, only `stat` and `record` work, and only "
+			"on a program that they start: add `-- COMMAND`, or run "
+			"'modprobe ethosu_pmu'");
 	return driver_source_open(&node, number, wishes->layers, NULL, source, error);
 }
 

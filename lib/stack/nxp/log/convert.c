@@ -361,15 +361,17 @@ static int explain_no_trace(const struct converter *converter, const char *path,
 		return fail(error, EBADMSG,
 			    "%s has no samples: raise the delegate's profiling_buffer_size", path);
 	if (converter->has_profiling)
-		return fail(error, EBADMSG,
-			    "%s has no trace, though the delegate had enable_profiling. It prints the "
-			    "trace on stdout, so save that too. If you did, no operator ran on the NPU",
-			    path);
+		return fail(
+			error, EBADMSG,
+			"%s has no trace, though the delegate had enable_profiling. It prints the "
+			"trace on stdout, so save that too. If you did, no operator ran on the NPU",
+			path);
 	if (converter->has_delegate || converter->has_counts)
-		return fail(error, EBADMSG,
-			    "%s is a log of NXP's with %s. Give the delegate enable_profiling:true, or "
-			    "run `ethosu-mon record -- YOUR_APP`",
-			    path, converter->has_counts ? "PMU totals only, and no trace" : "no trace");
+		return fail(
+			error, EBADMSG,
+			"%s is a log of NXP's with %s. Give the delegate enable_profiling:true, or "
+			"run `ethosu-mon record -- YOUR_APP`",
+			path, converter->has_counts ? "PMU totals only, and no trace" : "no trace");
 	return fail(error, EBADMSG,
 		    "%s is neither a recording nor a UTF-8 QREAD log of NXP's delegate", path);
 }
@@ -485,7 +487,7 @@ static int convert(struct converter *converter, FILE *log, const char *path,
 }
 
 int stack_convert_log(FILE *log, const char *path, const struct ethosu_mon_model *model, int fd,
-		    struct ethosu_mon_error *error)
+		      struct ethosu_mon_error *error)
 {
 	size_t num_streams = model ? ethosu_mon_model_get_num_streams(model) : 0;
 	struct converter *converter =

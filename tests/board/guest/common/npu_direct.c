@@ -48,7 +48,8 @@ static int open_device(struct direct *state, unsigned int npu, struct ethosu_mon
 		return fail(error, ENODEV, "the stand-in owner is not bound");
 	if (state->device < 0 || ioctl(state->device, ARM_DRIVER_VERSION, version))
 		return fail_errno(error, "cannot open %s", path);
-	return version[0] == DRIVER_MAJOR ? 0 : fail(error, ENODEV, "the driver has another version");
+	return version[0] == DRIVER_MAJOR ? 0 :
+					    fail(error, ENODEV, "the driver has another version");
 }
 
 static uint64_t region_size(const struct ethosu_mon_model *model, unsigned int region)
@@ -179,7 +180,8 @@ static int wait_for(const struct npu_workload *workload, int inference, struct a
 		if (!recover)
 			return fail(error, ETIMEDOUT, "the inference did not end in %d s",
 				    TIMEOUT_S);
-		work = npu_truth(workload->npu, "mac_active") + npu_truth(workload->npu, "ao_active");
+		work = npu_truth(workload->npu, "mac_active") +
+		       npu_truth(workload->npu, "ao_active");
 		if (work == before && result->status == ARM_RUNNING)
 			return fail(error, EIO, "the inference hung");
 	}
