@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "pmu/event_list.h"
 #include "stack/job.h"
 #include "units.h"
 
@@ -147,6 +148,29 @@ static void start_stage(struct profiler *profiler,
 		   format_time(STAGE_LIMIT_NS).text);
 }
 
+/* A recording names its events once, so those of the second stage must come first. */
+static int measure_shares(struct profiler *profiler)
+{
+	struct recorder *recorder = &profiler->recorder;
+	const struct ethosu_mon_npu_info *info = recorder->measurement.source->info;
+	char *wishes = must(role_events_from(info->product, ROLE_READ_BEATS)), *events;
+	int ret;
+
+	for (enum role role = ROLE_ACTIVE + 1; role < ROLE_READ_BEATS; role++) {
+		char *longer = text_printf("%s,%s", wishes, role_event(role, info->product));
+
+		free(wishes);
+		wishes = longer;
+	}
+	events = must(event_list_choose(info, wishes, CHOOSE_COUNTABLE));
+	recorder->options.events = events;
+	ret = recorder_run(recorder);
+	recorder->options.events = NULL;
+	free(events);
+	free(wishes);
+	return ret;
+}
+
 /* Bytes need several times the samples that time does, so they share only with npu_active. */
 static int measure_bytes(struct profiler *profiler)
 {
@@ -187,7 +211,10 @@ int sampled_measure(struct profiler *profiler)
 	if (!options_set_length(&recorder->options))
 		start_stage(profiler, shares_are_precise, MAX_SHARE_SAMPLES, "time and stalls");
 
-	ret = recorder_run(recorder);
+	if (recorder->options.events || !recorder->after_batch)
+		ret = recorder_run(recorder);
+	else
+		ret = measure_shares(profiler);
 	if (!ret && !m->run.command_status && profiler->reached_goal && !recorder->options.events)
 		ret = measure_bytes(profiler);
 	munmap(profiler->rest, sizeof(struct rest));

@@ -50,7 +50,7 @@ int nxp_send(enum nxp_message_type type, const void *payload, size_t size)
 
 	if (!channel) {
 		if (!atomic_read(&excuses))
-			npu_board_breach("no-channel", "NXP's driver follows a null or stale pointer");
+			npu_board_breach("no-channel", "a message that oopses NXP's driver");
 		return -ENODEV;
 	}
 	memcpy(message.payload, payload, size);
