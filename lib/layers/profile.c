@@ -3,6 +3,7 @@
 #include "profile.h"
 
 #include "array.h"
+#include "attribution.h"
 #include "costing.h"
 #include "error.h"
 #include "judging.h"
@@ -75,8 +76,7 @@ static int analyse_section(struct profile *profile, bool is_first,
 	if (find_memories(breakdown, fold, &profile->memory) ||
 	    derive_costs(breakdown, &profile->memory) ||
 	    reach_verdict(breakdown, fold, &profile->memory, &profile->verdict) ||
-	    total_operators(breakdown, profile->verdict.ranked, &profile->operators) ||
-	    profile_advise(profile))
+	    total_operators(breakdown, profile->verdict.ranked, &profile->operators))
 		return fail_memory(error);
 	profile->note_list = profile_notes(profile);
 	return profile->note_list.out_of_memory ? fail_memory(error) : 0;
@@ -213,7 +213,6 @@ int profile_walk_frames(const struct profile *profile,
 static void free_section(struct profile *profile)
 {
 	note_list_free(&profile->note_list);
-	advice_list_free(&profile->advice);
 	free(profile->operators.items);
 	verdict_free(&profile->verdict);
 	breakdown_free(&profile->breakdown);

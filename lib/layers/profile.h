@@ -3,8 +3,7 @@
 #ifndef LIB_LAYERS_PROFILE_H
 #define LIB_LAYERS_PROFILE_H
 
-#include "advice/advice.h"
-#include "attribution.h"
+#include "breakdown.h"
 #include "fold.h"
 #include "layers/bound/memory_map.h"
 #include "layers/bound/verdict.h"
@@ -25,32 +24,10 @@ struct profile {
 	double median_cycles; /* of all of a frame's jobs; NAN unless most frames are exact */
 	double npu_load; /* from the first job to the last */
 
-	union {
-		struct breakdown breakdown;
-		/* The same members, for files that do not say "breakdown." yet. */
-		struct {
-			const struct recording_source *npu;
-			const struct network *network;
-			uint64_t clock_hz;
-			size_t num_events;
-			int role_events[NUM_ROLES];
-			uint64_t inferences;
-			bool counted_cycles;
-			size_t unseen_streams;
-			double estimate_cycles;
-			bool partly_estimated;
-			struct profile_stream *streams;
-			struct profile_op *ops;
-			size_t num_ops;
-			struct profile_layer *layers;
-			size_t num_layers;
-			struct cost total;
-		};
-	};
+	struct breakdown breakdown;
 	struct memory_map memory;
 	struct verdict verdict;
 	struct operator_totals operators;
-	struct advice_list advice;
 	struct note_list note_list; /* where it is approximate or incomplete */
 	struct text_list warnings; /* about its inputs; there may be some after an error too */
 };
@@ -71,18 +48,12 @@ int profile_walk_frames(const struct profile *profile,
 			void (*on_frame)(const struct frame *frame, void *data), void *data,
 			struct ethosu_mon_error *error);
 
-/* Its @network, or else the compiled model whose jobs did not show their commands. */
+/* The network of its layers, or else the compiled model whose jobs did not show their commands. */
 static inline const struct network *profile_model(const struct profile *profile)
 {
-	const struct network *model = profile->section->model;
+	const struct network *model = profile->section->model, *ran = profile->breakdown.network;
 
-	return !profile->network->model_name && model && model->num_streams ? model :
-									      profile->network;
-}
-
-static inline double profile_ns(const struct profile *profile, double cycles)
-{
-	return profile->clock_hz ? cycles * 1e9 / (double)profile->clock_hz : NAN;
+	return !ran->model_name && model && model->num_streams ? model : ran;
 }
 
 /* The median time of the CPU operators that run after this many streams, or NAN. */
