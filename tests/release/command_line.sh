@@ -9,7 +9,7 @@
 # A line for each long option, for its letter and for each format. "=" marks an argument.
 options() {
 	sed -En '/^  -f, --format/ { h; s/.*one of //; s/[a-z-]+/format &/g; s/, /\n/g; p; g; }
-		s/^  (-., |    )(--[a-z-]+)( [A-Z])?.*/\2\3\n\1\2/p' | sed -E 's/ [A-Z]$/=/M; /^ /d'
+		s/^  (-., |    )(--[a-z-]+)( [A-Z[])?.*/\2\3\n\1\2/p' | sed -E 's/ [A-Z[]$/=/M; /^ /d'
 }
 
 for subcommand in "" list stat record report profile diff top doctor; do

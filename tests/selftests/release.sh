@@ -79,6 +79,16 @@ check_json_keys stat -f json --cpu-events task-clock -- npu-run demo.tflite
 check_json_keys list -d ethosu_0 -f json
 check_json_keys profile -f json --inferences 100 demo.tflite
 
+slow=$MODELS_DIR/options/size/mobilenet_v1_0.25_128_quant_vela.tflite
+if [ -e "$slow" ]; then
+	"$released_tool" profile "$slow" -n 3000 --save slow.data >out 2>err
+	run_both report -f json slow.data
+	check_filtered "JSON keys of a report with advice and a ranking" json_keys
+	check "which it has" jq -e '.advice[0].saves_at_most and .verdict.costliest[0]' old
+else
+	skip "JSON keys of a report with advice and a ranking" "MODELS_DIR is not set"
+fi
+
 npu-run demo:5ms --save long.tflite
 "$released_tool" profile long.tflite --save baseline.data >out 2>err
 check "a profile that the release saved still serves as a baseline" \

@@ -46,9 +46,14 @@ csv_columns() {
 	head -n 1 | tr -d '\r' | tr , '\n' | awk '{ print NR, $0 }'
 }
 
+# Whether there is any advice or ranking may change. release.sh compares those on a slow model.
+keys_but_findings() {
+	json_keys | grep -Ev '\.(advice|costliest)\[\]'
+}
+
 check_json_keys() {
 	run_both "$@"
-	check_filtered "JSON keys of: $*" json_keys
+	check_filtered "JSON keys of: $*" keys_but_findings
 }
 
 check_csv_columns() {
