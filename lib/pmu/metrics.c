@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "metrics.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "ports.h"
-#include "units.h"
 
 #define ACTIVE "npu_active"
 
@@ -132,41 +130,4 @@ struct metric_sources metric_find_sources(const struct metric *metric, const cha
 	}
 	return (struct metric_sources){ find_event(events, name),
 					find_event(events, metric->base) };
-}
-
-static double value_at(const double *values, int index)
-{
-	return values && index >= 0 ? values[index] : NAN;
-}
-
-static double ratio(double value, double base)
-{
-	return base > 0 ? value / base : NAN;
-}
-
-double metric_value(const struct metric *metric, const struct metric_inputs *inputs)
-{
-	struct metric_sources at = metric_find_sources(metric, inputs->product, inputs->events);
-	double total = value_at(inputs->totals, at.event), base = value_at(inputs->totals, at.base);
-	double seconds = inputs->elapsed_ns / NS_PER_S;
-
-	switch (metric->formula) {
-	case METRIC_SHARE:
-		return ratio(total, base);
-	case METRIC_BYTES:
-		return total * inputs->bytes_per_beat;
-	case METRIC_BANDWIDTH:
-		return ratio(total * inputs->bytes_per_beat, seconds);
-	case METRIC_BYTES_EACH:
-		return value_at(inputs->means, at.event) * inputs->bytes_per_beat;
-	case METRIC_LOAD:
-		return ratio(inputs->busy_ns, inputs->elapsed_ns);
-	case METRIC_RATE:
-		return ratio(inputs->inferences, seconds);
-	case METRIC_INFERENCE_TIME:
-		return inputs->inference_ns / NS_PER_MS;
-	case METRIC_QUEUED_TIME:
-		return inputs->queued_ns / NS_PER_MS;
-	}
-	return NAN;
 }

@@ -34,20 +34,6 @@ struct preset {
 extern const struct metric metrics[];
 extern const struct preset presets[];
 
-/* What was measured over some time. Any double is NAN if it is not known. */
-struct metric_inputs {
-	const char *product;
-	const struct ethosu_mon_events *events;
-	const double *totals; /* by position in @events */
-	const double *means; /* per inference, likewise; may be NULL */
-	double bytes_per_beat;
-	double elapsed_ns;
-	double busy_ns; /* for how long a job was running */
-	double inferences;
-	double inference_ns; /* means */
-	double queued_ns;
-};
-
 /* Where a metric's event and base are in a list, or -1. */
 struct metric_sources {
 	int event;
@@ -59,8 +45,6 @@ const struct metric *metric_find(const char *name);
 const char *metric_event(const struct metric *metric, const char *product);
 struct metric_sources metric_find_sources(const struct metric *metric, const char *product,
 					  const struct ethosu_mon_events *events);
-/* NAN if something that it needs was not measured. */
-double metric_value(const struct metric *metric, const struct metric_inputs *inputs);
 
 /* The position of the first event with this name, or -1. */
 int find_event(const struct ethosu_mon_events *events, const char *name);
