@@ -353,6 +353,9 @@ void tally_add_unfinished(struct tally *tally, const struct frame_totals *frames
 
 	period->unfinished = frames->unfinished_jobs;
 	period->hung = frames->hung_jobs;
+	/* Another process's job can block the NPU, but is no part of this one's load. */
+	if (tally->pid && frames->unfinished_job.process.pid != tally->pid)
+		return;
 	if (period->unfinished && from_ns < period->end_ns)
 		period->spans.open_ns = period->end_ns - from_ns;
 }

@@ -30,7 +30,8 @@ printf '%-44s %9s %9s %9s\n' '' 'CPU ms' 'us a job' MB
 npu-run demo:50us --save net.tflite
 once ethosu-mon list
 once ethosu-mon doctor
-once ethosu-mon profile net.tflite
+npu-run demo:1ms --save long.tflite
+once ethosu-mon profile long.tflite
 
 npu-run net.tflite -n 100000000 &
 for format in text csv json frames prometheus; do

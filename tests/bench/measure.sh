@@ -94,7 +94,7 @@ cost_per_sample() {
 
 # Each line is: the samples, those that were lost, and the most memory in kB.
 fastest_rate() {
-	for seconds in 1 10; do
+	for seconds in 1 4; do
 		record -I 10us -- sh -c "sleep $seconds; grep VmHWM /proc/\$PPID/status >memory"
 		grep 'lost in all' log >lost || echo '0 samples' >lost
 		echo "fast_$seconds $(count_record) $(number_before samples lost) $(number_before kB memory)"

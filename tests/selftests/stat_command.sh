@@ -111,6 +111,15 @@ check_json "the NPU sleeps between frames" '.autosuspend_held_off == false and .
 mon stat -f json --keep-awake -- npu-run fast.tflite -n 3 --gap 100ms
 check_json "unless --keep-awake is given" '.autosuspend_held_off and (.models[0].wake_ms.max // 0) == 0'
 
+# The module's buffer overflows while ethosu-mon is stopped.
+# shellcheck disable=SC2016 # for the inner shell
+overflow='kill -STOP $PPID; npu-run demo:20us -n 2500; kill -CONT $PPID; sleep 0.1; npu-run demo'
+for format in 'text ^! Jobs whose records were lost' 'csv ,run,lost_inferences,[1-9]' \
+	'json "lost_inferences": [1-9]' 'prometheus ^ethosu_lost_inferences_total.* [1-9]'; do
+	mon stat -f "${format%% *}" -- sh -c "$overflow"
+	check_match "${format%% *} says when jobs were lost" "$(cat out)" "${format#* }"
+done
+
 # Both see the same jobs at the same time.
 mon stat -f json --warmup 2 --deadline 2ms -- \
 	ethosu-mon record -e npu_active --warmup 2 -o both.data -- sh both
