@@ -170,8 +170,9 @@ static void follow_gaps(struct tally *tally, const struct record *record)
 	if (tally->open_gap)
 		period->gap_ns += monitor->time_ns - period->end_ns;
 	else if (record->kind == RECORD_GAP)
-		period->gap_ns += monitor->time_ns - MIN(MAX(monitor->gap_since_ns, period->start_ns),
-							 monitor->time_ns);
+		period->gap_ns += monitor->time_ns -
+				  MIN(MAX(monitor->gap_since_ns, period->start_ns),
+				      monitor->time_ns);
 	if (record->kind == RECORD_GAP)
 		add_gap_cause(period, monitor->gap_cause);
 	tally->open_gap = monitor->flags & ETHOSU_MON_RECORD_IN_GAP ? monitor->gap_cause : 0;

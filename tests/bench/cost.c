@@ -21,7 +21,9 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		errx(2, "usage: cost OUTPUT COMMAND...");
 	if (!fork()) {
-		if (dup2(open(argv[1], O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO) >= 0)
+		int output = open(argv[1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+		if (output >= 0 && dup2(output, STDOUT_FILENO) >= 0)
 			execvp(argv[2], argv + 2);
 		err(1, "%s", argv[2]);
 	}

@@ -15,10 +15,12 @@
 need_emulator
 
 frames="npu-run demo:500us -n 20 --gap 1ms"
-$frames >log
+# Where the kernel is not told the clock rate, the module measures it on the first jobs.
+# shellcheck disable=SC2086 # a command and its options
+mon stat -- $frames
 
 mark npu_active
-# shellcheck disable=SC2086 # a command and its options
+# shellcheck disable=SC2086
 mon stat --strict -f json -- $frames
 check_exit "stat meets no gap" 0
 check_json "its totals are exact, and have the DRAM port" ".events.npu_active == $(truth) and

@@ -49,7 +49,10 @@ check_json "models that alternate meet every group" "
 	([.streams[].per_inference[].count] | min) > 0 and
 	.events.mac_active == 150 * ($first_macs + $second_macs)"
 
-mon stat -f json -e 'cycle,npu_active,*latency*,ao_*' -- npu-run demo:1ms -n 400
+# Each speed of the memory gives the jobs another count.
+# shellcheck disable=SC2016 # for the inner shell
+mon stat -f json -e 'cycle,npu_active,*latency*,ao_*' -- sh -c 'npu-run demo:20us -n 100000 --gap 1ms &
+	for factor in $(seq 200) 1; do npu-fault slow-port 1 $factor; usleep 1000; done; kill $!'
 check_json "a note says when percentiles are rounded" 'any(.note_details[]; .id == "rounded_quantiles")'
 
 mon stat -f json --warmup 3 -- sh -c "npu-run $second -n 4; npu-run $first -n 5"

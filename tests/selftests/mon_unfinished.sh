@@ -64,7 +64,6 @@ check_hung_job() {
 
 	hung record --strict -o hung.data
 	check_exit "$1: it fails record --strict" 3 '1 unfinished job'
-	check "$1: which does not blame slow writing" sh -c '! grep "fast enough" err'
 }
 
 npu-run demo >/dev/null
@@ -102,6 +101,12 @@ if [ "$BOARD_OWNER" = firmware ]; then
 	check_json "and its load of 0 is not called exact" '
 		.unfinished_jobs == 1 and .quality.npu_load != "exact" and .quality.npu_active != "exact"'
 	kill $! && wait $! 2>/dev/null
+	recover
+
+	# The program gives up after a minute.
+	npu-fault hang
+	mon record -o hung.data -- npu-run demo
+	check "record does not blame slow writing for it" sh -c '! grep "fast enough" err'
 	recover
 
 	rmmod ethosu_pmu

@@ -107,7 +107,8 @@ check_equal "-x shows a gap as perf shows a count that lacks time" \
 	"$(awk -F, '$3 == "npu_active" { print ($5 < 100) } $3 == "gaps" { print $1 }' out | xargs)" "1 1"
 
 mon stat -f json -- npu-run fast.tflite -n 3 --gap 100ms
-check_json "the NPU sleeps between frames" '.autosuspend_held_off == false and .gaps == 0'
+check_json "the NPU sleeps between frames" '
+	.autosuspend_held_off == false and .gaps == 0 and .models[0].wake_ms.max > 0'
 mon stat -f json --keep-awake -- npu-run fast.tflite -n 3 --gap 100ms
 check_json "unless --keep-awake is given" '.autosuspend_held_off and (.models[0].wake_ms.max // 0) == 0'
 

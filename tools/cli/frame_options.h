@@ -23,8 +23,8 @@ const char *option_pid(const char *text, void *target); /* uint32_t */
 const char *option_deadline(const char *text, void *target); /* struct deadlines */
 
 #define PID_OPTION(target) { "pid", 'p', "PID", "show only this process", option_pid, target }
-#define DEADLINES_OPTION(target)                                                               \
-	{ "deadline",	   0, "[MODEL=]TIME", "count the frames that take longer than this", \
+#define DEADLINES_OPTION(target)                                                                 \
+	{ "deadline",	   0,	  "[MODEL=]TIME", "count the frames that take longer than this", \
 	  option_deadline, target }
 #define WARMUP_OPTION(target) \
 	{ "warmup", 0, "N", "leave out the first N frames of each model", option_count, target }

@@ -48,8 +48,9 @@ static void say_npu(struct result *result, const struct ethosu_mon_npu_info *inf
 	result_say(result, SAY_MORE, "owner %s, counters %s, %s job boundaries", info->owner,
 		   info->state, info->exact_boundaries ? "exact" : "approximate");
 	if (!info->idle_cycles)
-		result_say(result, SAY_MORE,
-			   "It counts only during jobs, so events that move between jobs are left out.");
+		result_say(
+			result, SAY_MORE,
+			"It counts only during jobs, so events that move between jobs are left out.");
 	if (!info->channel_filters)
 		result_say(result, SAY_MORE,
 			   "It has no channel filter, so latency events are left out.");

@@ -148,10 +148,12 @@ int alerts_check_strict(const struct alerts *alerts, const struct ethosu_mon_sta
 		return ret;
 
 	if (unused)
-		print_error("--strict: there is a deadline for %s, which did not run", unused->model);
+		print_error("--strict: there is a deadline for %s, which did not run",
+			    unused->model);
 	else if (alerts->was_unproven || has_unproven_deadline(frames))
-		print_error("--strict: the latency is only a lower bound, so it cannot show that the "
-			    "deadline was met");
+		print_error(
+			"--strict: the latency is only a lower bound, so it cannot show that the "
+			"deadline was met");
 	else
 		return 0;
 	return EXIT_GATE;

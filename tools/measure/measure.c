@@ -60,14 +60,15 @@ int measure_open(struct measurement *m)
 	/* Only a model's name and commands are needed then. */
 	static const struct vela_files no_vela_files = { .ignore = true };
 	const struct options *options = m->plan.options;
+	int ret;
 
 	if (!m->plan.vela_files)
 		m->plan.vela_files = &no_vela_files;
 
-	return given_models_load(&m->models, options, m->plan.vela_files) ?:
-		       open_source(m)					  ?:
-		       given_models_check(&m->models, m->source->info)	  ?:
-		       check_pid(m);
+	ret = given_models_load(&m->models, options, m->plan.vela_files) ?: open_source(m);
+	if (ret)
+		return ret;
+	return given_models_check(&m->models, m->source->info) ?: check_pid(m);
 }
 
 static int apply_options(struct measurement *m)
@@ -108,6 +109,7 @@ static struct recording_source describe(const struct measurement *m)
 		.flags = (info->exact_boundaries ? SOURCE_EXACT_BOUNDARIES : 0) |
 			 (plan->source.own_model ? SOURCE_OWN_WORKLOAD : 0) |
 			 (plan->options->command ? SOURCE_HAS_COMMAND : 0) |
+			 (m->source->monitor && info->exact_boundaries ? SOURCE_SEES_WAKING : 0) |
 			 (m->source->traced ? SOURCE_QREAD_TRACE : 0),
 		.start_ns = monotonic_ns(),
 		.date_s = date.tv_sec,
@@ -141,7 +143,8 @@ static void start_frames(struct measurement *m)
 	m->frames = must(frames_start(&m->description, find_event(m->source->events, "npu_active"),
 				      &options));
 	for (size_t i = 0; i < m->models.count; i++) {
-		const struct record model = { RECORD_MODEL, .network = &m->models.items[i].network };
+		const struct record model = { RECORD_MODEL,
+					      .network = &m->models.items[i].network };
 
 		must_succeed(frames_add(m->frames, &model));
 	}

@@ -153,11 +153,12 @@ static int configure(struct recorder *recorder, const char *events)
 		ethosu_monitor_set_run_handler(
 			m->source->monitor,
 			(struct ethosu_run_handler){ take_samples, &recorder->writer });
-	return measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ?:
-	       measure_set(m, ETHOSU_MON_OPTION_ROTATE,
-			   MIN(recorder->jobs_per_turn, MAX_JOBS_PER_TURN)) ?:
-	       measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, recorder->latency_ns ?: LATENCY_NS) ?:
-	       measure_configure(m, events);
+	if (measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ||
+	    measure_set(m, ETHOSU_MON_OPTION_ROTATE,
+			MIN(recorder->jobs_per_turn, MAX_JOBS_PER_TURN)) ||
+	    measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, recorder->latency_ns ?: LATENCY_NS))
+		return EXIT_FAILURE;
+	return measure_configure(m, events);
 }
 
 static int run(struct recorder *recorder)
@@ -200,8 +201,32 @@ int recorder_run(struct recorder *recorder)
 	return ret ?: write_header(recorder) ?: run(recorder);
 }
 
+/* The recording names the events once, so another order would put counts under wrong names. */
+static int check_same_start(const struct source *source, const char *list)
+{
+	const struct ethosu_mon_event *event, *earlier;
+	struct ethosu_mon_events *events;
+	struct ethosu_mon_error error;
+	int ret = event_list_resolve(source->info, list, &events, &error);
+
+	if (ret)
+		return library_status(ret, &error);
+	for (size_t i = 0; !ret && (event = ethosu_mon_events_get(events, i)); i++) {
+		earlier = ethosu_mon_events_get(source->events, i);
+		if (!earlier || strcmp(earlier->name, event->name) != 0)
+			ret = failure("cannot record %s in a second run: the first had %s in its place",
+				      event->name, earlier ? earlier->name : "no event");
+	}
+	ethosu_mon_events_free(events);
+	return ret;
+}
+
 int recorder_run_again(struct recorder *recorder, const char *events)
 {
+	int ret = check_same_start(recorder->measurement.source, events);
+
+	if (ret)
+		return ret;
 	recording_restart_totals(&recorder->writer);
 	return configure(recorder, events) ?: run(recorder);
 }

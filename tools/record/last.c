@@ -131,8 +131,10 @@ static int check_place(struct last_stretch *last)
 {
 	char *name = find_free_name(last);
 	struct output output;
-	int ret = name ? output_open_as(&output, name, OUTPUT_RECORDING) ?: output_close(&output) : 0;
+	int ret = 0;
 
+	if (name)
+		ret = output_open_as(&output, name, OUTPUT_RECORDING) ?: output_close(&output);
 	free(name);
 	return ret;
 }
@@ -144,7 +146,8 @@ int last_prepare(struct last_stretch *last)
 	struct measure_plan *plan = &recorder->measurement.plan;
 
 	if (!output_is_file(recorder->path))
-		return usage_error("--last writes FILE.1, FILE.2 and so on, so -o must name a file");
+		return usage_error(
+			"--last writes FILE.1, FILE.2 and so on, so -o must name a file");
 
 	recorder->latency_ns = MIN(MAX(last->length_ns / 8, MIN_LATENCY_NS), MAX_LATENCY_NS);
 	recorder->after_batch = after_batch;

@@ -31,9 +31,10 @@ static int warn_of_no_model(struct recorder *recorder)
 		return 0;
 	has_looked = true;
 	if (!recorder->has_streams && source->info->samples_in_jobs)
-		print_warning("no compiled model was found in the program that runs, so " ONLY_TOTALS
-			      ". For layers, give --model here or to `report`, or start the "
-			      "application with `record -- COMMAND`");
+		print_warning(
+			"no compiled model was found in the program that runs, so " ONLY_TOTALS
+			". For layers, give --model here or to `report`, or start the "
+			"application with `record -- COMMAND`");
 	return 0;
 }
 
@@ -102,9 +103,10 @@ int cmd_record(int argc, char **argv)
 			"firmware's trace instead. Record at least 30 frames and 200 ms of NPU time.\n"
 			"It finds the models that COMMAND opens. If it misses one, give --model.\n"
 			"With --last, it writes a file only for a missed deadline, a hung job or SIGUSR2.\n",
-		.examples = "  ethosu-mon record --warmup 1 -- ./my-app\n"
-			    "  ethosu-mon record --model net_vela.tflite -t 10s -o field.data\n"
-			    "  ethosu-mon record --last 2s --deadline 33ms -o late.data -- ./my-app\n",
+		.examples =
+			"  ethosu-mon record --warmup 1 -- ./my-app\n"
+			"  ethosu-mon record --model net_vela.tflite -t 10s -o field.data\n"
+			"  ethosu-mon record --last 2s --deadline 33ms -o late.data -- ./my-app\n",
 		.takes = TAKES_MEASUREMENT | TAKES_MODELS | TAKES_CLOCK,
 		.own = own,
 	};

@@ -70,7 +70,8 @@ static const char *option_record_ids(const char *text, void *target)
 static int take(const struct record *record, void *data)
 {
 	struct sampling *sampling = data;
-	struct sample sample = { record->monitor, record->status, sampling->m.source->events, NULL };
+	struct sample sample = { record->monitor, record->status, sampling->m.source->events,
+				 NULL };
 
 	if (record->kind != RECORD_SAMPLE)
 		return 0;

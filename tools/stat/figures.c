@@ -85,10 +85,10 @@ static void compute_run(struct figures *figures)
 	const struct period *period = &figures->tally->period;
 	struct figure *run = figures->run;
 
-	run[RUN_ELAPSED] =
-		make_figure("elapsed_s", value_exact(UNIT_NS, tally_elapsed_ns(figures->tally)));
-	run[RUN_RATES_OVER] =
-		make_figure("rates_over_s", value_exact(UNIT_NS, find_working_ns(figures)));
+	run[RUN_ELAPSED] = make_figure("elapsed_s",
+				       value_exact(UNIT_NS, tally_elapsed_ns(figures->tally)));
+	run[RUN_RATES_OVER] = make_figure("rates_over_s",
+					  value_exact(UNIT_NS, find_working_ns(figures)));
 	run[RUN_JOBS] = make_count("inferences", period->jobs);
 	run[RUN_FAILED] = make_count("failed_inferences", period->failed);
 	run[RUN_UNSEPARATED] = make_count("unseparated_inferences", period->unseparated);
@@ -145,7 +145,8 @@ void figures_compute(struct figures *figures)
 	for (size_t i = 0; i < figures->num_events; i++)
 		figures->events[i] = compute_event(tally, i);
 	for (size_t i = 0; i < figures->cpu->count; i++)
-		figures->cpu_events[i] = compute_cpu_event(&tally->period, &figures->cpu->events[i]);
+		figures->cpu_events[i] = compute_cpu_event(&tally->period,
+							   &figures->cpu->events[i]);
 	for (size_t i = 0; metrics[i].name; i++)
 		figures->metrics[i] = make_figure(
 			metrics[i].name, tally_metric(tally, figures->info, &metrics[i],

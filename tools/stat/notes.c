@@ -42,10 +42,11 @@ static void explain_jobs(struct figures *figures)
 			 "Jobs whose records were lost, and which are in no statistics: %s.",
 			 format_count(period->lost).text);
 	if (period->unseparated)
-		add_note(figures, "unseparated_jobs", NOTE_HINT,
-			 "Jobs that may share counts with another: %s. A poll was late, or none fell "
-			 "between them. A shorter --poll helps with the second.",
-			 format_count(period->unseparated).text);
+		add_note(
+			figures, "unseparated_jobs", NOTE_HINT,
+			"Jobs that may share counts with another: %s. A poll was late, or none fell "
+			"between them. A shorter --poll helps with the second.",
+			format_count(period->unseparated).text);
 	if (period->all.jobs && tally_is_mixed(figures->tally, NULL))
 		add_note(figures, "mixed_jobs", NOTE_DETAIL,
 			 "The jobs are of different streams, so only each stream has an average.");
@@ -66,13 +67,15 @@ static void explain_load(struct figures *figures)
 			 "The load and the rates are over the %s from the first frame to the last.",
 			 format_time(rate_ns).text);
 	if (tally_books_late(tally) && (spans->open_ns || spans->earlier_ns))
-		add_note(figures, "spread_job", NOTE_DETAIL,
-			 "A job ran across the edge of this period. Its counts are in the period in "
-			 "which it ends, and its load is shared out by time.");
+		add_note(
+			figures, "spread_job", NOTE_DETAIL,
+			"A job ran across the edge of this period. Its counts are in the period in "
+			"which it ends, and its load is shared out by time.");
 
 	if (tally->period.unclocked_cycles)
-		add_note(figures, "no_clock", NOTE_HINT,
-			 "The NPU's clock rate is not known: give --clock to turn cycles into time.");
+		add_note(
+			figures, "no_clock", NOTE_HINT,
+			"The NPU's clock rate is not known: give --clock to turn cycles into time.");
 	else if (reason && !strcmp(reason, "too_many_cycles"))
 		add_note(figures, "too_many_cycles", NOTE_PROBLEM,
 			 "At %s, the counted cycles do not fit in this period, so it has no load.",
@@ -131,9 +134,10 @@ static void explain_counts(struct figures *figures)
 			 num_groups);
 
 	if (missing && num_groups > 1)
-		add_note(figures, "not_counted", NOTE_HINT,
-			 "Not counted: %s had no whole job. A round of turns takes at least %zu jobs.",
-			 format_counted(missing, "event").text, num_groups);
+		add_note(
+			figures, "not_counted", NOTE_HINT,
+			"Not counted: %s had no whole job. A round of turns takes at least %zu jobs.",
+			format_counted(missing, "event").text, num_groups);
 	else if (missing)
 		add_note(figures, "not_counted", NOTE_HINT,
 			 "Not counted: %s had no counter, or fell in a gap.",

@@ -56,7 +56,8 @@ static void put_figures(struct result *result, const struct figures *figures)
 
 	result_map(result, "quality", NULL);
 	for (size_t i = 0; i < figures->num_events; i++)
-		result_text(result, figures->events[i].name, figure_quality(figures->events[i].value));
+		result_text(result, figures->events[i].name,
+			    figure_quality(figures->events[i].value));
 	for (size_t i = 0; metrics[i].name; i++)
 		if (value_is_known(figures->metrics[i].value))
 			result_text(result, metrics[i].name,

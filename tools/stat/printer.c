@@ -25,9 +25,10 @@ static const struct stat_format {
 	{ { "openmetrics", NEEDS_NOTHING }, .kind = KIND_OPENMETRICS },
 };
 
-static const struct stat_format perf_format = {
-	{ "-x", NEEDS_CSV }, KIND_TABLES, RESULT_CSV, stat_put_perf_rows
-};
+static const struct stat_format perf_format = { { "-x", NEEDS_CSV },
+						KIND_TABLES,
+						RESULT_CSV,
+						stat_put_perf_rows };
 
 const struct format_table stat_formats = FORMAT_TABLE(formats);
 
@@ -39,7 +40,7 @@ static bool is_series(const struct printer *printer)
 static void write_series(const struct printer *printer, FILE *out)
 {
 	time_series_write(&printer->series, printer->view.figures, out,
-		     printer->format->kind == KIND_OPENMETRICS);
+			  printer->format->kind == KIND_OPENMETRICS);
 }
 
 /* Before there are figures, it only checks that the file can be written. */

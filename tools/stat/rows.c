@@ -163,7 +163,8 @@ static void put_repeats(struct rows rows, const struct repeats *repeats)
 		const struct repeated_model *model = &repeats->models[i];
 
 		put_repeated_model(&rows, model, "frames", mean_figure(&model->frames));
-		put_repeated_model(&rows, model, "median_latency_ms", mean_figure(&model->latency_ns));
+		put_repeated_model(&rows, model, "median_latency_ms",
+				   mean_figure(&model->latency_ns));
 		put_repeated_model(&rows, model, "median_npu_ms", mean_figure(&model->npu_ns));
 		if (model->has_deadline)
 			put_repeated_model(&rows, model, "missed_deadlines",

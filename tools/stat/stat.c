@@ -121,7 +121,8 @@ static int configure(struct stat_run *run)
 				     &run->figures.num_events);
 
 	/* CPU events are read when the record that ends a period arrives, so it must not wait. */
-	if (!ret && run->cpu.count && (choices->warmup || options->interval_ns || options->inferences))
+	if (!ret && run->cpu.count &&
+	    (choices->warmup || options->interval_ns || options->inferences))
 		ret = measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, 0);
 	ret = ret ?: measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1) ?: measure_configure(m, events);
 	free(events);
@@ -145,9 +146,9 @@ static int measure(struct stat_run *run)
 	int ret;
 
 	plan_run(run);
-	ret = cpu_events_parse(&run->cpu, run->command->cpu_list ?: "") ?:
-	      measure_open(m)						  ?:
-									    configure(run);
+	ret = cpu_events_parse(&run->cpu, run->command->cpu_list ?: "");
+	if (!ret)
+		ret = measure_open(m) ?: configure(run);
 	if (!ret && !options->command)
 		ret = cpu_events_open(&run->cpu, -1);
 	ret = ret ?: measure_start(m, &child);

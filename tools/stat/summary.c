@@ -131,7 +131,8 @@ void stat_put_repeated_models(struct result *result, const struct repeats *repea
 
 		result_row(result);
 		result_put(result, "name", "Model", value_text(model->name), .is_name = true);
-		result_put(result, "comm", "Program", value_text(*model->comm ? model->comm : NULL));
+		result_put(result, "comm", "Program",
+			   value_text(*model->comm ? model->comm : NULL));
 		result_put(result, "frames", "Frames", mean_figure(&model->frames).value);
 		result_put(result, "median_latency_ms", "Latency", latency.value, .per = NS_PER_MS);
 		put_spread(result, "spread", latency.spread);

@@ -19,8 +19,9 @@ struct section_labels {
 static void add_total(struct value *sum, struct value value)
 {
 	if (value_is_known(value))
-		*sum = value_count(UNIT_COUNT, sum->count + (value.has_count ? value.count :
-									       (uint64_t)value.number));
+		*sum = value_count(UNIT_COUNT,
+				   sum->count + (value.has_count ? value.count :
+								   (uint64_t)value.number));
 }
 
 static void add_time(struct running_time *sum, const struct distribution *times_ns)
@@ -29,7 +30,8 @@ static void add_time(struct running_time *sum, const struct distribution *times_
 	sum->sum_ns += times_ns->mean * (double)times_ns->count;
 }
 
-static struct running_section add_section(const struct time_series *series, const struct section *section)
+static struct running_section add_section(const struct time_series *series,
+					  const struct section *section)
 {
 	struct running_section sum = { .serial = section->serial };
 
@@ -189,8 +191,8 @@ static struct value missed_so_far(const struct running_section *sum)
 	if (!sum->is_unproven)
 		return value_count(UNIT_COUNT, sum->missed_deadlines);
 	/* A 0 would read as "met by every frame". */
-	return value_at_least(UNIT_COUNT, sum->missed_deadlines ? (double)sum->missed_deadlines : NAN,
-			      NULL);
+	return value_at_least(UNIT_COUNT,
+			      sum->missed_deadlines ? (double)sum->missed_deadlines : NAN, NULL);
 }
 
 static void put_frame_times(struct prometheus *to, const struct time_series *series,
@@ -256,10 +258,10 @@ static void put_metric(struct prometheus *to, const struct metric *metric, struc
 }
 
 void time_series_write(const struct time_series *series, const struct figures *figures, FILE *out,
-		  bool is_openmetrics)
+		       bool is_openmetrics)
 {
-	struct prometheus *to =
-		prometheus_open(out, is_openmetrics, (struct label){ "npu", figures->info->name });
+	struct prometheus *to = prometheus_open(out, is_openmetrics,
+						(struct label){ "npu", figures->info->name });
 
 	put_run(to, series, figures);
 	put_events(to, series, figures);

@@ -31,7 +31,7 @@ struct time_series {
 void time_series_add(struct time_series *series, const struct figures *figures);
 /* @figures are those that were added last. */
 void time_series_write(const struct time_series *series, const struct figures *figures, FILE *out,
-		  bool is_openmetrics);
+		       bool is_openmetrics);
 void time_series_free(struct time_series *series);
 
 #endif /* TOOLS_STAT_TIME_SERIES_H */

@@ -195,7 +195,9 @@ static int put_model_row(int row, attr_t attribute, const char *const cells[10])
 static void draw_model(int row, const struct top_view *view, const struct top_model *model)
 {
 	struct label comm = make_label(model->shared ? "(others)" : model->process.comm);
-	struct label name = make_label(model->mixed ? "(several)" : *model->name ? model->name : "-");
+	struct label name = make_label(model->mixed ? "(several)" :
+				       *model->name ? model->name :
+						      "-");
 	struct quantity load = cell_text(model->load), total = format_count(model->total_frames);
 	struct quantity median = cell_text(model->latency), max = cell_text(model->slowest);
 	struct quantity queued = cell_text(model->queued);

@@ -7,10 +7,10 @@
 
 #define FORGET_MODEL_NS (30 * NS_PER_S)
 
-static const char *const flow_metrics[TOP_NUM_FLOWS] = {
-	"axi0_read_bytes_per_s", "axi0_write_bytes_per_s", "axi1_read_bytes_per_s",
-	"axi1_write_bytes_per_s"
-};
+static const char *const flow_metrics[TOP_NUM_FLOWS] = { "axi0_read_bytes_per_s",
+							 "axi0_write_bytes_per_s",
+							 "axi1_read_bytes_per_s",
+							 "axi1_write_bytes_per_s" };
 
 void top_count_job(struct job_counts *counts, const struct ethosu_mon_inference *job)
 {
@@ -47,8 +47,8 @@ void top_list_processes(struct top_view *view, struct job_counts *counts)
 static struct value find_metric(const struct top_view *view, const struct tally *tally,
 				const char *name)
 {
-	return value_marked(tally_metric(tally, view->info, metric_find(name),
-					 tally_elapsed_ns(tally)));
+	return value_marked(
+		tally_metric(tally, view->info, metric_find(name), tally_elapsed_ns(tally)));
 }
 
 static void update_flow(struct top_view *view, const struct tally *tally, size_t index)
@@ -117,8 +117,8 @@ static void update_model(struct top_model *model, const struct section *section,
 		section, FRAME_LATENCY, section_summarize(section, FRAME_LATENCY, 1).max));
 	if (model->max_latency.number > model->slowest.number || !value_is_known(model->slowest))
 		model->slowest = model->max_latency;
-	model->history_ns[view->num_intervals % TOP_MODEL_HISTORY] =
-		fmax(model->max_latency.number, 0);
+	model->history_ns[view->num_intervals % TOP_MODEL_HISTORY] = fmax(model->max_latency.number,
+									  0);
 
 	if (period->end_ns - model->seen_ns > FORGET_MODEL_NS)
 		model->seen_ns = 0;

@@ -7,9 +7,10 @@
 #include "render/result.h"
 #include "top.h"
 
-#define put_ms(result, heading, value, its_width) \
-	result_put(result, NULL, heading, value, .shown_per = NS_PER_MS, .decimals = 3, .width = (its_width))
-#define put_number(result, heading, number, its_width)                                       \
+#define put_ms(result, heading, value, its_width)                                       \
+	result_put(result, NULL, heading, value, .shown_per = NS_PER_MS, .decimals = 3, \
+		   .width = (its_width))
+#define put_number(result, heading, number, its_width)                                     \
 	result_put(result, NULL, heading, value_count(UNIT_COUNT, number), .shown_per = 1, \
 		   .width = (its_width))
 
@@ -70,10 +71,12 @@ void top_print_line(FILE *out, const struct top_view *view)
 
 	start_line(result);
 	put_load(result, view->load);
-	result_put(result, NULL, "inf/s", view->job_rate, .shown_per = 1, .decimals = 1, .width = 8);
+	result_put(result, NULL, "inf/s", view->job_rate, .shown_per = 1, .decimals = 1,
+		   .width = 8);
 	put_ms(result, "mean_ms", view->job_mean, 9);
 	put_ms(result, "max_ms", view->job_max, 9);
-	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS; flow++) {
+	for (const struct top_flow *flow = view->flows; flow < view->flows + TOP_NUM_FLOWS;
+	     flow++) {
 		char heading[32];
 
 		snprintf(heading, sizeof(heading), "%s_%c_MB/s", flow->port, *flow->direction);

@@ -92,10 +92,12 @@ static int configure(struct top *top)
 	struct measurement *m = &top->m;
 	uint64_t latency_ns = MIN(top->view.interval_ns / LATENCY_PART, MAX_LATENCY_NS);
 	char *events = must(event_list_choose(m->source->info, TOP_EVENTS, CHOOSE_COUNTABLE));
-	int ret = measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1) ?:
-		  measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, latency_ns) ?:
-		  measure_configure(m, events);
+	int ret = measure_set(m, ETHOSU_MON_OPTION_ROTATE, 1);
 
+	if (!ret)
+		ret = measure_set(m, ETHOSU_MON_OPTION_LATENCY_NS, latency_ns);
+	if (!ret)
+		ret = measure_configure(m, events);
 	free(events);
 	top->view.info = m->source->info;
 	top->view.clock_hz = measure_clock_hz(m);
