@@ -83,11 +83,13 @@ static struct npu *npu_new(void)
 
 	if (!npu || ethosu_mon_events_parse("u65", "npu_active,mac_active", &npu->events, NULL))
 		abort();
-	npu->source = (struct recording_source){ "ethosu_0", "u65", "mainline", .start_ns = NS_PER_S,
+	npu->source = (struct recording_source){ "ethosu_0", "u65", "mainline",
+						 .start_ns = NS_PER_S,
 						 .flags = SOURCE_EXACT_BOUNDARIES };
-	npu->status = (struct ethosu_mon_status){
-		.start_ns = NS_PER_S, .clock_hz = CLOCK_HZ, .num_groups = 1, .exact_boundaries = true
-	};
+	npu->status = (struct ethosu_mon_status){ .start_ns = NS_PER_S,
+						  .clock_hz = CLOCK_HZ,
+						  .num_groups = 1,
+						  .exact_boundaries = true };
 	npu->record = (struct ethosu_mon_record){ .time_ns = NS_PER_S,
 						  .num_events = NUM_EVENTS,
 						  .values = npu->values,
@@ -337,9 +339,11 @@ TEST(late_counts_are_spread_over_the_intervals_in_which_the_job_ran)
 
 static void add_edge(struct npu *npu, enum app_event_type type, uint32_t pid)
 {
-	const struct app_event event = {
-		.type = type, .pid = pid, .time_ns = npu->record.time_ns, .id = 1, .comm = "app"
-	};
+	const struct app_event event = { .type = type,
+					 .pid = pid,
+					 .time_ns = npu->record.time_ns,
+					 .id = 1,
+					 .comm = "app" };
 
 	give(npu, &(struct record){ RECORD_APP, .app = &event });
 }
@@ -436,8 +440,7 @@ static char *spell_out_recording(const struct npu *npu, FILE *file)
 	struct record record;
 	char *text;
 
-	rewind(file);
-	if (recording_open(recording, file, "test", NULL))
+	if (!recording || fseek(file, 0, SEEK_SET) || recording_open(recording, file, "test", NULL))
 		abort();
 	analysis_start(&analysis, npu, &recording->source);
 	while (recording_read(recording, &record, NULL) > 0)
@@ -464,6 +467,8 @@ TEST(a_live_run_and_its_recording_give_the_same_figures)
 						       .num_deadlines = 1 };
 		npu->source.warmup = seed % 3;
 		npu->writer = calloc(1, sizeof(*npu->writer));
+		if (!file || !npu->writer)
+			abort();
 		npu->writer->fd = fileno(file);
 		ASSERT_EQ(0, recording_start(npu->writer, &npu->source, npu->events));
 		npu_start(npu);
@@ -474,7 +479,8 @@ TEST(a_live_run_and_its_recording_give_the_same_figures)
 		live = spell_out(&npu->live);
 		recorded = spell_out_recording(npu, file);
 		ASSERT_GT(npu->live.tally.period.jobs, 20U);
-		ASSERT_STREQ(live, recorded) {
+		ASSERT_STREQ(live, recorded)
+		{
 			TH_LOG("seed %u", seed);
 		}
 		free(live);

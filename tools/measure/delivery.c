@@ -85,8 +85,9 @@ void delivery_choose_callbacks(struct measurement *m, struct source_callback *ca
 	for (int type = 0; type < NUM_RECORD_TYPES; type++)
 		callbacks[type] = (struct source_callback){ on_record, m };
 
-	callbacks[RECORD_SAMPLE].function = plan->consumer.take || plan->options->count ? on_sample :
-											  NULL;
+	callbacks[RECORD_SAMPLE].function = plan->consumer.take || plan->options->count ?
+						    on_sample :
+						    NULL;
 	callbacks[RECORD_END].function = on_end;
 	if (plan->ignores_jobs) {
 		callbacks[RECORD_BEGIN].function = NULL;

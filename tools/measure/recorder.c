@@ -63,7 +63,8 @@ static int write_header(struct recorder *recorder)
 
 	recording_start(&recorder->writer, &source, m->source->events);
 	for (size_t i = 0; i < m->models.count; i++)
-		recorder_take(&(struct record){ RECORD_MODEL, .network = &m->models.items[i].network },
+		recorder_take(&(struct record){ RECORD_MODEL,
+						.network = &m->models.items[i].network },
 			      recorder);
 	recording_flush(&recorder->writer);
 	if (check_writes(recorder))
@@ -150,9 +151,9 @@ static int configure(struct recorder *recorder, const char *events)
 
 	/* Only -n has to look at each sample. */
 	if (m->source->monitor && !recorder->options.count)
-		ethosu_monitor_set_run_handler(
-			m->source->monitor,
-			(struct ethosu_run_handler){ take_samples, &recorder->writer });
+		ethosu_monitor_set_run_handler(m->source->monitor,
+					       (struct ethosu_run_handler){ take_samples,
+									    &recorder->writer });
 	if (measure_set(m, ETHOSU_MON_OPTION_SKIP_IDLE, 1) ||
 	    measure_set(m, ETHOSU_MON_OPTION_ROTATE,
 			MIN(recorder->jobs_per_turn, MAX_JOBS_PER_TURN)) ||
@@ -214,8 +215,9 @@ static int check_same_start(const struct source *source, const char *list)
 	for (size_t i = 0; !ret && (event = ethosu_mon_events_get(events, i)); i++) {
 		earlier = ethosu_mon_events_get(source->events, i);
 		if (!earlier || strcmp(earlier->name, event->name) != 0)
-			ret = failure("cannot record %s in a second run: the first had %s in its place",
-				      event->name, earlier ? earlier->name : "no event");
+			ret = failure(
+				"cannot record %s in a second run: the first had %s in its place",
+				event->name, earlier ? earlier->name : "no event");
 	}
 	ethosu_mon_events_free(events);
 	return ret;
