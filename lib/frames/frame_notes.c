@@ -59,14 +59,16 @@ static bool has_rival(const struct section *section, const struct frame_totals *
 	return guessed || (shared && !confirmed);
 }
 
-/* Its streams may or may not be of one model. */
-static bool has_loose_streams(const struct section *section, const struct frame_totals *totals)
+/* A process has several streams that may or may not be of one model. */
+static bool has_loose_streams(const struct frame_totals *totals)
 {
-	for (size_t i = 0; i < totals->num_sections && section->source == FRAMES_FROM_JOBS; i++)
-		if (totals->sections[i] != section &&
-		    totals->sections[i]->source == FRAMES_FROM_JOBS &&
-		    totals->sections[i]->process.pid == section->process.pid)
-			return true;
+	struct section *const *sections = totals->sections;
+
+	for (size_t i = 0; i < totals->num_sections; i++)
+		for (size_t j = 0; j < i && sections[i]->source == FRAMES_FROM_JOBS; j++)
+			if (sections[j]->source == FRAMES_FROM_JOBS &&
+			    sections[j]->process.pid == sections[i]->process.pid)
+				return true;
 	return false;
 }
 
@@ -90,11 +92,6 @@ static void note_identity(const struct section *section, const struct frame_tota
 			"unclear_frames", NOTE_HINT,
 			"Several frames or models seem to run at once, and this board does not show "
 			"which jobs belong together. Start the application as COMMAND.");
-	if (has_loose_streams(section, totals))
-		about_model(
-			"loose_streams", NOTE_HINT,
-			"With no model, each command stream is shown by itself. To join those of one "
-			"model, give --model.");
 }
 
 static void note_latency(const struct section *section, struct note_list *notes)
@@ -203,6 +200,10 @@ void note_frame_totals(const struct frame_totals *totals, struct note_list *note
 		about_all("unused_deadline", NOTE_PROBLEM,
 			  "There is a deadline for %s, but no model or mark of that name ran.",
 			  unused->model);
+	if (has_loose_streams(totals))
+		about_all("loose_streams", NOTE_HINT,
+			  "With no model, each command stream is shown by itself. To join those of one "
+			  "model, give --model.");
 	if (totals->interleaved_jobs)
 		about_all(
 			"interleaved", NOTE_PROBLEM,

@@ -48,6 +48,8 @@ struct process {
 
 	const struct network *network; /* of its latest job */
 	size_t next_stream;
+	uint64_t last_end_ns;
+	bool overlaps; /* it has had several jobs in flight, so their order says little */
 	bool anchored; /* it has run a stream that is certain */
 	bool lost_place; /* its latest job had no known stream, and may have been any */
 	size_t disorder; /* for how many more jobs the order is not to be trusted */

@@ -229,7 +229,8 @@ static int identify_new_address(struct tracks *tracks, struct process *process,
 	tracks->summary.used_order |= any.count > 1 && !id;
 
 	/* The application has made a stream again, at another address. */
-	if (!unused.stream && any.stream && process->num_uses && !any.of_several)
+	if (!unused.stream && any.stream && !any.of_several &&
+	    (process->num_uses || process_uses_model(process, any.stream->model)))
 		return use_known_track(tracks, process, any.stream, job);
 	if (!unused.stream && job->stream_id)
 		return use_unknown_track(tracks, process, job->stream_id, job);
@@ -237,7 +238,7 @@ static int identify_new_address(struct tracks *tracks, struct process *process,
 		doubt_equals(process, equals);
 	ret = add_track(tracks, process, unused.stream, job);
 	if (job->track)
-		job->track->guessed = any.of_several;
+		job->track->guessed = any.of_several || (any.count > 1 && !id && process->overlaps);
 	return ret;
 }
 
@@ -383,7 +384,11 @@ static int identify(struct tracks *tracks, struct process *process, struct job *
 int tracks_identify(struct tracks *tracks, struct job *job)
 {
 	struct process *process = processes_find(tracks->processes, job->process.pid);
-	int ret = identify(tracks, process, job);
+	int ret;
+
+	process->overlaps |= job->submit_ns && job->submit_ns < process->last_end_ns;
+	process->last_end_ns = job->end_ns;
+	ret = identify(tracks, process, job);
 
 	process->disorder -= !!process->disorder;
 	process->lost_place = !job->interleaved && !(job->track && job->track->network);

@@ -38,6 +38,20 @@ check_both "a model may have a deadline of its own" '
 	(.models | map([.name, .missed_deadlines]) | sort) == [["fast.tflite", null], ["slow.tflite", 3]]' \
 	slow=2ms sh -c 'npu-run fast.tflite -n 3 --marks; npu-run slow.tflite -n 3 --marks'
 
+if [ "$(cat "$PMU/owner" 2>/dev/null)" != direct ]; then
+	npu-run fast.tflite -n 100000 --queue 2 >log &
+	first=$!
+	npu-run slow.tflite -n 100000 >log &
+	wait_until grep -q slow.tflite "/proc/$!/maps"
+	cp fast.tflite copy.tflite
+	mon stat -e npu_active -f json -t 200ms --model copy.tflite --deadline 1s
+	kill "$first" $!
+	wait
+	check_json "attached, each program has its own model's name, and meets no deadline" '
+		(.models | map([.name, .jobs_per_frame, .missed_deadlines]) | sort) ==
+		[["copy.tflite", 1, null], ["slow.tflite", 1, null]]'
+fi
+
 mon stat --strict --deadline 100us -- npu-run fast.tflite -n 3
 check_exit "a miss fails --strict" 3 "deadline"
 

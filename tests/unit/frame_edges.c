@@ -2,10 +2,13 @@
 /* Deadlines, marks, threads, operators and hung jobs, against scenarios with known times. */
 #include "array.h"
 #include "cli/alloc.h"
+#include "common/model_files.h"
 #include "common/scenario.h"
 #include "common/simulation.h"
 #include "frames/frame_notes.h"
 #include "frames/models.h"
+#include "model/formats/builtins.h"
+#include "model/load.h"
 #include "units.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
@@ -17,6 +20,7 @@
 #define MS NS_PER_MS
 #define PID 10
 #define NUM_PARTS 4
+#define BUILTIN_LOGISTIC 14
 
 /* @small and @large have other commands of equal length. Each job takes 5 us beside its cycles. */
 FIXTURE(live)
@@ -68,16 +72,21 @@ static void set_deadline(FIXTURE_DATA(live) * self, const char *model, uint64_t 
 	self->options.num_deadlines = 2 - !self->deadlines[1].model;
 }
 
-/* The models are numbered 0 to 2. */
-static struct scenario *start(FIXTURE_DATA(live) * self, uint32_t flags)
+static void attach(FIXTURE_DATA(live) * self, struct scenario *scenario)
 {
-	struct scenario *scenario = scenario_new(flags, 0);
-
 	frames_free(self->frames);
 	self->frames = must(frames_start(&scenario->source, 0, &self->options));
 	self->totals = frames_totals(self->frames);
 	self->scenario = scenario;
 	scenario->live = self->frames;
+}
+
+/* The models are numbered 0 to 2. */
+static struct scenario *start(FIXTURE_DATA(live) * self, uint32_t flags)
+{
+	struct scenario *scenario = scenario_new(flags, 0);
+
+	attach(self, scenario);
 	scenario_add_model(scenario, &self->small);
 	scenario_add_model(scenario, &self->large);
 	scenario_add_model(scenario, &self->split);
@@ -384,6 +393,19 @@ TEST_F(live, frames_in_flight_together_stay_apart)
 	}
 }
 
+TEST_F(live, a_mapped_model_may_be_at_several_addresses)
+{
+	struct scenario *scenario = start(self, SOURCE_EXACT_BOUNDARIES);
+
+	scenario_event(scenario, APP_MODEL_USE, PID, 0);
+	for (int job = 0; job < 20; job++) {
+		self->of_small.address ^= 1;
+		scenario_run(scenario, &self->of_small);
+	}
+	finish(self);
+	EXPECT_EQ(20U, named(self, "small.tflite")->frames);
+}
+
 /* Their streams have one length, and polling shows nothing else of a job. */
 TEST_F(live, two_models_in_two_threads_stay_apart)
 {
@@ -530,10 +552,7 @@ TEST_F(live, a_name_is_given_only_where_it_is_known_to_fit)
 {
 	struct scenario *scenario = scenario_new(SOURCE_EXACT_BOUNDARIES, 0);
 
-	self->frames = must(frames_start(&scenario->source, 0, &self->options));
-	self->totals = frames_totals(self->frames);
-	self->scenario = scenario;
-	scenario->live = self->frames;
+	attach(self, scenario);
 	scenario_add_model(scenario, &self->small);
 	scenario_add_model(scenario, &self->large);
 	scenario_event(scenario, APP_MODEL_USE, 2, 1);
@@ -608,6 +627,51 @@ TEST_F(live, a_copy_of_a_model_is_that_model)
 	finish(self);
 	EXPECT_EQ(1U, named(self, "copy.tflite")->frames);
 	network_free(&copy);
+}
+
+/* Ten frames of two convolutions with a CPU operator between them, whose edges are not seen. */
+static void run_plain_model(FIXTURE_DATA(live) * self, const char *owner, struct network *plain,
+			    struct network *captured)
+{
+	static const struct test_operator ops[] = { { BUILTIN_CONV_2D, { 0 }, .kernel = 3 },
+						    { BUILTIN_LOGISTIC, { 1 }, .depth = 4 },
+						    { BUILTIN_CONV_2D, { 2 }, .depth = 16 } };
+	static const struct signature jobs[] = { { ETHOSU_MON_OPERATION_CONV, 8, 8, 4, 4, 3, 3 },
+						 { ETHOSU_MON_OPERATION_CONV, 8, 8, 16, 4, 1, 1 } };
+	struct scenario *scenario = scenario_new(EXACT, 0);
+
+	must_succeed(network_load(plain, save_bytes("plain.tflite", make_tflite(ops, 3, "")),
+				  &(struct vela_files){ 0 }, NULL, NULL));
+	remove_scratch();
+	add_test_stream(captured, &jobs[0], 1);
+	add_test_stream(captured, &jobs[1], 1);
+	scenario->source.owner = owner;
+	attach(self, scenario);
+	scenario_add_model(scenario, plain);
+	scenario_event(scenario, APP_MODEL_USE, PID, 0);
+	must_succeed(frames_add(self->frames,
+				&(struct record){ .kind = RECORD_STREAM, .network = captured }));
+	for (size_t job = 0; job < 20; job++)
+		run(scenario, &(struct scenario_stream){ PID, "app", captured, job % 2,
+							 .address = 1 + job % 2, .cycles = 9000 });
+	finish(self);
+}
+
+TEST_F(live, a_plain_model_has_layers_only_where_mesa_compiled_it)
+{
+	for (int by_mesa = 0; by_mesa < 2; by_mesa++) {
+		struct network plain = { 0 }, captured = { 0 };
+		const struct section *section;
+
+		run_plain_model(self, by_mesa ? "mainline" : "firmware", &plain, &captured);
+		section = named(self, "plain.tflite");
+		ASSERT_EQ(10U, section->frames);
+		EXPECT_EQ(2U, section->jobs_per_frame);
+		EXPECT_EQ(by_mesa, section->network->named);
+		EXPECT_EQ((size_t)by_mesa, section->network->facts.num_cpu_operators);
+		network_free(&plain);
+		network_free(&captured);
+	}
 }
 
 static bool is_another_process(uint32_t pid)

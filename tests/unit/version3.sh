@@ -1,3 +1,4 @@
+#!/bin/bash
 # SPDX-License-Identifier: MIT
 # version3.data must open, whole, in every later release. It is the last stretch of a simulation.
 # Each marked frame is a stage of 300 us, a job of 105 us and an operator of 200 us. One of
