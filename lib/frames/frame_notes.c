@@ -201,9 +201,10 @@ void note_frame_totals(const struct frame_totals *totals, struct note_list *note
 			  "There is a deadline for %s, but no model or mark of that name ran.",
 			  unused->model);
 	if (has_loose_streams(totals))
-		about_all("loose_streams", NOTE_HINT,
-			  "With no model, each command stream is shown by itself. To join those of one "
-			  "model, give --model.");
+		about_all(
+			"loose_streams", NOTE_HINT,
+			"With no model, each command stream is shown by itself. To join those of one "
+			"model, give --model.");
 	if (totals->interleaved_jobs)
 		about_all(
 			"interleaved", NOTE_PROBLEM,

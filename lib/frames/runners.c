@@ -91,7 +91,7 @@ static int find_section(struct sections *sections, struct runner *runner,
 		sections->totals.stray_jobs += frame->num_jobs;
 		return 0;
 	}
-	/* From now on it is not a section that another may absorb. */
+	state->has_runner = true;
 	if (state->section.source == FRAMES_FROM_JOBS)
 		state->section.source = FRAMES_FROM_MODEL;
 	return runner->has_own_section ? 0 : sections_adopt(sections, state, frame);

@@ -145,22 +145,82 @@ static int refresh_network(struct sections *sections, struct section_state *stat
 	return ret;
 }
 
-/* Leaves the track with no section, unless the section's plain model has its commands. */
-static int try_plain_model(struct sections *sections, struct section_state *state,
-			   struct track *track)
+/* Its streams were captured, and may be only some of those of a plain model of this process. */
+static bool may_be_part(const struct section_state *state, uint32_t process_key)
 {
-	struct section *section = &state->section;
-	const struct network *origin = section->origin;
-	size_t jobs_per_frame = section->jobs_per_frame;
+	const struct section *section = &state->section;
 
-	if (insert_track(section, track, section->num_tracks) || refresh_network(sections, state))
-		return -ENOMEM;
-	if (section->origin == origin && state->own.num_streams == section->num_tracks)
+	if (state->process_key != process_key || state->is_compiled || state->has_runner ||
+	    !section->network)
+		return false;
+	return !state->own.named || state->own.num_streams != section->origin->facts.num_mesa_jobs;
+}
+
+static int list_parts(struct sections *sections, struct section_state *whole)
+{
+	struct section *section = &whole->section;
+
+	for (size_t i = 0; i < sections->totals.num_sections; i++) {
+		struct section *part = sections->totals.sections[i];
+
+		for (size_t j = 0; j < part->num_tracks; j++) {
+			if (!may_be_part(state_of(part), whole->process_key))
+				break;
+			if (!array_make_room(section->tracks, section->num_tracks))
+				return -ENOMEM;
+			section->tracks[section->num_tracks++] = part->tracks[j];
+		}
+	}
+	section->jobs_per_frame = section->num_tracks;
+	return 0;
+}
+
+/* The first section stays, and takes the tracks of the others. */
+static int join_parts(struct sections *sections, const struct section *whole)
+{
+	struct section_state *first = state_of(whole->tracks[0]->section);
+
+	for (size_t i = first->section.num_tracks; i < whole->num_tracks; i++) {
+		struct section *part = whole->tracks[i]->section;
+
+		if (insert_track(&first->section, whole->tracks[i], i))
+			return -ENOMEM;
+		if (whole->tracks[i] == part->tracks[part->num_tracks - 1])
+			remove_section(sections, state_of(part));
+	}
+	if (first->section.source != FRAMES_FROM_JOBS)
 		return 0;
-	section->num_tracks--;
-	section->jobs_per_frame = jobs_per_frame;
-	track->section = NULL;
-	return refresh_network(sections, state);
+	/* What it has counted so far were only parts of a frame. */
+	section_clear(&first->section);
+	first->closed = 0;
+	first->numbered = 0;
+	first->previous_start_ns = 0;
+	first->section.source = FRAMES_FROM_MODEL;
+	return 0;
+}
+
+/* A plain model is known by its commands only once enough of its streams have run. */
+static int gather_plain_model(struct sections *sections, uint32_t process_key)
+{
+	struct section_state *whole = array_new(1, sizeof(*whole));
+	int ret;
+
+	if (!whole)
+		return -ENOMEM;
+	whole->process_key = process_key;
+	ret = list_parts(sections, whole) ?: section_find_network(sections, whole);
+	if (!ret && whole->section.num_tracks > 1 && whole->section.origin &&
+	    whole->own.num_streams == whole->section.num_tracks)
+		ret = join_parts(sections, &whole->section);
+	/* The trial has changed the places of the tracks. */
+	for (size_t i = 0; i < sections->totals.num_sections && !ret; i++)
+		if (may_be_part(state_at(sections, i), process_key))
+			ret = section_find_network(sections, state_at(sections, i));
+	sections_rename(sections);
+	network_free(&whole->own);
+	free(whole->section.tracks);
+	free(whole);
+	return ret;
 }
 
 /* Under NXP's firmware a job shows no commands, but its process may have only one model. */
@@ -181,31 +241,18 @@ static int add_blind_track(struct section *section, struct track *track)
 	return 0;
 }
 
-/* Leaves the track with no section, unless it is of this one's model. */
-static int try_section(struct sections *sections, struct section_state *state, struct track *track)
-{
-	struct section *section = &state->section;
-
-	if (state->process_key != track->pid || section_has_edges(section))
-		return 0;
-	if (track->network && section->model == &state->own)
-		return try_plain_model(sections, state, track);
-	if (!track->length && section->source == FRAMES_FROM_MODEL && has_blind_model(section))
-		return add_blind_track(section, track);
-	return 0;
-}
-
 int sections_place_alone(struct sections *sections, const struct job *job)
 {
 	struct track *track = job->track;
 	struct section_state *state;
 	int ret;
 
-	for (size_t i = 0; i < sections->totals.num_sections && !track->section; i++)
-		if (try_section(sections, state_at(sections, i), track))
-			return -ENOMEM;
-	if (track->section)
-		return 0;
+	for (size_t i = 0; i < sections->totals.num_sections && !track->length; i++) {
+		state = state_at(sections, i);
+		if (state->process_key == track->pid &&
+		    state->section.source == FRAMES_FROM_MODEL && has_blind_model(&state->section))
+			return add_blind_track(&state->section, track);
+	}
 
 	ret = sections_add(sections, &job->process, FRAMES_FROM_JOBS, &state);
 	if (!state)
@@ -216,7 +263,7 @@ int sections_place_alone(struct sections *sections, const struct job *job)
 		state->section.source = FRAMES_FROM_MODEL;
 	if (has_blind_model(&state->section))
 		state->section.has_no_first = state->section.model->num_streams > 1;
-	return 0;
+	return track->network ? gather_plain_model(sections, track->pid) : 0;
 }
 
 struct section_state *sections_find_by_jobs(const struct open_frame *frame)

@@ -19,6 +19,7 @@ struct section_state {
 	struct section section; /* first, as others are given only this */
 	uint32_t process_key;
 	bool is_compiled; /* its tracks are the streams of a compiled model */
+	bool has_runner; /* frames with edges go to it, so it is never joined to another */
 	bool is_inside_marks; /* its frames are a part of those of another section */
 	struct network own;
 	struct planned_operator *plan;

@@ -665,7 +665,8 @@ TEST_F(live, a_plain_model_has_layers_only_where_mesa_compiled_it)
 
 		run_plain_model(self, by_mesa ? "mainline" : "firmware", &plain, &captured);
 		section = named(self, "plain.tflite");
-		ASSERT_EQ(10U, section->frames);
+		/* Its first job had been counted before the second showed the model. */
+		ASSERT_EQ(10U - by_mesa, section->frames);
 		EXPECT_EQ(2U, section->jobs_per_frame);
 		EXPECT_EQ(by_mesa, section->network->named);
 		EXPECT_EQ((size_t)by_mesa, section->network->facts.num_cpu_operators);
