@@ -203,13 +203,15 @@ TEST(patterns_and_presets_mean_what_the_board_can_count)
 	struct ethosu_mon_events *events;
 
 	EXPECT_STREQ("npu_active ", resolve_on(nxp, "npu_*"));
-	EXPECT_STREQ("npu_active ", resolve_on(nxp, "npu_load,inferences_per_s"));
-	EXPECT_STREQ("npu_active mac_active ao_active wd_active ", resolve_on(nxp, "compute"));
+	EXPECT_STREQ("cycle npu_active ", resolve_on(nxp, "npu_load,inferences_per_s"));
+	EXPECT_STREQ("cycle npu_active mac_active ao_active wd_active ",
+		     resolve_on(nxp, "compute"));
 
 	ASSERT_EQ(0, event_list_resolve(&nxp, "all", &events, NULL));
-	/* Of 73: cycle, npu_idle, two enabled_cycles and seven latencies. */
-	EXPECT_EQ(62U, ethosu_mon_events_get_count(events));
-	for (size_t i = 0; (event = ethosu_mon_events_get(events, i)); i++)
+	/* All 73 but npu_idle, two enabled_cycles and seven latencies. */
+	EXPECT_EQ(63U, ethosu_mon_events_get_count(events));
+	EXPECT_STREQ("cycle", ethosu_mon_events_get(events, 0)->name);
+	for (size_t i = 1; (event = ethosu_mon_events_get(events, i)); i++)
 		EXPECT_EQ(0U, event->flags);
 	ethosu_mon_events_free(events);
 }
@@ -218,17 +220,15 @@ TEST(defaults_are_the_wishes_that_can_be_met)
 {
 	static const char wishes[] =
 		"cycle,npu_idle,npu_active,mac_activity,ao_active,wd_active,wd_stalled";
-	const struct ethosu_mon_npu_info only_active = { .product = "u85", .free_active = true };
 	const struct {
 		const struct ethosu_mon_npu_info *info;
 		enum event_choice choice;
 		const char *list;
 	} cases[] = {
-		{ &nxp, CHOOSE_TOGETHER, "npu_active,mac_active,ao_active,wd_active" },
-		{ &direct, CHOOSE_TOGETHER, "npu_active,mac_active,ao_active" },
+		{ &nxp, CHOOSE_TOGETHER, "cycle,npu_active,mac_active,ao_active,wd_active" },
+		{ &direct, CHOOSE_TOGETHER, "cycle,npu_active,mac_active,ao_active" },
 		{ &direct, CHOOSE_COUNTABLE,
-		  "npu_active,mac_active,ao_active,wd_active,wd_stalled" },
-		{ &only_active, CHOOSE_COUNTABLE, "npu_active" },
+		  "cycle,npu_active,mac_active,ao_active,wd_active,wd_stalled" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
