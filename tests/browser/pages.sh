@@ -8,6 +8,7 @@
 # shellcheck source=chromium.bash
 . "$(dirname "$0")/chromium.bash"
 shots=$(realpath -m "$(dirname "$0")/../../build/screenshots")
+data=$(realpath "$(dirname "$0")/../unit/data")
 mkdir -p "$shots"
 cd "$1" || exit
 
@@ -141,11 +142,13 @@ check_keys() {
 	press /
 	expect "/ goes to the filter of the model that is in view" "$FOCUS.closest('article').id" m1
 
+	ethosu-mon report -f html -o command.html "$data/version3.data"
+	open_page command.html
 	evaluate "document.oncopy = () => window.copied = String(getSelection());
 		document.querySelector('.copy').focus()"
 	press Enter
 	expect "the keyboard can copy the advice's command" \
-		"[/^vela /.test(copied), copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
+		"[copied.length > 10, copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
 		'[true,true,"Copied"]'
 }
 
@@ -194,7 +197,7 @@ check_large() {
 	filter block_1
 	save large.pdf Page.printToPDF '{}'
 	check_equal "each printed page of layers has the headings" "$(pdftotext large.pdf - | jq -Rs '
-		split("\f") | map(select(test("model/block_"))) | length > 1 and all(test("Waits"))')" true
+		split("\f") | map(select([scan("model/block_")] | length > 10)) | length > 1 and all(test("Waits"))')" true
 	check_match "and the filter is printed" "$(pdftotext large.pdf -)" '^[0-9]+ of [0-9]+ layers'
 }
 

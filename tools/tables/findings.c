@@ -4,7 +4,7 @@
 #include "cli/alloc.h"
 #include "profile_fields.h"
 
-/* A driver takes some tens of microseconds for each job. */
+/* A scheduler takes some tens of microseconds to pass on a job. */
 #define MAX_TINY_JOB_NS 50e3
 
 static void put_indexes(struct result *result, const char *key, const size_t *indexes, size_t count)
@@ -21,10 +21,10 @@ static void say_if_tiny(struct result *result, const struct section *section)
 	double job_ns = section_median(section, FRAME_NPU).number / (double)section->jobs_per_frame;
 	double driver = section_steady_share(section, FRAME_DRIVER);
 
-	/* With no other process to wait for, the time in the queue is the driver's too. */
-	if (section->num_slowest && !section->slowest[0].behind.pid)
+	/* A tiny job that waits for no other process is in the queue only for the driver. */
+	if (job_ns < MAX_TINY_JOB_NS && section->num_slowest && !section->slowest[0].behind.pid)
 		driver += fmax(section_steady_share(section, FRAME_QUEUED), 0);
-	if (section->workload == WORKLOAD_APPLICATION && job_ns < MAX_TINY_JOB_NS && driver > 0.5)
+	if (section->workload == WORKLOAD_APPLICATION && driver > 0.5)
 		result_say(
 			result, SAY_ANSWER,
 			"This model is so small that the driver takes most of each frame (%.0f%%), "
