@@ -106,8 +106,9 @@ static void add_process(struct receiver *receiver, pid_t pid, int fd)
 	struct sender **link = &receiver->processes, *process;
 	void *ring = MAP_FAILED;
 
+	/* We take all its pages now, so that the application need not while it runs frames. */
 	if (sealed_size(fd) == size)
-		ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
 	if (ring == MAP_FAILED)
 		return;
 	/* The child that loads a model may be another user. */
