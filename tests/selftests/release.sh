@@ -24,6 +24,11 @@ sysfs() {
 	stat -c '%n %A' ethosu_*/* /sys/module/ethosu_pmu/parameters/*
 }
 
+profile_keys() {
+	keys_but_findings |
+		grep -Ev 'cpu_between_ms[.:]|events\.(axi.*stall|ao_stalled_by_ob|mac_stalled_by_acc)'
+}
+
 # beside_frames COMMAND...
 beside_frames() {
 	npu-run demo.tflite -n 100000 --gap 500us &
@@ -77,7 +82,9 @@ run_both stat -f openmetrics -- $frames
 check_filtered "OpenMetrics' families and types" grep '^# TYPE'
 check_json_keys stat -f json --cpu-events task-clock -- npu-run demo.tflite
 check_json_keys list -d ethosu_0 -f json
-check_json_keys profile -f json --inferences 100 demo.tflite
+# It no longer counts the ports' stalls by default, or reports its own pauses as the CPU's time.
+run_both profile -f json --inferences 100 demo.tflite
+check_filtered "JSON keys of profile" profile_keys
 
 slow=$MODELS_DIR/options/size/mobilenet_v1_0.25_128_quant_vela.tflite
 if [ -e "$slow" ]; then

@@ -11,7 +11,9 @@ npu=$scratch/ethosu_0
 mkdir -p "$npu/caps"
 for attribute in owner=mainline state=unused boundaries=exact type=999999 cpumask=0 \
 	caps/product=u65 caps/counters=4 caps/macs_per_cycle=256 caps/bytes_per_beat=16 \
-	caps/clock_hz=0 caps/id=0x10066001 caps/config=0x10003008; do
+	caps/clock_hz=0 caps/id=0x10066001 caps/config=0x10003008 caps/sampler_version=1 caps/sram_bytes=0 \
+	caps/idle_cycles=1 caps/samples_in_jobs=1 caps/processes=1 caps/channel_filter=1 \
+	caps/free_active=1 caps/firmware_trace=0; do
 	echo "${attribute#*=}" >"$npu/${attribute%=*}"
 done
 
@@ -68,7 +70,7 @@ for command in help list stat; do
 done
 
 listing=$(ethosu-mon list -d "$npu")
-check_match "list shows the string for perf" "$listing" '^  ethosu_0/npu_active/ +0x023 enum:5 +Cycles'
+check_match "list shows the string for perf" "$listing" '^  ethosu_0/npu_active/ +0x023 +5 +Cycles'
 check_match "list never guesses the clock" "$listing" 'clock unknown'
 check_match "list says what is undocumented" "$listing" 'wd_trans_ws/.*\(undocumented\)'
 
