@@ -12,7 +12,7 @@ const struct stack *ethosu_stack_of_owner(const char *owner)
 {
 	const struct stack *const *stack = ethosu_stacks;
 
-	while (*stack && strcmp((*stack)->owner ?: "", owner) != 0)
+	while (*stack && !((*stack)->owner && !strcmp((*stack)->owner, owner)))
 		stack++;
 	return *stack;
 }
