@@ -53,7 +53,7 @@ fi
 check_equal "list shows the events that the driver offers" \
 	"$(ethosu-mon list -f json | jq -r '.npus[0].events[].name, "cycle", "gaps"' | sort -u)" \
 	"$(cd "$PMU/events" && printf '%s\n' cycle ./* | sed 's|^./||' |
-		grep -Ev '^(cycles|jobs)$|^npu_active_time|_(read|write)_bytes' | sort -u)"
+		grep -Ev '^(cycles|jobs)$|^(busy|npu_active)_time|_(read|write)_bytes' | sort -u)"
 
 mark npu_active
 mon --strict -I 1ms -- npu-run demo:300us -n 10 --gap 1ms

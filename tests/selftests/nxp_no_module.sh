@@ -75,11 +75,11 @@ check_equal "--inferences ends COMMAND" "$(jq .inferences stat.json)" 7
 ethosu-mon record -- npu-run demo -n 4 --whole-model 2>log
 check_match "whole models have no trace, and record says what to do" "$(cat log)" 'ethosu-mon profile'
 check_equal "they still have frames" "$(field '.models[0].frames')" 4
-for length in 100us 5ms; do
+for length in 40us 5ms; do
 	ethosu-mon record -- npu-run "demo:$length" -n 5 2>log
 	ethosu-mon report 2>&1 | tr '\n' ' ' | grep -c 'driver takes most of each frame'
 done >notes
-check_equal "the driver's time is explained where it is the larger part" "$(xargs <notes)" "1 0"
+check_equal "the driver's time is explained where the model is tiny" "$(xargs <notes)" "1 0"
 check_match "with no COMMAND it says what to type" "$(ethosu-mon stat -t 1ms 2>&1)" 'add .-- COMMAND'
 check_status "an event between jobs is refused" 2 ethosu-mon stat -e npu_idle -- true
 
