@@ -108,7 +108,7 @@ static bool ethosu_job_count(const struct ethosu_job_counts *job, u32 config, u6
 		return true;
 	case ETHOSU_PMU_EVENT_BUSY_TIME:
 		*count = job->busy_ns;
-		return true;
+		return job->busy_ns || !job->gap;
 	case EVENT_CYCLE:
 		*count = job->cycles;
 		return job->cycles && !job->gap;
@@ -151,7 +151,7 @@ void ethosu_accounts_credit(struct ethosu_npu *npu, struct ethosu_payees *payees
 /*
  * perf marks a count whose event ran for less time than it was enabled. So for each job
  * that was missed, @event gains an average job's share of enabled time. @event is the
- * account's own or one of its children, and perf holds the lock of its context.
+ * account's own or one of its children, and is active on this CPU.
  */
 void ethosu_account_show_gaps(struct ethosu_npu *npu, int account, struct perf_event *event)
 {

@@ -35,6 +35,21 @@ static inline bool ethosu_joining_deadlocks(struct perf_event *leader, struct pm
 #endif
 }
 
+/*
+ * In Linux 6.1 a task's context can point to our PMU until that task exits. So a copy of
+ * the software PMU stays in its place. Returns whether @pmu may be freed.
+ */
+static inline bool ethosu_unregister_task_pmu(struct pmu *pmu)
+{
+	perf_pmu_unregister(pmu);
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+	*pmu = *raw_cpu_ptr(pmu->pmu_cpu_context)->ctx.pmu;
+	return false;
+#else
+	return true;
+#endif
+}
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 /* Some stable branches have the function, so this one needs another name. */
 static inline void ethosu_hrtimer_setup(struct hrtimer *timer,

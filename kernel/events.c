@@ -302,6 +302,11 @@ void ethosu_events_commit(struct ethosu_npu *npu)
 			ethosu_event_begin_counting(npu, event);
 }
 
+bool ethosu_events_are_changing(struct ethosu_npu *npu)
+{
+	return npu->events->changing;
+}
+
 static void ethosu_events_apply_reservation(struct ethosu_npu *npu)
 {
 	/* In the middle of perf's changes, their commit will do it. */

@@ -60,6 +60,7 @@ void ethosu_events_del(struct ethosu_npu *npu, struct perf_event *event);
 void ethosu_events_commit(struct ethosu_npu *npu);
 void ethosu_events_next_turn(struct ethosu_npu *npu);
 bool ethosu_events_are_gone(struct ethosu_npu *npu);
+bool ethosu_events_are_changing(struct ethosu_npu *npu);
 int ethosu_events_reserve(struct ethosu_npu *npu, const struct perf_event *event);
 void ethosu_events_unreserve(struct ethosu_npu *npu, const struct perf_event *event);
 struct list_head *ethosu_events_list(struct ethosu_npu *npu);

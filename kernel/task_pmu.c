@@ -25,8 +25,16 @@
 static int ethosu_task_event_open(struct ethosu_npu *npu, struct perf_event *event)
 {
 	unsigned long flags = ethosu_lock(npu);
-	int ret = ethosu_account_open(npu, event);
+	int ret;
 
+	/* In the middle of perf's changes on another CPU, counters that are in use look free. */
+	while (ethosu_events_are_changing(npu)) {
+		ethosu_unlock(npu, flags);
+		cpu_relax();
+		flags = ethosu_lock(npu);
+	}
+
+	ret = ethosu_account_open(npu, event);
 	if (ret >= 0) {
 		event->hw.idx = ret;
 		ret = ethosu_events_reserve(npu, event);
@@ -113,9 +121,15 @@ static void ethosu_task_event_stop(struct perf_event *event, int flags)
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 }
 
-static int ethosu_task_event_add(struct perf_event *event, int flags)
+/* The count itself changes only when a job ends. */
+static void ethosu_task_event_read(struct perf_event *event)
 {
 	ethosu_account_show_gaps(to_ethosu_pmu(event->pmu)->npu, event->hw.idx, event);
+}
+
+static int ethosu_task_event_add(struct perf_event *event, int flags)
+{
+	ethosu_task_event_read(event);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (flags & PERF_EF_START)
 		ethosu_task_event_start(event, flags);
@@ -124,12 +138,8 @@ static int ethosu_task_event_add(struct perf_event *event, int flags)
 
 static void ethosu_task_event_del(struct perf_event *event, int flags)
 {
+	ethosu_task_event_read(event);
 	ethosu_task_event_stop(event, PERF_EF_UPDATE);
-}
-
-static void ethosu_task_event_read(struct perf_event *event)
-{
-	/* The count changes only when a job ends. */
 }
 
 int ethosu_task_pmu_register(struct ethosu_npu *npu)
@@ -164,7 +174,6 @@ int ethosu_task_pmu_register(struct ethosu_npu *npu)
 
 void ethosu_task_pmu_unregister(struct ethosu_npu *npu)
 {
-	if (npu->task_pmu)
-		perf_pmu_unregister(&npu->task_pmu->pmu);
-	kfree(npu->task_pmu);
+	if (npu->task_pmu && ethosu_unregister_task_pmu(&npu->task_pmu->pmu))
+		kfree(npu->task_pmu);
 }
