@@ -139,12 +139,15 @@ static int take_marker(struct output *output)
 {
 	int folder = output->place.folder, flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
 	char *name = text_printf(".%s.unfinished", output->place.name);
-	int fd = openat(folder, name, flags | O_CREAT | O_EXCL, 0644), ret = 0;
+	int fd = openat(folder, name, flags | O_CREAT | O_EXCL, 0600), ret = 0;
 	struct stat status;
+	struct user caller;
 
 	output->last_run_failed = fd < 0 && errno == EEXIST;
 	if (output->last_run_failed)
 		fd = openat(folder, name, flags);
+	else if (fd >= 0 && user_find_sudo_caller(&caller) && fchown(fd, caller.uid, caller.gid))
+		errno = 0;
 	if (fd < 0)
 		ret = output_fail(output, errno);
 	else if ((flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||

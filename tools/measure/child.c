@@ -2,11 +2,13 @@
 #include "child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,6 +104,15 @@ int child_watch_signals(void)
 	return wake_fd;
 }
 
+/* Or it could type into root's shell. It keeps its descriptors, and Ctrl-C still reaches it. */
+static void give_up_terminal(void)
+{
+	int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+
+	if (terminal >= 0 && ioctl(terminal, TIOCNOTTY))
+		_exit(EXIT_CANNOT_RUN);
+}
+
 /* Waits for a byte from @parent, and sends it the errno of an exec that fails. */
 static __attribute__((noreturn)) void run_child(const struct child_spec *spec, int parent)
 {
@@ -122,6 +133,8 @@ static __attribute__((noreturn)) void run_child(const struct child_spec *spec, i
 		_exit(code);
 	}
 
+	if (user_chosen() && user_is_stranger(user_chosen()->uid))
+		give_up_terminal();
 	if (!user_become_chosen())
 		execvp(spec->command[0], spec->command);
 	code = errno;

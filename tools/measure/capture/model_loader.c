@@ -13,6 +13,7 @@
 
 #include "cli/alloc.h"
 #include "error.h"
+#include "measure/child.h"
 #include "model/load.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
@@ -126,7 +127,8 @@ static int wait_for_answer(pid_t child, int pipe, const char *path, uint64_t *co
 	bool answered;
 
 	/* In short steps, since our signal handlers interrupt the wait. */
-	for (int waited_ms = 0; waited_ms < TIMEOUT_MS && poll(&ready, 1, 100) <= 0;
+	for (int waited_ms = 0;
+	     waited_ms < TIMEOUT_MS && !child_was_signalled() && poll(&ready, 1, 100) <= 0;
 	     waited_ms += 100)
 		;
 	answered = read(pipe, &answer, sizeof(answer)) == sizeof(answer);

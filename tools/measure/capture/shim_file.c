@@ -112,11 +112,10 @@ static char *find_or_write_copy(const char *folder)
 	if (safely_holds(shared, carried_shim, size))
 		return shared;
 	own = write_copy(folder);
-	if (!own || link(own, shared)) {
+	if (!own || rename(own, shared)) {
 		free(shared);
 		return own;
 	}
-	unlink(own);
 	free(own);
 	return shared;
 }
