@@ -19,6 +19,7 @@
 #include "recording/writer.h"
 
 #define TIMEOUT_MS 20000
+#define TIMEOUT_AFTER_SIGNAL_MS 2000
 
 /* The child's only two descriptors. */
 #define MODEL_FD 0
@@ -127,10 +128,9 @@ static int wait_for_answer(pid_t child, int pipe, const char *path, uint64_t *co
 	bool answered;
 
 	/* In short steps, since our signal handlers interrupt the wait. */
-	for (int waited_ms = 0;
-	     waited_ms < TIMEOUT_MS && !child_was_signalled() && poll(&ready, 1, 100) <= 0;
-	     waited_ms += 100)
-		;
+	for (int waited_ms = 0; poll(&ready, 1, 100) <= 0; waited_ms += 100)
+		if (waited_ms >= (child_was_signalled() ? TIMEOUT_AFTER_SIGNAL_MS : TIMEOUT_MS))
+			break;
 	answered = read(pipe, &answer, sizeof(answer)) == sizeof(answer);
 	kill(child, SIGKILL);
 	waitpid(child, NULL, answered ? 0 : WNOHANG);
