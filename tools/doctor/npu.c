@@ -144,14 +144,31 @@ static void report_idle(struct doctor *doctor, bool was_suspended, uint64_t cycl
 		   cycles ? format_frequency(cycles * 1e9 / elapsed_ns).text : "not counted");
 }
 
+/* Counting alone lets the NPU sleep, and then no cycle is counted. Returns NULL if it fails. */
+static struct ethosu_mon_monitor *keep_awake(const struct ethosu_mon_npu *npu)
+{
+	struct ethosu_mon_monitor *monitor;
+
+	if (ethosu_mon_monitor_create(npu, ETHOSU_MON_BACKEND_CALLBACK, NULL, NULL, 0, &monitor,
+				      NULL))
+		return NULL;
+	if (!ethosu_mon_monitor_set_option(monitor, ETHOSU_MON_OPTION_KEEP_AWAKE, 1, NULL) &&
+	    !ethosu_mon_monitor_configure(monitor, "npu_active", NULL))
+		return monitor;
+	ethosu_mon_monitor_free(monitor);
+	return NULL;
+}
+
 static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *npu)
 {
 	const struct ethosu_mon_npu_info *info = ethosu_mon_npu_get_info(npu);
 	struct file_text power = doctor_read(info->path, "device/power/runtime_status");
+	struct ethosu_mon_monitor *waker = keep_awake(npu);
 	struct ethosu_mon_counters *counters = NULL;
 	struct ethosu_mon_error error;
 	uint64_t values[2] = { 0 }, elapsed_ns = 0;
 	struct file_text state = {};
+	bool is_awake;
 	int ret;
 
 	ret = ethosu_mon_counters_configure(npu,
@@ -168,6 +185,8 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 		state = doctor_read(info->path, "state");
 	}
 	ethosu_mon_counters_free(counters);
+	is_awake = waker;
+	ethosu_mon_monitor_free(waker);
 
 	if (ret < 0) {
 		doctor_say(doctor, VERDICT_FAIL, "counters", "%s", error.message);
@@ -184,7 +203,7 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 			   info->num_counters,
 			   info->free_active ? "npu_active" : "the cycle counter");
 	}
-	if (!ret && info->idle_cycles && !values[0])
+	if (!ret && is_awake && info->idle_cycles && !values[0])
 		report_idle(doctor, !strcmp(power.text, "suspended"), values[1], elapsed_ns);
 	return strcmp(state.text, "absent") != 0;
 }
