@@ -103,10 +103,10 @@ if [ "$BOARD_OWNER" = firmware ]; then
 	kill $! && wait $! 2>/dev/null
 	recover
 
-	# The program gives up after a minute.
+	# The program gives up, and closes the job.
 	npu-fault hang
-	mon record -o hung.data -- npu-run demo
-	check "record does not blame slow writing for it" sh -c '! grep "fast enough" err'
+	mon record -o hung.data -- npu-run demo -n 2 --keep-going
+	check "record does not blame slow writing for it" sh -c 'grep Recorded err && ! grep "fast enough" err'
 	recover
 
 	rmmod ethosu_pmu
