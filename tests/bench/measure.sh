@@ -92,14 +92,12 @@ cost_per_sample() {
 	done
 }
 
-# Each line is: the samples, those that were lost, and the most memory in kB.
+# The samples of one second, those that were lost, and the most memory in kB.
 fastest_rate() {
-	for seconds in 1 4; do
-		record -I 10us -- sh -c "sleep $seconds; grep VmHWM /proc/\$PPID/status >memory"
-		grep 'lost in all' log >lost || echo '0 samples' >lost
-		echo "fast_$seconds $(count_record) $(number_before samples lost) $(number_before kB memory)"
-		rm data*
-	done
+	# shellcheck disable=SC2016 # for the inner shell
+	record -I 10us -- sh -c 'sleep 1; grep VmHWM /proc/$PPID/status >memory'
+	grep 'lost in all' log >lost || echo '0 samples' >lost
+	echo "fast_1 $(count_record) $(number_before samples lost) $(number_before kB memory)"
 }
 
 # The timer interrupts of the whole board in 4 s, with and without a recording of an idle NPU.

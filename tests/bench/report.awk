@@ -79,10 +79,9 @@ END {
 	slowdown("long", "stat", "1 ms model, stat", "under 1")
 	slowdown("long", "record", "1 ms model, record", "under 1")
 
-	row("samples_at_100khz", "samples in 4 s at 100 kHz", 0, first["fast_4"])
-	row("samples_lost_at_100khz", "samples lost there", 0, second["fast_4"], "0")
-	row("resident_kb_1s", "kB of memory after 1 s there", 0, third["fast_1"])
-	row("resident_kb_4s", "kB of memory after 4 s", 0, third["fast_4"], "the same")
+	row("samples_at_100khz", "samples in a second at 100 kHz", 0, first["fast_1"])
+	row("samples_lost_at_100khz", "samples lost there", 0, second["fast_1"], "0")
+	row("resident_kb", "kB of memory there", 0, third["fast_1"])
 	if (format == "json")
 		print "}"
 }

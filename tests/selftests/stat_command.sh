@@ -37,6 +37,10 @@ mon stat -f prometheus --deadline 50ms -- npu-run fast.tflite -n 5
 check_equal "nor in Prometheus, which marks the latency" "$(grep -c '^ethosu_missed' out) $(
 	grep -c '^ethosu_caveat.*frame_latency.*at_least' out)" "0 1"
 
+mon stat -f prometheus -o npu.prom -- npu-run fast.tflite -n 5
+mon stat -f prometheus -o npu.prom -- false
+check "a run that fails keeps the totals before it" grep -q '^ethosu_inferences_total.* 5$' npu.prom.old
+
 mon stat -f json --model fast.tflite --model slow.tflite -- env -u LD_PRELOAD sh both
 check_json "--model can be repeated" '
 	(.models | map([.name, .frames]) | sort) == [["fast.tflite", 20], ["slow.tflite", 10]]'

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "last.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "units.h"
@@ -49,6 +51,9 @@ static int write_file(struct last_stretch *last, const char *name)
 	if (ret)
 		return ret;
 	code = recording_save(&last->recorder.writer, fileno(output.file), &status);
+	/* A reset often follows a hang. At other times, waiting for the disk could lose records. */
+	if (!code && last->saw_hang && fdatasync(fileno(output.file)))
+		code = errno;
 	/* It gets its name only when it is whole. */
 	ret = output_finish(&output, code ? output_fail(&output, code) : output_begin(&output));
 	if (!ret)

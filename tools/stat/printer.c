@@ -68,7 +68,7 @@ int printer_open(struct printer *printer, const struct options *options)
 	if (view->repeats && printer->format->kind != KIND_TABLES)
 		return usage_error("-r does not go with -f %s", printer->format->spec.name);
 
-	if (is_series(printer) && output_is_file(printer->path))
+	if (is_series(printer) && view->has_intervals && output_is_file(printer->path))
 		return replace_file(printer);
 	return output_open_as(&printer->output, printer->path,
 			      view->has_intervals ? OUTPUT_LIVE : OUTPUT_TOTALS);
