@@ -183,10 +183,29 @@ int count_frame(struct sections *sections, struct section_state *state,
 	return 0;
 }
 
+/* The stream of a job that failed may have run well since, which shows whose it was. */
+static void place_early_failures(struct sections *sections)
+{
+	for (size_t i = sections->num_early_failures; i--;) {
+		struct job *job = &sections->early_failures[i];
+		struct section_state *state = sections_find_by_evidence(sections, job);
+
+		if (!state || state->num_open)
+			continue;
+		state->section.jobs++;
+		state->section.failed_jobs++;
+		state->section.failed_frames++;
+		state->section.missed_deadlines += !!state->section.deadline_ns;
+		sections->unplaced_misses -= !!sections->totals.deadline_ns;
+		*job = sections->early_failures[--sections->num_early_failures];
+	}
+}
+
 void count_deadlines(struct sections *sections)
 {
 	struct frame_totals *totals = &sections->totals;
 
+	place_early_failures(sections);
 	totals->missed_deadlines = sections->unplaced_misses;
 	totals->unproven_deadlines = !!frames_unused_deadline(totals);
 	for (size_t i = 0; i < totals->num_sections; i++) {

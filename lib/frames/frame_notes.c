@@ -191,11 +191,23 @@ static void note_unfinished(const struct frame_totals *totals, struct note_list 
 			  "%s was still running at the end, after %s.", job, time.text);
 }
 
+static void note_unplaced_failures(const struct frame_totals *totals, struct note_list *notes)
+{
+	uint64_t count = totals->failed_jobs;
+
+	for (size_t i = 0; i < totals->num_sections; i++)
+		count -= MIN(totals->sections[i]->failed_jobs, count);
+	if (count)
+		about_all("unplaced_failures", NOTE_PROBLEM,
+			  "Jobs that failed, and whose model is not known: %" PRIu64 ".", count);
+}
+
 void note_frame_totals(const struct frame_totals *totals, struct note_list *notes)
 {
 	const struct deadline *unused = frames_unused_deadline(totals);
 
 	note_unfinished(totals, notes);
+	note_unplaced_failures(totals, notes);
 	if (unused)
 		about_all("unused_deadline", NOTE_PROBLEM,
 			  "There is a deadline for %s, but no model or mark of that name ran.",

@@ -185,6 +185,8 @@ int job_frames_add_failure(struct sections *sections, const struct job *job)
 	if (frame)
 		return add_to_frame(frame, job);
 
+	if (!state && sections->num_early_failures < MAX_EARLY_FAILURES)
+		sections->early_failures[sections->num_early_failures++] = *job;
 	start_with(&alone, source_without_edges(state), job);
 	ret = add_to_frame(&alone, job) ?: count_frame(sections, state, &alone);
 	open_frame_free(&alone);

@@ -402,6 +402,7 @@ void sections_restart(struct sections *sections)
 	totals->stray_jobs = 0;
 	totals->interleaved_jobs = 0;
 	sections->unplaced_misses = 0;
+	sections->num_early_failures = 0;
 	sections->lost_events = false;
 }
 

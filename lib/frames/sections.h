@@ -13,6 +13,7 @@
 
 /* How many frames of one model may be under way together, where no edges are seen. */
 #define MAX_FRAMES_IN_FLIGHT 16
+#define MAX_EARLY_FAILURES 16
 
 /* A section, with what only the analysis needs. */
 struct section_state {
@@ -48,6 +49,9 @@ struct sections {
 	uint64_t next_serial;
 	uint64_t sleep_start_ns, sleep_end_ns; /* of the system's latest suspend */
 	bool lost_events; /* in this period, so a new section may have had earlier frames */
+	/* Jobs that failed before their stream had ever run, and so wait for their section. */
+	struct job early_failures[MAX_EARLY_FAILURES];
+	size_t num_early_failures;
 	uint64_t unplaced_misses; /* frames that failed or hung, and are of no known section */
 };
 

@@ -227,6 +227,22 @@ TEST_F(live, a_failed_frame_misses_the_deadline_of_its_own_model)
 	}
 }
 
+TEST_F(live, a_first_job_that_fails_is_not_forgotten)
+{
+	set_deadline(self, NULL, NS_PER_S);
+	for (int runs_again = 0; runs_again < 2; runs_again++) {
+		struct scenario *scenario = start(self, EXACT);
+
+		scenario->job_flags = ETHOSU_MON_INFERENCE_FAILED;
+		scenario_run(scenario, &self->of_small);
+		run(scenario, runs_again ? &self->of_small : &self->of_large);
+		finish(self);
+		EXPECT_EQ((uint64_t)runs_again, self->totals->sections[0]->failed_jobs);
+		EXPECT_EQ(!runs_again, has_note(self, "unplaced_failures"));
+		EXPECT_EQ(1U, self->totals->missed_deadlines);
+	}
+}
+
 TEST_F(live, lost_edges_leave_a_deadline_unproven)
 {
 	struct scenario *scenario;
