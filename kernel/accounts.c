@@ -32,7 +32,7 @@ struct ethosu_accounts {
 
 int ethosu_accounts_create(struct ethosu_npu *npu)
 {
-	npu->accounts = kzalloc_obj(*npu->accounts);
+	npu->accounts = kzalloc_obj(*npu->accounts, GFP_KERNEL);
 	if (!npu->accounts)
 		return -ENOMEM;
 

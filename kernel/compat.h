@@ -17,9 +17,10 @@
 #define __flatten			__attribute__((__flatten__))
 #endif
 
+/* Some releases of Linux 6.18 have these, but with no default for @gfp. */
 #ifndef kzalloc_obj
-#define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)
-#define kzalloc_objs(object, count)	kcalloc(count, sizeof(object), GFP_KERNEL)
+#define kzalloc_obj(object, gfp)		kzalloc(sizeof(object), gfp)
+#define kzalloc_objs(object, count, gfp)	kcalloc(count, sizeof(object), gfp)
 #endif
 
 /*

@@ -31,7 +31,7 @@ struct ethosu_events {
 
 int ethosu_events_create(struct ethosu_npu *npu)
 {
-	npu->events = kzalloc_obj(*npu->events);
+	npu->events = kzalloc_obj(*npu->events, GFP_KERNEL);
 	if (!npu->events)
 		return -ENOMEM;
 

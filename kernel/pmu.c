@@ -161,7 +161,7 @@ static int ethosu_event_init(struct perf_event *event)
 	if (!perfmon_capable())
 		return -EACCES;
 
-	count = kzalloc_obj(*count);
+	count = kzalloc_obj(*count, GFP_KERNEL);
 	if (!count)
 		return -ENOMEM;
 	count->account = -1;
@@ -392,7 +392,7 @@ static int ethosu_pmu_add_to_perf(struct ethosu_pmu *pmu)
 
 int ethosu_pmu_register(struct ethosu_npu *npu)
 {
-	struct ethosu_pmu *pmu = kzalloc_obj(*pmu);
+	struct ethosu_pmu *pmu = kzalloc_obj(*pmu, GFP_KERNEL);
 	int ret;
 
 	if (!pmu)

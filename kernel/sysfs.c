@@ -313,7 +313,8 @@ int ethosu_sysfs_create(struct ethosu_pmu *pmu)
 		return -ENOMEM;
 
 	sysfs->event_group.name = "events";
-	sysfs->event_group.attrs = kzalloc_objs(*sysfs->event_group.attrs, most_files + 1);
+	sysfs->event_group.attrs = kzalloc_objs(*sysfs->event_group.attrs, most_files + 1,
+						GFP_KERNEL);
 	if (!sysfs->event_group.attrs) {
 		kfree(sysfs);
 		return -ENOMEM;

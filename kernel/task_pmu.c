@@ -144,7 +144,7 @@ static void ethosu_task_event_del(struct perf_event *event, int flags)
 
 int ethosu_task_pmu_register(struct ethosu_npu *npu)
 {
-	struct ethosu_pmu *pmu = kzalloc_obj(*pmu);
+	struct ethosu_pmu *pmu = kzalloc_obj(*pmu, GFP_KERNEL);
 	int ret;
 
 	if (!pmu)

@@ -9,7 +9,7 @@
 
 int ethosu_state_create(struct ethosu_npu *npu)
 {
-	npu->state = kzalloc_obj(*npu->state);
+	npu->state = kzalloc_obj(*npu->state, GFP_KERNEL);
 	if (!npu->state)
 		return -ENOMEM;
 

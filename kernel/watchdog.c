@@ -62,7 +62,7 @@ void ethosu_watchdog_start(struct ethosu_npu *npu)
 
 int ethosu_watchdog_create(struct ethosu_npu *npu)
 {
-	struct ethosu_watchdog *watchdog = kzalloc_obj(*watchdog);
+	struct ethosu_watchdog *watchdog = kzalloc_obj(*watchdog, GFP_KERNEL);
 
 	if (!watchdog)
 		return -ENOMEM;

@@ -477,7 +477,7 @@ static int ethosu_direct_identify(struct ethosu_npu *npu)
 
 static int ethosu_direct_create(struct ethosu_npu *npu)
 {
-	struct ethosu_direct *direct = kzalloc_obj(*direct);
+	struct ethosu_direct *direct = kzalloc_obj(*direct, GFP_KERNEL);
 
 	npu->owner_data = direct;
 	return direct ? 0 : -ENOMEM;

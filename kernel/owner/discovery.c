@@ -63,7 +63,7 @@ static void ethosu_npu_free(struct ethosu_npu *npu)
 
 static struct ethosu_npu *ethosu_npu_create(struct device *dev, const struct ethosu_owner *owner)
 {
-	struct ethosu_npu *npu = kzalloc_obj(*npu);
+	struct ethosu_npu *npu = kzalloc_obj(*npu, GFP_KERNEL);
 
 	if (!npu)
 		return NULL;

@@ -194,7 +194,7 @@ static const struct ethosu_probe probe_table[ETHOSU_MAX_PROBES] = {
 
 struct ethosu_drm_trace *ethosu_drm_trace_start(struct ethosu_npu *npu)
 {
-	struct ethosu_drm_trace *trace = kzalloc_obj(*trace);
+	struct ethosu_drm_trace *trace = kzalloc_obj(*trace, GFP_KERNEL);
 
 	if (!trace)
 		return NULL;

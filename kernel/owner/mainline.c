@@ -221,7 +221,7 @@ static int ethosu_mainline_identify(struct ethosu_npu *npu)
 
 static int ethosu_mainline_create(struct ethosu_npu *npu)
 {
-	struct ethosu_mainline *mainline = kzalloc_obj(*mainline);
+	struct ethosu_mainline *mainline = kzalloc_obj(*mainline, GFP_KERNEL);
 
 	npu->owner_data = mainline;
 	return mainline ? 0 : -ENOMEM;

@@ -276,7 +276,7 @@ static void ethosu_nxp_lose_oldest(struct ethosu_npu *npu, u32 cause)
 /* Requests come one at a time, and only they take from the spare jobs. */
 static bool ethosu_nxp_add_spare(struct ethosu_npu *npu)
 {
-	struct ethosu_nxp_job *job = kzalloc_obj(*job);
+	struct ethosu_nxp_job *job = kzalloc_obj(*job, GFP_KERNEL);
 	struct ethosu_nxp *nxp = npu->owner_data;
 	unsigned long flags;
 
@@ -557,7 +557,7 @@ static int ethosu_nxp_identify(struct ethosu_npu *npu)
 
 static int ethosu_nxp_create(struct ethosu_npu *npu)
 {
-	struct ethosu_nxp *nxp = kzalloc_obj(*nxp);
+	struct ethosu_nxp *nxp = kzalloc_obj(*nxp, GFP_KERNEL);
 
 	if (!nxp)
 		return -ENOMEM;

@@ -274,7 +274,7 @@ bool ethosu_power_is_attached(struct ethosu_npu *npu)
 
 int ethosu_power_create(struct ethosu_npu *npu)
 {
-	struct ethosu_power *power = kzalloc_obj(*power);
+	struct ethosu_power *power = kzalloc_obj(*power, GFP_KERNEL);
 
 	if (!power)
 		return -ENOMEM;

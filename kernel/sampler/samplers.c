@@ -18,7 +18,7 @@
 
 int ethosu_samplers_create(struct ethosu_npu *npu)
 {
-	npu->samplers = kzalloc_obj(*npu->samplers);
+	npu->samplers = kzalloc_obj(*npu->samplers, GFP_KERNEL);
 	if (!npu->samplers)
 		return -ENOMEM;
 
@@ -41,7 +41,7 @@ struct ethosu_sampler *ethosu_sampler_create(struct perf_event *event)
 	    interval_ns > ETHOSU_PMU_MAX_INTERVAL_NS)
 		return ERR_PTR(-EINVAL);
 
-	sampler = kzalloc_obj(*sampler);
+	sampler = kzalloc_obj(*sampler, GFP_KERNEL);
 	if (!sampler)
 		return ERR_PTR(-ENOMEM);
 

@@ -222,7 +222,7 @@ void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags) __relea
 
 int ethosu_timer_create(struct ethosu_npu *npu)
 {
-	struct ethosu_timer *timer = kzalloc_obj(*timer);
+	struct ethosu_timer *timer = kzalloc_obj(*timer, GFP_KERNEL);
 
 	if (!timer)
 		return -ENOMEM;
