@@ -18,8 +18,6 @@
 #define RUN_TIMEOUT_MS 30000
 /* How long a job that the shim has reported may wait to be read. */
 #define LATENCY_NS (50 * NS_PER_MS)
-/* A trace sees an edge up to 4 us late, which can be over a point of a shorter job. */
-#define SHORT_JOB_CYCLES 250000
 
 struct driver_source {
 	struct source source; /* first */
@@ -36,7 +34,7 @@ struct driver_source {
 	unsigned int turn;
 	struct cycle_counter counter;
 
-	uint64_t whole_model_jobs, most_cycles;
+	uint64_t whole_model_jobs;
 	bool crowded_out; /* the application's own events left no counter for one of ours */
 };
 
@@ -113,8 +111,6 @@ static void add_job(struct driver_source *driver, const struct job_origin *origi
 		return;
 	for (size_t i = 0; i < request->num_wanted && report->num_turns == 1; i++)
 		driver->crowded_out |= job_find_counter(&report->counting, request->wanted[i]) < 0;
-	driver->most_cycles = MAX(driver->most_cycles,
-				  job_records_cycles(&driver->records, report));
 	driver->whole_model_jobs += !!report->whole_model;
 }
 
@@ -322,12 +318,6 @@ static void explain_traces(const struct driver_source *driver, struct note_list 
 			 "Without the ethosu_pmu module, %s gives the totals of each job, but no "
 			 "layers.",
 			 stack->name);
-	if (records->traced_jobs && driver->most_cycles < SHORT_JOB_CYCLES)
-		note_add(
-			notes, "short_jobs", NOTE_LAYERS, NOTE_DETAIL,
-			"These jobs are short, and the firmware looks at the NPU only every few "
-			"microseconds. So the first layer may seem a microsecond or two longer than "
-			"it is, and the last that much shorter, beyond their margins.");
 	if (driver->whole_model_jobs)
 		note_add(notes, "whole_model", NOTE_MEASUREMENT, NOTE_HINT,
 			 "There is no trace when %s runs a whole model, so those jobs have totals "
