@@ -159,10 +159,10 @@ static struct ethosu_mon_monitor *keep_awake(const struct ethosu_mon_npu *npu)
 	return NULL;
 }
 
-static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *npu)
+static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *npu,
+			   bool was_suspended)
 {
 	const struct ethosu_mon_npu_info *info = ethosu_mon_npu_get_info(npu);
-	struct file_text power = doctor_read(info->path, "device/power/runtime_status");
 	struct ethosu_mon_monitor *waker = keep_awake(npu);
 	struct ethosu_mon_counters *counters = NULL;
 	struct ethosu_mon_error error;
@@ -204,7 +204,7 @@ static bool check_counters(struct doctor *doctor, const struct ethosu_mon_npu *n
 			   info->free_active ? "npu_active" : "the cycle counter");
 	}
 	if (!ret && is_awake && info->idle_cycles && !values[0])
-		report_idle(doctor, !strcmp(power.text, "suspended"), values[1], elapsed_ns);
+		report_idle(doctor, was_suspended, values[1], elapsed_ns);
 	return strcmp(state.text, "absent") != 0;
 }
 
@@ -212,6 +212,8 @@ bool doctor_check_npu(struct doctor *doctor, const struct board *board,
 		      const struct ethosu_mon_npu *npu, const struct options *options)
 {
 	const struct ethosu_mon_npu_info *info = ethosu_mon_npu_get_info(npu);
+	/* Before any check wakes it. */
+	struct file_text power = doctor_read(info->path, "device/power/runtime_status");
 
 	doctor_heading(doctor, info->name);
 	doctor_say(doctor, VERDICT_INFO, "product", "ethos-%s-%u", info->product,
@@ -224,5 +226,6 @@ bool doctor_check_npu(struct doctor *doctor, const struct board *board,
 	check_abilities(doctor, info);
 	check_clock(doctor, info, options->clock_hz);
 	check_progress(doctor, board->stack, npu);
-	return check_counters(doctor, npu) && info->sampler_version;
+	return check_counters(doctor, npu, !strcmp(power.text, "suspended")) &&
+	       info->sampler_version;
 }
