@@ -5,8 +5,8 @@
 #include "layers/bound/peak_rates.h"
 #include "units.h"
 
-/* Weights come in long bursts, so a layer with this many shows the DRAM's own speed. */
-#define LONG_WEIGHTS 16384
+/* In bytes a cycle: a third of what Vela assumes of the slowest DRAM. */
+#define SLOW_DRAM 1.25
 /* A plan is for another clock if it is off by more than this factor. */
 #define OTHER_CLOCK 1.5
 

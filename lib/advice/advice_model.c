@@ -103,12 +103,15 @@ double saving_from_weights(const struct evidence *evidence, const struct profile
 {
 	const struct layer_flow *flow = &evidence->flows[layer->index];
 	double cycles = layer->cost.cycles.value;
-	/* With few weights, it waits for the first of them to arrive, and smaller ones are no help. */
-	double moving = (flow->weights + flow->weights_again) / SLOW_DRAM;
+	double left = count_of(evidence, layer, ROLE_MAC_ACTIVE), part = cycles;
 
 	if (!has_users_weights(evidence, layer) || !waits_for_weights(layer))
 		return 0;
-	return fmin(fmin(cycles, moving) / 2, cycles - count_of(evidence, layer, ROLE_MAC_ACTIVE));
+	/* With few weights, most of the wait is for the first of them, and that stays. */
+	if (layer->cost.limit.bound != BOUND_DECODER && flow->weights < LONG_WEIGHTS)
+		part = fmin(cycles, (flow->weights + flow->weights_again) /
+					    usual_dram_rate(evidence->breakdown->npu));
+	return fmin(part / 2, cycles - left);
 }
 
 void explain_weights(FILE *out, const struct evidence *evidence, const struct advice *item)

@@ -13,8 +13,8 @@
 #define LARGE 0.1 /* also for any change that needs the model to be trained again */
 #define MOST 0.4
 
-/* In bytes a cycle: a third of what Vela assumes of the slowest DRAM. */
-#define SLOW_DRAM 1.25
+/* In bytes. Weights come in long bursts, so a layer with this many shows the DRAM's own speed. */
+#define LONG_WEIGHTS 16384
 
 struct evidence {
 	const struct profile *profile;

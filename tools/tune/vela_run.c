@@ -93,7 +93,7 @@ int vela_get_version(const struct vela *vela, unsigned int *major)
 struct run {
 	const struct vela_options *options;
 	const struct dram_plan *plan;
-	const char *folder;
+	const char *folder, *command;
 	const char **argv;
 };
 
@@ -152,6 +152,7 @@ static int build_in_folder(const void *data)
 		print_error("cannot write in %s: %s", run->folder, strerror(errno));
 		return EXIT_NOT_RUN;
 	}
+	dprintf(log, "%s\n", run->command);
 	return exec_into(run->argv, log);
 }
 
@@ -249,7 +250,7 @@ int vela_make_build(struct vela *vela, struct vela_options options, const struct
 	}
 	list_vela_words(&options, &words);
 	run.argv = list_arguments(vela, model, &words, build->folder);
-	build->command = join_for_shell(run.argv);
+	run.command = build->command = join_for_shell(run.argv);
 	build->path = name_output(model, build->folder);
 
 	ret = as_user(build_in_folder, &run);

@@ -107,9 +107,14 @@ double bytes_in_memory(const double port_bytes[NUM_PORTS], const struct demand *
 		return part_of_port(port_bytes[0] + port_bytes[1], EITHER_PORT, demand, map,
 				    memory);
 	for (unsigned int port = 0; port < NUM_PORTS; port++) {
-		if (map->behind[port] == memory)
+		/* With no fast scratch, the SRAM's port carries only the commands, from DRAM. */
+		enum memory behind = map->behind[port] == MEMORY_SRAM && !map->fast_scratch_bytes ?
+					     MEMORY_DRAM :
+					     map->behind[port];
+
+		if (behind == memory)
 			bytes += port_bytes[port];
-		else if (map->behind[port] == MEMORY_UNKNOWN && port_bytes[port] != 0)
+		else if (behind == MEMORY_UNKNOWN && port_bytes[port] != 0)
 			bytes += part_of_port(port_bytes[port], port, demand, map, memory);
 	}
 	return bytes;
