@@ -37,8 +37,8 @@ static const struct rule {
 	{ "tune", "The feature maps do not fit in the SRAM", KIND_FACT, LARGE, fills_sram,
 	  wait_for_spills, .explain = explain_tuning, .command = put_tune_command },
 
-	{ "slow_port", "Find out why the DRAM is slow", KIND_HINT, LARGE, has_slow_dram, wait_for_dram,
-	  .explain = explain_slow_dram },
+	{ "slow_port", "Find out why the DRAM is slow", KIND_HINT, LARGE, has_slow_dram,
+	  wait_for_dram, .explain = explain_slow_dram },
 	{ "clock", "The NPU's clock is slower than Vela planned", KIND_FACT, 0,
 	  runs_below_planned_clock, .explain = explain_clock },
 	{ "queue", "Keep other jobs off the NPU during a frame", KIND_HINT, EASY,
@@ -216,8 +216,7 @@ static int write_item(struct advice *item, const struct candidate *candidate,
 		item->title = strdup(rule->title);
 	else if (write_text(&item->title, put_type_title, evidence, item))
 		return -ENOMEM;
-	if (!item->title ||
-	    write_text(&item->text, rule->explain, evidence, item))
+	if (!item->title || write_text(&item->text, rule->explain, evidence, item))
 		return -ENOMEM;
 	return rule->command ? write_text(&item->command, rule->command, evidence, item) : 0;
 }

@@ -21,7 +21,8 @@ bool has_cpu_operators(const struct evidence *evidence)
 {
 	if (evidence->facts->kind == MODEL_PLAIN && !is_built_by_mesa(evidence))
 		return false;
-	return evidence->facts->num_cpu_operators || evidence->breakdown->network->num_cpu_operators;
+	return evidence->facts->num_cpu_operators ||
+	       evidence->breakdown->network->num_cpu_operators;
 }
 
 static size_t extra_jobs(const struct evidence *evidence)

@@ -120,7 +120,8 @@ void explain_weights(FILE *out, const struct evidence *evidence, const struct ad
 
 	for (size_t i = 0; i < item->num_layers; i++)
 		bytes += evidence->flows[item->layers[i]].weights;
-	fprintf(out, "Layers that wait for their weights (%s) take %.0f%% of the NPU's time, above all ",
+	fprintf(out,
+		"Layers that wait for their weights (%s) take %.0f%% of the NPU's time, above all ",
 		format_bytes(bytes).text, percent_of_layers(evidence, item));
 	put_layer(out, evidence, item->layers[0]);
 	if (evidence->breakdown->layers[item->layers[0]].cost.limit.bound == BOUND_DECODER)

@@ -155,7 +155,8 @@ static void trace_writes(struct tracer *tracer)
 
 		if (in_memory(output) && !was_touched(tracer, output)) {
 			flow->leaves_job = true;
-			flow->is_result = tracer->stream + 1 == tracer->breakdown->network->num_streams;
+			flow->is_result = tracer->stream + 1 ==
+					  tracer->breakdown->network->num_streams;
 			flow->ends += in_dram(tracer, output) ? (double)output->bytes : 0;
 		} else if (in_memory(output) && in_dram(tracer, output)) {
 			flow->spills += (double)output->bytes;

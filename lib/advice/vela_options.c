@@ -30,7 +30,8 @@ struct vela_options usual_vela_options(const char *product, unsigned int macs_pe
 	if (old_compiler && !strcmp(product, "u65"))
 		return options;
 	for (size_t i = 0; i < ARRAY_SIZE(configs) && !options.system_config; i++) {
-		if (!strcmp(configs[i].product, product) && macs_per_cycle >= configs[i].least_macs) {
+		if (!strcmp(configs[i].product, product) &&
+		    macs_per_cycle >= configs[i].least_macs) {
 			options.config_file = ARM_INI;
 			options.system_config = configs[i].name;
 		}
@@ -57,22 +58,22 @@ void list_vela_words(const struct vela_options *options, struct vela_words *word
 		{ "--optimise", options->for_size ? "Size" : "Performance" },
 		{ "--cop-format", options->cop2 ? "COP2" : NULL },
 	};
-	const char **next = words->items;
+	size_t count = 0;
 
 	snprintf(words->accelerator, sizeof(words->accelerator), "ethos-%s-%u", options->product,
 		 options->macs_per_cycle);
 	snprintf(words->cache, sizeof(words->cache), "%" PRIu64, options->cache_bytes);
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		if (pairs[i][1]) {
-			*next++ = pairs[i][0];
-			*next++ = pairs[i][1];
+			words->items[count++] = pairs[i][0];
+			words->items[count++] = pairs[i][1];
 		}
 	}
 	if (options->separate_io_regions)
-		*next++ = "--separate-io-regions";
-	*next++ = "--enable-debug-db";
-	*next++ = "--verbose-performance";
-	*next = NULL;
+		words->items[count++] = "--separate-io-regions";
+	words->items[count++] = "--enable-debug-db";
+	words->items[count++] = "--verbose-performance";
+	words->items[count] = NULL;
 }
 
 void put_shell_word(FILE *out, const char *word)

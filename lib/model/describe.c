@@ -131,7 +131,8 @@ static int describe_compiled(struct model_facts *facts, struct tflite *file,
 		struct run_place *order = NULL;
 
 		ethosu_tflite_enter(file, subgraph);
-		ret = ethosu_tflite_run_order(file, ethosu_tflite_is_npu_operator_at, &order, error);
+		ret = ethosu_tflite_run_order(file, ethosu_tflite_is_npu_operator_at, &order,
+					      error);
 		for (uint32_t i = 0; i < file->operators.length && !ret; i++) {
 			struct graph_operator op;
 

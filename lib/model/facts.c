@@ -35,15 +35,19 @@ static const struct {
 				    "Mesa supports ReLU6 only if the output's range ends at 6 or below" },
 	[CPU_REASON_MESA_RESIZE] = { "mesa_resize", "Mesa resizes only by 2" },
 	[CPU_REASON_MESA_AXIS] = { "mesa_axis", "Mesa does not support it along this axis" },
-	[CPU_REASON_UNQUANTISED] = { "unquantised", "its integers have no quantisation parameters" },
-	[CPU_REASON_NOT_CONSTANT] = { "not_constant", "its weights or parameters are not constant" },
+	[CPU_REASON_UNQUANTISED] = { "unquantised",
+				     "its integers have no quantisation parameters" },
+	[CPU_REASON_NOT_CONSTANT] = { "not_constant",
+				      "its weights or parameters are not constant" },
 	[CPU_REASON_LONG_AXIS] = { "long_axis", "it has an axis longer than 65,535" },
 	[CPU_REASON_TRANSPOSED_STRIDE] = { "stride", "its stride is above 2" },
 	[CPU_REASON_TRANSPOSE] = { "transpose", "Vela 3 cannot swap these axes, but Vela 5 can" },
-	[CPU_REASON_PAD_CHANNELS] = { "pad_channels", "Vela 3 cannot pad channels, but Vela 5 can" },
+	[CPU_REASON_PAD_CHANNELS] = { "pad_channels",
+				      "Vela 3 cannot pad channels, but Vela 5 can" },
 	[CPU_REASON_SLICE_STRIDE] = { "stride", "its stride is not 1" },
 	[CPU_REASON_DEPTH_MULTIPLIER] = { "depth_multiplier", "its depth multiplier is above 1" },
-	[CPU_REASON_MEAN_CHANNELS] = { "mean_channels", "it averages over the channels of an image" },
+	[CPU_REASON_MEAN_CHANNELS] = { "mean_channels",
+				       "it averages over the channels of an image" },
 };
 
 const char *cpu_reason_id(enum cpu_reason reason)

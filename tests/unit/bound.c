@@ -54,7 +54,8 @@ static struct operation operation_like(struct ethosu_mon_operation shape, uint64
 				.block_height = shape.height,
 				.block_width = shape.width };
 
-	op.operands[OPERAND_INPUT] = (struct operand_access){ input_bytes, .region = REGION_SCRATCH };
+	op.operands[OPERAND_INPUT] = (struct operand_access){ input_bytes,
+							      .region = REGION_SCRATCH };
 	op.operands[OPERAND_OUTPUT] = (struct operand_access){
 		(uint64_t)shape.height * shape.width * shape.depth, .region = REGION_SCRATCH
 	};
@@ -162,7 +163,8 @@ static bool contradicts(const struct limit *limit, const char *finding)
 	if (starts_with(finding, "not the MAC array"))
 		return limit->bound == BOUND_MAC;
 	if (starts_with(finding, "not the weights"))
-		return limit->bound == BOUND_DECODER || (on_memory && limit->stall == STALL_WEIGHTS);
+		return limit->bound == BOUND_DECODER ||
+		       (on_memory && limit->stall == STALL_WEIGHTS);
 	if (starts_with(finding, "not input reads"))
 		return on_memory && limit->stall == STALL_INPUT;
 	/* Any other wording must be added above. A partial cause rules nothing out. */
@@ -199,9 +201,9 @@ TEST_F(study, the_operand_is_named)
 		const char *name;
 		enum stall stall;
 	} cases[] = {
-		{ "conv_base", STALL_OUTPUT },	{ "conv_c200", STALL_INPUT },
-		{ "add_h72", STALL_INPUT },	{ "conv_c276_sram_slow", STALL_WEIGHTS },
-		{ "fc_base", STALL_WEIGHTS },	{ "single_f1_cin16", STALL_OUTPUT },
+		{ "conv_base", STALL_OUTPUT }, { "conv_c200", STALL_INPUT },
+		{ "add_h72", STALL_INPUT },    { "conv_c276_sram_slow", STALL_WEIGHTS },
+		{ "fc_base", STALL_WEIGHTS },  { "single_f1_cin16", STALL_OUTPUT },
 	};
 	size_t found = 0;
 
@@ -280,15 +282,19 @@ TEST(a_port_that_reaches_both_memories_is_divided)
 
 TEST(a_fast_scratch_that_is_not_on_u85s_sram_port_is_not_sram)
 {
-	struct recording_source npu = { .product = "u85", .bytes_per_beat = 16, .sram_bytes = 1 << 20 };
+	struct recording_source npu = { .product = "u85",
+					.bytes_per_beat = 16,
+					.sram_bytes = 1 << 20 };
 	struct role_counts total = { .of[ROLE_READ_BEATS + 1].value = 1e9 };
 	struct network network = { 0 };
 	const bool ran = true;
 
 	add_demo_stream(&network, 50000);
-	EXPECT_EQ(MEMORY_DRAM, map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+	EXPECT_EQ(MEMORY_DRAM,
+		  map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
 	total.of[ROLE_READ_BEATS].value = 1e9;
-	EXPECT_EQ(MEMORY_SRAM, map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+	EXPECT_EQ(MEMORY_SRAM,
+		  map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
 	network_free(&network);
 }
 

@@ -74,8 +74,10 @@ TEST_F(loader, operations_that_vela_adds_belong_to_the_users_operator)
 
 TEST_F(loader, root_reads_no_file_that_a_third_user_has_put_beside_a_model)
 {
-	const char *database = save_copy("m_debug.xml", "tests/selftests/models/pad_debug.xml", NULL, NULL);
-	const char *model = save_copy("m_vela.tflite", "tests/selftests/models/pad_vela.tflite", NULL, NULL);
+	const char *database = save_copy("m_debug.xml", "tests/selftests/models/pad_debug.xml",
+					 NULL, NULL);
+	const char *model = save_copy("m_vela.tflite", "tests/selftests/models/pad_vela.tflite",
+				      NULL, NULL);
 
 	if (geteuid() != 0 || chown(database, 1234, 0))
 		SKIP(return, "it cannot give a file away");

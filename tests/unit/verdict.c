@@ -54,7 +54,8 @@ TEST_F(model, margins_hold_for_a_few_samples)
 			self->simulation.interval_ns = 60000 + 7143 * seed;
 			ASSERT_STREQ("", run(self));
 			for (size_t op = 0; op < self->profile.breakdown.num_ops; op++, all++) {
-				struct estimate cycles = self->profile.breakdown.ops[op].cost.cycles;
+				struct estimate cycles =
+					self->profile.breakdown.ops[op].cost.cycles;
 				double truth = simulated_cycles(&self->simulation, 0, op);
 
 				outside += !(fabs(cycles.value - truth) <= margin_of(cycles));
@@ -128,8 +129,8 @@ TEST_F(model, the_verdict_follows_the_counters)
 	}
 
 	/* The simulated board does not say whether the fast scratch is in SRAM. */
-	ASSERT_STREQ("", run_busy(self, "mac_stalled_by_ib", "mac_stalled_by_ib",
-				  "mac_stalled_by_ib"));
+	ASSERT_STREQ("",
+		     run_busy(self, "mac_stalled_by_ib", "mac_stalled_by_ib", "mac_stalled_by_ib"));
 	EXPECT_TRUE(profile->verdict.time_share[BOUND_DRAM] +
 			    profile->verdict.time_share[BOUND_MEMORY] >
 		    0.99);

@@ -50,20 +50,21 @@ static void put_ranking(struct result *result, struct timed_build *builds, size_
 	rank_builds(builds, count);
 	gain = build_gain(&builds[0], &builds[1]);
 	if (is_clear_gain(gain))
-		result_say(result, SAY_ANSWER,
-			   "%s is the fastest. It takes %.1f%% less NPU time than the next (+/- %.1f%%).",
-			   builds[0].path, 100 * gain.number, 100 * gain.margin);
+		result_say(
+			result, SAY_ANSWER,
+			"%s is the fastest. It takes %.1f%% less NPU time than the next (+/- %.1f%%).",
+			builds[0].path, 100 * gain.number, 100 * gain.margin);
 	else if (value_is_known(gain))
-		result_say(result, SAY_ANSWER, "%s and %s are the fastest, with no clear difference.",
-			   builds[0].path, builds[1].path);
+		result_say(result, SAY_ANSWER,
+			   "%s and %s are the fastest, with no clear difference.", builds[0].path,
+			   builds[1].path);
 	put_builds(result, builds, count, count);
 }
 
 static int profile_several(const struct recorder *recorder)
 {
-	static const char *const names[] = {
-		[RESULT_TEXT] = "table", [RESULT_JSON] = "json", [RESULT_CSV] = "csv"
-	};
+	static const char *const
+		names[] = { [RESULT_TEXT] = "table", [RESULT_JSON] = "json", [RESULT_CSV] = "csv" };
 	const struct options *options = &recorder->options;
 	const char *wanted = format_at(&view_format_table, options->format)->name;
 	size_t count = options->num_operands, format = 0;

@@ -38,9 +38,10 @@ static void take_figures(struct timed_build *build, const struct profile *profil
 		build->problem = "no frame was counted whole";
 	if (build->problem)
 		return;
-	build->cycles = value_estimate(UNIT_CYCLES, cycles.median,
-				       2 * MEDIAN_ERROR * cycles.stddev / sqrt((double)cycles.count) +
-					       cycles.quantile_error * cycles.median);
+	build->cycles =
+		value_estimate(UNIT_CYCLES, cycles.median,
+			       2 * MEDIAN_ERROR * cycles.stddev / sqrt((double)cycles.count) +
+				       cycles.quantile_error * cycles.median);
 	build->ns = value_scaled(build->cycles, breakdown_ns(breakdown, 1), UNIT_NS);
 }
 
@@ -88,11 +89,12 @@ void rank_builds(struct timed_build *builds, size_t count)
 
 struct value build_gain(const struct timed_build *faster, const struct timed_build *slower)
 {
-	struct value gain = value_estimate(
-		UNIT_SHARE, 1 - faster->cycles.number / slower->cycles.number,
-		faster == slower ?
-			0 :
-			hypot(faster->cycles.margin, slower->cycles.margin) / slower->cycles.number);
+	struct value gain =
+		value_estimate(UNIT_SHARE, 1 - faster->cycles.number / slower->cycles.number,
+			       faster == slower ?
+				       0 :
+				       hypot(faster->cycles.margin, slower->cycles.margin) /
+					       slower->cycles.number);
 
 	/* Its margin is given beside it, so a gain near 0 needs no mark. */
 	if (gain.quality == QUALITY_UNCERTAIN)
@@ -121,7 +123,8 @@ void put_builds(struct result *result, const struct timed_build *builds, size_t 
 		result_put(result, "cycles_margin", "+/-",
 			   value_exact(UNIT_CYCLES, build->cycles.margin), .is_whole = true);
 		result_put(result, "slower_by", "Slower by",
-			   value_exact(UNIT_SHARE, build->cycles.number / builds->cycles.number - 1));
+			   value_exact(UNIT_SHARE,
+				       build->cycles.number / builds->cycles.number - 1));
 		result_put(result, "sram_bytes", "SRAM", build->sram_bytes);
 		result_put(result, "cpu_operators", "On CPU", build->cpu_operators);
 		result_put(result, "problem", "Problem", value_text(build->problem));

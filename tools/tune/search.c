@@ -38,7 +38,8 @@ static bool was_made_before(const struct search *search, const struct ethosu_mon
 	for (size_t i = 0; i < search->count; i++) {
 		struct byte_span other = search->tried[i].model->file;
 
-		if (other.size == model->file.size && !memcmp(other.data, model->file.data, other.size))
+		if (other.size == model->file.size &&
+		    !memcmp(other.data, model->file.data, other.size))
 			return true;
 	}
 	return false;
@@ -69,7 +70,8 @@ static char *keep(struct search *search, struct vela_build *made, const char *la
 		return text_printf("made");
 	if (time_build(build, search->measuring))
 		return text_printf("%s", build->problem);
-	return text_printf("%s", format_value(value_is_known(build->ns) ? build->ns : build->cycles).text);
+	return text_printf(
+		"%s", format_value(value_is_known(build->ns) ? build->ns : build->cycles).text);
 }
 
 /* Returns the SRAM that the build uses, or all that it could if that is not known. */
@@ -83,7 +85,8 @@ static uint64_t try_build(struct search *search, unsigned int parts, const struc
 	char *label, *outcome;
 	uint64_t used;
 
-	options.cache_bytes = used = parts == PARTS ? options.cache_bytes : cache_bytes(search, parts);
+	options.cache_bytes = used = parts == PARTS ? options.cache_bytes :
+						      cache_bytes(search, parts);
 	options.for_size = for_size;
 	if (search->num_made == MAX_BUILDS || child_was_signalled())
 		return 0;

@@ -27,7 +27,7 @@ static const struct {
 };
 
 struct target {
-	char product[4]; /* empty until it is known */
+	const char *product; /* NULL until it is known */
 	unsigned int macs_per_cycle;
 	uint64_t sram_bytes;
 	bool is_here;
@@ -47,7 +47,7 @@ static const char *option_accelerator(const char *text, void *data)
 		if (strncasecmp(text, start, length) != 0 || parse_count(text + length, &macs) ||
 		    macs < 32 || macs > 2048 || (macs & (macs - 1)))
 			continue;
-		strcpy(target->product, products[i]);
+		target->product = products[i];
 		target->macs_per_cycle = macs;
 		return NULL;
 	}
@@ -62,13 +62,15 @@ static int find_target(struct target *target, const char *device)
 	struct stack_npu npu;
 	int ret;
 
-	if (*target->product)
-		return target->sram_bytes ? 0 : usage_error("--accelerator-config needs --sram too");
+	if (target->product)
+		return target->sram_bytes ? 0 :
+					    usage_error("--accelerator-config needs --sram too");
 	ret = ethosu_job_identify(device, &stack, &npu, &error);
 	if (ret == -ENODEV && !device) {
 		option_accelerator(USUAL_NPU, target);
 		target->sram_bytes = target->sram_bytes ?: USUAL_SRAM_BYTES;
-		print_note("There is no NPU here, so the builds are for an " USUAL_NPU " with %s KiB "
+		print_note("There is no NPU here, so the builds are for an " USUAL_NPU
+			   " with %s KiB "
 			   "of SRAM. For another board, give --accelerator-config and --sram.",
 			   format_count(target->sram_bytes / 1024).text);
 		return 0;
@@ -76,28 +78,33 @@ static int find_target(struct target *target, const char *device)
 	if (ret)
 		return failure("%s", error.message);
 
-	snprintf(target->product, sizeof(target->product), "%s",
-		 ethosu_config_product(npu.config) ?: "");
+	target->product = ethosu_config_product(npu.config);
+	if (!target->product)
+		return failure("this NPU is not one that ethosu-mon knows");
 	target->macs_per_cycle = ethosu_config_macs(npu.config);
 	target->is_here = true;
 	target->needs_separate_io = stack->needs_separate_io;
 	if (npu.sram_bytes && target->sram_bytes > npu.sram_bytes)
 		return usage_error("--sram is more than the board's %u bytes", npu.sram_bytes);
 	target->sram_bytes = target->sram_bytes ?: npu.sram_bytes;
-	return target->sram_bytes ? 0 : failure("the driver reports no SRAM: give its size with --sram");
+	return target->sram_bytes ?
+		       0 :
+		       failure("the driver reports no SRAM: give its size with --sram");
 }
 
 static int check_model(const char *path)
 {
 	struct network network = { 0 };
 	struct ethosu_mon_error error;
-	int ret = network_load(&network, path, &(struct vela_files){ .ignore = true }, NULL, &error);
+	int ret = network_load(&network, path, &(struct vela_files){ .ignore = true }, NULL,
+			       &error);
 
 	ret = library_status(ret, &error);
 	if (!ret && network.facts.kind != MODEL_PLAIN)
-		ret = failure("%s has been compiled already: give the .tflite file that Vela takes, "
-			      "or compare builds with `ethosu-mon profile MODEL...`",
-			      path);
+		ret = failure(
+			"%s has been compiled already: give the .tflite file that Vela takes, "
+			"or compare builds with `ethosu-mon profile MODEL...`",
+			path);
 	network_free(&network);
 	return ret;
 }
@@ -128,8 +135,8 @@ static void put_next_step(struct result *result, const struct search *search)
 	must_succeed(text_close(out, &command));
 
 	put_builds(result, search->builds, search->count, MAX_BUILDS);
-	result_say(result, SAY_ANSWER, "Copy %s to the board, and run this there to %s:",
-		   search->vela.output_dir,
+	result_say(result, SAY_ANSWER,
+		   "Copy %s to the board, and run this there to %s:", search->vela.output_dir,
 		   search->count > 1 ? "find the fastest" : "profile the only build");
 	result_say(result, SAY_COMMAND, "%s", command);
 	result_text(result, "profile_command", command);
@@ -155,10 +162,11 @@ static void put_winner(struct result *result, struct search *search)
 	} else {
 		best = usual;
 		gain = build_gain(usual, usual);
-		result_say(result, SAY_ANSWER,
-			   "The default build is best: no other is clearly faster. It is %s. To make "
-			   "it again:",
-			   best->path);
+		result_say(
+			result, SAY_ANSWER,
+			"The default build is best: no other is clearly faster. It is %s. To make "
+			"it again:",
+			best->path);
 	}
 	result_say(result, SAY_COMMAND, "%s", best->command);
 	result_text(result, "best", best->path);
@@ -210,8 +218,9 @@ int cmd_tune(int argc, char **argv)
 			"Compiles a model with your Vela in at most 24 ways that fit the board, times each\n"
 			"different build, and names the fastest. It changes no file of yours.\n"
 			"With no NPU, it makes the builds and prints the command that ranks them on the board.\n",
-		.examples = "  ethosu-mon tune net.tflite\n"
-			    "  ethosu-mon tune net.tflite --accelerator-config ethos-u65-256 --sram 96K\n",
+		.examples =
+			"  ethosu-mon tune net.tflite\n"
+			"  ethosu-mon tune net.tflite --accelerator-config ethos-u65-256 --sram 96K\n",
 		.takes = TAKES_DEVICE | TAKES_OUTPUT | TAKES_INFERENCES | TAKES_CLOCK,
 		.format_table = FORMAT_TABLE(formats),
 		.own = own,

@@ -214,8 +214,8 @@ static char *name_output(const char *model, const char *folder)
 {
 	const char *name = basename(model), *dot = strrchr(name, '.');
 
-	return text_printf("%s/%.*s_vela.tflite", folder, (int)(dot ? (size_t)(dot - name) : strlen(name)),
-			   name);
+	return text_printf("%s/%.*s_vela.tflite", folder,
+			   (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 
 /* Vela 3 looks for a relative path with one slash among its own files. */

@@ -170,7 +170,8 @@ static void find_stall(struct limit *limit, const struct waits *waits, double cy
 		if (bound == limit->bound || !is_memory_bound(limit->bound))
 			for (enum stall stall = STALL_INPUT; stall < NUM_STALLS; stall++)
 				by_stall[stall] += waits->cycles[bound][stall];
-	longest = fmax(by_stall[STALL_INPUT], fmax(by_stall[STALL_WEIGHTS], by_stall[STALL_OUTPUT]));
+	longest = fmax(by_stall[STALL_INPUT],
+		       fmax(by_stall[STALL_WEIGHTS], by_stall[STALL_OUTPUT]));
 	by_stall[STALL_NONE] = MIN_STALL_SHARE * cycles;
 	limit->stall = largest(by_stall, STALL_NONE, NUM_STALLS, margin, &limit->uncertain_stall);
 	limit->stall_share = longest / cycles;

@@ -33,7 +33,8 @@ enum stall {
 /* Shares are of its own time, and NAN if they are not known. */
 struct limit {
 	enum bound bound;
-	enum stall stall; /* the longest wait; if a memory is the bound, the longest on that memory */
+	enum stall
+		stall; /* the longest wait; if a memory is the bound, the longest on that memory */
 	double bound_load; /* the share in which that unit works, or that memory is waited for */
 	double stall_share;
 	double dram_share; /* the share in which DRAM is waited for, whatever the bound is */

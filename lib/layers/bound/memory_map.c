@@ -16,7 +16,8 @@
 
 const char *memory_name(enum memory memory)
 {
-	static const char *const names[NUM_MEMORIES] = { [MEMORY_SRAM] = "sram", [MEMORY_DRAM] = "dram" };
+	static const char
+		*const names[NUM_MEMORIES] = { [MEMORY_SRAM] = "sram", [MEMORY_DRAM] = "dram" };
 
 	return names[memory];
 }

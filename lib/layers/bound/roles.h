@@ -33,10 +33,6 @@ const char *role_event(enum role role, const char *product);
 /* npu_active, and the events of all roles from @first on. Free it. NULL if memory has run out. */
 char *role_events_from(const char *product, enum role first);
 
-/* For callers that have not moved to role_events_from(). */
-#define role_event_list(product, count) \
-	role_events_from(product, (count) == NUM_ROLES ? ROLE_ACTIVE : ROLE_READ_BEATS)
-
 /* On U85 a port's events add up several physical ports. */
 unsigned int port_lanes(unsigned int port, const char *product, unsigned int macs_per_cycle);
 

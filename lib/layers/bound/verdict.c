@@ -127,8 +127,9 @@ static double dram_rate_of(const struct judged_layer *layer, const struct memory
 
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
 		if (map->behind[port] == MEMORY_DRAM)
-			beats = estimate_sum(beats, estimate_sum(counts->of[ROLE_READ_BEATS + port],
-								 counts->of[ROLE_WRITE_BEATS + port]));
+			beats = estimate_sum(beats,
+					     estimate_sum(counts->of[ROLE_READ_BEATS + port],
+							  counts->of[ROLE_WRITE_BEATS + port]));
 	return (beats.value - margin_of(beats)) * map->bytes_per_beat /
 	       (counts->cycles.value + margin_of(counts->cycles));
 }

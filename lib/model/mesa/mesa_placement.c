@@ -50,7 +50,8 @@ bool placement_by_mesa(struct tflite *file, const struct graph_operator *op,
 	/* Mesa refuses elements by their size alone: those of 4 bytes. */
 	if (graph_has_element(op, ELEMENT_FLOAT32))
 		*reason = CPU_REASON_FLOAT;
-	else if (graph_has_element(op, ELEMENT_INT32) || (*reason && graph_has_element(op, ELEMENT_INT64)))
+	else if (graph_has_element(op, ELEMENT_INT32) ||
+		 (*reason && graph_has_element(op, ELEMENT_INT64)))
 		*reason = CPU_REASON_WIDE_INTEGERS;
 	return !*reason;
 }

@@ -119,10 +119,12 @@ static uint32_t add_layer(struct join *join, const struct row *row, bool is_sour
 /* The layer of the nearest earlier operation whose output this one reads, or NO_LAYER. */
 static uint32_t layer_before(const struct network_stream *stream, size_t index)
 {
-	const struct operand_access *input = &operation_of(stream->ops[index])->operands[OPERAND_INPUT];
+	const struct operand_access *input =
+		&operation_of(stream->ops[index])->operands[OPERAND_INPUT];
 
-	for (size_t i = index; i-- && index - i <= MAX_LOOK_BACK;)
-		if (operands_overlap(input, &operation_of(stream->ops[i])->operands[OPERAND_OUTPUT]))
+	for (size_t i = index; i-- > index - MIN(index, MAX_LOOK_BACK);)
+		if (operands_overlap(input,
+				     &operation_of(stream->ops[i])->operands[OPERAND_OUTPUT]))
 			return stream->layer_of[i];
 	return NO_LAYER;
 }

@@ -18,7 +18,7 @@ struct subject {
 	struct vela_target target;
 };
 
-#define IS_ONE_OF(s, ...)                                   \
+#define IS_ONE_OF(s, ...)                                              \
 	is_one_of((s)->op->builtin, (const uint32_t[]){ __VA_ARGS__ }, \
 		  sizeof((const uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t))
 
@@ -73,10 +73,9 @@ static bool is_unquantised(const struct subject *s)
 {
 	if (IS_ONE_OF(s, BUILTIN_ARG_MAX, BUILTIN_SHAPE, BUILTIN_TRANSPOSE))
 		return false;
-	if (!s->target.old_compiler &&
-	    (builtin_vela_support(s->op->builtin) == VELA_ON_U85 ||
-	     IS_ONE_OF(s, BUILTIN_EXPAND_DIMS, BUILTIN_MIRROR_PAD, BUILTIN_PAD, BUILTIN_PADV2,
-		       BUILTIN_QUANTIZE)))
+	if (!s->target.old_compiler && (builtin_vela_support(s->op->builtin) == VELA_ON_U85 ||
+					IS_ONE_OF(s, BUILTIN_EXPAND_DIMS, BUILTIN_MIRROR_PAD,
+						  BUILTIN_PAD, BUILTIN_PADV2, BUILTIN_QUANTIZE)))
 		return false;
 	return (s->op->input.table && !s->op->input.num_scales) ||
 	       (s->op->output.table && !s->op->output.num_scales);
