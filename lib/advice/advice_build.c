@@ -18,7 +18,7 @@
  * empty pipelines. Both figures are from the virtual board.
  */
 #define WITH_NEIGHBOURS 1.3
-#define STRIPE_CYCLES 500
+#define STRIPE_CYCLES 700
 #define MOST_OF_LARGE_MAPS 0.25
 
 static double kib(uint64_t bytes)

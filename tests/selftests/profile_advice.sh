@@ -13,7 +13,7 @@ cd "$(mktemp -d)" || exit
 # profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
 profile() {
 	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
-		-n "${3:-1000}" --save "$1.data" -f json -o "$1.json"
+		-n "${3:-3000}" --save "$1.data" -f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER

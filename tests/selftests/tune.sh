@@ -36,6 +36,7 @@ check_match "it says so if the default is best" "$(FAST_BUILD=bits8 tune 2>&1)" 
 	'^The default build is best'
 
 ethosu-mon profile "$models/softmax_vela.tflite" "$best" -f json -o ranked.json
+# shellcheck disable=SC2016 # the variable is jq's
 check "profile ranks several builds" jq -e --slurpfile tuned tuned.json '
 	.builds[0].path == $tuned[0].best and .builds[1].slower_by > 1 and
 	(.builds[0].cycles / $tuned[0].builds[0].cycles - 1 | fabs) < 0.02' ranked.json
