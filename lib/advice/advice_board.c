@@ -101,14 +101,10 @@ void explain_waking(FILE *out, const struct evidence *evidence, const struct adv
 	      out);
 }
 
+/* Waking is seen only where Linux's own driver powers the NPU. */
 void put_awake_command(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
-	const char *name = evidence->breakdown->npu->npu ?: "";
-
+	(void)evidence;
 	(void)item;
-	/* The name is from a file. */
-	if (*name && !name[strspn(name, "ethosu_0123456789")])
-		fprintf(out,
-			"echo on | sudo tee /sys/bus/event_source/devices/%s/device/power/control",
-			name);
+	fputs("echo on | sudo tee /sys/bus/platform/drivers/ethosu/*/power/control", out);
 }
