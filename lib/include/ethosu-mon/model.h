@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Models compiled by Vela, their command streams, and jobs that run them
- * through the accel/ethosu driver or NXP's. None of this needs the ethosu_pmu module.
+ * through accel/ethosu, NXP's driver or Arm's direct driver. None of this needs the
+ * ethosu_pmu module.
  *
  * Calls that return an int give 0 or a negative errno: see error.h. Models and
  * streams never change, so threads may share them; a job belongs to one thread
@@ -119,11 +120,12 @@ const struct ethosu_mon_operation *ethosu_mon_stream_get_operation(
 
 /*
  * Loads a model into the NPU's memory, with inputs of all zeroes. @device is a
- * node such as "/dev/accel/accel0" or NXP's "/dev/ethosu0", or NULL for the first
+ * node such as "/dev/accel/accel0" or "/dev/ethosu0", or NULL for the first
  * that suits the model. The model may be closed afterwards. Fails with -ENODEV if
  * there is no such node, and -ENOEXEC if the model is for another NPU. With NXP's
  * driver it also fails with -ENOEXEC if the model needs separate I/O regions, or
- * more than 384 KiB of fast scratch.
+ * more than 384 KiB of fast scratch; with -EBUSY if the Cortex-M33 runs other
+ * firmware; and with -ENOENT if the NPU's firmware file is missing.
  */
 int ethosu_mon_job_create(const struct ethosu_mon_model *model, const char *device,
 			  struct ethosu_mon_job **job, struct ethosu_mon_error *error);
