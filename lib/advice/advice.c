@@ -3,6 +3,9 @@
 #include "array.h"
 #include "text_stream.h"
 
+/* A limit must also cover what a change gains in the work just before and after. */
+#define HEADROOM 1.02
+
 enum kind {
 	KIND_FACT, /* it has no remedy, or its cost was not measured */
 	KIND_HINT, /* a change, with no promise */
@@ -210,7 +213,7 @@ static int write_item(struct advice *item, const struct candidate *candidate,
 
 	evidence->subject = candidate->subject;
 	item->id = rule->id ?: candidate->subject->id;
-	item->saves_at_most = promises ? candidate->share : NAN;
+	item->saves_at_most = promises ? fmin(HEADROOM * candidate->share, 1) : NAN;
 	item->uncertain &= promises;
 	if (rule->title)
 		item->title = strdup(rule->title);

@@ -102,16 +102,26 @@ void explain_channels(FILE *out, const struct evidence *evidence, const struct a
 double saving_from_weights(const struct evidence *evidence, const struct profile_layer *layer)
 {
 	const struct layer_flow *flow = &evidence->flows[layer->index];
-	double cycles = layer->cost.cycles.value;
-	double left = count_of(evidence, layer, ROLE_MAC_ACTIVE), part = cycles;
+	double working = count_of(evidence, layer, ROLE_MAC_ACTIVE);
+	double stalled = count_of(evidence, layer, ROLE_WAIT_WEIGHTS);
+	double cycles = layer->cost.cycles.value, moving;
 
 	if (!has_users_weights(evidence, layer) || !waits_for_weights(layer))
 		return 0;
+	if (layer->cost.limit.bound == BOUND_DECODER)
+		return fmin(cycles / 2, cycles - working);
+
+	/* If the array itself waits for them, the rest of the time is for starting and ending. */
+	if (stalled > cycles / 2)
+		cycles = fmin(cycles, stalled + working);
 	/* With few weights, most of the wait is for the first of them, and that stays. */
-	if (layer->cost.limit.bound != BOUND_DECODER && flow->weights < LONG_WEIGHTS)
-		part = fmin(cycles, (flow->weights + flow->weights_again) /
-					    usual_dram_rate(evidence->breakdown->npu));
-	return fmin(part / 2, cycles - left);
+	moving = cycles;
+	if (flow->weights < LONG_WEIGHTS)
+		moving = fmin(cycles, (flow->weights + flow->weights_again) /
+					      usual_dram_rate(evidence->breakdown->npu));
+	/* Weights that compress better are still as many to decode. */
+	return fmin(moving / 2,
+		    cycles - fmax(working, count_of(evidence, layer, ROLE_DECODER_ACTIVE)));
 }
 
 void explain_weights(FILE *out, const struct evidence *evidence, const struct advice *item)
@@ -127,7 +137,7 @@ void explain_weights(FILE *out, const struct evidence *evidence, const struct ad
 	if (evidence->breakdown->layers[item->layers[0]].cost.limit.bound == BOUND_DECODER)
 		fputs(". Halve their number, with fewer channels.", out);
 	else
-		fputs(". Halve their size: prune or cluster them, or use fewer channels.", out);
+		fputs(". Halve their size: prune or cluster them, and Vela compresses them more.", out);
 }
 
 double saving_from_8_bits(const struct evidence *evidence, const struct profile_layer *layer)

@@ -56,12 +56,6 @@ holds "operators that split the NPU's work come first" transpose '.advice[] |
 	select(.id == "cpu_fallback") | .text |
 	test("3 jobs, and the driver needs .* TRANSPOSE, 2 times: .* DEQUANTIZE: ")'
 
-npu-fault dram-latency 5000
-profile slow-dram "$here/models/weights8_vela.tflite"
-npu-fault dram-latency 500
-holds "a slow DRAM is found" slow-dram 'any(.advice[]; .id == "slow_port")'
-lacks weights8 slow_port
-
 # record NAME: an application whose pauses let the NPU sleep.
 record() {
 	ethosu-mon record -o "$1.data" -- \
@@ -74,10 +68,19 @@ record awake
 saves sleepy awake keep_awake 'sleep' .models[0].latency_ms.median
 lacks awake keep_awake
 
+# It is last, since it leaves the DRAM slow.
+finish() {
+	npu-fault dram-latency 5000
+	profile slow-dram "$here/models/weights8_vela.tflite"
+	holds "a slow DRAM is found" slow-dram 'any(.advice[]; .id == "slow_port")'
+	lacks weights8 slow_port
+	tap_done
+}
+
 model=mobilenet_v1_0.25_128_quant
 if [ ! -d "${MODELS_DIR:-/none}/options" ]; then
 	skip "published models" "MODELS_DIR is not set"
-	tap_done
+	finish
 fi
 
 profile default "$MODELS_DIR/vela3/u65-256/${model}_vela.tflite" 4000
@@ -124,4 +127,4 @@ ethosu-mon profile "$cases"/all-on-cpu/*.tflite -f json -o cpu.json 2>log
 holds "a model that never reaches the NPU gets that list too" cpu '.layers == [] and
 	(.cpu_operators | length > 10) and .advice[0].id == "cpu_fallback" and
 	.verdict.limited_by == "cpu"'
-tap_done
+finish
