@@ -31,7 +31,4 @@ struct advice_list {
 int advise(const struct profile *profile, struct advice_list *list);
 void advice_list_free(struct advice_list *list);
 
-/* Until lib/layers has stopped calling it. */
-#define profile_advise(profile) advise(profile, &(profile)->advice)
-
 #endif /* LIB_ADVICE_ADVICE_H */

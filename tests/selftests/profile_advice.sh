@@ -13,7 +13,7 @@ cd "$(mktemp -d)" || exit
 # profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
 profile() {
 	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
-		-n "${3:-3000}" --save "$1.data" -f json -o "$1.json"
+		-n "${3:-6000}" --save "$1.data" -f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER
@@ -26,7 +26,8 @@ lacks() {
 	name=$1
 	shift
 	check_equal "$name gets no advice on: $*" \
-		"$(jq -r '.advice[].id' "$name.json" | grep -Fx "$(printf '%s\n' "$@")")" ""
+		"$(jq -r '.advice[].id, (select(.verdict.frames_needed > 0) | "no verdict")' "$name.json" |
+			grep -Fx "$(printf '%s\n' "$@" "no verdict")")" ""
 }
 
 # saves SLOW FAST ID WORDS [TIME]: the first advice is right. TIME is a filter for what it saves.
@@ -39,8 +40,12 @@ saves() {
 		'.saves_at_most >= .real and .saves_at_most <= 2 * .real'
 }
 
-for name in channels20 channels16 weights8 weights4 bits16 bits8 softmax scores pad transpose; do
+for name in channels20 channels16 weights8 bits16 bits8 softmax pad; do
 	profile "$name"
+done
+# Of these, only the time matters.
+for name in weights4 scores transpose; do
+	profile "$name" "" 300
 done
 saves channels20 channels16 channels '16 in place of 20'
 saves weights8 weights4 weights 'wait for their weights'
@@ -71,7 +76,7 @@ lacks awake keep_awake
 # It is last, since it leaves the DRAM slow.
 finish() {
 	npu-fault dram-latency 5000
-	profile slow-dram "$here/models/weights8_vela.tflite"
+	profile slow-dram "$here/models/weights8_vela.tflite" 2000
 	holds "a slow DRAM is found" slow-dram 'any(.advice[]; .id == "slow_port")'
 	lacks weights8 slow_port
 	tap_done
