@@ -137,7 +137,8 @@ void explain_weights(FILE *out, const struct evidence *evidence, const struct ad
 	if (evidence->breakdown->layers[item->layers[0]].cost.limit.bound == BOUND_DECODER)
 		fputs(". Halve their number, with fewer channels.", out);
 	else
-		fputs(". Halve their size: prune or cluster them, and Vela compresses them more.", out);
+		fputs(". Halve their size: prune or cluster them, and Vela compresses them more.",
+		      out);
 }
 
 double saving_from_8_bits(const struct evidence *evidence, const struct profile_layer *layer)
