@@ -53,15 +53,14 @@ report -f json --model two.tflite --model one.tflite
 check_json "each --model names its own frames" \
 	'.models | map([.name, .npu_ms.median > 0.6]) == [["one.tflite", false], ["two.tflite", true]]'
 
-svdf=$(model cases/short-jobs/svdf_vela.tflite "")
-if [ -z "$svdf" ]; then
-	skip "real models" "no models"
-	tap_done
-fi
-ethosu-mon record -- npu-run "$svdf" -n 50 >log 2>&1
+ethosu-mon record -- npu-run demo:10us -n 50 >log 2>&1
 report
 check_match "a tiny model's report starts with the driver" "$(head -n 2 out)" '^This model is so small'
 
+if [ ! -d "${MODELS_DIR-}" ]; then
+	skip "MoveNet's report" "MODELS_DIR is not set"
+	tap_done
+fi
 ethosu-mon record -- npu-run "$MODELS_DIR/vela5/u65-256/movenet_single_pose_lightning_ptq_vela.tflite" \
 	-n 60 >log 2>&1
 report --deadline 1ms
