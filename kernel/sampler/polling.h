@@ -3,6 +3,8 @@
 #ifndef ETHOSU_PMU_SAMPLER_POLLING_H
 #define ETHOSU_PMU_SAMPLER_POLLING_H
 
+#include <linux/time64.h>
+
 #include "../state.h"
 
 /* After this many polls' time, one job may have ended and another begun unseen. */

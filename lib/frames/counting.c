@@ -44,7 +44,9 @@ static uint64_t time_taken(const struct section_state *state, const struct open_
 static void count_jobs(struct section *section, const struct open_frame *frame)
 {
 	section->jobs += frame->num_jobs;
-	for (const struct job *job = frame->jobs; job != frame->jobs + frame->num_jobs; job++) {
+	for (size_t i = 0; i < frame->num_jobs; i++) {
+		const struct job *job = &frame->jobs[i];
+
 		if (job->flags & ETHOSU_MON_INFERENCE_FAILED)
 			section->failed_jobs++;
 		else if (!job->track || (section->num_tracks && job->track->section != section))

@@ -56,10 +56,10 @@ if [[ ! -d ${MODELS_DIR-} ]]; then
 	tap_done
 fi
 printed=$(tr -s '\\\n ' ' ' <"$out/printed-tutorial")
-for shown in "$(sed -n 's/^ *\(1\. Build .*\) (.*/\1/p' Documentation/tutorial.rst)" \
+for shown in "$(sed -n 's/^ *\(- Build .*\) (.*/\1/p' Documentation/tutorial.rst)" \
 	"$(commands 3 <Documentation/tutorial.rst | grep '^vela .*--optimise Performance')" \
-	'Main cause: B needs' 'the gate failed'; do
+	'What changed: --optimise from Size' 'the gate failed'; do
 	check "the tutorial's commands print '$shown'" grep -qFe "${shown:?}" <<<"$printed"
 done
-check_match "diff's total has the bound of the reports" "$(<"$out/printed-tutorial")" '^ *- +- Total .* mixed$'
+check_match "diff has the bound of the reports" "$(<"$out/printed-tutorial")" '^ *Limited by +mixed +mixed$'
 tap_done
