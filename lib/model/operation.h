@@ -54,6 +54,7 @@ struct operation {
 	uint8_t stride_y, stride_x;
 	uint32_t block_height, block_width, block_depth; /* of the output that it makes at once */
 	bool kernel_first; /* Vela's "part kernel" order, which rounds input depth to 8, not 32 */
+	bool keeps_input; /* the NPU may use one read of it for several blocks of channels (U85) */
 	bool lookup_table; /* its activation is one */
 	bool upscaled; /* its input is doubled in height and width on the way in */
 	bool sparse; /* its weights have 2:4 sparsity (U85) */

@@ -19,8 +19,11 @@ static double overlap_factor(uint32_t outputs, uint32_t block, uint32_t kernel, 
 static double input_passes(const struct operation *op)
 {
 	const struct ethosu_mon_operation *shape = &op->public;
+	bool reads_again = shape->kind == ETHOSU_MON_OPERATION_CONV && !op->keeps_input;
+	uint32_t channel_blocks = reads_again ? howmany(shape->depth, MAX(op->block_depth, 1)) : 1;
 
-	return overlap_factor(shape->height, op->block_height, shape->kernel_height, op->stride_y) *
+	return channel_blocks *
+	       overlap_factor(shape->height, op->block_height, shape->kernel_height, op->stride_y) *
 	       overlap_factor(shape->width, op->block_width, shape->kernel_width, op->stride_x);
 }
 

@@ -251,6 +251,7 @@ static void decode_compute(struct stream_state *state, struct operation *op, uin
 	op->block_width = get(state, SET_OFM_BLOCK) + 1;
 	op->block_height = get(state, SET_OFM_BLOCK + 1) + 1;
 	op->block_depth = get(state, SET_OFM_BLOCK + 2) + 1;
+	op->keeps_input = state->u85;
 	op->lookup_table = get(state, SET_ACTIVATION) & ACTIVATION_FUNCTION;
 	use_map(state, op, &ofm, (struct extent){ public->height, public->width, public->depth });
 	if (public->kind == ETHOSU_MON_OPERATION_ELEMENTWISE)
