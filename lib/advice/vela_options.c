@@ -47,33 +47,36 @@ bool is_arms_dram_config(const char *product, const char *name)
 	return false;
 }
 
+static const char **add_option(const char **next, const char *option, const char *value)
+{
+	next[0] = option;
+	next[1] = value;
+	return next + 2;
+}
+
 void list_vela_words(const struct vela_options *options, struct vela_words *words)
 {
-	const char *const pairs[][2] = {
-		{ "--accelerator-config", words->accelerator },
-		{ "--config", options->config_file },
-		{ "--system-config", options->system_config },
-		{ "--memory-mode", options->config_file ? "Dedicated_Sram" : NULL },
-		{ "--arena-cache-size", words->cache },
-		{ "--optimise", options->for_size ? "Size" : "Performance" },
-		{ "--cop-format", options->cop2 ? "COP2" : NULL },
-	};
-	size_t count = 0;
+	const char **next = words->items;
 
 	snprintf(words->accelerator, sizeof(words->accelerator), "ethos-%s-%u", options->product,
 		 options->macs_per_cycle);
 	snprintf(words->cache, sizeof(words->cache), "%" PRIu64, options->cache_bytes);
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
-		if (pairs[i][1]) {
-			words->items[count++] = pairs[i][0];
-			words->items[count++] = pairs[i][1];
-		}
+
+	next = add_option(next, "--accelerator-config", words->accelerator);
+	if (options->config_file) {
+		next = add_option(next, "--config", options->config_file);
+		next = add_option(next, "--system-config", options->system_config);
+		next = add_option(next, "--memory-mode", "Dedicated_Sram");
 	}
+	next = add_option(next, "--arena-cache-size", words->cache);
+	next = add_option(next, "--optimise", options->for_size ? "Size" : "Performance");
+	if (options->cop2)
+		next = add_option(next, "--cop-format", "COP2");
 	if (options->separate_io_regions)
-		words->items[count++] = "--separate-io-regions";
-	words->items[count++] = "--enable-debug-db";
-	words->items[count++] = "--verbose-performance";
-	words->items[count] = NULL;
+		*next++ = "--separate-io-regions";
+	*next++ = "--enable-debug-db";
+	*next++ = "--verbose-performance";
+	*next = NULL;
 }
 
 void put_shell_word(FILE *out, const char *word)
