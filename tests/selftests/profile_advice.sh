@@ -11,9 +11,10 @@ need_emulator
 cd "$(mktemp -d)" || exit
 
 # profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
+# At a round interval, the samples can keep in step with the jobs, and give no verdict.
 profile() {
-	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
-		-n "${3:-6000}" --save "$1.data" -f json -o "$1.json"
+	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 23us \
+		-n "${3:-2500}" --save "$1.data" -f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER
@@ -71,7 +72,7 @@ record sleepy
 sh -c "$(jq -r '.advice[0].command' sleepy.json | sed 's/sudo //')" >/dev/null
 record awake
 saves sleepy awake keep_awake 'sleep' .models[0].latency_ms.median
-lacks awake keep_awake
+holds "an NPU that is awake gets no such advice" awake 'all(.advice[]; .id != "keep_awake")'
 
 # It is last, since it leaves the DRAM slow.
 finish() {
