@@ -10,6 +10,9 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For the condition of a loop. An empty array may be NULL, to which C allows no offset. */
+#define array_end(items, count) ((count) ? (items) + (count) : (items))
+
 /* Zeroed. NULL only if memory has run out, even for a @count of 0. */
 static inline void *array_new(size_t count, size_t item_size)
 {

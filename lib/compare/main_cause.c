@@ -246,8 +246,8 @@ static void put_new_shapes(FILE *out, const struct change_list *layers)
 	struct shape a, b;
 	size_t count = 0;
 
-	for (const struct change *change = layers->items; change < layers->items + layers->count;
-	     change++) {
+	for (const struct change *change = layers->items;
+	     change != array_end(layers->items, layers->count); change++) {
 		const struct profile_layer *const *rows = change->rows;
 
 		if (!rows[0] || !rows[1] || have_same_shape(rows[0]->layer, rows[1]->layer))

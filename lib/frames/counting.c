@@ -36,7 +36,8 @@ static uint64_t time_taken(const struct section_state *state, const struct open_
 
 	if (!state || section_counts_pauses(&state->section))
 		return latency_of(frame);
-	for (const struct job *job = frame->jobs; job != frame->jobs + frame->num_jobs; job++)
+	for (const struct job *job = frame->jobs; job != array_end(frame->jobs, frame->num_jobs);
+	     job++)
 		ns += job->end_ns - MIN(job->submit_ns ?: job->begin_ns, job->end_ns);
 	return ns;
 }

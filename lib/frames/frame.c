@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "array.h"
 #include "units.h"
 
 /* One model's cycles vary with the memory's load, but hardly by this much. */
@@ -168,8 +169,8 @@ double section_operators_share(const struct section *section)
 		return section_steady_share(section, FRAME_CPU);
 	if (!section->num_steps)
 		return section_steady_share(section, FRAME_CPU_BETWEEN);
-	for (const struct step *step = section->steps; step < section->steps + section->num_steps;
-	     step++)
+	for (const struct step *step = section->steps;
+	     step != array_end(section->steps, section->num_steps); step++)
 		if (!step->on_npu && step->ns.count)
 			ns += distribution_quantile(&step->ns, 0.5) * (double)step->ns.count;
 	return ns / (double)section->frames / section_summarize(section, FRAME_LATENCY, 1).median;

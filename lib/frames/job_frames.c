@@ -87,7 +87,8 @@ static struct open_frame *find_frame(struct section_state *state, const struct j
 
 	if (job->track == state->section.tracks[0])
 		return NULL;
-	for (struct open_frame *frame = state->open; frame < state->open + state->num_open; frame++)
+	for (struct open_frame *frame = state->open;
+	     frame != array_end(state->open, state->num_open); frame++)
 		if (can_take(frame, job) &&
 		    (!found || (found->tid != job->tid && frame->tid == job->tid)))
 			found = frame;

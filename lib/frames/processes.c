@@ -50,7 +50,7 @@ struct process *processes_find(struct processes *processes, uint32_t pid)
 
 	if (processes->latest->pid == pid)
 		return processes->latest;
-	while (process < processes->items + processes->count && process->pid != pid)
+	while (process != array_end(processes->items, processes->count) && process->pid != pid)
 		process++;
 
 	if (process == processes->items + ARRAY_SIZE(processes->items)) {

@@ -121,8 +121,8 @@ int stages_add(struct section *section, const char *name, uint64_t ns)
 
 static const struct step *find_step(const struct section *section, uint32_t index)
 {
-	for (const struct step *step = section->steps; step != section->steps + section->num_steps;
-	     step++)
+	for (const struct step *step = section->steps;
+	     step != array_end(section->steps, section->num_steps); step++)
 		for (size_t i = 0; i < step->num_operators && !step->on_npu; i++)
 			if (step->operators[i].index == index)
 				return step;

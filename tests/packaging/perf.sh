@@ -45,6 +45,6 @@ must "perf builds" build_perf
 cp "$TOP"/tests/{packaging/perf.guest,selftests/tap.sh} share
 for npu in u55 u85; do
 	check "perf and libpfm4 agree with the $npu" env MODELS_DIR=/none \
-		"$BOARD/run" --npu $npu --icount --timeout 300 --share share -- 'sh /share/perf.guest'
+		"$BOARD/run" --npu "$npu" --icount --timeout 300 --share share -- 'sh /share/perf.guest'
 done
 tap_done

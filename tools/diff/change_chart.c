@@ -55,8 +55,8 @@ void put_change_chart(struct result *page, const struct comparison *comparison, 
 		return;
 	in_b = comparison->pair.profiles[1]->breakdown.num_layers;
 	by_place = must_new(in_b, sizeof(void *));
-	for (const struct change *change = layers->items; change < layers->items + layers->count;
-	     change++) {
+	for (const struct change *change = layers->items;
+	     change != array_end(layers->items, layers->count); change++) {
 		lowest = fmin(lowest, change->difference);
 		highest = fmax(highest, change->difference);
 		if (!isnan(change->difference))

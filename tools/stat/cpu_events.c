@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "cli/message.h"
 #include "cpu_names.h"
 
@@ -126,7 +127,8 @@ void cpu_events_read(struct cpu_events *cpu)
 
 void cpu_events_free(struct cpu_events *cpu)
 {
-	for (struct cpu_event *event = cpu->events; event < cpu->events + cpu->count; event++) {
+	for (struct cpu_event *event = cpu->events; event != array_end(cpu->events, cpu->count);
+	     event++) {
 		while (event->num_fds)
 			close(event->fds[--event->num_fds]);
 		free(event->fds);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "array.h"
 #include "tables.h"
 #include "tables/frames_tables.h"
 
@@ -172,7 +173,8 @@ static void put_hints(struct result *result, const struct note_list *notes, stru
 {
 	size_t earlier = given->count;
 
-	for (const struct note *note = notes->items; note < notes->items + notes->count; note++) {
+	for (const struct note *note = notes->items; note != array_end(notes->items, notes->count);
+	     note++) {
 		const struct note *same = note_find(given, note->id);
 
 		if (note->level != NOTE_HINT || (same && same < given->items + earlier))

@@ -99,8 +99,8 @@ static void put_json(struct result *result, const struct model_view *view)
 	result_end(result);
 
 	result_table(result, .key = "operations");
-	for (const struct profile_op *op = breakdown->ops; op < breakdown->ops + breakdown->num_ops;
-	     op++) {
+	for (const struct profile_op *op = breakdown->ops;
+	     op != array_end(breakdown->ops, breakdown->num_ops); op++) {
 		if (!view->has_row[op->layer])
 			continue;
 		result_row(result);

@@ -197,8 +197,8 @@ void put_problem_ids(struct result *result, const struct profile *const *profile
 	for (size_t i = 0; i < count; i++) {
 		const struct note_list *notes = &profiles[i]->note_list;
 
-		for (const struct note *note = notes->items; note < notes->items + notes->count;
-		     note++)
+		for (const struct note *note = notes->items;
+		     note != array_end(notes->items, notes->count); note++)
 			if (note->level == NOTE_PROBLEM && note == note_find(notes, note->id) &&
 			    !(i && note_find(&profiles[0]->note_list, note->id)))
 				result_text(result, NULL, note->id);
