@@ -120,16 +120,26 @@ static void drop_modifiers(void *pmu, pfmlib_event_desc_t *event)
 	event->npattrs = 0;
 }
 
-#define ETHOSU_PMU(pmu_name, id, description)                                                    \
-	{                                                                                        \
-		.name = (pmu_name), .desc = (description), .pmu = (id),                          \
-		.type = PFM_PMU_TYPE_UNCORE, .pme_count = NUM_EVENTS, .max_encoding = 1,         \
-		.num_cntrs = 4, .pe = events, .pmu_detect = detect, .event_is_valid = is_valid,  \
-		.get_event_first = get_first, .get_event_next = get_next,                        \
-		.get_num_events = get_num_events, .get_event_info = get_info,                    \
-		.get_event_nattrs = get_num_attributes,                                          \
-		.get_event_encoding[PFM_OS_NONE] = encode, PFMLIB_ENCODE_PERF(encode_for_perf),  \
-		PFMLIB_VALID_PERF_PATTRS(drop_modifiers),                                        \
+#define ETHOSU_PMU(pmu_name, id, description)              \
+	{                                                  \
+		.name = (pmu_name),                        \
+		.desc = (description),                     \
+		.pmu = (id),                               \
+		.type = PFM_PMU_TYPE_UNCORE,               \
+		.pme_count = NUM_EVENTS,                   \
+		.max_encoding = 1,                         \
+		.num_cntrs = 4,                            \
+		.pe = events,                              \
+		.pmu_detect = detect,                      \
+		.event_is_valid = is_valid,                \
+		.get_event_first = get_first,              \
+		.get_event_next = get_next,                \
+		.get_num_events = get_num_events,          \
+		.get_event_info = get_info,                \
+		.get_event_nattrs = get_num_attributes,    \
+		.get_event_encoding[PFM_OS_NONE] = encode, \
+		PFMLIB_ENCODE_PERF(encode_for_perf),       \
+		PFMLIB_VALID_PERF_PATTRS(drop_modifiers),  \
 	}
 
 pfmlib_pmu_t ethosu_support = ETHOSU_PMU("ethosu_0", PFM_PMU_ETHOSU, "Arm Ethos-U NPU");
