@@ -30,7 +30,7 @@ check_match "a failure of Vela does not end the search" "$(cat progress)" 'Size:
 
 best=$(jq -r .best tuned.json)
 mv "$best" kept.tflite
-sh -c "$(jq -r '.builds[0].command' tuned.json)"
+sh -c "$(jq -r '.builds[0].command' tuned.json)" >log
 check "the command makes that file again" cmp "$best" kept.tflite
 check_match "it says so if the default is best" "$(FAST_BUILD=bits8 tune 2>&1)" \
 	'^The default build is best'
@@ -43,4 +43,19 @@ check "profile ranks several builds" jq -e --slurpfile tuned tuned.json '
 check_status "and fails if one cannot run" 1 \
 	ethosu-mon profile missing.tflite "$best" -f json -o partly.json
 check "but ranks the others" jq -e '.builds | .[0].cycles > 0 and .[1].cycles == null' partly.json
+
+# as_sudo OPTION...: tune, as if "user" had typed sudo.
+as_sudo() {
+	SUDO_UID=$(id -u user) SUDO_GID=$(id -g user) tune "$@" 2>&1
+}
+home=~user
+chmod 1777 .
+mkdir -m 777 theirs
+chown 1234 theirs
+check_match "under sudo, another user's folder is refused" "$(as_sudo --output-dir theirs/)" \
+	'theirs belongs to another user'
+as_sudo --output-dir mine >log
+check_equal "and Vela runs as who typed it, with their home" \
+	"$(stat -c %U mine/build-01/net_vela.tflite) $(tail -n 1 mine/build-01/vela.log)" \
+	"user $home"
 tap_done

@@ -111,19 +111,17 @@ int user_become(struct user other)
 		user.name = NULL;
 		find_account(number);
 	}
-	return join_groups() || setgid(other.gid) || setuid(other.uid) ? -1 : 0;
-}
-
-int user_become_chosen(void)
-{
-	if (!user.chosen || geteuid())
-		return 0;
-	if (user_become(user.ids))
+	if (join_groups() || setgid(other.gid) || setuid(other.uid))
 		return -1;
 	if (user.name && (setenv("USER", user.name, true) || setenv("LOGNAME", user.name, true) ||
 			  setenv("HOME", user.home, true)))
 		return -1;
 	return 0;
+}
+
+int user_become_chosen(void)
+{
+	return user.chosen ? user_become(user.ids) : 0;
 }
 
 bool user_find_sudo_caller(struct user *caller)

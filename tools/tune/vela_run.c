@@ -123,16 +123,30 @@ static int write_plan(const struct run *run)
 	return 0;
 }
 
-static int make_output_dir(const void *path)
+static int make_folder(const void *path)
 {
-	struct stat status;
-
-	if ((mkdir(path, 0777) && errno != EEXIST) || lstat(path, &status))
+	if (mkdir(path, 0777) && errno != EEXIST)
 		return failure("cannot create %s: %s", (const char *)path, strerror(errno));
-	if (user_is_stranger(status.st_uid))
-		return failure("%s belongs to another user: give another --output-dir",
-			       (const char *)path);
 	return 0;
+}
+
+/* Root runs what is in there, so no other user may be able to replace it. */
+static int make_output_dir(const char *given)
+{
+	char *path = must(strdup(given));
+	struct stat link, folder;
+	int ret;
+
+	/* With a slash at its end, lstat() would follow a link. */
+	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+		path[length - 1] = '\0';
+	ret = as_user(make_folder, path);
+	if (!ret && (lstat(path, &link) || stat(path, &folder)))
+		ret = failure("cannot use %s: %s", path, strerror(errno));
+	else if (!ret && (user_is_stranger(link.st_uid) || user_is_stranger(folder.st_uid)))
+		ret = failure("%s belongs to another user: give another --output-dir", path);
+	free(path);
+	return ret;
 }
 
 /* The folder must be new, so that nothing of the user's can be in Vela's way. */
@@ -236,7 +250,7 @@ int vela_make_build(struct vela *vela, struct vela_options options, const struct
 	struct vela_words words;
 	int ret;
 
-	if (!vela->last_folder && as_user(make_output_dir, vela->output_dir))
+	if (!vela->last_folder && make_output_dir(vela->output_dir))
 		return EXIT_FAILURE;
 	run.folder = build->folder = find_free_folder(vela);
 	model = text_printf("%s%s", before_name(vela->model), vela->model);
