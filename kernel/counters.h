@@ -60,13 +60,13 @@ static __always_inline bool ethosu_counters_fetch(struct ethosu_npu *npu,
 
 	/* Reads take time. In the middle, QREAD is closest to the counts that it labels. */
 	for (; counter < middle; counter++)
-		counter->fetched = ethosu_readl(counter->reg, &last);
-	*qread = ethosu_readl(npu->board.regs + NPU_QREAD, &last);
+		counter->fetched = ethosu_readl(npu, counter->reg, &last);
+	*qread = ethosu_readl(npu, npu->board.regs + NPU_QREAD, &last);
 	for (; counter < end; counter++)
-		counter->fetched = ethosu_readl(counter->reg, &last);
+		counter->fetched = ethosu_readl(npu, counter->reg, &last);
 
-	low = ethosu_readl(npu->board.pmu_regs + PMCCNTR_LO, &last);
-	npu->last_read = low;
+	low = ethosu_readl(npu, npu->board.pmu_regs + PMCCNTR_LO, &last);
+	npu->last_read = last;
 	counters->new_cycles = low - (u32)counters->last_cycles;
 	/* No event counts more than four in a cycle, so none has wrapped. */
 	return counters->new_cycles - 1 < U32_MAX / 4 && low > ethosu_most_cycles_in(elapsed_ns);

@@ -75,13 +75,19 @@ struct ethosu_npu {
  * During a job, Arm's FPGA sometimes answers a read with the value of the read before it.
  * So a value that repeats @last is read again, and then the read before it has the right one.
  */
-static __always_inline u32 ethosu_readl(void __iomem *reg, u32 *last)
+static __always_inline u32 ethosu_readl(struct ethosu_npu *npu, void __iomem *reg, u32 *last)
 {
 	u32 value = readl_relaxed(reg);
 
-	if (unlikely(value == *last))
-		value = readl_relaxed(reg);
-	*last = value;
+	if (likely(value != *last)) {
+		*last = value;
+		return value;
+	}
+
+	/* That read may hide a newer value, which the next one could repeat. ID never changes. */
+	value = readl_relaxed(reg);
+	readl_relaxed(npu->board.regs + NPU_ID);
+	*last = npu->board.id;
 	return value;
 }
 
@@ -98,12 +104,12 @@ static __always_inline u32 ethosu_read_status(struct ethosu_npu *npu, u32 expect
 
 static inline u32 ethosu_read(struct ethosu_npu *npu, u32 reg)
 {
-	return ethosu_readl(npu->board.regs + reg, &npu->last_read);
+	return ethosu_readl(npu, npu->board.regs + reg, &npu->last_read);
 }
 
 static inline u32 ethosu_pmu_read(struct ethosu_npu *npu, u32 reg)
 {
-	return ethosu_readl(npu->board.pmu_regs + reg, &npu->last_read);
+	return ethosu_readl(npu, npu->board.pmu_regs + reg, &npu->last_read);
 }
 
 static inline void ethosu_pmu_write(struct ethosu_npu *npu, u32 reg, u32 value)

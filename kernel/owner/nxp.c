@@ -84,11 +84,11 @@ static __always_inline void ethosu_nxp_raise_slot(struct ethosu_snapshot *now,
 static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 {
 	struct ethosu_snapshot *now = &npu->state->now;
-	u32 count0 = ethosu_readl(nxp->reg[0], &npu->last_read);
-	u32 count1 = ethosu_readl(nxp->reg[1], &npu->last_read);
+	u32 count0 = ethosu_readl(npu, nxp->reg[0], &npu->last_read);
+	u32 count1 = ethosu_readl(npu, nxp->reg[1], &npu->last_read);
 	u32 qread = ethosu_read(npu, NPU_QREAD);
-	u32 count2 = ethosu_readl(nxp->reg[2], &npu->last_read);
-	u32 count3 = ethosu_readl(nxp->reg[3], &npu->last_read);
+	u32 count2 = ethosu_readl(npu, nxp->reg[2], &npu->last_read);
+	u32 count3 = ethosu_readl(npu, nxp->reg[3], &npu->last_read);
 	u32 cycles = ethosu_pmu_read(npu, PMCCNTR_LO);
 
 	/* The firmware has gone on to the next job, and its reply is on the way. */
