@@ -24,6 +24,10 @@ sysfs() {
 	stat -c '%n %A' ethosu_*/* /sys/module/ethosu_pmu/parameters/*
 }
 
+keys_of_findings() {
+	json_keys | grep -E '^\.(advice|verdict)'
+}
+
 profile_keys() {
 	keys_but_findings |
 		grep -Ev 'cpu_between_ms[.:]|events\.(axi.*stall|ao_stalled_by_ob|mac_stalled_by_acc)'
@@ -89,8 +93,8 @@ check_filtered "JSON keys of profile" profile_keys
 slow=$MODELS_DIR/options/size/mobilenet_v1_0.25_128_quant_vela.tflite
 if [ -e "$slow" ]; then
 	"$released_tool" profile "$slow" -n 3000 --save slow.data >out 2>err
-	run_both report -f json slow.data
-	check_filtered "JSON keys of a report with advice and a ranking" json_keys
+	run_both report -f json --model "$slow" slow.data
+	check_filtered "JSON keys of advice and of a ranking" keys_of_findings
 	check "which it has" jq -e '.advice[0].saves_at_most and .verdict.costliest[0]' old
 else
 	skip "JSON keys of a report with advice and a ranking" "MODELS_DIR is not set"
