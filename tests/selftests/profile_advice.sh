@@ -71,13 +71,15 @@ record() {
 record sleepy
 sh -c "$(jq -r '.advice[0].command' sleepy.json | sed 's/sudo //')" >/dev/null
 record awake
+echo auto | tee /sys/bus/platform/drivers/ethosu/*/power/control >/dev/null
 saves sleepy awake keep_awake 'sleep' .models[0].latency_ms.median
 holds "an NPU that is awake gets no such advice" awake 'all(.advice[]; .id != "keep_awake")'
 
-# It is last, since it leaves the DRAM slow.
 finish() {
+	usual_latency=$(npu-truth dram_latency)
 	npu-fault dram-latency 5000
 	profile slow-dram "$here/models/weights8_vela.tflite" 2000
+	npu-fault dram-latency "$usual_latency"
 	holds "a slow DRAM is found" slow-dram 'any(.advice[]; .id == "slow_port")'
 	lacks weights8 slow_port
 	tap_done

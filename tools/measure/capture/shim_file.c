@@ -112,10 +112,12 @@ static char *find_or_write_copy(const char *folder)
 	if (safely_holds(shared, carried_shim, size))
 		return shared;
 	own = write_copy(folder);
-	if (!own || rename(own, shared)) {
+	/* A copy of our own may have been damaged by a power cut. Another user's file stays. */
+	if (!own || (is_safe(shared, S_IFREG) ? rename(own, shared) : link(own, shared))) {
 		free(shared);
 		return own;
 	}
+	unlink(own);
 	free(own);
 	return shared;
 }
