@@ -9,8 +9,8 @@ cd "$(dirname "$0")/../.." || exit
 
 out=build/board/manual-commands
 COMMAND='(\$ )?(sudo )?((\./)?ethosu-mon|perf (list|stat|record|report)|modprobe|vela|\./my-app) '
-# There is no ExecuTorch model for this NPU.
-CANNOT_RUN='\.pte'
+# There is no ExecuTorch model for this NPU, and MODEL stands for a file that is not here.
+CANNOT_RUN='\.pte|^vela MODEL'
 
 # Prints the commands of its input, each on one line.
 commands() {

@@ -25,6 +25,11 @@ def words: [splits(" +") | select(. != "")];
 	| range(if .[1] == "CONCAT" then .[2] | split(",") | length else 1 end) as $_
 	| $producer[.[3] | split(",")[0]].index] as $expected
 
+# Medians do not add up, so the delegate's time is taken from each frame's before the median.
+| [$frames | splits("\r?\n") | select(. != "") | split(",")] as $rows
+| ($rows[0] | [index("cpu_ms", "delegate_ms")]) as [$cpu, $delegate]
+| ([$rows[1:][] | (.[$cpu] | tonumber) - (.[$delegate] | tonumber)] | sort) as $outside_ms
+
 | . as $report
 | [.operations[] | select(.kind != "dma") | $report.layers[.layer]
 	| if .name then .source_index else null end] as $named
@@ -41,6 +46,7 @@ def words: [splits(" +") | select(. != "")];
 	models: [.models[] | {name, frames, jobs_per_frame}],
 	cpu_ns: (.models[0].cpu_ms.median * 1e6),
 	operators_ns: ([.cpu_operators[].time_ns] | add // 0),
+	outside_delegate_ns: ($outside_ms[($outside_ms | length) / 2 | floor] * 1e6),
 	delegate_ns: (.models[0].delegate_ms.median * 1e6),
 	median_ns: (.models[0].latency_ms.median * 1e6)
 }

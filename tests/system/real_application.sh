@@ -33,7 +33,9 @@ near_own_median() {
 judge() {
 	local name=${1##*/}
 	ethosu-mon report -f json "$1.data" >"$1.json" 2>"$1.log"
-	jq --rawfile verbose "$1.verbose" -f tests/system/real_application.jq "$1.json" >"$1.result"
+	ethosu-mon report -f frames "$1.data" >"$1.csv" 2>>"$1.log"
+	jq --rawfile verbose "$1.verbose" --rawfile frames "$1.csv" \
+		-f tests/system/real_application.jq "$1.json" >"$1.result"
 	diag "$name: $(jq -r '"\(.named) of \(.operations) operations named, \(.wrong) wrongly; " +
 		"\(.our_cpu | length) CPU operators; median \(.median_ns | round) ns; " +
 		"of \(.cpu_ns | round) ns on the CPU, \(.operators_ns | round) in operators and " +
@@ -46,7 +48,7 @@ judge() {
 	holds "$name: the median frame is within 1% of the application's" "$1.result" \
 		"$(near_own_median .median_ns "$1.latency")"
 	holds "$name: its CPU operators and the delegate explain 95% of the CPU's time" "$1.result" \
-		'(.operators_ns + .delegate_ns) / .cpu_ns - 1 | fabs < 0.05'
+		'(.outside_delegate_ns - .operators_ns) / .cpu_ns | fabs < 0.05'
 }
 
 rm -rf "$out"
