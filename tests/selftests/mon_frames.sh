@@ -67,8 +67,12 @@ check_json "--pid keeps one" '(.models | map(.comm)) == ["camera"] and .total.ti
 ./camera camera.tflite -n 100000 --gap 1ms >log &
 camera=$!
 mon stat -f json --pid "$camera" -- ./intruder demo:1ms -n 10
+# The start and the end can each cut one of its own jobs, and a note then says so.
+# shellcheck disable=SC2016 # for jq
 check_json "stat --pid counts that process alone" '(.models | map(.comm)) == ["camera"] and
-	.events.npu_active == (.per_inference.npu_active | .mean * .count | round)'
+	(.per_inference.npu_active.mean as $job |
+	(.events.npu_active - $job * .per_inference.npu_active.count | round) as $cut |
+	$cut == 0 or (any(.note_details[]; .id == "spread_job") and $cut > 0 and $cut < 2 * $job))'
 ethosu-mon record -t 30ms >log 2>&1
 kill "$camera"
 wait
