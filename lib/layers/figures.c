@@ -50,6 +50,9 @@ static struct value as_time(const struct subject *s, struct value cycles)
 {
 	if (!s->profile->breakdown.clock_hz)
 		return value_unknown(UNIT_NS, "no_clock");
+	if (s->profile->section->clock_at_most)
+		return value_at_least(UNIT_NS, breakdown_ns(&s->profile->breakdown, cycles.number),
+				      "clock_at_most");
 	return value_scaled(cycles, breakdown_ns(&s->profile->breakdown, 1), UNIT_NS);
 }
 

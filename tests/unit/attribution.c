@@ -4,6 +4,7 @@
 
 #include "cli/alloc.h"
 #include "common/profile_helpers.h"
+#include "layers/figures.h"
 
 /* Last, as it defines ARRAY_SIZE only if nothing else has. */
 #include <kselftest_harness.h>
@@ -92,6 +93,18 @@ TEST_F(demo, margins_hold_the_truth_and_shrink)
 		EXPECT_GE(inside * 100, all * 90);
 	}
 	EXPECT_TRUE(margins[1] < margins[0] / 2 && margins[2] < margins[1] / 2);
+}
+
+TEST_F(demo, time_is_a_lower_bound_if_the_clock_may_be_slower)
+{
+	const struct layer_figure *time = figure_find("time_ns");
+	struct subject model;
+
+	ASSERT_STREQ("", run(self));
+	model = subject_of_model(&self->profile);
+	EXPECT_EQ(QUALITY_ESTIMATE, time->get(&model).quality);
+	self->profile.frames->sections[0]->clock_at_most = true;
+	EXPECT_EQ(QUALITY_AT_LEAST, time->get(&model).quality);
 }
 
 TEST_F(demo, time_is_found_without_npu_active)
