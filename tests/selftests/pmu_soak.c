@@ -10,6 +10,7 @@
  */
 
 #include <pthread.h>
+#include <sys/ioctl.h>
 
 #include "common/sampler.h"
 #include "kselftest_harness.h"
@@ -21,8 +22,30 @@
 #define POLLED_RECOVERY_NS (110 * MS)
 #define TIMEOUT_S (24 * 3600)
 
+#define FAST_INTERVAL_NS (200 * US)
+#define SLOW_INTERVAL_NS (50 * MS)
+#define SAMPLER_POLL(ns) ((uint64_t)(ns) / US << 16)
+#define STALL_NS (10 * MS)
+#define FAST_STALL_NS_PER_JOB (100 * US)
+
+/*
+ * A job that hangs lasts up to 5 s, and thousands of equal samples would take most of the
+ * host's time. So the fast sampler is off for the rest of most long waits. It stays on for
+ * the first, and for as many others as FAST_STALL_NS_PER_JOB allows.
+ */
+struct pacer {
+	pthread_t thread;
+	pthread_mutex_t lock;
+	pthread_cond_t resumed;
+	struct sampler fast;
+	uint64_t waiting_since_ns; /* or 0 */
+	int64_t allowance_ns;
+	bool paused, done;
+};
+
 struct soak {
-	struct sampler sampler;
+	struct sampler sampler; /* always on */
+	struct pacer pacer;
 	struct npu_workload *workload;
 	int fds[EVENTS];
 	int gaps;
@@ -39,6 +62,50 @@ struct soak {
 	unsigned long inferences, failed, faults, wakes;
 	unsigned long exact_batches, batches_with_gaps, exact_jobs, wrong;
 };
+
+static void *pause_in_stalls(void *data)
+{
+	struct pacer *pacer = data;
+	bool done = false;
+
+	while (!done) {
+		sleep_ns(STALL_NS);
+		pthread_mutex_lock(&pacer->lock);
+		if (pacer->allowance_ns < 0 && pacer->waiting_since_ns &&
+		    monotonic_ns() - pacer->waiting_since_ns > STALL_NS)
+			pacer->paused = !ioctl(pacer->fast.fd, PERF_EVENT_IOC_DISABLE, 0);
+		while (pacer->paused)
+			pthread_cond_wait(&pacer->resumed, &pacer->lock);
+		done = pacer->done;
+		pthread_mutex_unlock(&pacer->lock);
+	}
+	return NULL;
+}
+
+static void begin_wait(struct pacer *pacer)
+{
+	pthread_mutex_lock(&pacer->lock);
+	pacer->waiting_since_ns = monotonic_ns();
+	pthread_mutex_unlock(&pacer->lock);
+}
+
+static void end_wait(struct pacer *pacer)
+{
+	int64_t waited_ns;
+
+	pthread_mutex_lock(&pacer->lock);
+	waited_ns = (int64_t)(monotonic_ns() - pacer->waiting_since_ns);
+	pacer->waiting_since_ns = 0;
+	if (pacer->paused) {
+		ioctl(pacer->fast.fd, PERF_EVENT_IOC_ENABLE, 0);
+		pacer->paused = false;
+		pthread_cond_signal(&pacer->resumed);
+	} else if (waited_ns > (int64_t)(2 * STALL_NS)) {
+		pacer->allowance_ns -= waited_ns;
+	}
+	pacer->allowance_ns += FAST_STALL_NS_PER_JOB;
+	pthread_mutex_unlock(&pacer->lock);
+}
 
 static void disturb_firmware(unsigned int *seed)
 {
@@ -123,17 +190,25 @@ static void check_job(struct sampler *sampler, const struct sampler_job *job)
 
 static void run_inferences(struct soak *soak)
 {
-	for (unsigned int i = 0; i < soak->batch; i++) {
-		uint64_t active = board_truth("npu_active");
+	uint64_t active = 0;
+	bool failed = true;
 
+	for (unsigned int i = 0; i < soak->batch; i++) {
+		/* Only a job that failed can have left the NPU running. */
+		if (failed)
+			active = board_truth("npu_active");
 		soak->runs[i].start_ns = monotonic_ns();
 		if (soak->polled)
 			sleep_ns(POLLED_PAUSE_NS);
 		else if (rand_r(&soak->seed) % 50 == 0)
 			sleep_ns((40 + rand_r(&soak->seed) % 30) * MS);
-		soak->failed += npu_workload_run(soak->workload, NULL) != 0;
+		begin_wait(&soak->pacer);
+		failed = npu_workload_run(soak->workload, NULL);
+		end_wait(&soak->pacer);
 		soak->runs[i].end_ns = monotonic_ns();
 		soak->runs[i].active = board_truth("npu_active") - active;
+		active += soak->runs[i].active;
+		soak->failed += failed;
 	}
 	if (soak->polled)
 		sleep_ns(POLLED_PAUSE_NS);
@@ -168,14 +243,43 @@ static void run_batch(struct soak *soak)
 	soak->exact_batches += !in_gap;
 
 	/* The driver leaves counters alone for a while after somebody else has used them. */
-	if (in_gap && soak->polled)
+	if (in_gap && soak->polled) {
+		begin_wait(&soak->pacer);
 		sleep_ns(POLLED_RECOVERY_NS);
+		end_wait(&soak->pacer);
+	}
 }
 
 static void catch_up(struct soak *soak)
 {
 	pmu_count(soak->sampler.fd);
 	sampler_drain(&soak->sampler);
+	sampler_drain(&soak->pacer.fast);
+}
+
+static int start_samplers(struct soak *soak)
+{
+	const uint64_t options = ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE |
+				 ETHOSU_PMU_SAMPLER_MAY_SLEEP | SAMPLER_LATENCY(100000);
+	struct pacer *pacer = &soak->pacer;
+	int ret = sampler_open(&soak->sampler, SLOW_INTERVAL_NS,
+			       options | SAMPLER_POLL(SLOW_INTERVAL_NS), 64);
+
+	soak->sampler.job_ended = check_job;
+	soak->sampler.data = soak;
+	*pacer = (struct pacer){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				 .resumed = PTHREAD_COND_INITIALIZER };
+	ret = ret ?: sampler_open(&pacer->fast, FAST_INTERVAL_NS, options, 1024);
+	return ret ?: pthread_create(&pacer->thread, NULL, pause_in_stalls, pacer);
+}
+
+static const char *stop_pacer(struct pacer *pacer)
+{
+	pthread_mutex_lock(&pacer->lock);
+	pacer->done = true;
+	pthread_mutex_unlock(&pacer->lock);
+	pthread_join(pacer->thread, NULL);
+	return sampler_close(&pacer->fast);
 }
 
 FIXTURE(soak)
@@ -206,13 +310,7 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 	soak->gaps = pmu_open_named("gaps");
 	for (int i = 0; i < EVENTS; i++)
 		soak->fds[i] = pmu_open_named(pmu_job_event(i));
-	ASSERT_EQ(sampler_open(&soak->sampler, 200 * US,
-			       ETHOSU_PMU_SAMPLER_INFERENCES | ETHOSU_PMU_SAMPLER_SKIP_IDLE |
-				       ETHOSU_PMU_SAMPLER_MAY_SLEEP | SAMPLER_LATENCY(100000),
-			       1024),
-		  0);
-	soak->sampler.job_ended = check_job;
-	soak->sampler.data = soak;
+	ASSERT_EQ(start_samplers(soak), 0);
 	ASSERT_EQ(load_network(soak), 0);
 
 	while (soak->inferences < wanted && !soak->wrong) {
@@ -231,6 +329,7 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 		;
 	npu_set_clock(0, clock_hz);
 	EXPECT_EQ(npu_run(0, "demo:5ms", 4), 0);
+	EXPECT_STREQ(stop_pacer(&soak->pacer), "");
 	EXPECT_STREQ(sampler_close(&soak->sampler), "");
 
 	TH_LOG("%lu inferences (%lu failed, %lu checked one by one), %lu faults, %lu gaps",

@@ -16,7 +16,7 @@ static const char usage[] =
 	"Prints each event's total since boot, one a line, all of one instant. Other names:\n"
 	"reads, writes, dropped_writes, jobs_started, jobs, resets, power_offs, running,\n"
 	"clock_on, power_on, firmware_on, firmware_boots, firmware_stuck, old_nxp_abi,\n"
-	"clock_hz, config, counters, base, sram_bytes, owner.\n"
+	"clock_hz, config, counters, base, sram_bytes, owner, stale_reads, dram_latency.\n"
 	"\n"
 	"  -d, --device NPU   0 (default) or 1\n"
 	"  --axi-chan VALUE   as a counter would see it with this PMCAXI_CHAN\n"
