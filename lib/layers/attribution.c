@@ -10,8 +10,6 @@
 #define CYCLES (-1)
 /* The share of the time that a total may lack. */
 #define SLIVER 0.01
-/* A firmware's loop needs at most about 4 us to look at the NPU once. */
-#define LONGEST_PASS_CYCLES 4000
 
 static struct estimate *figure(struct cost *cost, int event)
 {
@@ -86,53 +84,25 @@ static void split_dwell(struct breakdown *breakdown, const struct fold *fold, si
 	}
 }
 
-/* What an operation counts in one pass of the firmware's loop. 0 if it was never seen to run. */
-static double count_in_pass(const struct folded_stream *folded, const struct moments *by_op,
-			    size_t op)
+/* An operation that no trace saw to its end stays unresolved. */
+static void split_trace(struct breakdown *breakdown, size_t index, int event,
+			const struct traced_counts *trace)
 {
-	double pass = fmin(folded->shortest_step ?: INFINITY, LONGEST_PASS_CYCLES);
-	double cycles = moments_mean(&folded->dwell[op]);
-
-	return cycles > 0 && by_op[op].count ? pass * moments_mean(&by_op[op]) / cycles : 0;
-}
-
-/*
- * The firmware sees an edge late, on average by up to half a pass. So what runs from @first to
- * @last gains the start of the next operation and loses its own, however many runs there are.
- */
-static double lateness_variance(const struct folded_stream *folded, const struct moments *by_op,
-				size_t first, size_t last, size_t num_ops)
-{
-	size_t next = last + 1;
-	double lost = first ? count_in_pass(folded, by_op, first) : 0, margin;
-
-	while (next < num_ops && !(moments_mean(&folded->dwell[next]) > 0))
-		next++;
-	margin = ((next < num_ops ? count_in_pass(folded, by_op, next) : 0) - lost) / 2;
-	return margin * margin / 4;
-}
-
-/* Returns the sum for one run. An operation that no trace saw to its end stays unresolved. */
-static double split_trace(struct breakdown *breakdown, const struct fold *fold, size_t index,
-			  int event, const struct moments *by_op)
-{
-	const struct folded_stream *folded = &fold->streams[index];
 	const struct profile_stream *stream = &breakdown->streams[index];
 	struct profile_op *ops = &breakdown->ops[stream->first_op];
-	size_t num_ops = breakdown->network->streams[index].num_ops, first = 0;
-	double weight = stream->runs_per_inference, sum = 0;
+	struct trace_walk walk = trace_walk_start(trace);
+	double weight = stream->runs_per_inference;
+	size_t num_ops = trace->num_ops, first = 0;
 
-	for (size_t i = 0; i < num_ops && by_op[i].count; i++) {
-		double mean = moments_mean(&by_op[i]);
-		double variance = moments_variance_of_mean(&by_op[i]);
+	for (size_t i = 0; i < num_ops && trace->counts[i].count; i++) {
+		double mean = trace_walk_next(&walk, trace);
+		double variance = moments_variance_of_mean(&trace->counts[i]);
 		/* The pass in which an edge is seen varies. Inside a layer, that does not matter. */
-		double edge = fmin(variance / 2,
-				   pow(count_in_pass(folded, by_op, i), 2) / 4 / by_op[i].count);
+		double edge = fmin(variance / 2, trace_edge_variance(trace, i));
 		bool ends_layer = i + 1 == num_ops || ops[i + 1].layer != ops[i].layer;
-		double of_op = variance + lateness_variance(folded, by_op, i, i, num_ops);
-		double of_layer =
-			variance - (i > first ? edge : 0) +
-			(ends_layer ? lateness_variance(folded, by_op, first, i, num_ops) : -edge);
+		double of_op = variance + trace_lateness_variance(trace, i, i);
+		double of_layer = variance - (i > first ? edge : 0) +
+				  (ends_layer ? trace_lateness_variance(trace, first, i) : -edge);
 
 		accumulate(figure(&ops[i].cost, event), mean * weight, of_op * weight * weight);
 		accumulate(figure(layer_cost(breakdown, &ops[i]), event), mean * weight,
@@ -140,22 +110,24 @@ static double split_trace(struct breakdown *breakdown, const struct fold *fold, 
 		accumulate(figure(&breakdown->total, event), mean * weight,
 			   variance * weight * weight);
 		first = ends_layer ? i + 1 : first;
-		sum += mean;
 	}
-	return sum;
 }
 
 static void attribute_trace(struct breakdown *breakdown, const struct fold *fold, size_t index)
 {
 	const struct folded_stream *folded = &fold->streams[index];
-	struct profile_stream *stream = &breakdown->streams[index];
 	int active = fold->active_event;
-	const struct moments *time = active < 0 ? NULL : folded->traced[active];
+	const struct moments *time = (active < 0 ? NULL : folded->traced[active]) ?: folded->dwell;
+	struct traced_counts trace = { &folded->loop, breakdown->network->streams[index].num_ops,
+				       time, time };
 
-	stream->cycles = split_trace(breakdown, fold, index, CYCLES, time ?: folded->dwell);
-	for (size_t event = 0; event < breakdown->num_events; event++)
-		if (folded->traced[event])
-			split_trace(breakdown, fold, index, (int)event, folded->traced[event]);
+	breakdown->streams[index].cycles = trace_walk_start(&trace).total;
+	split_trace(breakdown, index, CYCLES, &trace);
+	for (size_t event = 0; event < breakdown->num_events; event++) {
+		trace.counts = folded->traced[event];
+		if (trace.counts)
+			split_trace(breakdown, index, (int)event, &trace);
+	}
 }
 
 /* Exact runs are far the better source, unless they are too few to stand for the rest. */

@@ -43,8 +43,9 @@ static int add_track(struct folding *folding, const struct track *track, size_t 
 	folded->stream.dwell = array_new(num_ops, sizeof(*folded->stream.dwell));
 	folded->stream.events = array_new(num_events, sizeof(void *));
 	folded->stream.traced = array_new(num_events, sizeof(void *));
+	folded->stream.loop.ends = array_new(num_ops, sizeof(*folded->stream.loop.ends));
 	if (!folded->totals || !folded->stream.dwell || !folded->stream.events ||
-	    !folded->stream.traced)
+	    !folded->stream.traced || !folded->stream.loop.ends)
 		return -ENOMEM;
 	return 0;
 }
@@ -201,11 +202,12 @@ static double fold_traced_cycles(struct folded_stream *folded, const struct run 
 
 			cycles += step;
 			/* The end of the job cuts the last step short. */
-			if (step > 0 && i + 1 < run->count)
-				folded->shortest_step = fmin(folded->shortest_step ?: step, step);
+			if (i + 1 < run->count)
+				trace_loop_add_step(&folded->loop, step);
 		}
 		moments_add(&folded->dwell[op], cycles);
 		total += cycles;
+		moments_add(&folded->loop.ends[op], total);
 	}
 	folded->dwell_runs++;
 	return total;
@@ -255,7 +257,12 @@ static int fold_trace(struct folding *folding, struct folded_stream *folded, con
 
 	if (folding->recording->active_event < 0)
 		return add_duration(folding, folded, cycles);
-	return job->active_cycles ? add_duration(folding, folded, (double)job->active_cycles) : 0;
+	if (!job->active_cycles)
+		return 0;
+	if (run->stopped_at)
+		trace_loop_add_end(&folded->loop,
+				   (double)job->active_cycles - (double)run->stopped_at);
+	return add_duration(folding, folded, (double)job->active_cycles);
 }
 
 static int fold_job(struct folding *folding, const struct job *job)
@@ -335,6 +342,7 @@ void folding_free(struct folding *folding)
 		free(folded->stream.traced);
 		free(folded->stream.events);
 		free(folded->stream.dwell);
+		free(folded->stream.loop.ends);
 		free(folded->totals);
 		free(folded);
 	}

@@ -5,6 +5,7 @@
 
 #include "cost.h"
 #include "frames/frames.h"
+#include "lateness.h"
 #include "recording/reader.h"
 #include "series.h"
 
@@ -18,7 +19,7 @@ struct folded_stream {
 	uint64_t timed_runs; /* their number, as the series may be thinned */
 	/* From an exact trace, in place of @events: each operation's count in each run. */
 	struct moments **traced;
-	double shortest_step; /* between two samples of a trace, in cycles, or 0 */
+	struct trace_loop loop;
 
 	/*
 	 * For when those are too few: the time that samples found each operation running. It is in

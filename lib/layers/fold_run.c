@@ -20,6 +20,7 @@ void run_begin(struct run *run, const struct recording *recording)
 	}
 	run->lost_samples = false;
 	run->last_running = false;
+	run->stopped_at = 0;
 	run->seen = 0;
 	run->stride = 1;
 	run->count = 0;
@@ -38,6 +39,14 @@ static void thin(struct run *run, size_t num_events)
 	}
 }
 
+static uint64_t active_cycles(const struct run *run, const struct recording *recording)
+{
+	for (size_t i = 0; i < run->num_events; i++)
+		if (run->events[i] == recording->active_event)
+			return recording->values[run->events[i]] - run->begin_values[i];
+	return 0;
+}
+
 /* Samples from before the NPU started, or after it stopped, are no part of any layer. */
 void run_add_sample(struct run *run, const struct recording *recording)
 {
@@ -46,8 +55,10 @@ void run_add_sample(struct run *run, const struct recording *recording)
 	bool running = sample->status & STATUS_RUNNING &&
 		       !(sample->flags & ETHOSU_MON_RECORD_UNREADABLE);
 
-	if (run->traced && run->last_running)
+	if (run->traced && run->last_running) {
 		run->samples[run->count - 1].weight += (double)(sample->cycles - run->last_cycles);
+		run->stopped_at = running ? 0 : active_cycles(run, recording);
+	}
 	run->last_cycles = sample->cycles;
 	run->last_running = running;
 	run->lost_samples |= sample->flags & ETHOSU_MON_RECORD_UNREADABLE;

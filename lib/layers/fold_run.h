@@ -23,6 +23,7 @@ struct run {
 	bool last_running;
 	uint64_t seen, stride;
 	uint64_t last_cycles;
+	uint64_t stopped_at; /* of a trace: npu_active in the first sample after its end, or 0 */
 	size_t count;
 	struct pending_sample samples[MAX_PENDING];
 	float values[]; /* for each sample, the job's events as counted from its BEGIN */

@@ -115,8 +115,10 @@ static void note_resolution(const struct profile *profile, struct note_list *not
 		worst = fmax(worst, profile->breakdown.layers[i].cost.share_margin);
 	if (worst > COARSE_MARGIN)
 		note_add(notes, "few_samples", NOTE_LAYERS, NOTE_HINT,
-			 "A layer's share may be off by %.1f points. Record more frames%s.",
-			 100 * worst, profile->fold.exact_trace ? "" : ", or use a shorter -I");
+			 "A layer's share may be off by %.1f points. %s.", 100 * worst,
+			 profile->fold.exact_trace ?
+				 "The firmware looks at the NPU only every few microseconds" :
+				 "Record more frames, or use a shorter -I");
 	if (profile->breakdown.frames == 1)
 		note_add(notes, "one_frame", NOTE_LAYERS, NOTE_DETAIL,
 			 "There is one frame, so the margins leave out how frames vary.");

@@ -93,7 +93,7 @@ all,*) prefix='' ;;
 	# Its softmax needs a table, which is copied several operations early.
 	[ "$npu" != u65-256 ] || prefix=kws
 	;;
-*,u85-*) prefix=kws ;;
+*,u85-* | *,imx93-nxp-old,*) prefix=kws ;;
 *) prefix=mobilenet ;;
 esac
 

@@ -451,6 +451,9 @@ TEST_F(frames, the_stages_of_a_profile_are_one_section)
 
 TEST_F(frames, one_exact_trace_gives_each_operation_its_counts)
 {
+	/* Shorter steps would be taken for the firmware's loop, and corrected: see lateness.c. */
+	for (size_t i = 0; i < NUM_PARTS; i++)
+		self->parts[i].cycles *= 100;
 	start(self, EXACT | SOURCE_QREAD_TRACE, &self->split);
 	run_split_frames(self, 1);
 	ASSERT_STREQ("", finish(self));
