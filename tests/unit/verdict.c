@@ -137,6 +137,33 @@ TEST_F(model, the_verdict_follows_the_counters)
 	EXPECT_EQ(STALL_INPUT, profile->verdict.stall[BOUND_MEMORY]);
 }
 
+static double dram_limit(double beats, double beats_variance, enum memory behind, double share)
+{
+	const struct recording_source npu = { .product = "u65", .macs_per_cycle = 256 };
+	const struct memory_map map = { .bytes_per_beat = 16, .behind = { MEMORY_SRAM, behind } };
+	struct judged_layer layer = { .share = share, .counts.cycles = { 1000, 0 } };
+	const struct verdict_input input = { &npu, &map, &layer, 1, .total = layer.counts };
+	struct verdict verdict;
+	double limit;
+
+	layer.counts.of[ROLE_READ_BEATS].value = 1000;
+	layer.counts.of[ROLE_READ_BEATS + 1] = (struct estimate){ beats, beats_variance };
+	limit = verdict_reach(&verdict, &input) ? NAN : verdict.dram_bytes_per_cycle;
+	verdict_free(&verdict);
+	return limit;
+}
+
+TEST(the_dram_limit_rises_only_to_what_a_layer_surely_got)
+{
+	double usual = dram_limit(0, 0, MEMORY_DRAM, 1);
+
+	EXPECT_TRUE(usual > 1 && usual < 12);
+	EXPECT_TRUE(dram_limit(750, 0, MEMORY_DRAM, 1) == 12);
+	EXPECT_TRUE(fabs(dram_limit(850, 50 * 50, MEMORY_DRAM, 1) - 12) < 0.1);
+	EXPECT_TRUE(dram_limit(750, 0, MEMORY_DRAM, 0.01) == usual);
+	EXPECT_TRUE(dram_limit(750, 0, MEMORY_UNKNOWN, 1) == usual);
+}
+
 TEST_F(model, three_limits_are_mixed)
 {
 	const struct verdict *verdict = &self->profile.verdict;
