@@ -14,6 +14,7 @@ struct profiler {
 	struct recorder recorder; /* first, as hooks are given the recorder */
 	struct ethosu_mon_job *job;
 	size_t jobs_per_frame; /* the streams that the driver took */
+	uint64_t job_cycles; /* of all jobs so far, where the driver counts */
 
 	/* For sampling. */
 	bool (*is_precise)(const struct profile *profile); /* the goal of this stage */

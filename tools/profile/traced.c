@@ -8,7 +8,16 @@
 #define ROUNDS 12
 #define MAX_FRAMES 96
 /* Each run places an edge only to within microseconds, so a short model needs many more. */
-#define SHORTEST_NS (100 * NS_PER_MS)
+#define MIN_CYCLES 20000000
+
+static int take_and_sum_cycles(const struct record *record, void *data)
+{
+	struct profiler *profiler = data;
+
+	if (record->kind == RECORD_END)
+		profiler->job_cycles += record->monitor->inference->cycles;
+	return recorder_take(record, &profiler->recorder);
+}
 
 /* A slow model gets fewer rounds, but always a whole one. */
 static int stop_when_enough(struct recorder *recorder)
@@ -16,12 +25,13 @@ static int stop_when_enough(struct recorder *recorder)
 	const struct profiler *profiler = (struct profiler *)recorder;
 	const struct ethosu_mon_status *status = recorder->measurement.source->status;
 	uint64_t frames = status->inferences / profiler->jobs_per_frame;
-	uint64_t elapsed_ns = monotonic_ns() - status->start_ns;
+	bool enough_frames = frames / status->num_groups >= ROUNDS ||
+			     frames + status->num_groups > MAX_FRAMES;
 
-	if (frames % status->num_groups == 0 && elapsed_ns >= SHORTEST_NS)
-		recorder->measurement.run.stop |= frames / status->num_groups >= ROUNDS ||
-						  frames + status->num_groups > MAX_FRAMES ||
-						  elapsed_ns > STAGE_LIMIT_NS;
+	if (frames % status->num_groups == 0)
+		recorder->measurement.run.stop |=
+			(enough_frames && profiler->job_cycles >= MIN_CYCLES) ||
+			monotonic_ns() - status->start_ns > STAGE_LIMIT_NS;
 	return 0;
 }
 
@@ -34,6 +44,7 @@ int traced_measure(struct profiler *profiler)
 	if (ret)
 		return ret;
 	source_run_model(m->source, recorder->model, profiler->job);
+	m->plan.consumer = (struct consumer){ take_and_sum_cycles, profiler };
 	if (!options_set_length(&recorder->options))
 		recorder->after_batch = stop_when_enough;
 	return recorder_run(recorder);
