@@ -13,7 +13,7 @@ bench: ## Measure what sampling costs, on the virtual board (BENCH_FORMAT=json)
 bench-commands: ## Time each command that measures, on the virtual board
 	@tests/board/run --icount --timeout 0 -- "$$(cat tests/bench/commands.sh)"
 
-BENCH_MAKERS := $(O)/make_frames $(O)/make_layers
+BENCH_MAKERS := $(patsubst tests/bench/host/%.c,$(O)/%,$(wildcard tests/bench/host/*.c))
 $(BENCH_MAKERS): $(O)/%: $(O)/obj/tests/bench/host/%.o $(filter-out %/tools/main.o,$(TOOL_OBJS)) \
 		$(call objects,tests/unit/common/*.c tests/board/guest/common/demo_*.c) $(STATIC_LIB)
 	$(call say,LD)$(LINK) -o $@ $^ $(TOOL_LIBS)
