@@ -137,6 +137,12 @@ static int apply_events_until(struct frames *frames, uint64_t time_ns)
 	return apply_events(frames, event_queue_count_until(&frames->queue, time_ns));
 }
 
+/* A frame may have ended, and still wait for the END of its last job. */
+static int catch_up(struct frames *frames, uint64_t now_ns)
+{
+	return apply_events_until(frames, frames->jobs.in_job ? frames->jobs.job.begin_ns : now_ns);
+}
+
 static int add_app_event(struct frames *frames, const struct app_event *event)
 {
 	if (event->type == APP_STREAM_USE || event->type == APP_MODEL_USE)
@@ -313,8 +319,7 @@ static int sum_up(struct frames *frames)
 
 int frames_advance(struct frames *frames, uint64_t now_ns)
 {
-	/* A frame may have ended, and still wait for the END of its last job. */
-	if (apply_events_until(frames, frames->jobs.in_job ? frames->jobs.job.begin_ns : now_ns))
+	if (catch_up(frames, now_ns))
 		return -ENOMEM;
 	judge_running_job(frames, now_ns);
 	return sum_up(frames);
@@ -371,10 +376,15 @@ static int add_monitor_record(struct frames *frames, const struct record *record
 {
 	const struct ethosu_mon_record *monitor = record->monitor;
 
-	frames->last_record_ns = monitor->time_ns;
 	if (record->status->lost_inferences != frames->lost_jobs ||
-	    (record->kind == RECORD_BEGIN && frames->jobs.in_job))
+	    (record->kind == RECORD_BEGIN && frames->jobs.in_job)) {
+		/* Frames that ended before the last record lost nothing, whoever looked since. */
+		if (catch_up(frames, MAX(MAX(frames->last_record_ns, frames->last_sample_ns),
+					 record->dropped_sample_ns)))
+			return -ENOMEM;
 		lose_jobs(frames);
+	}
+	frames->last_record_ns = monitor->time_ns;
 	frames->lost_jobs = record->status->lost_inferences;
 
 	if (record->kind == RECORD_BEGIN)

@@ -77,7 +77,7 @@ int frames_add(struct frames *frames, const struct record *record);
 /* After a RECORD_END, its job. NULL if that is to be ignored, as only a part of it was seen. */
 const struct job *frames_last_job(const struct frames *frames);
 
-/* Brings the totals up to @now_ns, which the records have reached. */
+/* Brings the totals up to @now_ns. If a record has reached that, no figure is changed by this. */
 int frames_advance(struct frames *frames, uint64_t now_ns);
 /*
  * Clears the figures for a new period. If room is running short, it forgets the processes

@@ -22,6 +22,7 @@ static bool give(struct recording *recording, struct record *record, enum record
 	record->kind = kind;
 	record->monitor = &recording->monitor;
 	record->status = &recording->totals;
+	record->dropped_sample_ns = recording->dropped_sample_ns;
 	return true;
 }
 

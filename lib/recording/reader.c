@@ -190,6 +190,8 @@ static void get_timed(struct recording *recording, int tag, struct field_reader 
 	default:
 		recording->lost_samples = get_total(fields, recording->before.samples);
 		recording->lost_inferences = get_total(fields, recording->before.jobs);
+		if (field_follows(fields))
+			recording->dropped_sample_ns = field_get_number(fields);
 	}
 }
 

@@ -61,6 +61,7 @@ struct recording {
 	struct ethosu_mon_inference inference;
 	struct ethosu_mon_status totals;
 	struct app_event app_event;
+	uint64_t dropped_sample_ns;
 	uint64_t begin_values[ETHOSU_MON_MAX_EVENTS], counts[ETHOSU_MON_MAX_EVENTS];
 	bool is_counting[ETHOSU_MON_MAX_EVENTS], whole[ETHOSU_MON_MAX_EVENTS];
 	struct recording_losses before; /* its start, if it holds only a last stretch */

@@ -39,6 +39,8 @@ struct record {
 	const struct app_event *app;
 	const struct recording_ending *ending;
 	const char *note_id, *note_text;
+	/* Of a recording's RECORD_LOST: the time of the last sample that it left out, or 0. */
+	uint64_t dropped_sample_ns;
 };
 
 static inline struct record monitor_record(const struct ethosu_mon_record *monitor,

@@ -178,8 +178,10 @@ int recording_put_sample(const struct ethosu_mon_record *record, void *data)
 {
 	struct recording_writer *writer = data;
 
-	if (!record->inference || writer->full)
+	if (!record->inference || writer->full) {
+		writer->dropped_sample_ns = record->time_ns;
 		return writer->full;
+	}
 	if (record->status != writer->status || record->flags != writer->flags)
 		return put_state_and_sample(writer, record);
 	return put_sample(writer, record);
@@ -289,6 +291,7 @@ int recording_put(struct recording_writer *writer, const struct ethosu_mon_recor
 	case ETHOSU_MON_RECORD_LOST:
 		field_put_number(fields, status->lost_samples);
 		field_put_number(fields, status->lost_inferences);
+		field_put_number(fields, writer->dropped_sample_ns);
 		writer->losses.samples = status->lost_samples;
 		writer->losses.jobs = status->lost_inferences;
 		break;

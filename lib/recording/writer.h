@@ -46,6 +46,7 @@ struct recording_writer {
 	struct counted_event counting[RECORDING_MAX_COUNTING];
 	uint64_t values[ETHOSU_MON_MAX_EVENTS]; /* of those that are not counting */
 	uint64_t open_job_ns; /* when the job that has not ended began, or 0 */
+	uint64_t dropped_sample_ns; /* of the latest one outside a job */
 	struct recording_losses losses;
 	struct app_event last_timed; /* its type is 0 at the start of a chunk */
 	struct history history;

@@ -26,7 +26,6 @@ struct thread {
 struct run {
 	struct scenario *scenario;
 	struct thread threads[NUM_THREADS];
-	/* Not both: a look between two jobs narrows down a later loss, and no recording has it. */
 	bool loses_jobs, looks_between_jobs;
 	unsigned int seed;
 };
@@ -97,6 +96,7 @@ static void step(struct run *run, struct thread *thread)
 	if (++thread->next_stream < thread->model->num_streams)
 		return;
 	thread->next_stream = 0;
+	scenario_wait(run->scenario, below(run, 100000));
 	put_event(run, thread, one_in(run, 50) ? APP_FRAME_FAILED : APP_FRAME_END);
 	put_event(run, thread, APP_MARK_END);
 }
@@ -114,8 +114,10 @@ static void disturb(struct run *run)
 	if (one_in(run, 40))
 		recording_flush(&scenario->writer);
 	/* As `stat -I` and `top` do. */
-	if (run->looks_between_jobs && one_in(run, 20))
+	if (run->looks_between_jobs && one_in(run, 5)) {
+		scenario_sample_idle(scenario);
 		must_succeed(frames_advance(scenario->live, scenario->record.time_ns));
+	}
 }
 
 static FILE *play(struct run *run, const struct network *models, struct frames **live)
@@ -127,7 +129,7 @@ static FILE *play(struct run *run, const struct network *models, struct frames *
 
 	run->scenario = scenario;
 	run->loses_jobs = one_in(run, 2);
-	run->looks_between_jobs = !run->loses_jobs;
+	run->looks_between_jobs = !one_in(run, 3);
 	*live = must(frames_start(&scenario->source, 0, &options));
 	scenario->live = *live;
 	for (size_t i = 0; i < NUM_MODELS; i++)
@@ -224,7 +226,8 @@ TEST(live_and_recorded_figures_are_the_same)
 		TH_LOG("seed %u:\n%s%s", seed, expected, got);
 		EXPECT_TRUE(parts_add_up(frames_totals(live)))
 		TH_LOG("seed %u", seed);
-		frames += frames_totals(live)->sections[0]->frames;
+		for (size_t i = 0; i < frames_totals(live)->num_sections; i++)
+			frames += frames_totals(live)->sections[i]->frames;
 
 		free(expected);
 		free(got);
@@ -233,7 +236,7 @@ TEST(live_and_recorded_figures_are_the_same)
 		recording_close(&recording);
 		fclose(file);
 	}
-	EXPECT_GT(frames, 20U * RUNS);
+	EXPECT_GT(frames, 150U * RUNS);
 	for (size_t i = 0; i < NUM_MODELS; i++)
 		network_free(&models[i]);
 }

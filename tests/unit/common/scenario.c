@@ -146,6 +146,13 @@ void scenario_run(struct scenario *scenario, const struct scenario_stream *strea
 	scenario->has_no_samples = false;
 }
 
+void scenario_sample_idle(struct scenario *scenario)
+{
+	scenario->record.inference = NULL;
+	put(scenario, ETHOSU_MON_RECORD_SAMPLE);
+	scenario->record.inference = &scenario->inference;
+}
+
 void scenario_begin_job(struct scenario *scenario)
 {
 	scenario->inference.queued_ns = 0;

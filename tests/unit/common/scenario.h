@@ -47,6 +47,7 @@ void scenario_add_model(struct scenario *scenario, const struct network *model);
 void scenario_wait(struct scenario *scenario, uint64_t ns);
 /* mac_active rises by 10 (n + 1) in operation n, which has one sample, at its start. */
 void scenario_run(struct scenario *scenario, const struct scenario_stream *stream);
+void scenario_sample_idle(struct scenario *scenario);
 /* A job that never ends, of the process that ran last. */
 void scenario_begin_job(struct scenario *scenario);
 void scenario_set_clock(struct scenario *scenario, uint64_t clock_hz);
