@@ -11,12 +11,15 @@
 /* So that no edge of a bar overflows. */
 #define MAX_HISTOGRAM_VALUE (1ULL << 56)
 
-/* The low bits that the values in one bin differ in. */
+/* How many low bits the values in one bin differ in. */
+static unsigned int low_bits(const struct distribution *distribution, uint64_t value)
+{
+	return MAX((int)distribution->dropped_bits - __builtin_clzll(value | 1), 0);
+}
+
 static uint64_t bin_mask(const struct distribution *distribution, uint64_t value)
 {
-	int low_bits = (int)distribution->dropped_bits - __builtin_clzll(value | 1);
-
-	return low_bits > 0 ? (1ULL << low_bits) - 1 : 0;
+	return (1ULL << low_bits(distribution, value)) - 1;
 }
 
 static void coarsen(struct distribution *distribution)
@@ -40,32 +43,20 @@ static void coarsen(struct distribution *distribution)
 	distribution->num_bins = kept;
 }
 
-/* With many values, most lie where the bins follow each other with none missing. */
-static size_t guess_bin(const struct distribution *distribution, uint64_t lowest)
-{
-	int low_bits = (int)distribution->dropped_bits - __builtin_clzll(lowest | 1);
-	size_t middle = distribution->num_bins / 2;
-
-	if (!middle)
-		return 0;
-	return middle + ((int64_t)(lowest - distribution->bins[middle].lowest) >> MAX(low_bits, 0));
-}
-
 /* The first bin that is not below @lowest. It has no branch on the values, which are random. */
 static size_t find_bin(const struct distribution *distribution, uint64_t lowest)
 {
 	const struct bin *bins = distribution->bins;
 	size_t first = 0, count = distribution->num_bins;
-	size_t guess = guess_bin(distribution, lowest);
 
-	if (guess < count && bins[guess].lowest == lowest)
-		return guess;
 	for (; count > 1; count -= count / 2)
 		first += bins[first + count / 2 - 1].lowest < lowest ? count / 2 : 0;
 	return first + (count && bins[first].lowest < lowest);
 }
 
-static int add_to_bin(struct distribution *distribution, uint64_t value, size_t max_bins)
+/* Apart, so that the usual value needs no stack frame. */
+static __attribute__((noinline)) int add_to_bin(struct distribution *distribution, uint64_t value,
+						size_t max_bins)
 {
 	for (;; coarsen(distribution)) {
 		uint64_t lowest = value & ~bin_mask(distribution, value);
@@ -89,16 +80,25 @@ static int add_to_bin(struct distribution *distribution, uint64_t value, size_t 
 	}
 }
 
-int distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins)
+/* With many values, most lie where the bins follow each other with none missing. Else NULL. */
+static struct bin *guess_bin(const struct distribution *distribution, uint64_t value)
 {
-	double difference = (double)value - distribution->mean;
+	unsigned int shift = low_bits(distribution, value);
+	size_t guess = distribution->num_bins / 2;
 
-	/* Many parts of a frame are always 0. */
-	if (distribution->num_bins && value == distribution->min && value == distribution->max) {
-		distribution->count++;
-		distribution->bins[0].count++;
-		return 0;
-	}
+	if (!guess)
+		return NULL;
+	guess += (value >> shift) - (distribution->bins[guess].lowest >> shift);
+	if (guess < distribution->num_bins &&
+	    distribution->bins[guess].lowest == value >> shift << shift)
+		return &distribution->bins[guess];
+	return NULL;
+}
+
+int distribution_add_other(struct distribution *distribution, uint64_t value, size_t max_bins)
+{
+	double number = (double)value, difference = number - distribution->mean;
+	struct bin *bin = guess_bin(distribution, value);
 
 	if (!distribution->count++ || value < distribution->min)
 		distribution->min = value;
@@ -107,8 +107,11 @@ int distribution_add(struct distribution *distribution, uint64_t value, size_t m
 
 	/* Welford's method, which does not lose a small spread beside a large mean. */
 	distribution->mean += difference / (double)distribution->count;
-	distribution->squares += difference * ((double)value - distribution->mean);
-	return add_to_bin(distribution, value, max_bins);
+	distribution->squares += difference * (number - distribution->mean);
+	if (!bin)
+		return add_to_bin(distribution, value, max_bins);
+	bin->count++;
+	return 0;
 }
 
 static double bin_value(const struct distribution *distribution, const struct bin *bin)

@@ -43,8 +43,20 @@ struct histogram_bar {
 	uint64_t count;
 };
 
+int distribution_add_other(struct distribution *distribution, uint64_t value, size_t max_bins);
+
 /* @max_bins is a power of two from MIN_BINS, and the same at each call. Returns 0 or -ENOMEM. */
-int distribution_add(struct distribution *distribution, uint64_t value, size_t max_bins);
+static inline int distribution_add(struct distribution *distribution, uint64_t value,
+				   size_t max_bins)
+{
+	/* Many parts of a frame are always 0. */
+	if (distribution->num_bins != 1 || value != distribution->min || value != distribution->max)
+		return distribution_add_other(distribution, value, max_bins);
+	distribution->count++;
+	distribution->bins->count++;
+	return 0;
+}
+
 /* Each value is divided by @divisor. */
 struct summary distribution_summarize(const struct distribution *distribution, double divisor);
 /* The smallest value with at least this @share of all at or below it, or NAN. */

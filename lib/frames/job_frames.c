@@ -56,15 +56,18 @@ static bool has_enough_jobs(const struct sections *sections, const struct sectio
 
 static int close_frame(struct sections *sections, struct section_state *state, size_t index)
 {
-	struct open_frame frame = state->open[index];
+	struct open_frame *frame = &state->open[index], *last = &state->open[--state->num_open];
 
-	frame.partial |= !has_enough_jobs(sections, state, &frame);
-	frame.unbounded |= state->section.is_unclear;
-	/* Its memory is kept for the next. */
-	memmove(&state->open[index], &state->open[index + 1],
-		(--state->num_open - index) * sizeof(frame));
-	state->open[state->num_open] = frame;
-	return count_frame(sections, state, &frame);
+	/* It goes behind the open ones, where its memory is kept for the next. */
+	if (frame != last) {
+		struct open_frame closed = *frame;
+
+		memmove(frame, frame + 1, (last - frame) * sizeof(*frame));
+		*last = closed;
+	}
+	last->partial |= !has_enough_jobs(sections, state, last);
+	last->unbounded |= state->section.is_unclear;
+	return count_frame(sections, state, last);
 }
 
 static bool can_take(const struct open_frame *frame, const struct job *job)

@@ -298,6 +298,28 @@ static int fold_job(struct folding *folding, const struct job *job)
 	return 0;
 }
 
+static int fold_record(struct folding *folding, struct recording *recording, struct frames *frames,
+		       struct record *record)
+{
+	int ret = frames_add(frames, record);
+
+	if (ret)
+		return ret;
+	if (record->kind == RECORD_END)
+		return frames_last_job(frames) ? fold_job(folding, frames_last_job(frames)) : 0;
+	folding->run->lost_samples |= record->kind == RECORD_LOST;
+	if (record->kind == RECORD_BEGIN)
+		run_begin(folding->run, recording);
+	else if (record->kind != RECORD_SAMPLE || !record->monitor->inference)
+		return 0;
+
+	if (!run_add_samples(folding->run, recording, record->kind == RECORD_SAMPLE))
+		return 0;
+	/* The frames need only the last. */
+	record->kind = RECORD_SAMPLE;
+	return frames_add(frames, record);
+}
+
 int fold_recording(struct folding *folding, struct recording *recording, struct frames *frames,
 		   struct ethosu_mon_error *error)
 {
@@ -310,24 +332,15 @@ int fold_recording(struct folding *folding, struct recording *recording, struct 
 	if (!folding->run)
 		return fail_memory(error);
 
-	while (!ret && (more = recording_read(recording, &record, error)) > 0) {
-		ret = frames_add(frames, &record);
-		if (record.kind == RECORD_SAMPLE && record.monitor->inference)
-			run_add_sample(folding->run, recording);
-		else if (record.kind == RECORD_BEGIN)
-			run_begin(folding->run, recording);
-		else if (record.kind == RECORD_END && !ret && frames_last_job(frames))
-			ret = fold_job(folding, frames_last_job(frames));
-		else if (record.kind == RECORD_LOST)
-			folding->run->lost_samples = true;
-	}
+	while (!ret && (more = recording_read(recording, &record, error)) > 0)
+		ret = fold_record(folding, recording, frames, &record);
 	free(folding->run);
 	folding->run = NULL;
 
 	if (ret == -EFBIG)
 		return fail(error, EFBIG, "%s is over the limit of %d operations times events",
 			    folding->recording->path, MAX_CELLS);
-	return ret ? fail_memory(error) : more;
+	return ret || series_pool_sort(&folding->pool) ? fail_memory(error) : more;
 }
 
 void folding_free(struct folding *folding)

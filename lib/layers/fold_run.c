@@ -2,6 +2,7 @@
 #include "fold_run.h"
 
 #include "array.h"
+#include "recording/points.h"
 
 #define SAMPLES_FOR_EACH_MISREAD 8
 
@@ -48,7 +49,8 @@ static uint64_t active_cycles(const struct run *run, const struct recording *rec
 }
 
 /* Samples from before the NPU started, or after it stopped, are no part of any layer. */
-void run_add_sample(struct run *run, const struct recording *recording)
+static inline __attribute__((always_inline)) void add_sample(struct run *run,
+							     const struct recording *recording)
 {
 	const struct ethosu_mon_record *sample = &recording->monitor;
 	size_t num_events = run->num_events;
@@ -75,6 +77,16 @@ void run_add_sample(struct run *run, const struct recording *recording)
 	}
 	if (!run->traced)
 		run->samples[run->count - 1].weight += (double)recording->interval_ns;
+}
+
+bool run_add_samples(struct run *run, struct recording *recording, bool is_at_sample)
+{
+	if (!is_at_sample && !recording_next_sample(recording))
+		return false;
+	do
+		add_sample(run, recording);
+	while (recording_next_sample(recording));
+	return true;
 }
 
 /*
@@ -108,13 +120,21 @@ static bool drop_misread_samples(struct run *run, uint32_t size, size_t num_even
 	return (all - kept) * SAMPLES_FOR_EACH_MISREAD <= all;
 }
 
+static bool is_rising(const struct run *run, uint32_t size)
+{
+	uint32_t last = 0;
+
+	for (size_t i = 0; i < run->count; last = run->samples[i++].position)
+		if (run->samples[i].position < last)
+			return false;
+	return last <= size;
+}
+
 bool run_check_order(struct run *run, const struct network_stream *stream)
 {
-	bool rising = drop_misread_samples(run, stream->size, run->num_events);
-
-	for (size_t i = 1; i < run->count; i++)
-		rising &= run->samples[i].position >= run->samples[i - 1].position;
-	return rising;
+	return is_rising(run, stream->size) ||
+	       (drop_misread_samples(run, stream->size, run->num_events) &&
+		is_rising(run, stream->size));
 }
 
 void run_locate_samples(struct run *run, const struct network_stream *stream)

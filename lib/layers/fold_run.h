@@ -32,7 +32,8 @@ struct run {
 /* Free it. NULL if there is no memory. */
 struct run *run_new(void);
 void run_begin(struct run *run, const struct recording *recording);
-void run_add_sample(struct run *run, const struct recording *recording);
+/* Reads on for as long as samples follow. Returns whether the recording is now at one. */
+bool run_add_samples(struct run *run, struct recording *recording, bool is_at_sample);
 /* Returns false if QREAD went backwards: a loop, or two runs that look like one. */
 bool run_check_order(struct run *run, const struct network_stream *stream);
 /* After that, turns each position into an operation. */

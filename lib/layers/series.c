@@ -88,7 +88,6 @@ int series_add(struct series_pool *pool, struct series *series, float value, uin
 	    resize(series, series->capacity + series->capacity / 2 + 4))
 		return -ENOMEM;
 	series->points[series->count++] = (struct point){ value, op };
-	series->sorted = false;
 	if (++pool->num_points > MAX_POINTS)
 		thin(pool);
 	return 0;
@@ -105,29 +104,51 @@ void series_pool_free(struct series_pool *pool)
 	}
 }
 
-static int compare_points(const void *left, const void *right)
+/* A byte of a number that rises with the value, which is not negative, and then with the operation. */
+static size_t digit_of(struct point point, unsigned int shift)
 {
-	const struct point *a = left, *b = right;
+	uint32_t bits;
 
-	if (a->value != b->value)
-		return a->value < b->value ? -1 : 1;
-	return (a->op > b->op) - (a->op < b->op);
+	memcpy(&bits, &point.value, sizeof(bits));
+	return ((uint64_t)bits << 32 | point.op) >> shift & UINT8_MAX;
 }
 
-static void sort(struct series *series)
+static void sort_by_digit(struct point *to, const struct point *from, size_t count,
+			  unsigned int shift)
 {
-	if (!series->sorted && series->count)
-		qsort(series->points, series->count, sizeof(*series->points), compare_points);
-	series->sorted = true;
+	uint32_t starts[UINT8_MAX + 2] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[digit_of(from[i], shift) + 1]++;
+	for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+		starts[digit] += starts[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[starts[digit_of(from[i], shift)]++] = from[i];
 }
 
-double series_quantile(struct series *series, double fraction)
+/* A radix sort, as qsort() would take longer than reading a million samples does. */
+int series_pool_sort(struct series_pool *pool)
+{
+	for (struct series *series = pool->first; series; series = series->next) {
+		struct point *spare = array_new(series->count, sizeof(*spare));
+
+		if (!spare)
+			return -ENOMEM;
+		for (unsigned int shift = 0; shift < 64; shift += 16) {
+			sort_by_digit(spare, series->points, series->count, shift);
+			sort_by_digit(series->points, spare, series->count, shift + 8);
+		}
+		free(spare);
+	}
+	return 0;
+}
+
+double series_quantile(const struct series *series, double fraction)
 {
 	double rank = fraction * ((double)series->count - 1), low, high;
 
 	if (!series->count)
 		return NAN;
-	sort(series);
 	low = series->points[(size_t)floor(rank)].value;
 	high = series->points[(size_t)ceil(rank)].value;
 	return low + (high - low) * (rank - floor(rank));
@@ -180,7 +201,7 @@ static double expected_crossings(const ptrdiff_t *crossed, size_t num_ops, size_
 	return fmax((double)crossed[op], sum / (double)(last - first + 1));
 }
 
-int series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
+int series_find_edges(const struct series *series, size_t num_ops, struct edge *edges)
 {
 	ptrdiff_t *below = array_new(2 * (num_ops + 1), sizeof(*below)), *crossings;
 
@@ -188,7 +209,6 @@ int series_find_edges(struct series *series, size_t num_ops, struct edge *edges)
 		return -ENOMEM;
 	crossings = below + num_ops + 1;
 
-	sort(series);
 	for (size_t i = 0; i < series->count; i++)
 		below[series->points[i].op + 1]++;
 	for (size_t op = 0; op < num_ops; op++) {

@@ -31,7 +31,6 @@ struct series {
 	struct point *points;
 	size_t count, capacity;
 	uint32_t skip_mask; /* a job is kept if these bits of its draw are 0 */
-	bool sorted;
 	struct moments totals; /* of each inference */
 };
 
@@ -65,10 +64,12 @@ static inline bool series_takes_job(const struct series_pool *pool, const struct
 /* NULL or -ENOMEM if memory has run out, here and in series_find_edges(). */
 struct series *series_new(struct series_pool *pool);
 int series_add(struct series_pool *pool, struct series *series, float value, uint32_t op);
+/* After the last point, and before the calls below. */
+int series_pool_sort(struct series_pool *pool);
 void series_pool_free(struct series_pool *pool);
 
 /* The value with this fraction of the points below it, or NAN if there are none. */
-double series_quantile(struct series *series, double fraction);
+double series_quantile(const struct series *series, double fraction);
 
 struct edge {
 	double value; /* from 0 to 1 */
@@ -76,6 +77,6 @@ struct edge {
 };
 
 /* Fills @num_ops + 1 edges: the fraction of the count that is done as each operation starts. */
-int series_find_edges(struct series *series, size_t num_ops, struct edge *edges);
+int series_find_edges(const struct series *series, size_t num_ops, struct edge *edges);
 
 #endif /* LIB_LAYERS_SERIES_H */

@@ -7,6 +7,9 @@
 #include "fields.h"
 #include "format.h"
 
+/* A point is checked against the end only after it was read. */
+#define PADDING (RUN_MAX_COLUMNS * FIELD_NUMBER_SIZE)
+
 struct chunk_header {
 	uint32_t size, complement, checksum;
 };
@@ -47,16 +50,16 @@ static bool find_header(struct chunk_reader *reader, struct chunk_header *header
 
 static int read_data(struct chunk_reader *reader, size_t size)
 {
-	if (size + FIELD_NUMBER_SIZE > reader->capacity) {
+	if (size + PADDING > reader->capacity) {
 		free(reader->data);
-		reader->data = malloc(size + FIELD_NUMBER_SIZE);
-		reader->capacity = reader->data ? size + FIELD_NUMBER_SIZE : 0;
+		reader->data = malloc(size + PADDING);
+		reader->capacity = reader->data ? size + PADDING : 0;
 		if (!reader->data)
 			return -ENOMEM;
 	}
 	reader->size = fread(reader->data, 1, size, reader->file);
 	reader->position += reader->size;
-	memset(reader->data + reader->size, 0, FIELD_NUMBER_SIZE);
+	memset(reader->data + reader->size, 0, PADDING);
 	return 0;
 }
 

@@ -15,7 +15,7 @@ struct chunk_reader {
 	/* Of the latest chunk. */
 	uint64_t offset;
 	uint64_t skipped; /* damaged bytes before it, or before the end of the file */
-	uint8_t *data; /* it has room for a number to be loaded at its end */
+	uint8_t *data; /* a whole sample can be loaded at its end */
 	size_t size;
 	bool cut; /* it is the last, and only its start was written */
 

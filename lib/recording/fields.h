@@ -59,20 +59,51 @@ static inline bool field_follows(const struct field_reader *fields)
 	return fields->cursor < fields->end;
 }
 
+/* It moves on by at most FIELD_NUMBER_SIZE. What is no number gives more than FIELD_NUMBER_MAX. */
+static inline uint64_t decode_number(const uint8_t **cursor)
+{
+	uint64_t bytes;
+	size_t extra;
+
+	memcpy(&bytes, *cursor, sizeof(bytes));
+	bytes = le64toh(bytes);
+	/* The CPU can guess these branches, and start on the next number before this one is loaded. */
+	if ((bytes & 7) == 4) {
+		*cursor += 3;
+		return (bytes & 0xffffff) >> 3;
+	}
+	if ((bytes & 3) == 2) {
+		*cursor += 2;
+		return (bytes & 0xffff) >> 2;
+	}
+	if (bytes & 1) {
+		*cursor += 1;
+		return (bytes & 0xff) >> 1;
+	}
+	if (!(bytes & 0xff))
+		return UINT64_MAX;
+	extra = __builtin_ctzll(bytes);
+	*cursor += extra + 1;
+	return bytes << (56 - 8 * extra) >> (57 - 7 * extra);
+}
+
+/* Checks what decode_number() has read. @bits has the bits of all those numbers. */
+static inline bool field_accept(struct field_reader *fields, const uint8_t *cursor, uint64_t bits)
+{
+	if (__builtin_expect(cursor > fields->end || bits > FIELD_NUMBER_MAX, 0)) {
+		fields->bad = true;
+		return false;
+	}
+	fields->cursor = cursor;
+	return true;
+}
+
 static inline uint64_t field_get_number(struct field_reader *fields)
 {
-	unsigned int extra;
-	uint64_t bytes;
+	const uint8_t *cursor = fields->cursor;
+	uint64_t number = decode_number(&cursor);
 
-	memcpy(&bytes, fields->cursor, sizeof(bytes));
-	bytes = le64toh(bytes);
-	extra = __builtin_ctzll(bytes | 0x100);
-	if (extra >= FIELD_NUMBER_SIZE || extra >= (size_t)(fields->end - fields->cursor)) {
-		fields->bad = true;
-		return 0;
-	}
-	fields->cursor += extra + 1;
-	return (bytes & UINT64_MAX >> (56 - 8 * extra)) >> (extra + 1);
+	return field_accept(fields, cursor, number) ? number : 0;
 }
 
 static inline uint64_t field_get_bounded(struct field_reader *fields, uint64_t limit)

@@ -6,11 +6,6 @@
 #include "array.h"
 #include "format.h"
 
-bool is_model_record(int tag)
-{
-	return tag >= TAG_MODEL && tag <= TAG_MODEL_FACTS;
-}
-
 void recorded_models_finish(struct recorded_models *models)
 {
 	struct network *model = models->unfinished;

@@ -16,7 +16,6 @@ struct recorded_models {
 	uint64_t promised_streams; /* plus 1, or 0 in version 1 */
 };
 
-bool is_model_record(int tag);
 int recorded_models_read(struct recorded_models *models, int tag, struct field_reader *fields,
 			 const char *product, struct ethosu_mon_error *error);
 /* Call it when anything else follows a model's records. It is then among the @items. */

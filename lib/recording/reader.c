@@ -5,19 +5,7 @@
 
 #include "array.h"
 #include "error.h"
-
-static inline void get_point(struct recording *recording, struct field_reader *fields)
-{
-	/* A copy, which the compiler can keep in registers. */
-	struct field_reader point = *fields;
-
-	recording->monitor.time_ns += field_get_number(&point);
-	recording->monitor.cycles += field_get_number(&point);
-	for (size_t i = 0, count = recording->num_counting; i < count; i++)
-		recording->values[recording->counting[i]] += field_get_number(&point);
-	fields->cursor = point.cursor;
-	fields->bad = point.bad;
-}
+#include "points.h"
 
 static void get_source(struct recording *recording, struct field_reader *fields)
 {
@@ -213,28 +201,6 @@ static void get_run(struct recording *recording, struct field_reader *fields)
 	run->count = count;
 }
 
-static inline uint64_t next_in_column(struct run_column *column)
-{
-	uint64_t bytes;
-
-	memcpy(&bytes, column->cursor, sizeof(bytes));
-	column->cursor += column->width;
-	return le64toh(bytes) & column->mask;
-}
-
-static int next_in_run(struct recording *recording)
-{
-	struct run_column *column = recording->run.columns;
-
-	recording->run.count--;
-	recording->monitor.qread = next_in_column(column++);
-	recording->monitor.time_ns += next_in_column(column++);
-	recording->monitor.cycles += next_in_column(column++);
-	for (size_t i = 0; i < recording->num_counting; i++)
-		recording->values[recording->counting[i]] += next_in_column(column++);
-	return TAG_SAMPLE;
-}
-
 static void get_resume(struct recording *recording, struct field_reader *fields)
 {
 	struct recording_losses *before = &recording->before;
@@ -324,9 +290,10 @@ static int get_record(struct recording *recording, int tag, struct field_reader 
 		fields->bad = true;
 		return 0;
 	}
-	if (is_model_record(tag))
+	if (tag >= TAG_MODEL && tag <= TAG_MODEL_FACTS)
 		return recorded_models_read(&recording->models, tag, fields, product, error);
-	recorded_models_finish(&recording->models);
+	if (recording->models.unfinished)
+		recorded_models_finish(&recording->models);
 
 	switch (tag) {
 	case TAG_SOURCE:
@@ -428,34 +395,52 @@ static int next_chunk(struct recording *recording, struct ethosu_mon_error *erro
 	return ret ? 0 : finish(recording);
 }
 
-static int next_sized_record(struct recording *recording, struct field_reader *fields, int tag,
+/* For the record at @start. */
+static int handle_bad_record(struct recording *recording, const uint8_t *start,
 			     struct ethosu_mon_error *error)
 {
-	uint64_t size = field_get_number(fields);
+	if (recording->chunks.cut)
+		return finish(recording);
+	if (recording->unsure)
+		return skip_rest_of_chunk(recording, start);
+	return fail_corrupt(recording, "", error);
+}
+
+static int next_sized_record(struct recording *recording, struct ethosu_mon_error *error)
+{
+	const uint8_t *start = recording->cursor;
+	struct field_reader fields = { .cursor = start + 1, .end = recording->end };
+	uint64_t size = field_get_number(&fields);
 	struct ethosu_mon_error cause;
 	int ret;
 
-	fields->bad |= size > (size_t)(fields->end - fields->cursor);
-	if (fields->bad)
-		return 0;
-	fields->end = fields->cursor + size;
-	recording->cursor = fields->end;
+	if (!*start || fields.bad || size > (size_t)(fields.end - fields.cursor))
+		return handle_bad_record(recording, start, error);
+	fields.end = fields.cursor + size;
+	recording->cursor = fields.end;
 
-	ret = get_record(recording, tag, fields, &cause);
-	if (ret == -ENOMEM || fields->out_of_memory)
+	ret = get_record(recording, *start, &fields, &cause);
+	if (ret == -ENOMEM || fields.out_of_memory)
 		return fail_memory(error);
-	return ret ? fail_corrupt(recording, cause.message, error) : 0;
+	if (ret)
+		return fail_corrupt(recording, cause.message, error);
+	return fields.bad ? handle_bad_record(recording, start, error) : *start;
+}
+
+static int next_sample(struct recording *recording, struct ethosu_mon_error *error)
+{
+	if (recording_next_sample(recording))
+		return TAG_SAMPLE;
+	return handle_bad_record(recording, recording->cursor, error);
 }
 
 int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 {
-	struct field_reader fields;
-	const uint8_t *start;
-	int tag, ret;
+	int tag;
 
-	if (recording->run.count)
-		return next_in_run(recording);
-	while (recording->cursor == recording->end) {
+	while (recording->cursor == recording->end && !recording->run.count) {
+		int ret;
+
 		if (recording->at_end)
 			return 0;
 		ret = next_chunk(recording, error);
@@ -463,31 +448,13 @@ int recording_next(struct recording *recording, struct ethosu_mon_error *error)
 			return ret;
 	}
 
-	start = recording->cursor;
-	tag = *start;
+	tag = recording->run.count ? TAG_SAMPLE : *recording->cursor;
 	/* Version 1 does not say again what its points hold. */
 	if (recording->unsure && !recording->has_setup && recording->version == 1 &&
-	    tag <= TAG_LOST && tag != TAG_SETUP)
-		return skip_rest_of_chunk(recording, start);
-
-	fields = (struct field_reader){ .cursor = start + 1, .end = recording->end, .bad = !tag };
-	if (tag == TAG_SAMPLE) {
-		recording->monitor.qread = field_get_u32(&fields);
-		get_point(recording, &fields);
-		recording->cursor = fields.cursor;
-	} else {
-		ret = next_sized_record(recording, &fields, tag, error);
-		if (ret)
-			return ret;
-	}
-
-	if (!fields.bad)
-		return tag;
-	if (recording->chunks.cut)
-		return finish(recording);
-	if (recording->unsure)
-		return skip_rest_of_chunk(recording, start);
-	return fail_corrupt(recording, "", error);
+	    tag <= TAG_LOST && tag != TAG_SETUP && !recording->run.count)
+		return skip_rest_of_chunk(recording, recording->cursor);
+	return tag == TAG_SAMPLE ? next_sample(recording, error) :
+				   next_sized_record(recording, error);
 }
 
 static int read_events(struct recording *recording, struct ethosu_mon_error *error)
