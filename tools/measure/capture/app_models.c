@@ -135,9 +135,21 @@ static int load(struct app_models *models, const struct consumer *consumer,
 	return number;
 }
 
+/* Otherwise, other users could hold up the measurement with one slow file after another. */
+static bool has_time_for_strangers(struct app_models *models, uint64_t now_ns)
+{
+	if (now_ns - models->minute_start_ns >= 60 * NS_PER_S) {
+		models->minute_start_ns = now_ns;
+		models->strangers_ns = 0;
+	}
+	return models->strangers_ns < SHORT_LOAD_NS;
+}
+
 static int find_or_load(struct app_models *models, const struct consumer *consumer,
 			const struct model_file *file)
 {
+	bool is_stranger = user_is_stranger(file->user.uid);
+	uint64_t start_ns = monotonic_ns();
 	int number;
 
 	for (size_t i = 0; i < models->num_tried; i++)
@@ -151,8 +163,15 @@ static int find_or_load(struct app_models *models, const struct consumer *consum
 		models->warned_full = true;
 		return -1;
 	}
+	if (is_stranger && !has_time_for_strangers(models, start_ns)) {
+		app_warn(consumer, "model",
+			 "%s is not read, as other users' models have taken too long", file->path);
+		return -1;
+	}
 
 	number = load(models, consumer, file);
+	if (is_stranger)
+		models->strangers_ns += monotonic_ns() - start_ns;
 	must_make_room(models->tried, models->num_tried);
 	models->tried[models->num_tried++] = (struct tried_file){ copy_of(file), number };
 	return number;

@@ -32,6 +32,8 @@ struct app_models {
 	} *tried;
 	size_t num_tried;
 	bool warned_full;
+	/* The time that other users' models have taken since @minute_start_ns. */
+	uint64_t strangers_ns, minute_start_ns;
 
 	/* The latest, in a circle. */
 	struct opening {

@@ -18,8 +18,7 @@
 #include "recording/reader.h"
 #include "recording/writer.h"
 
-#define TIMEOUT_MS 20000
-#define TIMEOUT_AFTER_SIGNAL_MS 2000
+#define LONG_LOAD_NS (20 * NS_PER_S)
 
 /* The child's only two descriptors. */
 #define MODEL_FD 0
@@ -120,23 +119,30 @@ static int restore(FILE *saved, const char *path, struct network *network,
 	return ret;
 }
 
-static int wait_for_answer(pid_t child, int pipe, const char *path, uint64_t *content_id,
-			   struct ethosu_mon_error *error)
+static uint64_t time_limit_ns(const struct model_file *file)
+{
+	if (user_is_stranger(file->user.uid) || child_was_signalled())
+		return SHORT_LOAD_NS;
+	return LONG_LOAD_NS;
+}
+
+static int wait_for_answer(pid_t child, int pipe, const struct model_file *file,
+			   uint64_t *content_id, struct ethosu_mon_error *error)
 {
 	struct pollfd ready = { .fd = pipe, .events = POLLIN };
+	uint64_t start_ns = monotonic_ns();
 	struct answer answer;
 	bool answered;
 
-	/* In short steps, since our signal handlers interrupt the wait. */
-	for (int waited_ms = 0; poll(&ready, 1, 100) <= 0; waited_ms += 100)
-		if (waited_ms >= (child_was_signalled() ? TIMEOUT_AFTER_SIGNAL_MS : TIMEOUT_MS))
-			break;
+	/* In short steps, since a signal lowers the limit. */
+	while (poll(&ready, 1, 100) <= 0 && monotonic_ns() - start_ns < time_limit_ns(file))
+		;
 	answered = read(pipe, &answer, sizeof(answer)) == sizeof(answer);
 	kill(child, SIGKILL);
 	waitpid(child, NULL, answered ? 0 : WNOHANG);
 
 	if (!answered)
-		return fail(error, EIO, "%s: reading it crashed or took too long", path);
+		return fail(error, EIO, "%s: reading it crashed or took too long", file->path);
 	if (answer.failed)
 		return fail(error, EIO, "%.*s", (int)sizeof(answer.error.message),
 			    answer.error.message);
@@ -164,7 +170,7 @@ int model_load_as_user(const struct model_file *file, const struct vela_files *f
 	ret = child < 0 ? fail_errno(error, "cannot start to read %s", file->path) : 0;
 	close(answers[1]);
 	if (!ret)
-		ret = wait_for_answer(child, answers[0], file->path, content_id, error);
+		ret = wait_for_answer(child, answers[0], file, content_id, error);
 	if (!ret)
 		ret = restore(saved, file->path, network, error);
 	close(answers[0]);

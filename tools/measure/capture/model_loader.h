@@ -8,6 +8,10 @@
 
 #include "cli/user.h"
 #include "model/vela/vela.h"
+#include "units.h"
+
+/* No record is read while a model loads, so another user's model gets only this long. */
+#define SHORT_LOAD_NS (2 * NS_PER_S)
 
 struct model_file {
 	char *path; /* as that process sees it */
