@@ -101,10 +101,9 @@ static void note_latency(const struct section *section, struct note_list *notes)
 	if (!reason || !section->frames || section->workload != WORKLOAD_APPLICATION)
 		return;
 	if (section_has_edges(section))
-		about_model(
-			reason, NOTE_HINT,
-			"On this board, measuring keeps the NPU awake. After a pause, a frame may "
-			"really take longer.");
+		about_model(reason, NOTE_HINT,
+			    "Measuring kept the NPU awake. After a pause, a frame may "
+			    "really take longer.");
 	else
 		about_model(
 			reason, NOTE_HINT,
