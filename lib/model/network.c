@@ -12,13 +12,21 @@ static const struct operation copies_only = {
 	.public = { .kind = ETHOSU_MON_OPERATION_DMA, .name = "dma" },
 };
 
+static void add_operation(struct network_stream *stream, const struct ethosu_mon_operation *op)
+{
+	stream->ops[stream->num_ops] = op;
+	stream->offsets[stream->num_ops] = op->offset;
+	stream->layer_of[stream->num_ops++] = NO_LAYER;
+}
+
 static int list_compute_operations(struct network_stream *stream)
 {
 	size_t count = ethosu_mon_stream_get_num_operations(stream->decoded);
 
 	stream->ops = array_new(count, sizeof(void *));
 	stream->layer_of = array_new(count, sizeof(*stream->layer_of));
-	if (!stream->ops || !stream->layer_of)
+	stream->offsets = array_new(count, sizeof(*stream->offsets));
+	if (!stream->ops || !stream->offsets || !stream->layer_of)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < count; i++) {
@@ -26,13 +34,10 @@ static int list_compute_operations(struct network_stream *stream)
 			ethosu_mon_stream_get_operation(stream->decoded, i);
 
 		if (op->kind != ETHOSU_MON_OPERATION_DMA)
-			stream->ops[stream->num_ops++] = op;
+			add_operation(stream, op);
 	}
 	if (!stream->num_ops)
-		stream->ops[stream->num_ops++] = &copies_only.public;
-
-	for (size_t i = 0; i < stream->num_ops; i++)
-		stream->layer_of[i] = NO_LAYER;
+		add_operation(stream, &copies_only.public);
 	return 0;
 }
 
@@ -40,6 +45,7 @@ static void free_stream(struct network_stream *stream)
 {
 	ethosu_mon_stream_free(stream->decoded);
 	free(stream->ops);
+	free(stream->offsets);
 	free(stream->layer_of);
 }
 

@@ -33,6 +33,7 @@ struct network_stream {
 	/* The compute operations. A stream with none gets one stand-in, to hold its time. */
 	size_t num_ops;
 	const struct ethosu_mon_operation **ops;
+	uint32_t *offsets; /* theirs, side by side for a quick search */
 	uint32_t *layer_of;
 };
 
@@ -72,7 +73,7 @@ static inline uint32_t network_op_at(const struct network_stream *stream, uint32
 
 	/* With no branch on @qread, which is random. */
 	for (size_t count = stream->num_ops; count > 1; count -= count / 2)
-		first += stream->ops[first + count / 2 - 1]->offset < qread ? count / 2 : 0;
+		first += stream->offsets[first + count / 2 - 1] < qread ? count / 2 : 0;
 	return first;
 }
 

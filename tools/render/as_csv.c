@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A result's main table as CSV. One row is held, since its cells may come in any order. */
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "cli/alloc.h"
 #include "cli/text.h"
@@ -26,6 +25,7 @@ struct csv_result {
 	FILE *held;
 	char *cells;
 	size_t size;
+	long used; /* of @cells; ftell() is slow */
 	struct csv_column start; /* stands before the first cell */
 	struct csv_column *last;
 	struct csv_column *list; /* the cell of the list that is open */
@@ -61,10 +61,20 @@ static struct csv_column *start_cell(struct csv_result *csv, const char *key)
 	if (column) {
 		csv->last->follower = column;
 		csv->last = column;
-		column->start = ftell(csv->held);
-		column->end = column->start;
+		column->start = csv->used;
+		column->end = csv->used;
 	}
 	return column;
+}
+
+static void end_cell(const struct csv_result *csv, size_t column)
+{
+	if (column + 1 == csv->num_columns)
+		putc_unlocked('\n', csv->result.out);
+	else if (csv->separator)
+		fputs(csv->separator, csv->result.out);
+	else
+		putc_unlocked(',', csv->result.out);
 }
 
 static void put_header(struct csv_result *csv)
@@ -76,7 +86,7 @@ static void put_header(struct csv_result *csv)
 	csv->has_header = true;
 	for (size_t i = 0; i < csv->num_columns && csv->wants_header; i++) {
 		put_csv_text(csv->result.out, csv->columns[i]->key);
-		fputs(i + 1 < csv->num_columns ? csv->separator ?: "," : "\n", csv->result.out);
+		end_cell(csv, i);
 	}
 }
 
@@ -86,7 +96,7 @@ static void add_caveats(struct csv_result *csv)
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
 	const char *space = "";
 
-	csv->caveats->start = ftell(csv->held);
+	csv->caveats->start = csv->used;
 	for (size_t i = 0; i < csv->num_columns; i++) {
 		const struct csv_column *column = csv->columns[i];
 
@@ -108,7 +118,7 @@ static void put_cell(const struct csv_result *csv, const char *cell, size_t leng
 	if (needs_quotes)
 		fprintf(csv->result.out, "\"%.*s\"", (int)length, cell);
 	else
-		fwrite(cell, 1, length, csv->result.out);
+		fwrite_unlocked(cell, 1, length, csv->result.out);
 }
 
 static void put_row(struct csv_result *csv)
@@ -121,10 +131,11 @@ static void put_row(struct csv_result *csv)
 		struct csv_column *column = csv->columns[i];
 
 		put_cell(csv, csv->cells + column->start, column->end - column->start);
-		fputs(i + 1 < csv->num_columns ? csv->separator ?: "," : "\n", csv->result.out);
+		end_cell(csv, i);
 		*column = (struct csv_column){ column->key, .follower = column->follower };
 	}
 	must_succeed(fseek(csv->held, 0, SEEK_SET));
+	csv->used = 0;
 	csv->last = &csv->start;
 }
 
@@ -192,7 +203,9 @@ static void put_fraction(FILE *out, uint64_t count, uint64_t per)
 
 	for (uint64_t rest = per; rest > 1; rest /= 10)
 		decimals++;
-	fprintf(out, "%" PRIu64 ".%0*" PRIu64, count / per, decimals, count % per);
+	put_digits(out, count / per, 1);
+	putc_unlocked('.', out);
+	put_digits(out, count % per, decimals);
 }
 
 static void put_field(struct result *result, const struct field *field, const struct value *value)
@@ -211,7 +224,8 @@ static void put_field(struct result *result, const struct field *field, const st
 		put_fraction(csv->held, value->count, (uint64_t)field->per);
 	else
 		put_plain_number(csv->held, field, value);
-	column->end = ftell(csv->held);
+	csv->used = ftell(csv->held);
+	column->end = csv->used;
 	if (needs_caveat(field, value))
 		column->mark = value->quality;
 }

@@ -9,6 +9,16 @@
 /* Below this, a double holds every whole number. */
 #define MAX_WHOLE 0x1p53
 
+/* A long recording gives tens of millions of numbers, and fprintf() is several times as slow. */
+void put_digits(FILE *out, uint64_t number, int min_digits)
+{
+	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
+
+	for (; number || min_digits > 0; number /= 10, min_digits--)
+		*--first = (char)('0' + number % 10);
+	fwrite_unlocked(first, 1, digits + sizeof(digits) - first, out);
+}
+
 void put_plain_number(FILE *out, const struct field *field, const struct value *value)
 {
 	double number = value->number / (field->per ?: 1);
@@ -16,11 +26,13 @@ void put_plain_number(FILE *out, const struct field *field, const struct value *
 	bool is_rough = value->quality == QUALITY_ESTIMATE || value->quality == QUALITY_UNCERTAIN;
 	int digits = is_rough ? field->digits ?: 9 : 15;
 
+	if (value->has_count && !field->per) {
+		put_digits(out, value->count, 1);
+		return;
+	}
 	if (field->is_whole || fabs(number) >= pow(10, digits - 1))
 		number = round(number);
-	if (value->has_count && !field->per)
-		fprintf(out, "%" PRIu64, value->count);
-	else if (number == trunc(number) && fabs(number) < MAX_WHOLE)
+	if (number == trunc(number) && fabs(number) < MAX_WHOLE)
 		fprintf(out, "%" PRId64, (int64_t)number);
 	else
 		fprintf(out, "%.*g", digits, number);

@@ -58,5 +58,7 @@ static inline bool needs_caveat(const struct field *field, const struct value *v
 
 /* A known number, as JSON and CSV both write it. */
 void put_plain_number(FILE *out, const struct field *field, const struct value *value);
+/* With zeroes in front, up to @min_digits, which is from 1 to 20. */
+void put_digits(FILE *out, uint64_t number, int min_digits);
 
 #endif /* TOOLS_RENDER_RENDERER_H */
