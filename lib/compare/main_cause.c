@@ -208,18 +208,18 @@ static void put_npu_change(FILE *out, const struct comparison *comparison)
 	fprintf(out, "B needs %.1f%% %s NPU cycles than A.",
 		100 * fabs(total->difference) / a->cycles.value,
 		total->difference > 0 ? "more" : "fewer");
-	if (differ(a->macs, b->macs))
-		fprintf(out, " The MACs in a frame went from %s to %s.",
-			format_count((uint64_t)fmin(a->macs, 1e18)).text,
-			format_count((uint64_t)fmin(b->macs, 1e18)).text);
-	else if (MIN(a_ops, b_ops) && MAX(a_ops, b_ops) >= MIN_SPLIT * MIN(a_ops, b_ops))
-		fprintf(out, " It splits the same work into %zu NPU operations, against %zu in A.",
-			b_ops, a_ops);
 	if (a_ops && b_ops)
 		put_main_group(out, comparison);
 	if (comparison->layers.count && largest->kind == total->kind)
 		fprintf(out, " Layer %zu of B (%.40s) changed most.", largest->rows[1]->index,
 			largest->layer->operator_name);
+	if (differ(a->macs, b->macs))
+		fprintf(out, " The MACs in a frame went from %s to %s.",
+			format_count((uint64_t)fmin(a->macs, 1e18)).text,
+			format_count((uint64_t)fmin(b->macs, 1e18)).text);
+	else if (MIN(a_ops, b_ops) && MAX(a_ops, b_ops) >= MIN_SPLIT * MIN(a_ops, b_ops))
+		fprintf(out, " B splits the same work into %zu NPU operations, against %zu in A.",
+			b_ops, a_ops);
 }
 
 static size_t put_choices(FILE *out, const struct setting_changes *settings)

@@ -140,7 +140,7 @@ static const struct {
 	{ "arena_cache_size", "--arena-cache-size", true, read_cache_size },
 	{ "optimise", "--optimise", true, read_optimise },
 	{ "system_config", "--system-config", true, read_system_config },
-	{ "fast_scratch", "Fast scratch", false, read_fast_scratch },
+	{ "fast_scratch", "SRAM needed", false, read_fast_scratch },
 	{ "cpu_operators", "CPU operators", false, read_cpu_operators },
 	{ "jobs", "Jobs per frame", false, read_jobs },
 	{ "operations", "NPU operations", false, read_operations },

@@ -96,7 +96,7 @@ static void put_times(struct result *result, const struct section *a, const stru
 		/* The frames of `profile` are not an application's. */
 		if ((time != FRAME_NPU && a->workload != WORKLOAD_APPLICATION &&
 		     b->workload != WORKLOAD_APPLICATION) ||
-		    (!in_a.max && !in_b.max))
+		    !(in_a.median > 0 || in_b.median > 0))
 			continue;
 		snprintf(heading, sizeof(heading), "%s, median", frame_time_names[time]);
 		put_pair(result, heading, section_value(a, time, in_a.median),
