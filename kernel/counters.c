@@ -6,30 +6,44 @@
 /* The cycle counter starts far from 0, so that any reset of it shows. */
 #define CYCLES_START		(BIT_ULL(47) | BIT_ULL(31))
 
-/* Notes what is to be counted, and touches no register. Slots in @changed count from 0. */
-void ethosu_counters_assign(struct ethosu_npu *npu, struct ethosu_counters *counters,
-			    const struct ethosu_slots *slots, u32 changed,
-			    struct ethosu_snapshot *totals)
+static void ethosu_counters_line_up(struct ethosu_npu *npu, struct ethosu_counters *counters,
+				    u32 used, struct ethosu_snapshot *totals)
 {
+	u32 folded[ETHOSU_PMU_MAX_COUNTERS] = {};
 	struct ethosu_counter *counter;
-	u32 folded[ETHOSU_PMU_MAX_COUNTERS];
 
 	counter = counters->counter;
 	ethosu_for_each_slot(slot, counters->used)
 		folded[slot] = counter++->folded;
 
 	counter = counters->counter;
-	ethosu_for_each_slot(slot, slots->used) {
+	ethosu_for_each_slot(slot, used) {
 		counter->reg = npu->board.pmu_regs + PMEVCNTR(slot);
+		counter->type_reg = npu->board.pmu_regs + PMEVTYPER(slot);
 		counter->total = &totals->counts[slot];
-		counter->folded = (changed | ~counters->used) & BIT(slot) ? 0 : folded[slot];
+		counter->folded = folded[slot];
 		counter++;
 	}
 	counters->middle = counters->counter + (counter - counters->counter) / 2;
 	counters->end = counter;
+	counters->used = used;
+}
 
+/* Notes what is to be counted, and touches no register. Slots in @changed count from 0. */
+void ethosu_counters_assign(struct ethosu_npu *npu, struct ethosu_counters *counters,
+			    const struct ethosu_slots *slots, u32 changed,
+			    struct ethosu_snapshot *totals)
+{
+	struct ethosu_counter *counter = counters->counter;
+
+	if (slots->used != counters->used || !counters->end)
+		ethosu_counters_line_up(npu, counters, slots->used, totals);
+	ethosu_for_each_slot(slot, slots->used) {
+		if (changed & BIT(slot))
+			counter->folded = 0;
+		counter++->type = slots->config[slot] & PMEVTYPER_BITS;
+	}
 	memcpy(counters->config, slots->config, sizeof(counters->config));
-	counters->used = slots->used;
 	counters->channel = ethosu_slots_channel(slots);
 }
 
@@ -79,19 +93,25 @@ void ethosu_counters_disarm(struct ethosu_npu *npu, struct ethosu_counters *coun
 	ethosu_pmu_flush(npu);
 }
 
+/* In an order in which no value repeats the one before it, since that takes two more reads. */
 bool ethosu_counters_are_intact(struct ethosu_npu *npu, const struct ethosu_counters *counters)
 {
-	if ((ethosu_pmu_read(npu, PMCR) & (PMCR_ENABLE | PMCR_MASK_ENABLE)) != PMCR_ENABLE ||
-	    ethosu_pmu_read(npu, PMCNTENSET) != (counters->used | PMCNTEN_CYCLES) ||
-	    ethosu_pmu_read(npu, PMCCNTR_CFG) != PMCCNTR_CFG_FREE_RUNNING ||
-	    ethosu_pmu_read(npu, PMCAXI_CHAN) != counters->channel)
-		return false;
+	const struct ethosu_counter *counter = counters->counter;
+	void __iomem *regs = npu->board.pmu_regs;
+	u32 last = npu->last_read, wrong;
 
-	ethosu_for_each_slot(slot, counters->used)
-		if (ethosu_pmu_read(npu, PMEVTYPER(slot)) !=
-		    (counters->config[slot] & PMEVTYPER_BITS))
-			return false;
-	return true;
+	wrong = (ethosu_readl(npu, regs + PMCR, &last) ^ PMCR_ENABLE) &
+		(PMCR_ENABLE | PMCR_MASK_ENABLE);
+	if (!wrong) {
+		wrong = ethosu_readl(npu, regs + PMCCNTR_CFG, &last) ^ PMCCNTR_CFG_FREE_RUNNING;
+		wrong |= ethosu_readl(npu, regs + PMCNTENSET, &last) ^
+			 (counters->used | PMCNTEN_CYCLES);
+		wrong |= ethosu_readl(npu, regs + PMCAXI_CHAN, &last) ^ counters->channel;
+		for (; counter < counters->end; counter++)
+			wrong |= ethosu_readl(npu, counter->type_reg, &last) ^ counter->type;
+	}
+	npu->last_read = last;
+	return !wrong;
 }
 
 /* Nothing latches the two halves together. */

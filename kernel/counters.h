@@ -8,7 +8,9 @@
 
 struct ethosu_counter {
 	void __iomem *reg;
+	void __iomem *type_reg;
 	u64 *total;
+	u32 type;
 	u32 fetched;
 	u32 folded;
 };

@@ -24,6 +24,7 @@ struct ethosu_events {
 	struct ethosu_slots wanted;	/* by the added events, in no lasting order */
 	unsigned int users[ETHOSU_PMU_MAX_COUNTERS];
 	struct ethosu_slots assigned;	/* as the owner has them */
+	struct ethosu_slots steady;	/* the same, less those that only have a turn */
 	struct ethosu_turns turns;
 	unsigned int reservations;	/* by the events of tasks */
 	bool changing;			/* a commit is due */
@@ -213,17 +214,16 @@ void ethosu_event_read_count(struct ethosu_npu *npu, struct perf_event *event)
 	ethosu_event_accumulate(npu, event);
 }
 
-/* Gives the counters to @wanted. Follows an update, unless counting has not begun. */
-static void ethosu_events_assign(struct ethosu_npu *npu, const struct ethosu_slots *wanted)
+/* Tells the owner of the slots in @changed. Follows an update, unless counting has not begun. */
+static void ethosu_events_assign(struct ethosu_npu *npu, u32 changed)
 {
 	struct ethosu_slots *assigned = &npu->events->assigned;
-	u32 changed = ethosu_slots_follow(assigned, &npu->board, wanted);
 	struct ethosu_state *state = npu->state;
 
 	if (!changed && state->active)
 		return;
 
-	state->job_only = ethosu_slots_job_only(assigned);
+	state->job_only = assigned->job_only;
 	npu->owner->assign(npu, assigned, changed);
 	if (!state->poll_ns || (state->now.status & STATUS_RUNNING))
 		return;
@@ -239,16 +239,19 @@ static void ethosu_events_assign(struct ethosu_npu *npu, const struct ethosu_slo
 void ethosu_events_next_turn(struct ethosu_npu *npu)
 {
 	struct ethosu_events *events = npu->events;
-	struct ethosu_slots wanted;
+	struct ethosu_slots next;
+	u32 changed;
 
 	npu->state->job_ended = false;
 	/* In the middle of perf's changes, this turn lasts one job longer. */
 	if (events->changing || !ethosu_turns_advance(&events->turns))
 		return;
 
-	wanted = events->wanted;
-	ethosu_turns_fill(&events->turns, &npu->board, &wanted);
-	ethosu_events_assign(npu, &wanted);
+	next = events->steady;
+	ethosu_turns_fill(&events->turns, &npu->board, &next);
+	changed = ethosu_slots_differ(&events->assigned, &next);
+	events->assigned = next;
+	ethosu_events_assign(npu, changed);
 	ethosu_update_setup(npu);
 }
 
@@ -278,7 +281,9 @@ static void ethosu_events_apply(struct ethosu_npu *npu)
 	}
 
 	ethosu_turns_fill(&events->turns, &npu->board, &wanted);
-	ethosu_events_assign(npu, &wanted);
+	ethosu_events_assign(npu, ethosu_slots_follow(&events->assigned, &npu->board, &wanted));
+	events->steady = events->assigned;
+	ethosu_slots_follow(&events->steady, &npu->board, &events->wanted);
 	if (!state->active) {
 		state->active = true;
 		ethosu_update_if_active(npu);

@@ -17,7 +17,8 @@ static inline void ethosu_job_note_submitter(struct ethosu_pmu_inference *job, u
 		.pid = task_tgid_nr(current),
 		.tid = task_pid_nr(current),
 	};
-	strscpy(job->comm, current->group_leader->comm, sizeof(job->comm));
+	/* The kernel pads it with NULs. Our own last one serves while it is being renamed. */
+	memcpy(job->comm, current->group_leader->comm, sizeof(job->comm) - 1);
 }
 
 void ethosu_job_begin(struct ethosu_npu *npu, const struct ethosu_pmu_inference *job,

@@ -3,6 +3,7 @@
 
 #include <linux/bitfield.h>
 
+#include "compat.h"
 #include "slots.h"
 
 int ethosu_slots_find(const struct ethosu_slots *slots, u32 config)
@@ -13,7 +14,6 @@ int ethosu_slots_find(const struct ethosu_slots *slots, u32 config)
 	return -ENOENT;
 }
 
-/* The terms of the NPU's one channel filter that an event depends on. */
 static u32 ethosu_filter_terms(const struct ethosu_event *event, u32 config)
 {
 	switch (event->kind) {
@@ -27,18 +27,12 @@ static u32 ethosu_filter_terms(const struct ethosu_event *event, u32 config)
 	}
 }
 
-static bool ethosu_filter_fits(const struct ethosu_slots *slots, const struct ethosu_event *event,
-			       u32 config)
+static void ethosu_slots_add_filter(struct ethosu_slots *slots, unsigned int slot)
 {
-	u32 terms = ethosu_filter_terms(event, config);
+	u32 terms = ethosu_filter_terms(slots->event[slot], slots->config[slot]);
 
-	ethosu_for_each_slot(slot, terms ? slots->used : 0) {
-		u32 other = slots->config[slot];
-
-		if ((other ^ config) & terms & ethosu_filter_terms(slots->event[slot], other))
-			return false;
-	}
-	return true;
+	slots->filter_terms |= terms;
+	slots->filter |= slots->config[slot] & terms;
 }
 
 static int ethosu_slots_take(struct ethosu_slots *slots, const struct ethosu_board *board,
@@ -55,18 +49,21 @@ static int ethosu_slots_take(struct ethosu_slots *slots, const struct ethosu_boa
 	slots->config[slot] = config;
 	slots->event[slot] = event;
 	slots->used |= BIT(slot);
+	if (!ethosu_event_counts_idle(event))
+		slots->job_only |= BIT(slot);
+	ethosu_slots_add_filter(slots, slot);
 	return slot;
 }
 
 /* Returns the event's slot, or -ENOSPC having changed nothing. */
-int ethosu_slots_add(struct ethosu_slots *slots, const struct ethosu_board *board,
-		     const struct ethosu_event *event, u32 config)
+__flatten int ethosu_slots_add(struct ethosu_slots *slots, const struct ethosu_board *board,
+			       const struct ethosu_event *event, u32 config)
 {
 	int slot = ethosu_slots_find(slots, config);
 
 	if (slot >= 0)
 		return slot;
-	if (!ethosu_filter_fits(slots, event, config))
+	if ((config ^ slots->filter) & slots->filter_terms & ethosu_filter_terms(event, config))
 		return -ENOSPC;
 	return ethosu_slots_take(slots, board, event, config);
 }
@@ -75,6 +72,12 @@ void ethosu_slots_clear(struct ethosu_slots *slots, unsigned int slot)
 {
 	slots->config[slot] = 0;
 	slots->used &= ~BIT(slot);
+	slots->job_only &= ~BIT(slot);
+
+	slots->filter_terms = 0;
+	slots->filter = 0;
+	ethosu_for_each_slot(other, slots->used)
+		ethosu_slots_add_filter(slots, other);
 }
 
 /* Takes on the configs of @wanted, and moves none that stays. Returns the slots that changed. */
@@ -104,28 +107,21 @@ u32 ethosu_slots_follow(struct ethosu_slots *slots, const struct ethosu_board *b
 	return changed;
 }
 
-/* The slots whose counts stand still between jobs. */
-u32 ethosu_slots_job_only(const struct ethosu_slots *slots)
+/* Returns the slots that differ. */
+u32 ethosu_slots_differ(const struct ethosu_slots *a, const struct ethosu_slots *b)
 {
-	u32 job_only = 0;
+	u32 differ = 0;
 
-	ethosu_for_each_slot(slot, slots->used)
-		if (!ethosu_event_counts_idle(slots->event[slot]))
-			job_only |= BIT(slot);
-	return job_only;
+	ethosu_for_each_slot(slot, a->used | b->used)
+		if (a->config[slot] != b->config[slot])
+			differ |= BIT(slot);
+	return differ;
 }
 
-/* The value of PMCAXI_CHAN that serves every event. Each sets only terms that it depends on. */
+/* The value of PMCAXI_CHAN that serves every event. */
 u32 ethosu_slots_channel(const struct ethosu_slots *slots)
 {
-	u32 terms = 0;
-
-	ethosu_for_each_slot(slot, slots->used) {
-		u32 config = slots->config[slot];
-
-		if (config & ETHOSU_FILTER_TERMS)
-			terms |= config & ethosu_filter_terms(slots->event[slot], config);
-	}
+	u32 terms = slots->filter;
 
 	return FIELD_PREP(PMCAXI_CHAN_CHANNEL, FIELD_GET(ETHOSU_PMU_CONFIG_AXI_CHANNEL, terms)) |
 	       FIELD_PREP(PMCAXI_CHAN_PORT, FIELD_GET(ETHOSU_PMU_CONFIG_AXI_PORT, terms)) |

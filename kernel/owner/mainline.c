@@ -68,7 +68,7 @@ static u32 ethosu_mainline_claim(struct ethosu_npu *npu, enum ethosu_check check
 	return lost;
 }
 
-/* What follows a fetch that is in doubt, or is due for a full check; or none, if not ours. */
+/* What follows a fetch that is in doubt; or none, if not ours. */
 static noinline u32 ethosu_mainline_check(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
@@ -110,7 +110,7 @@ static __flatten u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_ch
 	if (state->use != ETHOSU_OURS ||
 	    !ethosu_counters_fetch(npu, &mainline->counters, &now->qread,
 				   now->time_ns - state->read_ns) ||
-	    check != ETHOSU_CHECK_QUICK)
+	    (check != ETHOSU_CHECK_QUICK && !ethosu_counters_are_intact(npu, &mainline->counters)))
 		return ethosu_mainline_check(npu, check);
 
 	ethosu_counters_fold(&mainline->counters, now);
@@ -142,7 +142,7 @@ static void ethosu_mainline_assign(struct ethosu_npu *npu, const struct ethosu_s
 	memcpy(state->counted, slots->config, sizeof(state->counted));
 
 	mainline->sentinel = NULL;
-	if (active >= 0 && state->job_only == slots->used)
+	if (active >= 0 && slots->job_only == slots->used)
 		mainline->sentinel = &counters->counter[hweight8(slots->used & (BIT(active) - 1))];
 }
 

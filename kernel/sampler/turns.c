@@ -64,6 +64,8 @@ bool ethosu_turns_advance(struct ethosu_turns *turns)
 		turns->left = turns->count;
 	}
 	while (steps--)
-		list_rotate_left(&turns->list);
+		first = list_next_entry(first, active_entry);
+	if (!list_entry_is_head(first, &turns->list, active_entry))
+		list_rotate_to_front(&first->active_entry, &turns->list);
 	return true;
 }
