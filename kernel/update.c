@@ -131,6 +131,8 @@ void ethosu_block(struct ethosu_npu *npu, u32 reason)
 	ethosu_update_if_active(npu);
 	ethosu_leave_pmu(npu);
 	npu->state->blocked |= reason;
+	/* Samplers that poll stop their clocks, and start them again below. */
+	npu->state->setup_changed |= npu->state->poll_ns != 0;
 	ethosu_update_if_active(npu);
 }
 
@@ -139,6 +141,7 @@ void ethosu_unblock(struct ethosu_npu *npu, u32 reason)
 	struct ethosu_state *state = npu->state;
 
 	state->blocked &= ~reason;
+	state->setup_changed |= state->poll_ns != 0;
 	/* Whatever is still in the way belongs to the gap that is already open. */
 	if (state->gap)
 		state->gap = ethosu_blocked_cause(state);

@@ -62,6 +62,16 @@ u64 ethosu_sampler_count(const struct ethosu_sampler *sampler)
 	return sampler->samples;
 }
 
+/* Steps of the golden ratio spread any number of jobs' samples evenly over the interval. */
+static u64 ethosu_sampler_first_delay_ns(const struct ethosu_sampler *sampler,
+					 const struct ethosu_state *state)
+{
+	u32 phase = state->job.sequence * GOLDEN_RATIO_32;
+
+	return sampler->skip_idle ? mul_u64_u32_shr(sampler->interval_ns, phase, 32) :
+				    sampler->interval_ns;
+}
+
 /*
  * Starts or stops the sampler's clock. Where jobs are polled for, it runs on between
  * them, as it also serves to find them.
@@ -70,13 +80,18 @@ static void ethosu_sampler_set_pace(struct ethosu_npu *npu, struct ethosu_sample
 {
 	const struct ethosu_state *state = npu->state;
 
+	if (!sampler->interval_ns)
+		return;
+
+	if (sampler->skip_idle && !state->exact_jobs)
+		sampler->run_on_ns = state->blocked ? 0 : ETHOSU_NEVER;
 	sampler->wants_samples = !sampler->skip_idle ||
 				 (sampler->in_job && npu->board.samples_in_jobs);
-	sampler->dithers = sampler->skip_idle && !state->exact_jobs;
-	if (!sampler->interval_ns || !(sampler->wants_samples || sampler->dithers))
+	if (!sampler->wants_samples && state->now.time_ns >= sampler->run_on_ns)
 		sampler->sample_ns = ETHOSU_NEVER;
 	else if (sampler->sample_ns == ETHOSU_NEVER)
-		sampler->sample_ns = state->now.time_ns + sampler->interval_ns;
+		sampler->sample_ns = state->now.time_ns +
+				     ethosu_sampler_first_delay_ns(sampler, state);
 }
 
 static void ethosu_sampler_write_setup(struct ethosu_npu *npu, struct ethosu_sampler *sampler,
@@ -267,32 +282,33 @@ void ethosu_sampler_read(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
 	ethosu_stream_publish(stream, now, now->time_ns);
 }
 
-/* Steps of the golden ratio spread any number of jobs' samples evenly over the interval. */
-static void ethosu_sampler_shift_phase(struct ethosu_sampler *sampler,
-				       const struct ethosu_state *state)
-{
-	u32 phase = state->job.sequence * GOLDEN_RATIO_32;
-
-	if (sampler->skip_idle && sampler->sample_ns != ETHOSU_NEVER)
-		sampler->sample_ns = state->now.time_ns +
-				     mul_u64_u32_shr(sampler->interval_ns, phase, 32);
-}
-
 void ethosu_samplers_begin(struct ethosu_npu *npu, struct ethosu_snapshot *at)
 {
-	const struct ethosu_state *state = npu->state;
 	struct ethosu_sampler *sampler;
 
-	ethosu_for_each_sampler(sampler, npu->samplers) {
+	ethosu_for_each_sampler(sampler, npu->samplers)
 		ethosu_sampler_begin(npu, sampler, at, 0);
-		if (state->exact_jobs)
-			ethosu_sampler_shift_phase(sampler, state);
+}
+
+static void ethosu_sampler_plan_next_job(struct ethosu_npu *npu, struct ethosu_sampler *sampler)
+{
+	const struct ethosu_state *state = npu->state;
+	u64 now_ns = state->now.time_ns, interval_ns = sampler->interval_ns;
+
+	if (state->exact_jobs) {
+		/* Starting the timer delays a job, and very short ones would feel that. */
+		bool come_fast = now_ns - sampler->job_end_ns < 2 * interval_ns;
+
+		sampler->run_on_ns = come_fast ? now_ns + interval_ns : 0;
+		sampler->job_end_ns = now_ns;
+	} else if (!(state->now.status & STATUS_RUNNING)) {
+		/* A polled job is under way when it is found, so take its phase now. */
+		sampler->sample_ns = ETHOSU_NEVER;
 	}
 }
 
 void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at)
 {
-	const struct ethosu_state *state = npu->state;
 	struct ethosu_sampler *sampler;
 
 	ethosu_for_each_sampler(sampler, npu->samplers) {
@@ -300,10 +316,9 @@ void ethosu_samplers_end(struct ethosu_npu *npu, struct ethosu_snapshot *at)
 			continue;
 		ethosu_sampler_write_job(npu, sampler, at, ETHOSU_PMU_RECORD_END);
 		sampler->in_job = false;
+		if (sampler->skip_idle && npu->board.samples_in_jobs)
+			ethosu_sampler_plan_next_job(npu, sampler);
 		ethosu_sampler_set_pace(npu, sampler);
-		/* A polled job is already under way when it is found, so shift before the next. */
-		if (!state->exact_jobs && !(state->now.status & STATUS_RUNNING))
-			ethosu_sampler_shift_phase(sampler, state);
 	}
 }
 
@@ -316,14 +331,4 @@ void ethosu_samplers_publish(struct ethosu_npu *npu)
 	ethosu_for_each_sampler(sampler, npu->samplers)
 		if (sampler->stream.publish_ns <= now->time_ns)
 			ethosu_stream_publish(&sampler->stream, now, now->time_ns);
-}
-
-u64 ethosu_samplers_deadline(struct ethosu_npu *npu)
-{
-	struct ethosu_sampler *sampler;
-	u64 deadline_ns = ETHOSU_NEVER;
-
-	ethosu_for_each_sampler(sampler, npu->samplers)
-		deadline_ns = min3(deadline_ns, sampler->sample_ns, sampler->stream.publish_ns);
-	return deadline_ns;
 }

@@ -13,13 +13,14 @@ struct ethosu_sampler {
 	struct list_head node;
 	u64 interval_ns;
 	u64 sample_ns;		/* when the next sample is due, or ETHOSU_NEVER */
+	u64 run_on_ns;		/* until then, its clock runs between jobs too */
+	u64 job_end_ns;
 	u64 samples;
 	u32 poll_ns;
 	u32 job_flags;
 	bool inferences;
 	bool early;
 	bool skip_idle;
-	bool dithers;
 	bool wants_samples;	/* now */
 	bool in_job;
 	struct ethosu_stream stream;
@@ -40,7 +41,16 @@ struct ethosu_samplers {
 	list_for_each_entry(sampler, &(samplers)->list, node)
 
 void ethosu_samplers_publish(struct ethosu_npu *npu);
-u64 ethosu_samplers_deadline(struct ethosu_npu *npu);
+
+static inline u64 ethosu_samplers_deadline(struct ethosu_npu *npu)
+{
+	struct ethosu_sampler *sampler;
+	u64 deadline_ns = ETHOSU_NEVER;
+
+	ethosu_for_each_sampler(sampler, npu->samplers)
+		deadline_ns = min3(deadline_ns, sampler->sample_ns, sampler->stream.publish_ns);
+	return deadline_ns;
+}
 
 /*
  * A tick delays a job that is about to start, so none falls just before a start. At a
@@ -63,13 +73,15 @@ static __always_inline void ethosu_sampler_tick(struct ethosu_sampler *sampler,
 		if (sampler->wants_samples)
 			sampler->cost.missed += missed;
 	}
-	if (sampler->dithers)
+	if (sampler->skip_idle)
 		next_ns += ethosu_dither_ns(interval_ns, tick);
 	sampler->sample_ns = next_ns;
 
-	if (sampler->wants_samples &&
-	    ethosu_stream_write(&sampler->stream, at, ETHOSU_PMU_RECORD_SAMPLE, NULL, 0))
-		sampler->samples++;
+	if (likely(sampler->wants_samples))
+		sampler->samples += ethosu_stream_write(&sampler->stream, at,
+							ETHOSU_PMU_RECORD_SAMPLE, NULL, 0);
+	else if (now_ns >= sampler->run_on_ns)
+		sampler->sample_ns = ETHOSU_NEVER;
 }
 
 /* Takes the samples that are due. Returns when the samplers next need the timer. */

@@ -204,7 +204,8 @@ void ethosu_timer_reschedule_soon(struct ethosu_npu *npu)
 }
 
 /* For any CPU that may have written a record or brought a deadline forward. */
-void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags) __releases(&npu->lock)
+__flatten void ethosu_unlock_and_kick(struct ethosu_npu *npu, unsigned long flags)
+	__releases(&npu->lock)
 {
 	struct ethosu_timer *timer = npu->timer;
 	bool kick = !timer->kicking && ethosu_timer_needs_kick(npu);

@@ -11,9 +11,8 @@ need_emulator
 cd "$(mktemp -d)" || exit
 
 # profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
-# At a round interval, the samples can keep in step with the jobs, and give no verdict.
 profile() {
-	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 23us \
+	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
 		-n "${3:-2500}" --save "$1.data" -f json -o "$1.json"
 }
 
@@ -51,6 +50,8 @@ done
 saves channels20 channels16 channels '16 in place of 20'
 saves weights8 weights4 weights 'wait for their weights'
 saves bits16 bits8 activations_16_bit '8 bits'
+holds "at a round interval, samples reach every part of a job" bits16 \
+	'[.layers[].share_margin] | max | . != null and . < 0.005'
 saves softmax scores softmax 'SOFTMAX (classes)'
 lacks channels16 channels
 lacks bits8 activations_16_bit
