@@ -3,11 +3,23 @@
 #ifndef ETHOSU_PMU_OWNER_AUTOSUSPEND_H
 #define ETHOSU_PMU_OWNER_AUTOSUSPEND_H
 
+#include <linux/device.h>
+
 #include "probes.h"
 
-struct ethosu_npu;
+/* It starts as zeroes. */
+struct ethosu_autosuspend {
+	bool followed;
+	bool awake_for_perfmon;	/* refuse a sleep while the counters are somebody else's */
+	struct ethosu_npu *npu;
+	struct ethosu_probes probes;
+	struct device_type type;
+	struct dev_pm_ops ops;
+};
 
-/* Returns false if this kernel does not allow it. Removing @probes ends it. */
-bool ethosu_autosuspend_follow(struct ethosu_npu *npu, struct ethosu_probes *probes);
+/* For an owner that has bound, while access is still blocked. Returns whether it can be done. */
+bool ethosu_autosuspend_follow(struct ethosu_autosuspend *autosuspend, struct ethosu_npu *npu);
+void ethosu_autosuspend_detach(struct ethosu_autosuspend *autosuspend);
+void ethosu_autosuspend_destroy(struct ethosu_autosuspend *autosuspend);
 
 #endif /* ETHOSU_PMU_OWNER_AUTOSUSPEND_H */

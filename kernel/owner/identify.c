@@ -12,8 +12,6 @@
 #include "identify.h"
 #include "power.h"
 
-/* The owner may be recovering from a fault, with the NPU off or in reset. */
-#define RECOVERY_MS	5000
 #define RETRY_MS	20
 
 int ethosu_identify_refuse(struct ethosu_npu *npu, const char *why)
@@ -91,7 +89,7 @@ int ethosu_identify_by_node(struct ethosu_npu *npu, bool (*is_powered)(struct et
 {
 	struct platform_device *pdev = to_platform_device(npu->dev);
 	struct resource *res = platform_get_resource(pdev, IORESOURCE_MEM, 0);
-	unsigned long timeout = jiffies + msecs_to_jiffies(RECOVERY_MS);
+	unsigned long timeout = jiffies + msecs_to_jiffies(ETHOSU_RECOVERY_MS);
 	const char *fault;
 	int ret;
 

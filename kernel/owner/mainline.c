@@ -24,7 +24,7 @@ struct ethosu_mainline {
 	u64 free_ns;		/* since when another user has seemed to be done */
 	struct ethosu_drm_trace *trace;
 	struct ethosu_probes perfmon_probes;
-	struct ethosu_probes autosuspend_probes;
+	struct ethosu_autosuspend autosuspend;
 };
 
 static u32 ethosu_mainline_yield(struct ethosu_npu *npu)
@@ -68,7 +68,7 @@ static u32 ethosu_mainline_claim(struct ethosu_npu *npu, enum ethosu_check check
 	return lost;
 }
 
-/* What follows a fetch that is in doubt; or none, if not ours. */
+/* What follows a fetch that is in doubt; or none, if the PMU is not ours. */
 static noinline u32 ethosu_mainline_check(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
@@ -93,13 +93,21 @@ static noinline u32 ethosu_mainline_check(struct ethosu_npu *npu, enum ethosu_ch
 	return lost;
 }
 
+/* Where we follow its sleeps, access is blocked in good time for each. */
+static __always_inline bool ethosu_mainline_is_powered(struct ethosu_npu *npu)
+{
+	struct ethosu_mainline *mainline = npu->owner_data;
+
+	return likely(mainline->autosuspend.followed) || ethosu_runtime_pm_is_active(npu);
+}
+
 static __flatten u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_check check)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
 	struct ethosu_state *state = npu->state;
 	struct ethosu_snapshot *now = &state->now;
 
-	if (unlikely(!ethosu_runtime_pm_is_active(npu)))
+	if (unlikely(!ethosu_mainline_is_powered(npu)))
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_GATED);
 
 	/* STATUS first: if it says idle, the counts include all of the last job. */
@@ -124,7 +132,7 @@ static __flatten bool ethosu_mainline_is_still_idle(struct ethosu_npu *npu)
 	struct ethosu_mainline *mainline = npu->owner_data;
 	const struct ethosu_counter *sentinel = mainline->sentinel;
 
-	return sentinel && ethosu_runtime_pm_is_active(npu) &&
+	return sentinel && ethosu_mainline_is_powered(npu) &&
 	       readl_relaxed(sentinel->reg) == sentinel->folded;
 }
 
@@ -197,18 +205,17 @@ static bool ethosu_mainline_attach(struct ethosu_npu *npu)
 	npu->board.times_jobs = mainline->trace;
 	ethosu_unlock(npu, flags);
 
-	/* A poll would find the first job after a sleep too late. */
-	return mainline->trace &&
-	       ethosu_probes_add(&mainline->perfmon_probes, perfmon_probe_table, npu) &&
-	       ethosu_autosuspend_follow(npu, &mainline->autosuspend_probes);
+	/* Without the probe, we could not keep our counts from a perfmon that has slept. */
+	mainline->autosuspend.awake_for_perfmon =
+		!ethosu_probes_add(&mainline->perfmon_probes, perfmon_probe_table, npu);
+	return ethosu_autosuspend_follow(&mainline->autosuspend, npu);
 }
 
 static void ethosu_mainline_detach(struct ethosu_npu *npu)
 {
 	struct ethosu_mainline *mainline = npu->owner_data;
 
-	ethosu_probes_remove(&mainline->autosuspend_probes);
-	ethosu_power_set_blocked(npu, ETHOSU_BLOCK_ASLEEP, false);
+	ethosu_autosuspend_detach(&mainline->autosuspend);
 	ethosu_probes_remove(&mainline->perfmon_probes);
 	if (mainline->trace)
 		ethosu_drm_trace_stop(mainline->trace);
@@ -229,7 +236,10 @@ static int ethosu_mainline_create(struct ethosu_npu *npu)
 
 static void ethosu_mainline_destroy(struct ethosu_npu *npu)
 {
-	kfree(npu->owner_data);
+	struct ethosu_mainline *mainline = npu->owner_data;
+
+	ethosu_autosuspend_destroy(&mainline->autosuspend);
+	kfree(mainline);
 }
 
 const struct ethosu_owner ethosu_mainline_owner = {

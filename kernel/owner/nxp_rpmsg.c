@@ -7,15 +7,12 @@
  * driver serves one channel, and so does this file.
  */
 
-#include <linux/delay.h>
 #include <linux/ktime.h>
-#include <linux/pid_namespace.h>
-#include <linux/rcupdate.h>
 #include <linux/rpmsg.h>
-#include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
 #include "nxp_rpmsg.h"
+#include "stragglers.h"
 
 #define CHANNEL_NAME		"rpmsg-ethosu-channel"
 #define MAGIC			0x41457631
@@ -309,45 +306,6 @@ const char *ethosu_nxp_rpmsg_start(const struct ethosu_nxp_listener *listener, v
 	return NULL;
 }
 
-/* A task that has gone to sleep, or has had this much of a CPU, has left a few instructions. */
-#define PROGRESS_NS	(2 * NSEC_PER_MSEC)
-
-static void ethosu_wait_for_progress(struct task_struct *task)
-{
-	u64 runtime_ns = READ_ONCE(task->se.sum_exec_runtime);
-	unsigned long sleeps = READ_ONCE(task->nvcsw);
-
-	while (task != current && task_is_running(task) && READ_ONCE(task->nvcsw) == sleeps &&
-	       READ_ONCE(task->se.sum_exec_runtime) - runtime_ns < PROGRESS_NS)
-		fsleep(USEC_PER_MSEC);
-}
-
-/* Waits for any task that was preempted on its way into ethosu_nxp_send(), or out of it. */
-static void ethosu_wait_for_preempted_tasks(void)
-{
-	if (IS_ENABLED(CONFIG_TASKS_RCU) || !IS_ENABLED(CONFIG_PREEMPTION)) {
-		synchronize_rcu_tasks();
-		return;
-	}
-
-	for (pid_t nr = 1;; nr++) {
-		struct task_struct *task;
-		struct pid *pid;
-
-		rcu_read_lock();
-		pid = find_ge_pid(nr, &init_pid_ns);
-		nr = pid_nr(pid);
-		task = get_pid_task(pid, PIDTYPE_PID);
-		rcu_read_unlock();
-		if (!pid)
-			return;
-		if (!task)
-			continue;
-		ethosu_wait_for_progress(task);
-		put_task_struct(task);
-	}
-}
-
 /* Once this returns, no task is in this file's code, and the listener is not called again. */
 void ethosu_nxp_rpmsg_stop(void)
 {
@@ -365,10 +323,6 @@ void ethosu_nxp_rpmsg_stop(void)
 	/* The notifier stays until now, in case the channel goes meanwhile. */
 	bus_unregister_notifier(tap.bus_finder.drv.bus, &bus_notifier);
 
-	if (!tap.ever_wrapped)
-		return;
-	ethosu_wait_for_preempted_tasks();
-	while (atomic_read(&tap.senders))
-		fsleep(USEC_PER_MSEC);
-	ethosu_wait_for_preempted_tasks();
+	if (tap.ever_wrapped)
+		ethosu_wait_for_stragglers(&tap.senders);
 }

@@ -90,12 +90,6 @@ static int ethosu_power_clock_changed(struct notifier_block *nb, unsigned long a
 	return NOTIFY_OK;
 }
 
-static void ethosu_power_put_runtime_pm(struct device *dev)
-{
-	pm_runtime_mark_last_busy(dev);
-	pm_runtime_put_autosuspend(dev);
-}
-
 static void ethosu_power_set_awake(struct ethosu_power *power, bool awake)
 {
 	struct ethosu_npu *npu = power->npu;

@@ -7,6 +7,9 @@
 
 #include "../npu.h"
 
+/* How long the owner may take to recover from a fault, with the NPU off or in reset. */
+#define ETHOSU_RECOVERY_MS	5000
+
 int ethosu_power_create(struct ethosu_npu *npu);
 void ethosu_power_destroy(struct ethosu_npu *npu);
 int ethosu_power_attach(struct ethosu_npu *npu);
@@ -16,10 +19,16 @@ int ethosu_power_get(struct ethosu_npu *npu, bool keep_awake);
 void ethosu_power_put(struct ethosu_npu *npu, bool keep_awake);
 void ethosu_power_set_blocked(struct ethosu_npu *npu, u32 reason, bool blocked);
 
+static inline void ethosu_power_put_runtime_pm(struct device *dev)
+{
+	pm_runtime_mark_last_busy(dev);
+	pm_runtime_put_autosuspend(dev);
+}
+
 /*
  * Fault recovery disables runtime PM and suspends the NPU in spite of our
  * reference. If it starts after this test, the NPU stays accessible until we unlock:
- * we hold its clocks or hear of their end, and we hear of the power domain's.
+ * we hold its clocks, and we hear of the power domain's end.
  */
 static inline bool ethosu_runtime_pm_is_active(struct ethosu_npu *npu)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // board: --npu u65 --icount
 // board: --board rzg3e --kernel 6.1 --icount
+// board: --board rzg3e --icount
 // board: --kernel debug --icount; tier: slow
 /* The NPU sleeps as it would unmeasured, and that costs no count. */
 
@@ -21,7 +22,6 @@ FIXTURE_SETUP(sleepy)
 {
 	REQUIRE_EMULATOR();
 	REQUIRE_OWNER("mainline");
-	REQUIRE(pmu_says("boundaries", "exact"), "needs tracepoints");
 	ASSERT_EQ(npu_workload_open(0, "demo:300us", &self->workload, NULL), 0);
 	sleep_ns(LONG_PAUSE_NS);
 }
@@ -82,6 +82,18 @@ TEST_F(sleepy, no_timer_runs_while_it_sleeps)
 	EXPECT_NE(shell("grep -q ethosu /proc/timer_list"), 0);
 }
 
+TEST_F(sleepy, a_sampler_of_jobs_rests_while_it_sleeps)
+{
+	ASSERT_EQ(sampler_open(&self->sampler, 100 * US, JOBS | ETHOSU_PMU_SAMPLER_SKIP_IDLE, 16),
+		  0);
+	ASSERT_GT(time_jobs(self->workload, LONG_PAUSE_NS, 2), 0);
+	sleep_ns(LONG_PAUSE_NS);
+	EXPECT_NE(shell("grep -q ethosu_timer /proc/timer_list"), 0);
+	ASSERT_STREQ(sampler_close(&self->sampler), "");
+	EXPECT_EQ(self->sampler.clean_jobs, 2);
+	EXPECT_GE(self->sampler.records[ETHOSU_PMU_RECORD_SAMPLE], 4);
+}
+
 TEST_F_TIMEOUT(sleepy, counts_are_exact_across_a_thousand_sleeps, TIMEOUT_S)
 {
 	uint64_t active = board_truth("npu_active"), idle = board_truth("npu_idle");
@@ -110,6 +122,7 @@ TEST_F(sleepy, a_job_tells_how_long_it_took_to_wake_it)
 	const struct ethosu_pmu_inference *job = &self->sampler.job.info;
 	uint64_t cold_ns, warm_ns, wake_ns;
 
+	REQUIRE(pmu_says("boundaries", "exact"), "needs tracepoints");
 	ASSERT_EQ(sampler_open(&self->sampler, 0, JOBS, 4), 0);
 	ASSERT_GT(time_jobs(self->workload, 0, 1), 0);
 	cold_ns = time_jobs(self->workload, LONG_PAUSE_NS, 1);
@@ -167,6 +180,7 @@ TEST_F(sleepy, a_perfmon_that_has_slept_reads_nothing_of_ours)
 {
 	static const char *const options[] = { "--perfmon", "--perfmon=global" };
 
+	REQUIRE(pmu_says("boundaries", "exact"), "needs tracepoints");
 	for (int i = 0; i < 2; i++) {
 		int active;
 
@@ -179,6 +193,25 @@ TEST_F(sleepy, a_perfmon_that_has_slept_reads_nothing_of_ours)
 			  0);
 		close(active);
 	}
+}
+
+TEST_F(sleepy, without_tracepoints_it_stays_awake_for_a_perfmon)
+{
+	uint64_t before = board_truth("mac_active"), resets = board_truth("resets");
+
+	REQUIRE(pmu_says("boundaries", "approximate"), "needs a kernel without tracepoints");
+	ASSERT_EQ(sampler_open(&self->sampler, 0, JOBS, 4), 0);
+	ASSERT_EQ(shell("npu-run demo -n 3 --gap 100ms --perfmon mac_active >/tmp/perfmon"), 0);
+	expect_printed_count(_metadata, before);
+	EXPECT_EQ(board_truth("resets") - resets, 1);
+	pmu_count(self->sampler.fd);
+	sampler_drain(&self->sampler);
+	EXPECT_TRUE(self->sampler.setup.flags & ETHOSU_PMU_SETUP_KEPT_AWAKE);
+
+	sleep_ns(SETTLE_NS);
+	EXPECT_STREQ(pmu_text("state"), "asleep");
+	EXPECT_STREQ(sampler_close(&self->sampler), "");
+	EXPECT_FALSE(self->sampler.setup.flags & ETHOSU_PMU_SETUP_KEPT_AWAKE);
 }
 
 TEST_F(sleepy, a_fault_in_the_first_job_after_a_sleep_is_a_gap)
