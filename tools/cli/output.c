@@ -14,6 +14,8 @@
 
 #define OWN_DESCRIPTORS "/proc/self/fd"
 #define MAX_OPEN_FILES 4
+/* A service that fails and restarts must not fill the disk. */
+#define MAX_KEPT 10
 
 static const struct output *open_files[MAX_OPEN_FILES];
 
@@ -241,25 +243,44 @@ int output_open(struct output *output, const char *path)
 	return output_open_as(output, path, OUTPUT_WHOLE);
 }
 
+/* The first failures stay, since they often tell the most. The last name goes to the latest. */
+static char *name_to_keep(const struct output *output, bool *replaces)
+{
+	const struct place *place = &output->place;
+
+	for (unsigned int number = 1;; number++) {
+		char *name = text_printf("%s.kept-%u", place->name, number);
+		struct stat taken;
+
+		*replaces = !fstatat(place->folder, name, &taken, AT_SYMLINK_NOFOLLOW);
+		if (!*replaces ||
+		    (number >= MAX_KEPT && S_ISREG(taken.st_mode) &&
+		     !output_would_destroy(place->folder, name, output->kind == OUTPUT_RECORDING)))
+			return name;
+		free(name);
+	}
+}
+
 static int keep_old_file(const struct output *output)
 {
 	const struct place *place = &output->place;
 	char *name = text_printf("%s.old", place->name);
 	bool for_good = output->last_run_failed ||
 			output_would_destroy(place->folder, name, output->kind == OUTPUT_RECORDING);
-	struct stat taken;
+	bool replaces = false;
 	int ret;
 
-	for (unsigned int number = 1; for_good; number++) {
+	if (for_good) {
 		free(name);
-		name = text_printf("%s.kept-%u", place->name, number);
-		if (fstatat(place->folder, name, &taken, AT_SYMLINK_NOFOLLOW))
-			break;
+		name = name_to_keep(output, &replaces);
 	}
 	ret = renameat(place->folder, place->name, place->folder, name);
 	if (!ret && for_good)
 		print_note("The old %s is kept as %s%s", output->name, name,
 			   output->last_run_failed ? ", since its run did not end well" : "");
+	if (!ret && replaces)
+		print_warning("that replaced an earlier %s, since at most %d are kept", name,
+			      MAX_KEPT);
 	free(name);
 	return ret;
 }
