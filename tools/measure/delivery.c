@@ -5,6 +5,7 @@
 
 #include "cli/alloc.h"
 #include "frames/tally.h"
+#include "scheduling.h"
 
 /* Returns whether it is the last of --inferences. */
 static bool count_job(struct measurement *m, const struct record *record)
@@ -23,6 +24,7 @@ int deliver(const struct record *record, void *data)
 	struct measurement *m = data;
 	bool is_last;
 
+	scheduling_count_record();
 	alerts_add(&m->alerts, record);
 	if (m->frames)
 		must_succeed(frames_add(m->frames, record));

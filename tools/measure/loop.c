@@ -170,6 +170,7 @@ bool measure_next(struct measurement *m)
 		return false;
 
 	run->has_batch = true;
+	scheduling_begin_batch();
 	capture_drain(&m->capture);
 	ret = m->source->ops->process(m->source, &error);
 	run->stop |= ret != 0;

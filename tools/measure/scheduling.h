@@ -10,6 +10,9 @@
  * steps that scheduling_resume() can undo.
  */
 void scheduling_give_way(bool will_fork);
+/* While we give way, these two cut a batch of records into pieces, between which others can run. */
+void scheduling_begin_batch(void);
+void scheduling_count_record(void);
 void scheduling_resume(void);
 
 #endif /* TOOLS_MEASURE_SCHEDULING_H */
