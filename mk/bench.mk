@@ -5,13 +5,16 @@ SOAK_INFERENCES ?= 100000
 SOAK_BOARD ?= --npu u85
 SEED ?= 1
 
-.PHONY: bench bench-commands bench-reports soak
+.PHONY: bench bench-commands bench-pauses bench-reports soak
 
 bench: ## Measure what sampling costs, on the virtual board (BENCH_FORMAT=json)
 	@tests/bench/run
 
 bench-commands: ## Time each command that measures, on the virtual board
 	@tests/board/run --icount --timeout 0 -- "$$(cat tests/bench/commands.sh)"
+
+bench-pauses: ## Time a program that pauses, measured and not, on each board
+	@tests/bench/pauses
 
 BENCH_MAKERS := $(patsubst tests/bench/host/%.c,$(O)/%,$(wildcard tests/bench/host/*.c))
 $(BENCH_MAKERS): $(O)/%: $(O)/obj/tests/bench/host/%.o $(filter-out %/tools/main.o,$(TOOL_OBJS)) \

@@ -115,33 +115,6 @@ idle() {
 	echo "idle $alone $(cat ticked)"
 }
 
-# latency NAME MODEL JOBS OPTIONS WRAPPER...: the median and the mean, and the NPU's part of that.
-latency() {
-	name=$1 command="npu-run $2 -n $3 $4 --latency >latency" jobs=$3
-	shift 4
-	active=$(npu-truth npu_active)
-	"$@" sh -c "$command" >text 2>log
-	echo "$name $(awk '{ print $2 }' latency | xargs) $((($(npu-truth npu_active) - active) / jobs))"
-}
-
-# The scheduler settles into one of a few patterns in each run, so the methods take several turns.
-slowdowns() {
-	short=$MODELS_DIR/vela3/u65-256/kws_ref_model_vela.tflite
-	[ -f "$short" ] || short=demo:50us
-	for _ in 1 2 3; do
-		latency short_alone "$short" 3000 '' env
-		latency short_perf "$short" 3000 '' perf stat -e "$perf_events" --
-		latency short_stat "$short" 3000 '' ethosu-mon stat --
-		latency short_stat_all "$short" 3000 '' ethosu-mon stat -e all --
-		latency short_record "$short" 3000 '' ethosu-mon record -o data --
-	done
-	latency long_alone demo:1ms 500 '--gap 500us' env
-	latency long_stat demo:1ms 500 '--gap 500us' ethosu-mon stat --
-	latency long_record demo:1ms 500 '--gap 500us' ethosu-mon record -o data --
-}
-
-[ -z "$FULL" ] || slowdowns
-
 if [ "$BOARD_OWNER" = firmware ]; then
 	rmmod ethosu_pmu
 	modprobe ethosu_pmu firmware_owner=1

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Turns the lines of measure.sh into a table, or into JSON if format is "json".
+# Turns the lines of measure.sh and slowdowns.sh into a table, or into JSON if format is "json".
 
 BEGIN { IDLE_SECONDS = 4 }
 
@@ -8,9 +8,23 @@ BEGIN { IDLE_SECONDS = 4 }
 # The NPU's own time has jitter, so only the time around it is compared.
 /^(short|long)_/ {
 	runs[$1]++
-	around_mean[$1] += $3 - $4
-	if (runs[$1] == 1 || $2 - $4 < around_median[$1])
-		around_median[$1] = $2 - $4
+	mean[$1, runs[$1]] = $2 - $5
+	median[$1, runs[$1]] = $3 - $5
+	npu[$1] = $5
+}
+
+function average(times, name, run, sum) {
+	for (run = 1; run <= runs[name]; run++)
+		sum += times[name, run]
+	return sum / runs[name]
+}
+
+function spread(times, name, run, other, most) {
+	for (run = 1; run <= runs[name]; run++)
+		for (other = 1; other <= runs[name]; other++)
+			if (times[name, run] - times[name, other] > most)
+				most = times[name, run] - times[name, other]
+	return most
 }
 
 function growth(column, method) {
@@ -34,14 +48,21 @@ function row(key, label, digits, value, target) {
 		printf "%-60s %9." digits "f   %s\n", label, value, target
 }
 
-function slowdown(model, method, label, target, name, alone, latency) {
+function alone_ns(model) {
+	return average(mean, model "_alone") + npu[model "_alone"]
+}
+
+function slowdown(model, method, label, target, name, alone, percent) {
 	name = model "_" method
 	alone = model "_alone"
-	latency = around_median[alone] + third[alone]
+	percent = 100 / alone_ns(model)
 	row(name "_median_percent", label ": median, % more", 2,
-		100 * (around_median[name] - around_median[alone]) / latency, target)
+		percent * (average(median, name) - average(median, alone)), target)
 	row(name "_mean_percent", label ": mean, % more", 2,
-		100 * (around_mean[name] - around_mean[alone]) / runs[name] / latency)
+		percent * (average(mean, name) - average(mean, alone)), target)
+	if (runs[name] > 1)
+		row(name "_spread_percent", label ": spread of the runs' means", 2,
+			percent * spread(mean, name))
 }
 
 function board(prefix, label) {
@@ -70,8 +91,7 @@ END {
 	row("bytes_per_sample", "bytes of a sample in a recording", 1,
 		growth(first, "bytes") / growth(third, "record"), "at most 32")
 
-	row("short_latency_us", "short model: median us alone", 1,
-		(around_median["short_alone"] + third["short_alone"]) / 1000)
+	row("short_latency_us", "short model: us alone", 1, alone_ns("short") / 1000)
 	slowdown("short", "perf", "short model, perf stat")
 	slowdown("short", "stat", "short model, stat", "at most 2")
 	slowdown("short", "stat_all", "short model, stat -e all", "at most 3")
