@@ -5,9 +5,8 @@
 
 #include "direct_abi.h"
 #include "error.h"
-#include "stack/job.h"
+#include "stack/networks.h"
 #include "stack/node.h"
-#include "stack/regions.h"
 
 #define COMPATIBLE "arm,ethosu-direct"
 #define PRODUCT_MAJOR_U65 6
@@ -36,27 +35,14 @@ _Static_assert(sizeof(struct payload_head) % 16 == 0, "the commands must be alig
 
 #define BYTES_FROM(member) (sizeof(struct payload_head) - offsetof(struct payload_head, member))
 
-/* A descriptor is 0 until it exists. */
-struct direct_stream {
-	int network;
-	int weights; /* shared with later streams */
-	bool owns_weights;
-};
-
 struct direct_state {
-	int buffers[NUM_REGIONS];
-	struct direct_stream streams[];
+	int buffers[NUM_REGIONS]; /* each is 0 until it exists */
+	struct loaded_network *networks;
 };
 
 static int direct_ioctl(int fd, uint32_t request, void *argument)
 {
 	return (int)TEMP_FAILURE_RETRY(ioctl(fd, request, argument));
-}
-
-static void close_object(int fd)
-{
-	if (fd > 0)
-		close(fd);
 }
 
 /* The driver checks a network against these fields, but does not report them. */
@@ -165,37 +151,17 @@ static int create_network(int device, const struct stack_npu *npu, struct byte_s
 	return network;
 }
 
-static int load_stream(struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
-		       size_t index, struct ethosu_mon_error *error)
+static int create_job_network(const struct ethosu_mon_job *job, struct byte_span commands,
+			      struct ethosu_mon_error *error)
 {
-	const struct ethosu_mon_stream *stream = ethosu_mon_model_get_stream(model, index);
-	struct direct_state *state = job->state;
-	struct direct_stream *loaded = &state->streams[index];
-	int weights;
-
-	loaded->network = create_network(job->fd, &job->npu,
-					 (struct byte_span){ stream->commands, stream->size },
-					 job->sram_size, error);
-	if (loaded->network < 0)
-		return loaded->network;
-	if (loaded->weights || !stream->region_size[REGION_WEIGHTS])
-		return 0;
-
-	weights = create_buffer(job->fd, region_shared_size(model, index, REGION_WEIGHTS),
-				stream->weights, error);
-	if (weights < 0)
-		return weights;
-	loaded->owns_weights = true;
-	for (size_t i = index; i < job->num_streams; i++)
-		if (region_is_shared(stream, ethosu_mon_model_get_stream(model, i), REGION_WEIGHTS))
-			state->streams[i].weights = weights;
-	return 0;
+	return create_network(job->fd, &job->npu, commands, job->sram_size, error);
 }
 
 static int direct_load(struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
 		       struct ethosu_mon_error *error)
 {
 	static const unsigned int own_regions[] = { REGION_SCRATCH, REGION_INPUTS, REGION_OUTPUTS };
+	static const struct network_ops ops = { create_job_network, create_buffer };
 	struct direct_state *state;
 	int ret = 0;
 
@@ -205,7 +171,7 @@ static int direct_load(struct ethosu_mon_job *job, const struct ethosu_mon_model
 				    "the model uses memory region %u, which Arm's driver does not "
 				    "set up",
 				    region);
-	state = calloc(1, sizeof(*state) + job->num_streams * sizeof(*state->streams));
+	state = calloc(1, sizeof(*state));
 	if (!state)
 		return fail_memory(error);
 	job->state = state;
@@ -216,21 +182,17 @@ static int direct_load(struct ethosu_mon_job *job, const struct ethosu_mon_model
 				    (struct byte_span){ 0 }, error);
 		state->buffers[own_regions[i]] = ret;
 	}
-	for (size_t i = 0; i < job->num_streams && ret >= 0; i++)
-		ret = load_stream(job, model, i, error);
-	return MIN(ret, 0);
+	return ret < 0 ? ret : ethosu_networks_load(job, model, &ops, &state->networks, error);
 }
 
 static void direct_unload(struct ethosu_mon_job *job)
 {
 	struct direct_state *state = job->state;
 
-	for (size_t i = 0; state && i < job->num_streams; i++) {
-		close_object(state->streams[i].network);
-		if (state->streams[i].owns_weights)
-			close(state->streams[i].weights);
-	}
-	for (size_t region = 0; state && region < NUM_REGIONS; region++)
+	if (!state)
+		return;
+	ethosu_networks_unload(job, state->networks);
+	for (size_t region = 0; region < NUM_REGIONS; region++)
 		close_object(state->buffers[region]);
 	free(state);
 }
@@ -266,10 +228,10 @@ static int direct_run(struct ethosu_mon_job *job, size_t index, unsigned int tim
 		.inputs = { 1, { state->buffers[REGION_INPUTS] } },
 		.outputs = { 1, { state->buffers[REGION_OUTPUTS] } },
 		.scratch = state->buffers[REGION_SCRATCH],
-		.constants = state->streams[index].weights,
+		.constants = state->networks[index].weights,
 	};
 
-	return run_inference(state->streams[index].network, &request, timeout_ms,
+	return run_inference(state->networks[index].network, &request, timeout_ms,
 			     counted ? &counted->report : &(struct job_report){ 0 }, error);
 }
 

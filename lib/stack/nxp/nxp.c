@@ -13,8 +13,8 @@
 #include <sys/mman.h>
 
 #include "error.h"
+#include "stack/networks.h"
 #include "stack/node.h"
-#include "stack/regions.h"
 
 #define COMPATIBLE "arm,ethosu"
 #define PRODUCT_MAJOR_U65 6
@@ -30,21 +30,19 @@ struct kept_inference {
 	struct nxp_counting counting;
 };
 
-/* A descriptor is 0 until it exists. */
 struct nxp_stream {
-	int network;
-	int weights; /* shared with later streams */
-	bool owns_weights;
 	unsigned int num_created;
 	struct kept_inference kept[MAX_KEPT_PER_STREAM];
 };
 
+/* A descriptor is 0 until it exists. */
 struct nxp_state {
 	uint32_t create_request; /* NXP_OLD_INFERENCE_CREATE or the new one */
 	struct nxp_channel channel;
 	int arena, layout, trace;
 	struct trace_slot *slots;
 	uint32_t trace_capacity;
+	struct loaded_network *networks;
 	struct nxp_stream streams[];
 };
 
@@ -65,12 +63,6 @@ static int create_object(int fd, uint32_t request, void *argument, const char *w
 			 fail(error, ENODEV, "this release of NXP's driver cannot create %s", what);
 }
 
-static void close_object(int fd)
-{
-	if (fd > 0)
-		close(fd);
-}
-
 static int fill_buffer(int buffer, uint32_t size, struct byte_span head, struct byte_span rest)
 {
 	uint8_t *memory;
@@ -89,8 +81,8 @@ static int fill_buffer(int buffer, uint32_t size, struct byte_span head, struct 
 }
 
 /* Returns a buffer that holds @head, @rest and then zeroes. */
-static int create_buffer(int device, uint64_t size, struct byte_span head, struct byte_span rest,
-			 struct ethosu_mon_error *error)
+static int create_joined_buffer(int device, uint64_t size, struct byte_span head,
+				struct byte_span rest, struct ethosu_mon_error *error)
 {
 	uint32_t capacity = MAX(size, 1);
 	char what[48];
@@ -111,6 +103,12 @@ static int create_buffer(int device, uint64_t size, struct byte_span head, struc
 
 static const struct byte_span nothing;
 
+static int create_buffer(int device, uint64_t size, struct byte_span content,
+			 struct ethosu_mon_error *error)
+{
+	return create_joined_buffer(device, size, content, nothing, error);
+}
+
 /* Wraps the commands as a COP1 payload, in which they must start at a multiple of 16. */
 static int create_network(int device, struct byte_span commands, struct ethosu_mon_error *error)
 {
@@ -118,7 +116,7 @@ static int create_network(int device, struct byte_span commands, struct ethosu_m
 	const uint32_t header[] = { load_le32((const uint8_t *)"COP1"), nop, nop,
 				    stream | (words >> 16) << 8 | words << 16 };
 	struct byte_span head = { (const uint8_t *)header, sizeof(header) };
-	int buffer = create_buffer(device, head.size + commands.size, head, commands, error);
+	int buffer = create_joined_buffer(device, head.size + commands.size, head, commands, error);
 	struct nxp_network request = { NXP_NETWORK_IN_BUFFER, buffer };
 	int network;
 
@@ -220,36 +218,16 @@ static int check_regions(const struct ethosu_mon_model *model, struct ethosu_mon
 	return 0;
 }
 
-static int load_stream(struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
-		       size_t index, struct ethosu_mon_error *error)
+static int create_job_network(const struct ethosu_mon_job *job, struct byte_span commands,
+			      struct ethosu_mon_error *error)
 {
-	const struct ethosu_mon_stream *stream = ethosu_mon_model_get_stream(model, index);
-	struct nxp_state *state = job->state;
-	struct nxp_stream *loaded = &state->streams[index];
-	int weights;
-
-	loaded->network = create_network(job->fd,
-					 (struct byte_span){ stream->commands, stream->size },
-					 error);
-	if (loaded->network < 0)
-		return loaded->network;
-	if (loaded->weights || !stream->region_size[REGION_WEIGHTS])
-		return 0;
-
-	weights = create_buffer(job->fd, region_shared_size(model, index, REGION_WEIGHTS),
-				stream->weights, nothing, error);
-	if (weights < 0)
-		return weights;
-	loaded->owns_weights = true;
-	for (size_t i = index; i < job->num_streams; i++)
-		if (region_is_shared(stream, ethosu_mon_model_get_stream(model, i), REGION_WEIGHTS))
-			state->streams[i].weights = weights;
-	return 0;
+	return create_network(job->fd, commands, error);
 }
 
 static int nxp_load(struct ethosu_mon_job *job, const struct ethosu_mon_model *model,
 		    struct ethosu_mon_error *error)
 {
+	static const struct network_ops ops = { create_job_network, create_buffer };
 	uint64_t scratch = region_shared_size(model, 0, REGION_SCRATCH);
 	struct nxp_state *state = job->state;
 	struct nxp_layout layout = { 0 };
@@ -260,15 +238,14 @@ static int nxp_load(struct ethosu_mon_job *job, const struct ethosu_mon_model *m
 	if (ret)
 		return ret;
 	job->sram_size = region_shared_size(model, 0, REGION_FAST_SCRATCH);
+	ret = ethosu_networks_load(job, model, &ops, &state->networks, error);
+	if (ret)
+		return ret;
 
-	for (size_t i = 0; i < job->num_streams; i++) {
-		ret = load_stream(job, model, i, error);
-		if (ret)
-			return ret;
+	for (size_t i = 0; i < job->num_streams; i++)
 		longest = MAX(longest, ethosu_mon_model_get_stream(model, i)->size);
-	}
 	state->trace_capacity = nxp_trace_capacity(longest);
-	state->arena = create_buffer(job->fd, scratch, nothing, nothing, error);
+	state->arena = create_buffer(job->fd, scratch, nothing, error);
 	if (state->arena < 0 || state->create_request != NXP_OLD_INFERENCE_CREATE)
 		return MIN(state->arena, 0);
 
@@ -277,7 +254,7 @@ static int nxp_load(struct ethosu_mon_job *job, const struct ethosu_mon_model *m
 	layout.region_sizes[REGION_FAST_SCRATCH] = job->sram_size;
 	state->layout = create_buffer(job->fd, sizeof(layout),
 				      (struct byte_span){ (uint8_t *)&layout, sizeof(layout) },
-				      nothing, error);
+				      error);
 	return MIN(state->layout, 0);
 }
 
@@ -287,13 +264,10 @@ static void nxp_unload(struct ethosu_mon_job *job)
 
 	if (!state)
 		return;
-	for (size_t i = 0; i < job->num_streams; i++) {
+	for (size_t i = 0; i < job->num_streams; i++)
 		for (size_t n = 0; n < MAX_KEPT_PER_STREAM; n++)
 			close_object(state->streams[i].kept[n].fd);
-		close_object(state->streams[i].network);
-		if (state->streams[i].owns_weights)
-			close(state->streams[i].weights);
-	}
+	ethosu_networks_unload(job, state->networks);
 	if (state->slots)
 		munmap(state->slots, state->trace_capacity);
 	close_object(state->trace);
@@ -311,8 +285,7 @@ static int create_trace(struct ethosu_mon_job *job, struct ethosu_mon_error *err
 	int spare;
 
 	if (state->trace <= 0)
-		state->trace = create_buffer(job->fd, state->trace_capacity, nothing, nothing,
-					     error);
+		state->trace = create_buffer(job->fd, state->trace_capacity, nothing, error);
 	if (state->trace < 0)
 		return state->trace;
 	cleaning = nxp_cleaning_request(state->trace);
@@ -332,7 +305,7 @@ static int create_trace(struct ethosu_mon_job *job, struct ethosu_mon_error *err
 static int create_inference(const struct nxp_state *state, size_t index,
 			    const struct job_counting *counting, struct ethosu_mon_error *error)
 {
-	const struct nxp_stream *stream = &state->streams[index];
+	const struct loaded_network *stream = &state->networks[index];
 	struct nxp_inference request = { .inputs = { 1, { state->arena } } };
 	struct nxp_settings *settings = nxp_settings_of(&request, state->create_request);
 
