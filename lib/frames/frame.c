@@ -91,6 +91,13 @@ struct summary section_summarize(const struct section *section, enum frame_time 
 	return summary;
 }
 
+/* Then a job's time holds the driver's too, and Arm's driver clears its whole SRAM in that. */
+static bool lacks_only_clock(const struct section *section)
+{
+	return section->npu_from_edges && !section->approximate &&
+	       section->npu_cycles.count == section->times_ns[FRAME_NPU].count;
+}
+
 struct value section_value(const struct section *section, enum frame_time time, double ns)
 {
 	const char *reason = section_latency_is_bound(section);
@@ -101,6 +108,8 @@ struct value section_value(const struct section *section, enum frame_time time, 
 		return value_at_least(UNIT_NS, ns, reason);
 	if (section->clock_at_most && time == FRAME_NPU)
 		return value_at_least(UNIT_NS, ns, "clock_at_most");
+	if (time == FRAME_NPU && lacks_only_clock(section))
+		return value_estimate(UNIT_NS, ns, ns);
 	/* All of it may really be the NPU's. */
 	if (section->clock_at_most && time == FRAME_DRIVER)
 		return value_estimate(UNIT_NS, ns, ns);

@@ -19,6 +19,9 @@ check "with every event, and so a bound for each layer" \
 check "record works" ethosu-mon record -- npu-run demo -n 40 --gap 1ms
 check_equal "and finds the stream with no model" \
 	"$(field '[.inferences, (.layers | length > 3)] | join(" ")')" "40 true"
+ethosu-mon record -- npu-run demo.tflite -n 5 --queue 2 2>log
+check_equal "the shim adds the process and the queue" \
+	"$(field '.models[0] | [.comm, .queued_ms.max > .npu_ms.median / 2] | join(" ")')" "npu-run true"
 
 rmmod ethosu_pmu
 check_totals "with no module, stat's totals are exact" demo.tflite -n 20
@@ -35,6 +38,10 @@ active=$(npu-truth npu_active) jobs=$(npu-truth jobs)
 check "profile works with no module" ethosu-mon profile demo.tflite -f json -o profile.json
 check "and gives the totals of a job" jq -e "([.total.events[]] | all) and (.total.events.npu_active /
 	($(($(npu-truth npu_active) - active)) / $(($(npu-truth jobs) - jobs))) - 1 | fabs < 0.01)" profile.json
+check_match "with no clock rate, the NPU's time is marked" "$(ethosu-mon profile demo.tflite 2>log)" 'NPU +~'
+ethosu-mon profile demo.tflite --clock "$(npu-truth clock_hz)Hz" -f json -o profile.json 2>log
+check "with one, it is that of the cycles" jq -e \
+	'.models[0].npu_ms.median / 1000 * .npu.clock_hz / .median_cycles - 1 | fabs < 0.01' profile.json
 check "the self-check passes with no module" ethosu-mon doctor demo.tflite
 
 # As on Alif's Ensemble E8.

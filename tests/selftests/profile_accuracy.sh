@@ -20,16 +20,6 @@ cd "$(mktemp -d)" || exit
 
 npu=$(cat /sys/bus/event_source/devices/ethosu_0/caps/product)-$((1 << ($(npu-truth config) & 15)))
 
-# record MODEL [SAMPLES]: at the default interval. Without SAMPLES, profile decides when to stop.
-record() {
-	if [ "$BOARD_OWNER" = direct ]; then
-		ethosu-mon record --model "$1" -n "$2" -- npu-run "$1" -n 1000000 --gap 150us &&
-			ethosu-mon report -f json -o profile.json
-	else
-		ethosu-mon profile "$1" ${2:+-n "$2"} -f json -o profile.json
-	fi
-}
-
 # holds NAME FILTER
 holds() {
 	check "$1" jq -e "$2" errors.json
@@ -46,7 +36,7 @@ overflows_firmware() {
 check_model() {
 	rm -f profile.json
 	npu-truth --reset
-	record "$2" "$3" >log 2>&1
+	ethosu-mon profile "$2" ${3:+-n "$3"} -f json -o profile.json >log 2>&1
 	if overflows_firmware "$2"; then
 		check_match "$1 is refused for its size" "$(cat log)" 'needs [0-9]+ bytes of fast scratch'
 		return
@@ -72,10 +62,9 @@ check_model() {
 	holds "$1: those that it causes are within 10%" '.own_bytes_error < 10'
 }
 
-# The firmware's trace is short anyway, and record has no way to decide when to stop.
+# With no number of samples, profile decides when to stop. The firmware's trace is short anyway.
 case $BOARD_OWNER,$1 in
 firmware,*) samples='' ;;
-direct,all) samples=6000 ;;
 *,all) samples='' ;;
 *) samples=2000 ;;
 esac
