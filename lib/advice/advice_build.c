@@ -83,7 +83,8 @@ static bool is_dedicated_sram(const struct evidence *evidence)
 
 static bool is_cached_by_vela(const struct evidence *evidence)
 {
-	return built_by_vela(evidence) && is_dedicated_sram(evidence) && !overflows_sram(evidence);
+	return built_by_vela(evidence) && is_dedicated_sram(evidence) &&
+	       !overflows_sram(evidence) && !evidence->profile->memory.sram_is_slow;
 }
 
 /* What Vela was allowed to use. If it is not known, that is taken to be what it did use. */
@@ -104,6 +105,7 @@ bool overflows_sram(const struct evidence *evidence)
 bool leaves_sram_unused(const struct evidence *evidence)
 {
 	return evidence->facts->kind != MODEL_PLAIN && !is_dedicated_sram(evidence) &&
+	       !evidence->profile->memory.sram_is_slow &&
 	       (built_by_vela(evidence) || evidence->breakdown->network->model_name);
 }
 

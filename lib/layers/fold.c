@@ -18,6 +18,7 @@ struct folded_track {
 	size_t num_events;
 	uint64_t inexact, samples;
 	uint32_t regioncfg;
+	bool has_regioncfg;
 	uint64_t first_ns, last_ns;
 	double elapsed_ns, elapsed_cycles, busy_cycles;
 	double timed_cycles, timed_s; /* of the jobs whose clock rate is known */
@@ -69,6 +70,13 @@ static double exact_count(const struct folding *folding, size_t slot)
 	return ended->whole[event] ? (double)ended->counts[event] : -1;
 }
 
+/* 0 is a real value, but a job also has it if nobody read the NPU's registers at its end. */
+static bool shows_regioncfg(const struct ethosu_mon_record *end, const struct run *run)
+{
+	return end->inference->regioncfg ||
+	       (run->seen && !(end->flags & ETHOSU_MON_RECORD_UNREADABLE));
+}
+
 static void count_job(const struct folding *folding, struct folded_track *folded,
 		      const struct job *job)
 {
@@ -81,7 +89,8 @@ static void count_job(const struct folding *folding, struct folded_track *folded
 		folded->first_ns = job->begin_ns;
 	folded->last_ns = job->end_ns;
 	folded->stream.ended_runs += job->length == job->track->length;
-	folded->regioncfg = end->inference->regioncfg;
+	folded->regioncfg = end->inference->regioncfg ?: folded->regioncfg;
+	folded->has_regioncfg |= shows_regioncfg(end, run);
 	folded->busy_cycles += cycles;
 	if (!(job->flags & ETHOSU_MON_INFERENCE_GAP)) {
 		folded->elapsed_ns += (double)(job->end_ns - job->begin_ns);
@@ -396,6 +405,7 @@ static void add_jobs(struct fold *fold, const struct folded_track *folded, size_
 	fold->jobs += folded->stream.runs;
 	fold->inexact += folded->inexact;
 	fold->regioncfg = folded->regioncfg ?: fold->regioncfg;
+	fold->has_regioncfg |= folded->has_regioncfg;
 	fold->inference_ns += folded->elapsed_ns;
 	fold->inference_cycles += folded->elapsed_cycles;
 	fold->busy_cycles += folded->busy_cycles;

@@ -56,6 +56,7 @@ struct fold {
 	uint64_t jobs, inexact; /* the section's, and those of them whose counts are left out */
 	uint64_t samples;
 	uint32_t regioncfg;
+	bool has_regioncfg;
 	uint64_t first_ns, last_ns; /* of any of its jobs */
 	double inference_ns, inference_cycles; /* sums from BEGIN to END */
 	double busy_cycles; /* the same with active cycles, where they are known */

@@ -16,7 +16,7 @@ int find_memories(const struct breakdown *breakdown, const struct fold *fold,
 	for (size_t i = 0; breakdown->num_layers && i < breakdown->network->num_streams; i++)
 		ran[i] = !isnan(breakdown->streams[i].cycles);
 	*memory = map_memory(breakdown->npu, breakdown->network, breakdown->num_layers ? ran : NULL,
-			     fold->regioncfg, &total);
+			     fold->has_regioncfg ? &fold->regioncfg : NULL, &total);
 	free(ran);
 	return 0;
 }

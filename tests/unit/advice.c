@@ -99,6 +99,19 @@ TEST_F(model, only_a_softmax_that_makes_an_output_can_go)
 	EXPECT_EQ(1U, advice_for(self, "softmax")->num_layers);
 }
 
+TEST_F(model, an_sram_that_is_external_memory_is_not_advised)
+{
+	self->network.facts.kind = MODEL_VELA;
+	self->network.facts.build.memory_mode = MEMORY_MODE_SHARED_SRAM;
+	ASSERT_NE(NULL, advice_for(self, "memory_mode"));
+
+	advice_list_free(&self->advice);
+	self->profile.memory.sram_is_slow = true;
+	ASSERT_EQ(0, advise(&self->profile, &self->advice));
+	for (size_t i = 0; i < self->advice.count; i++)
+		EXPECT_STRNE("memory_mode", self->advice.items[i].id);
+}
+
 TEST_F(model, a_clock_far_below_the_plan_is_said)
 {
 	self->network.facts.build.clock_hz = 1000000000;

@@ -280,6 +280,21 @@ TEST(a_port_that_reaches_both_memories_is_divided)
 	EXPECT_EQ(1000, lround(bytes_in_memory(moved, &demand, &map, MEMORY_SRAM)));
 }
 
+TEST(a_regioncfg_of_0_is_a_value)
+{
+	struct recording_source npu = { .product = "u65", .bytes_per_beat = 16 };
+	struct role_counts total = { .of[ROLE_READ_BEATS + 1].value = 1e9 };
+	const struct network no_fast_scratch = { 0 };
+	const uint32_t zero = 0;
+	const bool ran = true;
+
+	EXPECT_EQ(1, map_memory(&npu, &no_fast_scratch, &ran, NULL, &total).port_of[0]);
+	EXPECT_EQ(0, map_memory(&npu, &no_fast_scratch, &ran, &zero, &total).port_of[0]);
+	npu.product = "u85";
+	EXPECT_FALSE(map_memory(&npu, &no_fast_scratch, &ran, NULL, &total).sram_is_slow);
+	EXPECT_TRUE(map_memory(&npu, &no_fast_scratch, &ran, &zero, &total).sram_is_slow);
+}
+
 TEST(a_fast_scratch_that_is_not_on_u85s_sram_port_is_not_sram)
 {
 	struct recording_source npu = { .product = "u85",
@@ -291,10 +306,10 @@ TEST(a_fast_scratch_that_is_not_on_u85s_sram_port_is_not_sram)
 
 	add_demo_stream(&network, 50000);
 	EXPECT_EQ(MEMORY_DRAM,
-		  map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+		  map_memory(&npu, &network, &ran, NULL, &total).memory_of[REGION_FAST_SCRATCH]);
 	total.of[ROLE_READ_BEATS].value = 1e9;
 	EXPECT_EQ(MEMORY_SRAM,
-		  map_memory(&npu, &network, &ran, 0, &total).memory_of[REGION_FAST_SCRATCH]);
+		  map_memory(&npu, &network, &ran, NULL, &total).memory_of[REGION_FAST_SCRATCH]);
 	network_free(&network);
 }
 

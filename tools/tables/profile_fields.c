@@ -155,7 +155,9 @@ static void put_npu(struct result *result, const struct profile *profile)
 	put_known(result, "macs_per_cycle", npu->macs_per_cycle);
 	put_known(result, "clock_hz", profile->breakdown.clock_hz);
 	result_text(result, "owner", npu->owner);
-	put_known(result, "regioncfg", profile->fold.regioncfg);
+	result_put(result, "regioncfg", NULL,
+		   profile->fold.has_regioncfg ? value_count(UNIT_COUNT, profile->fold.regioncfg) :
+						 value_unknown(UNIT_COUNT, NULL));
 	result_list(result, "ports");
 	for (unsigned int port = 0; port < NUM_PORTS; port++)
 		result_text(result, NULL, ethosu_port_name(npu->product, port));

@@ -85,11 +85,19 @@ static bool counts_contradict(const struct memory_map *map, const struct role_co
 	return false;
 }
 
+static unsigned int setting_of(uint32_t regioncfg, unsigned int region)
+{
+	return regioncfg >> 2 * region & 3;
+}
+
 /* Some boards put U85's fast scratch in a slow memory that they call "sram", on the other port. */
-static bool leaves_sram_port_idle(const struct memory_map *map, const struct recording_source *npu,
+static bool leaves_sram_port_idle(const struct memory_map *map, uint32_t regioncfg,
 				  const struct role_counts *total, const double *region_bytes)
 {
-	return !strcmp(npu->product, "u85") && region_bytes[REGION_FAST_SCRATCH] > 0 &&
+	bool is_like_scratch = setting_of(regioncfg, REGION_FAST_SCRATCH) ==
+			       setting_of(regioncfg, REGION_SCRATCH);
+
+	return (is_like_scratch || region_bytes[REGION_FAST_SCRATCH] > 0) &&
 	       counted_bytes(map, total, ROLE_READ_BEATS, 0) == 0 &&
 	       counted_bytes(map, total, ROLE_READ_BEATS, 1) > 0;
 }
@@ -113,11 +121,12 @@ static void label_port(struct memory_map *map, unsigned int port, const char *pr
 }
 
 struct memory_map map_memory(const struct recording_source *npu, const struct network *network,
-			     const bool *stream_ran, uint32_t regioncfg,
+			     const bool *stream_ran, const uint32_t *regioncfg,
 			     const struct role_counts *total)
 {
 	struct memory_map map = { .sram_bytes = npu->sram_bytes,
 				  .bytes_per_beat = npu->bytes_per_beat };
+	uint32_t settings = regioncfg ? *regioncfg : USUAL_REGIONCFG;
 	double region_bytes[ETHOSU_MON_NUM_REGIONS] = { 0 };
 
 	for (size_t i = 0; stream_ran && i < network->num_streams; i++) {
@@ -130,11 +139,13 @@ struct memory_map map_memory(const struct recording_source *npu, const struct ne
 			sum_regions(stream, region_bytes);
 	}
 	for (unsigned int region = 0; region < ETHOSU_MON_NUM_REGIONS; region++) {
-		map.port_of[region] = (regioncfg ?: USUAL_REGIONCFG) >> (2 * region + 1) & 1;
+		map.port_of[region] = setting_of(settings, region) >> 1;
 		map.memory_of[region] = MEMORY_DRAM;
 	}
 	map.memory_of[REGION_FAST_SCRATCH] = fast_scratch_memory(&map, npu);
-	if (leaves_sram_port_idle(&map, npu, total, region_bytes)) {
+	map.sram_is_slow = !strcmp(npu->product, "u85") &&
+			   leaves_sram_port_idle(&map, settings, total, region_bytes);
+	if (map.sram_is_slow) {
 		memset(map.port_of, 1, sizeof(map.port_of));
 		map.memory_of[REGION_FAST_SCRATCH] = MEMORY_DRAM;
 		map.sram_bytes = 0;

@@ -18,6 +18,7 @@ struct memory_map {
 	uint64_t sram_bytes; /* of the board, or 0 if that is not known */
 	uint64_t fast_scratch_bytes; /* what the model wants of it */
 	uint32_t bytes_per_beat;
+	bool sram_is_slow; /* it is external memory, so @sram_bytes is 0 */
 	bool ports_known; /* the counts agree with @port_of */
 	uint8_t port_of[ETHOSU_MON_NUM_REGIONS];
 	enum memory memory_of[ETHOSU_MON_NUM_REGIONS];
@@ -29,10 +30,10 @@ struct memory_map {
 
 /*
  * @total is of one frame, and @stream_ran says which of the network's streams are in it.
- * That is NULL if the layers are not known. @regioncfg is 0 if it was not seen.
+ * That is NULL if the layers are not known. @regioncfg is NULL if it was not seen.
  */
 struct memory_map map_memory(const struct recording_source *npu, const struct network *network,
-			     const bool *stream_ran, uint32_t regioncfg,
+			     const bool *stream_ran, const uint32_t *regioncfg,
 			     const struct role_counts *total);
 
 static inline bool fast_scratch_overflows(const struct memory_map *map)

@@ -10,6 +10,7 @@ declare -A REAL_BOARDS=(
 	[rzg3e]='rzg3e u55 mainline notrace 1000000000'
 	[corstone1000]='corstone1000 u85 mainline stock 100000000'
 	[corstone1000-direct]='corstone1000 u85 direct 6.12 100000000'
+	[alif-e8]='alif u85 direct 6.12 400000000'
 	[reference]='reference u85-1024 mainline stock 1000000000'
 )
 
@@ -20,6 +21,7 @@ memory_map() {
 	imx93/*) echo 0x4a900000 0x20480000 0x18000 ;;
 	rzg3e/*) echo 0x19c80000 0x8043000 0x3d000 ;;
 	corstone1000/*) echo 0x1a050000 0x2400000 0x200000 ;;
+	alif/*) echo 0x1a050000 0x2400000 0x60000 ;;
 	reference/*) echo 0x1a050000 0x2400000 0x400000 ;;
 	virt/*) echo "0xc${3}00000 0xc${3}80000 0x60000" ;;
 	esac

@@ -12,6 +12,7 @@
 
 #define DIRECT_NPUS 2
 #define DIRECT_ORDINALS 256
+#define DIRECT_MEMORY_SETTINGS 4
 
 /* It lives as long as the module, since open files outlive an unbinding. */
 struct direct {
@@ -29,6 +30,7 @@ struct direct {
 	bool u85;
 	u32 region_config;
 	u32 command_config;
+	u32 memory_settings[DIRECT_MEMORY_SETTINGS][3]; /* U85: domain, type and port */
 	u16 event_codes[DIRECT_ORDINALS];
 	struct work_struct finisher;
 	struct delayed_work autosuspend;

@@ -78,10 +78,8 @@ static int reset(struct direct *npu, u32 q_bits)
 		return ret;
 
 	npu->u85 = FIELD_GET(CONFIG_PRODUCT, readl(npu->regs + CONFIG)) == PRODUCT_U85;
-	if (npu->u85) {
-		writel(MEM_ATTR_EXT, npu->regs + U85_MEM_ATTR(2));
-		writel(MEM_ATTR_EXT, npu->regs + U85_MEM_ATTR(3));
-	}
+	for (int n = 0; npu->u85 && n < DIRECT_MEMORY_SETTINGS; n++)
+		writel(npu->memory_settings[n][2] ? MEM_ATTR_EXT : 0, npu->regs + U85_MEM_ATTR(n));
 	writel(npu->region_config, npu->regs + REGIONCFG);
 	writel(npu->command_config, npu->regs + QCONFIG);
 	writel(q_bits, npu->regs + CMD);
@@ -332,9 +330,13 @@ static int find_sram(struct direct *npu, const struct device_node *node)
 
 static int read_memory_config(struct direct *npu, const struct device_node *node)
 {
+	struct device_node *child = of_get_compatible_child(node, "arm,ethosu-mem-config");
+	int ret = of_property_read_u32_array(child, "configs", (u32 *)npu->memory_settings,
+					     sizeof(npu->memory_settings) / sizeof(u32));
 	u32 configs[REGIONS];
 
-	if (of_property_read_u32_array(node, "region-cfgs", configs, REGIONS))
+	of_node_put(child);
+	if (ret || of_property_read_u32_array(node, "region-cfgs", configs, REGIONS))
 		return -EINVAL;
 	for (int region = 0; region < REGIONS; region++)
 		npu->region_config |= configs[region] << 2 * region;

@@ -9,6 +9,8 @@
 #define START_DELAY_NS 7000
 #define END_DELAY_NS 3000
 
+#define MAINLINE_REGIONCFG 0xaa8a
+
 struct simulator {
 	struct simulation settings;
 	struct recording_writer writer;
@@ -101,6 +103,7 @@ static void run_stream(struct simulator *simulator, size_t index)
 
 	inference->pid = settings->approximate ? 0 : 42;
 	inference->qbase = settings->approximate ? 0 : (index + 1) << 20;
+	inference->regioncfg = MAINLINE_REGIONCFG;
 	inference->length = settings->network->streams[index].size;
 	if (spoilt && settings->spoil_length)
 		inference->length = settings->spoil_length;
