@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Whether a trace has slices, and no two on one row overlap unless one lies inside the other.
-[.traceEvents[] | select(.ph == "X")
-	| (.ts * 1000 | round) as $start | { pid, tid, $start, end: ($start + .dur * 1000 | round) }]
+# It adds in floating point, as the viewers in a browser do.
+[.traceEvents[] | select(.ph == "X") | { pid, tid, start: .ts, end: (.ts + .dur) }]
 | length > 0 and (group_by([.pid, .tid]) | all(
 	reduce sort_by([.start, -.end])[] as $slice ({ open: [], nests: true };
 		.open |= map(select(. > $slice.start))

@@ -128,7 +128,7 @@ static void put_layer(struct trace *trace, struct trace_row row, const struct pr
 {
 	char *name = text_printf("#%zu %s", layer->index, layer->layer->operator_name);
 
-	trace_open_slice(trace, name, row, start_ns, end_ns);
+	trace_open_inner_slice(trace, name, row, start_ns, end_ns);
 	fputs(",\"args\":{\"name\":", trace->out);
 	put_json_text(trace->out, layer->layer->name ?: "");
 	fprintf(trace->out, ",\"shape\":\"%s\"}}", format_shape(layer->layer->shape).text);
@@ -215,7 +215,8 @@ static void put_stretch(struct tracer *tracer, struct trace_row row, const char 
 
 	if (end <= start)
 		return;
-	trace_open_slice(&tracer->trace, name, row, time_of(tracer, start), time_of(tracer, end));
+	trace_open_inner_slice(&tracer->trace, name, row, time_of(tracer, start),
+			       time_of(tracer, end));
 	if (behind && behind->pid) {
 		fprintf(out, ",\"args\":{\"behind_pid\":%u,\"behind\":", behind->pid);
 		put_json_text(out, behind->comm);

@@ -6,7 +6,6 @@
 
 #include "cli/text.h"
 
-/* Whole nanoseconds, so that a slice that ends where the next starts never overlaps it. */
 void trace_put_time(struct trace *trace, const char *key, uint64_t ns)
 {
 	fprintf(trace->out, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (unsigned int)(ns % 1000));
@@ -20,12 +19,24 @@ void trace_open_event(struct trace *trace, char phase, const char *name, struct 
 	put_json_text(trace->out, name);
 }
 
+/*
+ * Viewers in a browser add the start and the length in floating point, and drop a slice that
+ * then overlaps the next, or outlasts the one around it. So each ends this much early.
+ */
+#define ROUNDING_ROOM_NS 1
+
 void trace_open_slice(struct trace *trace, const char *name, struct trace_row row,
 		      uint64_t start_ns, uint64_t end_ns)
 {
 	trace_open_event(trace, 'X', name, row);
 	trace_put_time(trace, "ts", start_ns);
-	trace_put_time(trace, "dur", end_ns - MIN(start_ns, end_ns));
+	trace_put_time(trace, "dur", end_ns - MIN(start_ns + ROUNDING_ROOM_NS, end_ns));
+}
+
+void trace_open_inner_slice(struct trace *trace, const char *name, struct trace_row row,
+			    uint64_t start_ns, uint64_t end_ns)
+{
+	trace_open_slice(trace, name, row, start_ns, end_ns - MIN(ROUNDING_ROOM_NS, end_ns));
 }
 
 void trace_put_name(struct trace *trace, const char *what, struct trace_row row, const char *name)

@@ -40,6 +40,9 @@ bool trace_take_lane(struct trace *trace, struct trace_lanes *lanes, uint64_t st
 void trace_open_event(struct trace *trace, char phase, const char *name, struct trace_row row);
 void trace_open_slice(struct trace *trace, const char *name, struct trace_row row,
 		      uint64_t start_ns, uint64_t end_ns);
+/* The same for a slice that lies inside another. */
+void trace_open_inner_slice(struct trace *trace, const char *name, struct trace_row row,
+			    uint64_t start_ns, uint64_t end_ns);
 /* With the comma before it. */
 void trace_put_time(struct trace *trace, const char *key, uint64_t ns);
 /* @what is "process_name" or "thread_name". */
