@@ -66,12 +66,9 @@ void explain_clock(FILE *out, const struct evidence *evidence, const struct advi
 
 double queued_share(const struct evidence *evidence)
 {
-	const struct section *section = evidence->profile->section;
-	bool behind_another = false;
-
-	for (size_t i = 0; i < section->num_slowest; i++)
-		behind_another |= section->slowest[i].behind.pid != 0;
-	return behind_another ? fmax(application_share(evidence->profile, FRAME_QUEUED), 0) : 0;
+	if (!section_waits_for_others(evidence->profile->section))
+		return 0;
+	return fmax(application_share(evidence->profile, FRAME_QUEUED), 0);
 }
 
 void explain_queue(FILE *out, const struct evidence *evidence, const struct advice *item)

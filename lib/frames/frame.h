@@ -207,6 +207,15 @@ static inline bool section_counts_pauses(const struct section *section)
 	       (!section->has_no_first || section_has_edges(section));
 }
 
+/* Judged by its slowest frames. */
+static inline bool section_waits_for_others(const struct section *section)
+{
+	for (size_t i = 0; i < section->num_slowest; i++)
+		if (section->slowest[i].behind.pid)
+			return true;
+	return false;
+}
+
 /* Something of it was counted in this period. */
 static inline bool section_has_run(const struct section *section)
 {

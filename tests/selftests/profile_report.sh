@@ -56,6 +56,21 @@ check_json "each --model names its own frames" \
 ethosu-mon record -- npu-run demo:10us -n 50 >log 2>&1
 report
 check_match "a tiny model's report starts with the driver" "$(head -n 2 out)" '^This model is so small'
+npu-run demo:10us --save tiny.tflite
+check_match "and so does its profile" "$(ethosu-mon profile tiny.tflite --inferences 50 2>err | head -n 2)" \
+	'^This model is so small'
+# Its slowest frame is the first, which wakes the NPU and waits for nobody.
+sleep 0.2
+ethosu-mon record -- sh -c 'npu-run tiny.tflite -n 100 --gap 200us & sleep 0.01; npu-run demo:500us -n 100; wait' \
+	>log 2>&1
+report
+check_equal "a wait for another process is not put down to the driver" \
+	"$(grep -c 'so small' out) $(grep -c 'Keep other jobs off' out)" '0 1'
+check_equal "a report with no deadline lists no frames" "$(grep -c 'Slowest frames' out)" 0
+report --deadline 300us
+check_match "one with a missed deadline says which frame was late, and why" "$(cat out)" \
+	'^  #[0-9]+ at .* behind .*npu-run'
+
 
 if [ ! -d "${MODELS_DIR-}" ]; then
 	skip "MoveNet's report" "MODELS_DIR is not set"
@@ -67,5 +82,6 @@ report --deadline 1ms
 diag "$(cat out)"
 check "MoveNet's report has at most 60 lines" test "$(wc -l <out)" -le 60
 check_equal "of at most 100 columns" "$(awk 'length > 100' out)" ''
+check_match "and its memory in Vela's unit" "$(cat out)" ' 1085 KiB of SRAM \(the board has 384 KiB\)'
 check_match "and the end of each name is whole" "$(cat out)" 'block_1_expand_relu/Relu6 '
 tap_done

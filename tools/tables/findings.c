@@ -22,14 +22,14 @@ static void say_if_tiny(struct result *result, const struct section *section)
 	double driver = section_steady_share(section, FRAME_DRIVER);
 
 	/* A tiny job that waits for no other process is in the queue only for the driver. */
-	if (job_ns < MAX_TINY_JOB_NS && section->num_slowest && !section->slowest[0].behind.pid)
+	if (job_ns < MAX_TINY_JOB_NS && !section_waits_for_others(section))
 		driver += fmax(section_steady_share(section, FRAME_QUEUED), 0);
-	if (section->workload == WORKLOAD_APPLICATION && driver > 0.5)
+	if (driver > 0.5)
 		result_say(
 			result, SAY_ANSWER,
 			"This model is so small that the driver takes most of each frame (%.0f%%), "
-			"to start and end its jobs. Faster layers would gain little.",
-			100 * driver);
+			"to start and end its jobs. The NPU takes only %.0f%%.",
+			100 * driver, 100 * section_steady_share(section, FRAME_NPU));
 }
 
 void put_verdict(struct result *result, const struct profile *profile)
@@ -150,10 +150,16 @@ static void put_traffic(struct result *result, const struct profile *profile)
 	free(plans[MEMORY_DRAM]);
 }
 
+/* Vela and data sheets give the sizes of memories in this unit. */
+static double in_kib(uint64_t bytes)
+{
+	return ceil((double)bytes / 1024);
+}
+
 static void put_memory(struct result *result, const struct profile *profile)
 {
 	const struct build *build = &profile_model(profile)->facts.build;
-	char *board;
+	char board[64] = "";
 
 	if (!build->weight_bytes && !build->scratch_bytes) {
 		result_null(result, "memory");
@@ -165,12 +171,13 @@ static void put_memory(struct result *result, const struct profile *profile)
 	result_count(result, "sram_bytes", build->fast_scratch_bytes);
 	result_end(result);
 
-	board = aside("the board has", value_unless_zero(UNIT_BYTES, profile->memory.sram_bytes));
-	result_say(result, SAY_TEXT, "It needs %s of weights, %s of arena and %s of SRAM%s.",
-		   format_bytes((double)build->weight_bytes).text,
-		   format_bytes((double)build->scratch_bytes).text,
-		   format_bytes((double)build->fast_scratch_bytes).text, board);
-	free(board);
+	if (profile->memory.sram_bytes)
+		snprintf(board, sizeof(board), " (the board has %.0f KiB)",
+			 in_kib(profile->memory.sram_bytes));
+	result_say(result, SAY_TEXT,
+		   "It needs %.0f KiB of weights, %.0f KiB of arena and %.0f KiB of SRAM%s.",
+		   in_kib(build->weight_bytes), in_kib(build->scratch_bytes),
+		   in_kib(build->fast_scratch_bytes), board);
 }
 
 void put_totals(struct result *result, const struct profile *profile)

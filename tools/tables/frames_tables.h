@@ -33,9 +33,9 @@ void put_section_times(struct result *result, const struct section *section,
 		       const struct frame_totals *totals, bool full);
 /* At most @max of the CPU's costliest steps. */
 void put_cpu_steps(struct result *result, const struct section *section, size_t max);
-/* Those that missed the deadline, or took clearly longer than usual. */
+/* At most @max of those that missed the deadline, or took clearly longer than usual. */
 void put_slowest_frames(struct result *result, const struct section *section,
-			const struct frame_totals *totals);
+			const struct frame_totals *totals, size_t max);
 /* All of these, briefly. */
 void put_section(struct result *result, const struct section *section,
 		 const struct frame_totals *totals);

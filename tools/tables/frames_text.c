@@ -224,7 +224,7 @@ void put_section_times(struct result *result, const struct section *section,
 	put_pace(result, section, totals);
 	if (full && section->workload == WORKLOAD_APPLICATION) {
 		put_histogram(result, section);
-		put_slowest_frames(result, section, totals);
+		put_slowest_frames(result, section, totals, SIZE_MAX);
 	}
 }
 
@@ -299,9 +299,11 @@ static size_t count_slow(const struct section *section)
 	return count;
 }
 
-static void put_slow_frames(struct result *result, const struct section *section,
-			    const struct frame_totals *totals, size_t count)
+void put_slowest_frames(struct result *result, const struct section *section,
+			const struct frame_totals *totals, size_t max)
 {
+	size_t count = MIN(count_slow(section), max);
+
 	if (!count || section->workload != WORKLOAD_APPLICATION)
 		return;
 	result_table(result, .heading = "Slowest frames");
@@ -322,12 +324,6 @@ static void put_slow_frames(struct result *result, const struct section *section
 	result_end(result);
 }
 
-void put_slowest_frames(struct result *result, const struct section *section,
-			const struct frame_totals *totals)
-{
-	put_slow_frames(result, section, totals, count_slow(section));
-}
-
 void put_section(struct result *result, const struct section *section,
 		 const struct frame_totals *totals)
 {
@@ -335,5 +331,5 @@ void put_section(struct result *result, const struct section *section,
 	put_section_deadline(result, section);
 	put_section_times(result, section, totals, false);
 	put_cpu_steps(result, section, STEPS_SHOWN);
-	put_slow_frames(result, section, totals, MIN(count_slow(section), SLOWEST_SHOWN));
+	put_slowest_frames(result, section, totals, SLOWEST_SHOWN);
 }

@@ -11,16 +11,16 @@
 
 /* How many of each are shown. Further advice has only its title. */
 struct length {
-	size_t layers, cpu_operators, advice;
+	size_t layers, cpu_operators, advice, late_frames;
 	bool hints;
 };
 
-static const struct length whole = { SIZE_MAX, SIZE_MAX, SIZE_MAX, true };
+static const struct length whole = { SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, true };
 
 /* A short report takes the first of these that fits MAX_LINES. */
 static const struct length short_lengths[] = {
-	{ 10, 10, 4, true }, { 10, 5, 4, true }, { 7, 4, 4, true }, { 5, 3, 3, true },
-	{ 5, 3, 2, true },   { 3, 2, 2, true },	 { 3, 2, 1, true }, { 3, 1, 1, false },
+	{ 10, 10, 4, 3, true }, { 10, 5, 4, 3, true }, { 7, 4, 4, 2, true }, { 5, 3, 3, 1, true },
+	{ 5, 3, 2, 1, true },	{ 3, 2, 2, 1, true },  { 3, 2, 1, 1, true }, { 3, 1, 1, 1, false },
 };
 
 static bool chooses_layers(const struct view *view)
@@ -87,6 +87,8 @@ static void put_model(struct result *result, const struct view *view,
 	put_verdict(result, profile);
 	put_advice(result, &model->advice, length->advice);
 	put_section_times(result, profile->section, profile->frames, view->all);
+	if (!view->all && section_missed_deadlines(profile->section).count)
+		put_slowest_frames(result, profile->section, profile->frames, length->late_frames);
 
 	if (profile->verdict.bound == BOUND_CPU)
 		put_cpu_part(result, profile, length->cpu_operators);

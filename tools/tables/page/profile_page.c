@@ -61,7 +61,7 @@ static void put_frames(struct result *page, const struct model_view *view)
 	put_part(page_file(page), "section_end");
 	put_latency_chart(page, profile->section);
 	put_part(page_file(page), "columns_end");
-	put_slowest_frames(page, profile->section, profile->frames);
+	put_slowest_frames(page, profile->section, profile->frames, SIZE_MAX);
 }
 
 static void put_layer_charts(struct result *page, const struct model_view *view)
