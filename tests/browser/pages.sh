@@ -68,6 +68,13 @@ filter() {
 		input.dispatchEvent(new Event('input'))"
 }
 
+# check_filter WORDS CONDITION: they keep those layers of real.json that meet jq's CONDITION.
+check_filter() {
+	filter "$1"
+	expect "the filter '$1' keeps the rows that show it" "$SHOWN.map(body => body.id)" \
+		"$(jq -c "[.layers[] | select($2) | \"m0-layer\(.index)\"] | select(length > 0 and length < 20)" real.json)"
+}
+
 # emulate MEDIA [COLOUR_SCHEME]
 emulate() {
 	send Emulation.setEmulatedMedia \
@@ -150,6 +157,10 @@ check_keys() {
 	expect "the keyboard can copy the advice's command" \
 		"[copied.length > 10, copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
 		'[true,true,"Copied"]'
+	set_width 400
+	expect "no line of it ends inside an option" \
+		"[...new Set(all('pre span').map(word => word.getClientRects().length))]" '[1]'
+	set_width 1280
 }
 
 check_dark() {
@@ -209,16 +220,19 @@ check_real_model() {
 		"all('.timeline a title').slice(0, 7).map(title => title.textContent.split(' ')[0]).join(' ')" \
 		'#0 #1 #2 #3 #4 #5 #6'
 
-	filter depthwise
-	expect "the filter searches only what a row shows" "$SHOWN.length" 13
-	filter '=Conv2DBias pointwise'
-	expect "and takes a type together with a word" "$SHOWN.length" 13
+	ethosu-mon report -f json -o real.json real.data
+	check_filter depthwise '.operator == "DepthwiseConv2DBias"'
+	expect "MobileNet has 13 of those" "$SHOWN.length" 13
+	check_filter output '.limited_by == "output" or .stall == "output"'
+	check_filter '=Conv2DBias dram' '.operator == "Conv2DBias" and .limited_by == "dram"'
+	expect "the filter's example is a type that this model has" \
+		"document.querySelector('.filter input').placeholder" 'words, #12 or =Conv2DBias'
 	filter 'with an output'
-	expect "so folded text finds nothing" "$SHOWN.length" 0
+	expect "folded text finds nothing" "$SHOWN.length" 0
 
-	evaluate "scrollTo(0, 0); document.querySelector('a[href\$=layer0]').focus({ preventScroll: true })"
+	evaluate "scrollTo(0, 0); document.querySelector('.advice a[href\$=layer0]').focus({ preventScroll: true })"
 	press Enter
-	expect "a link shows a layer's own row, above its many operations and below the headings" "$SETTLE
+	expect "the advice's link shows a layer's own row, above its many operations and below the headings" "$SETTLE
 		const box = document.getElementById('m0-layer0').rows[0].getBoundingClientRect();
 		document.elementFromPoint(innerWidth / 2, box.top + 5).closest('tr').cells[0].textContent" 0
 	expect "and Back returns" "

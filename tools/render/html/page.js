@@ -174,6 +174,12 @@ function copyCommand(button) {
   button.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
 }
 
+// A line that ends after the "--" of an option would read as another command.
+function keepWordsWhole(command) {
+  command.replaceChildren(...command.textContent.split(/(\s+)/).map(part => part.trim() ?
+    Object.assign(document.createElement('span'), { textContent: part }) : part));
+}
+
 function handleClick(event) {
   const control = event.target.closest('button, a');
   const layer = document.getElementById(control?.getAttribute('href')?.slice(1));
@@ -194,11 +200,16 @@ function handleClick(event) {
 }
 
 document.addEventListener('click', handleClick);
+all('.command pre').forEach(keepWordsWhole);
 for (const button of all('.copy'))
   button.hidden = false;
 for (const filter of all('.filter')) {
   const input = filter.querySelector('input');
+  const type = filter.closest('article').querySelector('.layers tbody .type');
 
+  // Each compiler has its own names for the types.
+  if (type)
+    input.placeholder = `words, #12 or =${type.textContent.split('+')[0]}`;
   input.oninput = () => filterLayers(filter.closest('article'), input.value);
   filter.hidden = false;
 }

@@ -108,7 +108,8 @@ void put_roofline(struct result *page, const struct model_view *view)
 	result_say(page, SAY_HEADING, "Roofline");
 	result_say(page, SAY_MORE,
 		   "Each point is a layer, and its area shows its time. The sloping line is what "
-		   "DRAM can deliver. A dashed line is the limit for one type of operator.");
+		   "DRAM can deliver. A dashed line is the limit for one type of operator. A pale "
+		   "point is uncertain, and very short layers are left out.");
 	chart_open(&chart, "roofline", "Roofline");
 	for (size_t i = 0; i < breakdown->num_layers; i++)
 		if (is_plotted(breakdown, &breakdown->layers[i].cost))

@@ -220,6 +220,9 @@ void put_timeline(struct result *page, const struct model_view *view)
 	chart.x = axis_up_to(timeline.length_ns / timeline.unit_ns, is_short ? "us" : "ms");
 
 	result_say(page, SAY_HEADING, "A typical frame");
+	result_say(page, SAY_MORE,
+		   "It is made of medians, and is not one real frame. A layer that runs in "
+		   "stripes is drawn in one piece.");
 	put_legend(chart.out, &timeline);
 	chart_open(&chart, has_cpu ? "timeline" : "timeline low", "A typical frame");
 	for (int lane = 0; lane < lanes; lane++)
