@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.." || exit
 . tests/selftests/tap.sh
 
 out=build/board/manual-commands
-COMMAND='(\$ )?(sudo )?((\./)?ethosu-mon|perf (list|stat|record|report)|modprobe|vela|\./my-app) '
+COMMAND='(\$ )?(sudo )?((\./|build/)?ethosu-mon|perf (list|stat|record|report)|modprobe|vela|\./my-app) '
 # There is no ExecuTorch model for this NPU, and MODEL stands for a file that is not here.
 CANNOT_RUN='\.pte|^vela MODEL'
 
