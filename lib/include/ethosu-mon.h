@@ -11,7 +11,7 @@
  * refers to the handles it was made from.
  *
  * Processes: a child of fork() may free the handles that it inherits, and that does
- * not disturb its parent. It cannot use a monitor that its parent has configured.
+ * not disturb its parent. A monitor that its parent has configured gives it -ECHILD.
  *
  * Compatibility: but for struct ethosu_mon_error, the library allocates every
  * struct and may add fields at its end. Enums and flags may gain values.
