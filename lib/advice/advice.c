@@ -44,7 +44,8 @@ static const struct rule {
 	  wait_for_dram, .explain = explain_slow_dram },
 	{ "clock", "The NPU's clock is slower than Vela planned", KIND_FACT, 0,
 	  runs_below_planned_clock, .explain = explain_clock },
-	{ "queue", "Keep other jobs off the NPU during a frame", KIND_HINT, EASY,
+	/* A job needs some time in the queue even if the NPU is free. */
+	{ "queue", "Keep other jobs off the NPU during a frame", KIND_HINT, LARGE,
 	  .frame_share = queued_share, .explain = explain_queue },
 	{ "keep_awake", "Keep the NPU awake between frames", KIND_SAVING, LARGE,
 	  .frame_share = waking_share, .explain = explain_waking, .command = put_awake_command },

@@ -66,19 +66,21 @@ void explain_clock(FILE *out, const struct evidence *evidence, const struct advi
 
 double queued_share(const struct evidence *evidence)
 {
-	if (!section_waits_for_others(evidence->profile->section))
+	if (!section_rival(evidence->profile->section))
 		return 0;
 	return fmax(application_share(evidence->profile, FRAME_QUEUED), 0);
 }
 
 void explain_queue(FILE *out, const struct evidence *evidence, const struct advice *item)
 {
+	const struct process_name *rival = section_rival(evidence->profile->section);
+
 	(void)item;
 	fprintf(out,
-		"For %.0f%% of a frame, the model's jobs wait while the NPU runs those of another "
-		"process. A job is never interrupted, so run the other work between frames, or split "
-		"it into shorter jobs.",
-		100 * queued_share(evidence));
+		"The model's jobs spend %.0f%% of its frames' time in the queue. Its slowest frames "
+		"wait behind %s (pid %u). A job is never interrupted, so run the other work between "
+		"frames, or split it into shorter jobs.",
+		100 * queued_share(evidence), rival->comm, rival->pid);
 }
 
 double waking_share(const struct evidence *evidence)

@@ -79,13 +79,11 @@ static enum frame_time find_main_part(const struct comparison *comparison)
 
 static void put_rival(FILE *out, const struct section *section, char side)
 {
-	for (size_t i = 0; i < section->num_slowest; i++) {
-		if (section->slowest[i].behind.pid) {
-			fprintf(out, " In %c the slowest frames wait behind %s (pid %u).", side,
-				section->slowest[i].behind.comm, section->slowest[i].behind.pid);
-			return;
-		}
-	}
+	const struct process_name *rival = section_rival(section);
+
+	if (rival)
+		fprintf(out, " In %c the slowest frames wait behind %s (pid %u).", side,
+			rival->comm, rival->pid);
 }
 
 static void put_part(FILE *out, const struct comparison *comparison, enum frame_time time)

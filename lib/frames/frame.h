@@ -207,13 +207,13 @@ static inline bool section_counts_pauses(const struct section *section)
 	       (!section->has_no_first || section_has_edges(section));
 }
 
-/* Judged by its slowest frames. */
-static inline bool section_waits_for_others(const struct section *section)
+/* The other process that its slowest frames waited for, or NULL. */
+static inline const struct process_name *section_rival(const struct section *section)
 {
 	for (size_t i = 0; i < section->num_slowest; i++)
 		if (section->slowest[i].behind.pid)
-			return true;
-	return false;
+			return &section->slowest[i].behind;
+	return NULL;
 }
 
 /* Something of it was counted in this period. */

@@ -66,6 +66,7 @@ ethosu-mon record -- sh -c 'npu-run tiny.tflite -n 100 --gap 200us & sleep 0.01;
 report
 check_equal "a wait for another process is not put down to the driver" \
 	"$(grep -c 'so small' out) $(grep -c 'Keep other jobs off' out)" '0 1'
+check_match "and the advice names that process" "$(tr -s '\n ' ' ' <out)" 'wait behind npu-run'
 check_equal "a report with no deadline lists no frames" "$(grep -c 'Slowest frames' out)" 0
 report --deadline 300us
 check_match "one with a missed deadline says which frame was late, and why" "$(cat out)" \

@@ -22,7 +22,7 @@ static void say_if_tiny(struct result *result, const struct section *section)
 	double driver = section_steady_share(section, FRAME_DRIVER);
 
 	/* A tiny job that waits for no other process is in the queue only for the driver. */
-	if (job_ns < MAX_TINY_JOB_NS && !section_waits_for_others(section))
+	if (job_ns < MAX_TINY_JOB_NS && !section_rival(section))
 		driver += fmax(section_steady_share(section, FRAME_QUEUED), 0);
 	if (driver > 0.5)
 		result_say(
