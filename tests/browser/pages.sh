@@ -158,8 +158,8 @@ check_keys() {
 		"[copied.length > 10, copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
 		'[true,true,"Copied"]'
 	set_width 400
-	expect "no line of it ends inside an option" \
-		"[...new Set(all('pre span').map(word => word.getClientRects().length))]" '[1]'
+	expect "no line of the advice ends inside an option" \
+		"[...new Set(all('.advice span').map(word => word.getClientRects().length))]" '[1]'
 	set_width 1280
 }
 

@@ -175,8 +175,8 @@ function copyCommand(button) {
 }
 
 // A line that ends after the "--" of an option would read as another command.
-function keepWordsWhole(command) {
-  command.replaceChildren(...command.textContent.split(/(\s+)/).map(part => part.trim() ?
+function keepOptionsWhole(text) {
+  text.replaceChildren(...text.textContent.split(/(\S*-\S*)/).map(part => part.includes('-') ?
     Object.assign(document.createElement('span'), { textContent: part }) : part));
 }
 
@@ -200,7 +200,7 @@ function handleClick(event) {
 }
 
 document.addEventListener('click', handleClick);
-all('.command pre').forEach(keepWordsWhole);
+all('.command pre, .advice p:not(:has(a))').forEach(keepOptionsWhole);
 for (const button of all('.copy'))
   button.hidden = false;
 for (const filter of all('.filter')) {
