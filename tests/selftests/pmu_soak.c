@@ -59,7 +59,7 @@ struct soak {
 	} runs[MAX_BATCH];
 	unsigned int batch;
 
-	unsigned long inferences, failed, faults, wakes;
+	unsigned long inferences, failed, faults, sleeps, wakes;
 	unsigned long exact_batches, batches_with_gaps, exact_jobs, wrong;
 };
 
@@ -188,6 +188,16 @@ static void check_job(struct sampler *sampler, const struct sampler_job *job)
 	}
 }
 
+static void pause_before_job(struct soak *soak)
+{
+	if (rand_r(&soak->seed) % 50 == 0) {
+		sleep_ns((40 + rand_r(&soak->seed) % 30) * MS);
+		soak->sleeps += !board_truth("clock_on");
+	} else if (soak->polled) {
+		sleep_ns(POLLED_PAUSE_NS);
+	}
+}
+
 static void run_inferences(struct soak *soak)
 {
 	uint64_t active = 0;
@@ -198,10 +208,7 @@ static void run_inferences(struct soak *soak)
 		if (failed)
 			active = board_truth("npu_active");
 		soak->runs[i].start_ns = monotonic_ns();
-		if (soak->polled)
-			sleep_ns(POLLED_PAUSE_NS);
-		else if (rand_r(&soak->seed) % 50 == 0)
-			sleep_ns((40 + rand_r(&soak->seed) % 30) * MS);
+		pause_before_job(soak);
 		begin_wait(&soak->pacer);
 		failed = npu_workload_run(soak->workload, NULL);
 		end_wait(&soak->pacer);
@@ -336,7 +343,8 @@ TEST_F_TIMEOUT(soak, no_count_differs_from_the_truth_without_a_gap, TIMEOUT_S)
 	       soak->inferences, soak->failed, soak->exact_jobs, soak->faults,
 	       (unsigned long)pmu_count(soak->gaps));
 	TH_LOG("%lu exact batches, %lu with a gap, %lu wrong counts, %lu sleeps",
-	       soak->exact_batches, soak->batches_with_gaps, soak->wrong, soak->wakes);
+	       soak->exact_batches, soak->batches_with_gaps, soak->wrong, soak->sleeps);
+	EXPECT_TRUE(soak->sleeps > 0 || !pmu_says("owner", "mainline"));
 	EXPECT_EQ(soak->wakes > 0, !soak->polled && !soak->firmware);
 	EXPECT_EQ(soak->wrong, 0);
 	EXPECT_GT(soak->exact_batches, soak->batches_with_gaps);
