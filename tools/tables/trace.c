@@ -127,13 +127,11 @@ static void put_layer(struct trace *trace, struct trace_row row, const struct pr
 		      uint64_t start_ns, uint64_t end_ns)
 {
 	char *name = text_printf("#%zu %s", layer->index, layer->layer->operator_name);
-	char *own_name = short_name(layer->layer->name);
 
 	trace_open_inner_slice(trace, name, row, start_ns, end_ns);
 	fputs(",\"args\":{\"name\":", trace->out);
-	put_json_text(trace->out, own_name);
+	put_json_text(trace->out, layer->layer->name ?: "");
 	fprintf(trace->out, ",\"shape\":\"%s\"}}", format_shape(layer->layer->shape).text);
-	free(own_name);
 	free(name);
 }
 
