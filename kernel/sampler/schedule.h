@@ -58,7 +58,7 @@ static inline u64 ethosu_samplers_deadline(struct ethosu_npu *npu)
  */
 static __always_inline u64 ethosu_dither_ns(u64 interval_ns, u32 tick)
 {
-	return (interval_ns >> 12) * ((tick * GOLDEN_RATIO_32) >> 22) - (interval_ns >> 3);
+	return mul_u64_u32_shr(interval_ns >> 2, tick * GOLDEN_RATIO_32, 32) - (interval_ns >> 3);
 }
 
 static __always_inline void ethosu_sampler_tick(struct ethosu_sampler *sampler,
