@@ -174,9 +174,15 @@ void ethosu_autosuspend_detach(struct ethosu_autosuspend *autosuspend)
 
 void ethosu_autosuspend_destroy(struct ethosu_autosuspend *autosuspend)
 {
+	struct device *dev;
+
 	if (!autosuspend->type.pm)
 		return;
 
-	WRITE_ONCE(autosuspend->npu->dev->type, NULL);
+	dev = autosuspend->npu->dev;
+	WRITE_ONCE(dev->type, NULL);
+	/* A resume may hold our callback while it waits for a supplier. This waits for its end. */
+	pm_runtime_get_sync(dev);
+	ethosu_power_put_runtime_pm(dev);
 	ethosu_wait_for_stragglers(&callers);
 }
