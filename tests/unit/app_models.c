@@ -58,12 +58,15 @@ TEST(other_users_models_get_little_time_in_each_minute)
 	models.files.database = slow_file;
 	EXPECT_NE(NULL, strstr(run_as(&models, 4001).note, "crashed or took too long"));
 	/* One person can have many ids. */
-	EXPECT_NE(NULL, strstr(run_as(&models, 4002).note, "is not read"));
+	EXPECT_NE(NULL, strstr(run_as(&models, 4002).note, "wait for a minute"));
+	EXPECT_STREQ("", run_as(&models, 4003).note);
 
 	models.files.database = NULL;
 	EXPECT_TRUE(run_as(&models, 0).has_model);
+	EXPECT_EQ(2U, models.num_waiting);
 	models.minute_start_ns -= 60 * NS_PER_S;
 	EXPECT_TRUE(run_as(&models, 4002).has_model);
+	EXPECT_EQ(0U, models.num_waiting);
 	app_models_free(&models);
 	free(slow_file);
 	remove_scratch();

@@ -5,6 +5,9 @@
 #include "preload/protocol.h"
 #include "proc.h"
 
+/* In place of a model's number. */
+#define TRY_LATER (-2)
+
 void app_models_add_given(struct app_models *models, const char *path)
 {
 	models->known[models->num_known++].given_path = path;
@@ -136,13 +139,22 @@ static int load(struct app_models *models, const struct consumer *consumer,
 }
 
 /* Otherwise, other users could hold up the measurement with one slow file after another. */
-static bool has_time_for_strangers(struct app_models *models, uint64_t now_ns)
+static bool has_time_for_strangers(struct app_models *models, const struct consumer *consumer,
+				   uint64_t now_ns)
 {
 	if (now_ns - models->minute_start_ns >= 60 * NS_PER_S) {
 		models->minute_start_ns = now_ns;
 		models->strangers_ns = 0;
+		models->warned_slow = false;
 	}
-	return models->strangers_ns < SHORT_LOAD_NS;
+	if (models->strangers_ns < SHORT_LOAD_NS)
+		return true;
+	if (!models->warned_slow)
+		app_warn(
+			consumer, "model",
+			"other users' models took too long to read, so the rest wait for a minute");
+	models->warned_slow = true;
+	return false;
 }
 
 static int find_or_load(struct app_models *models, const struct consumer *consumer,
@@ -163,11 +175,8 @@ static int find_or_load(struct app_models *models, const struct consumer *consum
 		models->warned_full = true;
 		return -1;
 	}
-	if (is_stranger && !has_time_for_strangers(models, start_ns)) {
-		app_warn(consumer, "model",
-			 "%s is not read, as other users' models have taken too long", file->path);
-		return -1;
-	}
+	if (is_stranger && !has_time_for_strangers(models, consumer, start_ns))
+		return TRY_LATER;
 
 	number = load(models, consumer, file);
 	if (is_stranger)
@@ -186,9 +195,11 @@ void app_models_use(struct app_models *models, const struct consumer *consumer, 
 
 		if (!opening->waiting || (pid && opening->file.pid != pid))
 			continue;
+		number = find_or_load(models, consumer, &opening->file);
+		if (number == TRY_LATER)
+			continue;
 		opening->waiting = false;
 		models->num_waiting--;
-		number = find_or_load(models, consumer, &opening->file);
 		if (number >= 0)
 			app_put_event(consumer, &(struct app_event){ .type = APP_MODEL_USE,
 								     .pid = opening->file.pid,

@@ -31,7 +31,7 @@ struct app_models {
 		int number; /* -1 if it cannot be read */
 	} *tried;
 	size_t num_tried;
-	bool warned_full;
+	bool warned_full, warned_slow;
 	/* The time that other users' models have taken since @minute_start_ns. */
 	uint64_t strangers_ns, minute_start_ns;
 

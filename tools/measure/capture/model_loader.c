@@ -14,6 +14,7 @@
 #include "cli/alloc.h"
 #include "error.h"
 #include "measure/child.h"
+#include "measure/scheduling.h"
 #include "model/load.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
@@ -86,6 +87,8 @@ static int load_and_save(const struct model_file *file, const struct vela_files 
 	const char *path;
 	int ret;
 
+	/* At a low priority, a busy application could make us miss the time limit. */
+	scheduling_resume();
 	if (syscall(SYS_close_range, ANSWER_FD + 1, ~0U, 0) || setsid() < 0 ||
 	    user_become(file->user))
 		return fail_errno(&answer->error, "cannot read %s as its user", file->path);
