@@ -70,11 +70,15 @@ static double exact_count(const struct folding *folding, size_t slot)
 	return ended->whole[event] ? (double)ended->counts[event] : -1;
 }
 
-/* 0 is a real value, but a job also has it if nobody read the NPU's registers at its end. */
-static bool shows_regioncfg(const struct ethosu_mon_record *end, const struct run *run)
+/*
+ * Since version 3, 0 is a real value. But a job also has it if nobody read the NPU's registers
+ * at its end.
+ */
+static bool shows_regioncfg(const struct folding *folding, const struct ethosu_mon_record *end)
 {
 	return end->inference->regioncfg ||
-	       (run->seen && !(end->flags & ETHOSU_MON_RECORD_UNREADABLE));
+	       (folding->recording->version >= 3 && folding->run->seen &&
+		!(end->flags & ETHOSU_MON_RECORD_UNREADABLE));
 }
 
 static void count_job(const struct folding *folding, struct folded_track *folded,
@@ -90,7 +94,7 @@ static void count_job(const struct folding *folding, struct folded_track *folded
 	folded->last_ns = job->end_ns;
 	folded->stream.ended_runs += job->length == job->track->length;
 	folded->regioncfg = end->inference->regioncfg ?: folded->regioncfg;
-	folded->has_regioncfg |= shows_regioncfg(end, run);
+	folded->has_regioncfg |= shows_regioncfg(folding, end);
 	folded->busy_cycles += cycles;
 	if (!(job->flags & ETHOSU_MON_INFERENCE_GAP)) {
 		folded->elapsed_ns += (double)(job->end_ns - job->begin_ns);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "advice/advice.h"
+#include "advice/advice_rule.h"
 #include "common/profile_helpers.h"
 #include "array.h"
 #include "model/load.h"
@@ -99,17 +100,16 @@ TEST_F(model, only_a_softmax_that_makes_an_output_can_go)
 	EXPECT_EQ(1U, advice_for(self, "softmax")->num_layers);
 }
 
-TEST_F(model, an_sram_that_is_external_memory_is_not_advised)
+TEST(an_sram_that_is_external_memory_is_not_advised)
 {
-	self->network.facts.kind = MODEL_VELA;
-	self->network.facts.build.memory_mode = MEMORY_MODE_SHARED_SRAM;
-	ASSERT_NE(NULL, advice_for(self, "memory_mode"));
+	const struct model_facts facts = { .kind = MODEL_VELA,
+					   .build.memory_mode = MEMORY_MODE_SHARED_SRAM };
+	struct profile profile = { 0 };
+	const struct evidence evidence = { .profile = &profile, .facts = &facts };
 
-	advice_list_free(&self->advice);
-	self->profile.memory.sram_is_slow = true;
-	ASSERT_EQ(0, advise(&self->profile, &self->advice));
-	for (size_t i = 0; i < self->advice.count; i++)
-		EXPECT_STRNE("memory_mode", self->advice.items[i].id);
+	EXPECT_TRUE(leaves_sram_unused(&evidence));
+	profile.memory.sram_is_slow = true;
+	EXPECT_FALSE(leaves_sram_unused(&evidence));
 }
 
 TEST_F(model, a_clock_far_below_the_plan_is_said)
