@@ -16,10 +16,12 @@ time_frames() {
 
 for run in 0ms:1000 66ms:101 200ms:101; do
 	pause=${run%:*} frames=${run#*:}
-	time_frames env >all
-	time_frames perf stat -e ethosu_0/npu_active/ -- >>all
-	time_frames ethosu-mon stat -- >>all
-	time_frames ethosu-mon record -o data -- >>all
+	{
+		time_frames env
+		time_frames perf stat -e ethosu_0/npu_active/ --
+		time_frames ethosu-mon stat --
+		time_frames ethosu-mon record -o data --
+	} >all
 	awk -v name="$BOARD_NAME, $BOARD_KERNEL" -v pause="$pause" '
 		NR == 1 { mean = $1; median = $2; npu = $4; printf "%-22s %6s %9.1f", name, pause, mean / 1000 }
 		NR > 1 { printf "   %6.2f %6.2f", 100 * (($2 - $4 + npu) / median - 1), 100 * (($1 - $4 + npu) / mean - 1) }

@@ -126,7 +126,7 @@ mon stat -f json -o totals -- sh -c 'npu-run model.tflite -n 1; exit 1'
 check_equal "a COMMAND that fails costs no totals" \
 	"$(jq .inferences totals.old totals.kept-1 totals | xargs)" "5 2 1"
 for number in 2 3 4 5 6 7 8 9 10; do
-	echo earlier >totals.kept-$number
+	echo earlier >"totals.kept-$number"
 done
 mon stat -f json -o totals -- false
 check_exit "at most ten are kept" 1 'replaced an earlier totals.kept-10'

@@ -23,7 +23,7 @@ output=$(tests/board/run --icount --share "$out" -- '
 	ethosu-mon stat --cpu-events INST_RETIRED -- true
 	ethosu-mon top -I 10ms -n 1 >/dev/ptmx
 	npu-run demo --save demo.tflite
-	ethosu-mon profile --inferences 40 -o table demo.tflite && echo "rows $(grep -ci conv table)"
+	ethosu-mon profile -o table demo.tflite && echo "rows $(grep -ci conv table)"
 	echo "<debug/>" >demo_debug.xml
 	mv demo.tflite demo_vela.tflite
 	ethosu-mon profile --inferences 5 demo_vela.tflite' 2>&1)
