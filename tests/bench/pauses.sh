@@ -6,6 +6,8 @@
 set -e
 cd /tmp
 npu-run demo:300us --save net.tflite
+# This check of the stand-in takes 11 us a job, and NXP's driver has none.
+[ "$BOARD_OWNER" != firmware ] || echo 0 >/sys/module/npu_firmware/parameters/check_outputs
 
 # time_frames WRAPPER...
 time_frames() {

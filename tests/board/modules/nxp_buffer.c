@@ -19,6 +19,10 @@ static bool late_write_back;
 module_param(late_write_back, bool, 0644);
 MODULE_PARM_DESC(late_write_back, "A new buffer's zeroes stay in the cache until its first use");
 
+static bool check_outputs = true;
+module_param(check_outputs, bool, 0644);
+MODULE_PARM_DESC(check_outputs, "Look for dirty output buffers, which NXP's driver does not do");
+
 static void free_buffer(struct kref *count)
 {
 	struct nxp_buffer *buffer = container_of(count, struct nxp_buffer, count);
@@ -76,7 +80,7 @@ void nxp_buffer_invalidate(struct nxp_buffer *buffer, u32 offset, u32 size)
 /* A stale cache differs from memory too, and then we cannot tell. */
 bool nxp_buffer_is_dirty(const struct nxp_buffer *buffer)
 {
-	return buffer->cache && !READ_ONCE(buffer->cache_is_stale) &&
+	return check_outputs && buffer->cache && !READ_ONCE(buffer->cache_is_stale) &&
 	       memcmp(buffer->cache, buffer->memory, buffer->capacity);
 }
 
