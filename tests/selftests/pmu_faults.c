@@ -163,6 +163,31 @@ TEST_F_TIMEOUT(disturbed, by_a_perfmon_that_does_not_keep_our_channel_filter, TI
 	ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_RELEASE), 0);
 }
 
+/* Nothing is zeroed, and the job ends before a reading could find that the cycles stand still. */
+TEST(a_job_is_not_clean_if_the_pmu_is_disabled_near_its_end)
+{
+	const uint64_t options = ETHOSU_PMU_SAMPLER_INFERENCES | SAMPLER_POLL(20 * MS);
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("mainline");
+	for (int i = 0; i < 5; i++) {
+		struct sampler sampler;
+		pid_t command;
+
+		ASSERT_EQ(sampler_open(&sampler, 20 * MS, options, 64), 0);
+		command = shell_start("npu-run demo:4ms");
+		for (uint64_t idle = board_truth("npu_active"); board_truth("npu_active") == idle;)
+			sleep_ns(100 * US);
+		sleep_ns(MS);
+		ASSERT_EQ(npu_fault(0, ETHOSU_FAULT_RELEASE), 0);
+		ASSERT_EQ(sampler_follow(&sampler, command), 0);
+		sleep_ns(40 * MS);
+		EXPECT_STREQ(sampler_close(&sampler), "");
+		EXPECT_EQ(sampler.clean_jobs, 0);
+		EXPECT_GT(sampler_gaps(&sampler), 0);
+	}
+}
+
 TEST(a_perfmon_that_started_first_is_left_alone)
 {
 	struct watch watch;

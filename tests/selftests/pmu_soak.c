@@ -24,7 +24,6 @@
 
 #define FAST_INTERVAL_NS (200 * US)
 #define SLOW_INTERVAL_NS (50 * MS)
-#define SAMPLER_POLL(ns) ((uint64_t)(ns) / US << 16)
 #define STALL_NS (10 * MS)
 #define FAST_STALL_NS_PER_JOB (100 * US)
 
@@ -173,6 +172,13 @@ static int disturb_idle_npu(struct soak *soak)
 	return load_network(soak);
 }
 
+static void count_wrong(struct soak *soak, const char *what, uint64_t count, uint64_t truth)
+{
+	printf("# after %lu inferences, %s is %llu and not %llu\n", soak->inferences, what,
+	       (unsigned long long)count, (unsigned long long)truth);
+	soak->wrong++;
+}
+
 static void check_job(struct sampler *sampler, const struct sampler_job *job)
 {
 	struct soak *soak = sampler->data;
@@ -183,8 +189,10 @@ static void check_job(struct sampler *sampler, const struct sampler_job *job)
 	for (unsigned int i = 0; i < soak->batch; i++) {
 		if (job->begin_ns < soak->runs[i].start_ns || job->begin_ns > soak->runs[i].end_ns)
 			continue;
-		soak->exact_jobs += job->count == soak->runs[i].active;
-		soak->wrong += job->count != soak->runs[i].active;
+		if (job->count == soak->runs[i].active)
+			soak->exact_jobs++;
+		else
+			count_wrong(soak, "a job's count", job->count, soak->runs[i].active);
 	}
 }
 
@@ -244,7 +252,8 @@ static void run_batch(struct soak *soak)
 		uint64_t count = pmu_count(soak->fds[i]) - counts[i];
 		uint64_t truth = board_truth(pmu_job_event(i)) - truths[i];
 
-		soak->wrong += in_gap ? count > truth : count != truth;
+		if (in_gap ? count > truth : count != truth)
+			count_wrong(soak, pmu_job_event(i), count, truth);
 	}
 	soak->batches_with_gaps += in_gap;
 	soak->exact_batches += !in_gap;

@@ -8,6 +8,7 @@
 #define SAMPLER_TYPES 8
 #define SAMPLER_CAUSES 16
 #define SAMPLER_TURNS(jobs) ((uint64_t)(jobs) << 8)
+#define SAMPLER_POLL(ns) ((uint64_t)(ns) / US << 16)
 #define SAMPLER_LATENCY(us) ((uint64_t)(us) << 32)
 
 struct sampler_job {
