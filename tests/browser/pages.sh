@@ -157,10 +157,6 @@ check_keys() {
 	expect "the keyboard can copy the advice's command" \
 		"[copied.length > 10, copied.trim() == document.querySelector('pre').textContent, $FOCUS.textContent]" \
 		'[true,true,"Copied"]'
-	set_width 400
-	expect "no line of the advice ends inside an option" \
-		"[...new Set(all('.advice span').map(word => word.getClientRects().length))]" '[1]'
-	set_width 1280
 }
 
 check_dark() {
@@ -219,6 +215,10 @@ check_real_model() {
 	expect "the timeline draws each of the interleaved layers, in order" \
 		"all('.timeline a title').slice(0, 7).map(title => title.textContent.split(' ')[0]).join(' ')" \
 		'#0 #1 #2 #3 #4 #5 #6'
+	set_width 400
+	expect "no line of the advice ends inside an option" \
+		"[...new Set(all('.advice span').map(word => word.getClientRects().length))]" '[1]'
+	set_width 1280
 
 	ethosu-mon report -f json -o real.json real.data
 	check_filter depthwise '.operator == "DepthwiseConv2DBias"'

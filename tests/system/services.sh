@@ -32,6 +32,9 @@ said=$(tests/board/run --icount -- "
 	export STATE_DIRECTORY=/var/lib/$(setting late-frames StateDirectory)
 	mkdir -p \$STATE_DIRECTORY /var/lib/prometheus/node-exporter
 	echo my-app:x:1234:1234::/:/bin/sh >>/etc/passwd
+	echo npu:x:1235:my-app >>/etc/group
+	chgrp npu /dev/accel/accel0
+	chmod 660 /dev/accel/accel0
 	npu-run demo --save /tmp/net.tflite
 	cat >/usr/bin/my-app <<-'END'
 		#!/bin/sh
