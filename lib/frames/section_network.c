@@ -5,6 +5,7 @@
 
 #include "array.h"
 #include "model/load.h"
+#include "steps.h"
 
 static int copy_streams(const struct section *section, struct network *own, const char *product)
 {
@@ -70,6 +71,7 @@ static int find_plain_model(struct processes *processes, struct section_state *s
 		network_free(&state->own);
 		state->own = best;
 		state->section.model = &state->own;
+		steps_correct_cpu_operators(state);
 	}
 	return ret == -ENOMEM ? ret : 0;
 }

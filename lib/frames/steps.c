@@ -56,6 +56,47 @@ void steps_free(struct section_state *state)
 	state->plan_length = 0;
 }
 
+static const struct step *find_step(const struct section *section, uint32_t index)
+{
+	for (const struct step *step = section->steps;
+	     step != array_end(section->steps, section->num_steps); step++)
+		for (size_t i = 0; i < step->num_operators && !step->on_npu; i++)
+			if (step->operators[i].index == index)
+				return step;
+	return NULL;
+}
+
+/* The plan may be of another subgraph. A plain model has all its operators among the CPU's. */
+static bool plan_fits_model(const struct section *section)
+{
+	size_t all = 0, on_cpu = 0;
+
+	for (size_t i = 0; i < section->num_steps; i++) {
+		all += section->steps[i].num_operators;
+		on_cpu += section->steps[i].on_npu ? 0 : section->steps[i].num_operators;
+	}
+	return section->origin &&
+	       section->origin->facts.num_cpu_operators ==
+		       (section->origin->facts.kind == MODEL_PLAIN ? all : on_cpu);
+}
+
+void steps_correct_cpu_operators(struct section_state *state)
+{
+	struct model_facts *facts = &state->own.facts;
+	size_t kept = 0;
+
+	if (!state->section.num_steps || !plan_fits_model(&state->section))
+		return;
+	for (size_t i = 0; i < facts->num_cpu_operators; i++) {
+		if (find_step(&state->section, facts->cpu_operators[i].number - 1))
+			facts->cpu_operators[kept++] = facts->cpu_operators[i];
+		else
+			cpu_operator_free(&facts->cpu_operators[i]);
+	}
+	facts->num_cpu_operators = kept;
+	state->own.num_cpu_operators = kept;
+}
+
 static int take_plan(struct section_state *state, const struct plan *plan)
 {
 	size_t num_steps = plan->operators[plan->length - 1].step + 1;
@@ -77,6 +118,7 @@ static int take_plan(struct section_state *state, const struct plan *plan)
 			step->operators = &state->plan[i];
 		step->on_npu = plan->on_npu[i];
 	}
+	steps_correct_cpu_operators(state);
 	return 0;
 }
 
@@ -117,30 +159,6 @@ int stages_add(struct section *section, const char *name, uint64_t ns)
 		snprintf(section->stages[i].name, APP_NAME_SIZE, "%s", name);
 	}
 	return distribution_add(&section->stages[i].ns, ns, STAGE_BINS);
-}
-
-static const struct step *find_step(const struct section *section, uint32_t index)
-{
-	for (const struct step *step = section->steps;
-	     step != array_end(section->steps, section->num_steps); step++)
-		for (size_t i = 0; i < step->num_operators && !step->on_npu; i++)
-			if (step->operators[i].index == index)
-				return step;
-	return NULL;
-}
-
-/* The plan may be of another subgraph. A plain model has all its operators among the CPU's. */
-static bool plan_fits_model(const struct section *section)
-{
-	size_t all = 0, on_cpu = 0;
-
-	for (size_t i = 0; i < section->num_steps; i++) {
-		all += section->steps[i].num_operators;
-		on_cpu += section->steps[i].on_npu ? 0 : section->steps[i].num_operators;
-	}
-	return section->origin &&
-	       section->origin->facts.num_cpu_operators ==
-		       (section->origin->facts.kind == MODEL_PLAIN ? all : on_cpu);
 }
 
 const struct cpu_operator *section_find_operator(const struct section *section, uint32_t index)

@@ -22,6 +22,8 @@ void plan_free(struct plan *plan);
 /* Adds the steps of a frame that ran by @plan. The times of any other plan are dropped. */
 int steps_add_frame(struct section_state *state, const struct plan *plan,
 		    const struct open_frame *frame);
+/* Another version of Mesa may take an operator and make no command of it. The plan shows that. */
+void steps_correct_cpu_operators(struct section_state *state);
 void steps_free(struct section_state *state);
 
 int stages_add(struct section *section, const char *name, uint64_t ns);

@@ -29,7 +29,7 @@ static const struct {
 	[CPU_REASON_PER_CHANNEL] = { "per_channel", "its weights are quantised per channel" },
 	[CPU_REASON_WIDE_INTEGERS] = { "wide_integers", "it works on 32-bit or 64-bit integers" },
 	[CPU_REASON_MESA_TYPE] = { "mesa_operator",
-				   "Mesa does not support this operator, but Vela does" },
+				   "Mesa 26.1 does not support this operator, but Vela does" },
 	[CPU_REASON_MESA_DILATION] = { "mesa_dilation", "Mesa does not support dilation" },
 	[CPU_REASON_MESA_RELU6] = { "mesa_relu6",
 				    "Mesa supports ReLU6 only if the output's range ends at 6 or below" },
@@ -123,13 +123,17 @@ int facts_add_warning(struct model_facts *facts, struct ethosu_mon_error *error,
 	return check_limits(facts, error);
 }
 
+void cpu_operator_free(struct cpu_operator *op)
+{
+	free(op->type);
+	free(op->name);
+	free(op->shape);
+}
+
 void facts_clear_operators(struct model_facts *facts)
 {
-	for (size_t i = 0; i < facts->num_cpu_operators; i++) {
-		free(facts->cpu_operators[i].type);
-		free(facts->cpu_operators[i].name);
-		free(facts->cpu_operators[i].shape);
-	}
+	for (size_t i = 0; i < facts->num_cpu_operators; i++)
+		cpu_operator_free(&facts->cpu_operators[i]);
 	free(facts->cpu_operators);
 	free(facts->steps);
 	facts->cpu_operators = NULL;

@@ -175,6 +175,7 @@ const char *cpu_reason_text(enum cpu_reason reason);
 /* Copies the operator and its text. */
 int facts_add_cpu_operator(struct model_facts *facts, const struct cpu_operator *op,
 			   struct ethosu_mon_error *error);
+void cpu_operator_free(struct cpu_operator *op);
 int facts_add_step(struct model_facts *facts, const struct mesa_step *step,
 		   struct ethosu_mon_error *error);
 int facts_add_warning(struct model_facts *facts, struct ethosu_mon_error *error, const char *format,

@@ -30,7 +30,12 @@ def words: [splits(" +") | select(. != "")];
 | ($rows[0] | [index("cpu_ms", "delegate_ms")]) as [$cpu, $delegate]
 | ([$rows[1:][] | (.[$cpu] | tonumber) - (.[$delegate] | tonumber)] | sort) as $outside_ms
 
+# Every version of Mesa makes one operation of each convolution, in order.
+| [$expected[] | select($operators[.].type | endswith("CONV_2D"))] as $convolutions
+
 | . as $report
+| [.operations[] | select(.kind | IN("conv", "depthwise")) | $report.layers[.layer]
+	| if .name then .source_index else null end] as $named_convolutions
 | [.operations[] | select(.kind != "dma") | $report.layers[.layer]
 	| if .name then .source_index else null end] as $named
 | [$operators[] | select(.on_cpu).type] as $mesa_cpu
@@ -40,9 +45,15 @@ def words: [splits(" +") | select(. != "")];
 	found: ($named | length),
 	named: ([$named[] | values] | length),
 	wrong: ([[$named, $expected] | transpose[] | select(.[0] != null and .[0] != .[1])] | length),
+	convolutions: ($convolutions | length),
+	named_convolutions: ([$named_convolutions[] | values] | length),
+	wrong_convolutions: ([[$named_convolutions, $convolutions] | transpose[]
+		| select(.[0] != null and .[0] != .[1])] | length),
 	mesa_cpu: ($mesa_cpu | sort),
 	our_cpu: ([.cpu_operators[].operator | if IN($mesa_types[]) then . else "unknown" end] | sort),
-	jobs: ([$lines[] | select(startswith("teflon: compiling graph"))] | length),
+	# A graph that only reshapes has no commands.
+	jobs: ([$verbose | split("teflon: compiling graph")[1:][]
+		| select(test("\n *[0-9]+ (?!RESHAPE)[A-Z_]+ +[0-9,-]+ +[0-9,]+ *\n"))] | length),
 	models: [.models[] | {name, frames, jobs_per_frame}],
 	cpu_ns: (.models[0].cpu_ms.median * 1e6),
 	operators_ns: ([.cpu_operators[].time_ns] | add // 0),

@@ -41,12 +41,19 @@ judge() {
 		"of \(.cpu_ns | round) ns on the CPU, \(.operators_ns | round) in operators and " +
 		"\(.delegate_ns | round) in the delegate"' "$1.result")"
 	holds "$name: record finds the model, and its frames" "$1.result" \
-		".models == [{name: \"$name.tflite\", frames: $(<"$1.frames"), jobs_per_frame: .jobs}]"
+		".models == [{name: \"${name%.newest}.tflite\", frames: $(<"$1.frames"), jobs_per_frame: .jobs}]"
+	holds "$name: the median frame is within 1% of the application's" "$1.result" \
+		"$(near_own_median .median_ns "$1.latency")"
+	if [[ $name == *.newest ]]; then
+		holds "$name: most convolutions are named, and none wrongly" "$1.result" \
+			'.named_convolutions > .convolutions / 2 and .wrong_convolutions == 0'
+		holds "$name: the CPU operators are those that Mesa lists, or are not known" "$1.result" \
+			'.our_cpu == .mesa_cpu or .our_cpu == []'
+		return
+	fi
 	holds "$name: 95% of operations are named, and none wrongly" "$1.result" \
 		'.operations > 0 and .found == .operations and .named >= 0.95 * .operations and .wrong == 0'
 	holds "$name: the CPU operators are those that Mesa lists" "$1.result" '.our_cpu == .mesa_cpu'
-	holds "$name: the median frame is within 1% of the application's" "$1.result" \
-		"$(near_own_median .median_ns "$1.latency")"
 	holds "$name: its CPU operators and the delegate explain 95% of the CPU's time" "$1.result" \
 		'(.outside_delegate_ns - .operators_ns) / .cpu_ns | fabs < 0.05'
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Plain models and the streams that Mesa makes of them. selftests/mesa_names.sh has the real Mesa. */
+/* Plain models and the streams that Mesa makes of them. system/real_application.sh has the real Mesa. */
 #include "model/formats/builtins.h"
 
 #include "common/model_fixture.h"

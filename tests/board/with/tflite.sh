@@ -8,7 +8,9 @@ TFLITE_SUITE=forky
 TFLITE_LIBDIR=/opt/tflite/lib
 
 # Debian's binary lacks the Ethos-U back end, so it is built from the source package.
-MESA_SUITE=trixie-backports
+MESA_SUITES=(trixie-backports forky)
+# ethosu-mon knows the streams of this version. The newest Mesa shows what it does with others.
+MESA_KNOWN=26.1
 MESA_OPTIONS=(
 	--buildtype=release --auto-features=disabled --wrap-mode=nodownload
 	-Dgallium-drivers=ethosu -Dteflon=true -Dvulkan-drivers= -Dplatforms= -Dvideo-codecs=
@@ -25,11 +27,17 @@ fetch_tflite() {
 	rm -r apt debs lib/gconv
 }
 
+# build_teflon [SERIES]: the newest version, of that series if one is given.
 build_teflon() {
-	local teflon=src/gallium/targets/teflon
-	ARCHIVE_TYPE=deb-src use_archive "$MESA_SUITE"
-	in_tools apt-get source --download-only mesa
-	in_tools dpkg-source --no-check --no-copy -x mesa_*.dsc mesa
+	local teflon=src/gallium/targets/teflon version
+	ARCHIVE_TYPE=deb-src use_archive "${MESA_SUITES[@]}"
+	version=$(in_tools apt-cache showsrc --only-source mesa |
+		awk -v start="${1:+$1.}" '$1 == "Version:" && substr($2, 1, length(start)) == start { print $2 }' |
+		sort -V | tail -n 1)
+	[[ $version ]] || die "Debian's ${MESA_SUITES[*]} have no Mesa $1"
+	in_tools apt-get source --download-only --tar-only "mesa=$version"
+	mkdir mesa
+	tar -xf mesa_*.orig.tar.?z -C mesa --strip-components=1 --no-same-owner
 	cat >cross.ini <<-END
 		[binaries]
 		c = 'aarch64-linux-gnu-gcc'
@@ -57,11 +65,11 @@ need_tflite() {
 	cached "${TFLITE##*/}" "fetching TensorFlow Lite" fetch_tflite
 }
 
-# Sets TEFLON to a directory with libteflon.so and models.
+# need_teflon [SERIES]: sets TEFLON to a directory with libteflon.so and models.
 need_teflon() {
-	TEFLON=$CACHE/teflon-$(digest <<<"$MESA_SUITE ${MESA_OPTIONS[*]}")
+	TEFLON=$CACHE/teflon-${1:-newest}-$(digest <<<"${MESA_SUITES[*]} ${MESA_OPTIONS[*]}")
 	need_tools mesa
-	cached "${TEFLON##*/}" "building Mesa's delegate" build_teflon
+	cached "${TEFLON##*/}" "building Mesa's delegate (${1:-newest})" build_teflon "${1-}"
 }
 
 # make_static_runtime FILE: a copy of the library that binds its own symbols, as a static one does.
@@ -89,9 +97,11 @@ build_tflite_run() {
 
 stage_tflite() {
 	need_tflite
-	need_teflon
+	need_teflon "$MESA_KNOWN"
 	stage_part "$1" tflite-run build_tflite_run tests/board/{with,guest/common}
 	mkdir -p "$1/opt/tflite"
 	cp -R "$TFLITE/lib" "$TEFLON/models" "$1/opt/tflite"
 	cp "$TEFLON/libteflon.so" "$1$TFLITE_LIBDIR"
+	need_teflon
+	install -D "$TEFLON/libteflon.so" "$1/opt/tflite/newest/libteflon.so"
 }
