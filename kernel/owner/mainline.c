@@ -115,7 +115,7 @@ static __flatten u32 ethosu_mainline_read(struct ethosu_npu *npu, enum ethosu_ch
 	if (unlikely(now->status & STATUS_RESETTING))
 		return ethosu_state_unreadable(state, ETHOSU_PMU_GAP_RESET);
 
-	/* Only the next reading would show a PMU that was just disabled: too late for a polled job. */
+	/* The next reading would show that the PMU was disabled, but too late for a polled job. */
 	if (!(now->status & STATUS_RUNNING) && state->poll_ns && check == ETHOSU_CHECK_QUICK &&
 	    !ethosu_pmu_is_enabled(npu))
 		check = ETHOSU_CHECK_FULL;
