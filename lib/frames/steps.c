@@ -83,9 +83,12 @@ static bool plan_fits_model(const struct section *section)
 void steps_correct_cpu_operators(struct section_state *state)
 {
 	struct model_facts *facts = &state->own.facts;
-	size_t kept = 0;
+	size_t kept = 0, delegated = 0;
 
-	if (!state->section.num_steps || !plan_fits_model(&state->section))
+	for (size_t i = 0; i < state->section.num_steps; i++)
+		delegated += state->section.steps[i].on_npu;
+	/* A step with no job of its own may be that of another delegate, which uses the CPU. */
+	if (!delegated || delegated != state->own.num_streams || !plan_fits_model(&state->section))
 		return;
 	for (size_t i = 0; i < facts->num_cpu_operators; i++) {
 		if (find_step(&state->section, facts->cpu_operators[i].number - 1))
