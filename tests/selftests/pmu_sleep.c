@@ -12,6 +12,10 @@
 #define MOST_JOBS 1000
 #define TIMEOUT_S 300
 
+/* Under KASAN a job of 300 us takes over 2 ms, and that varies by 200 us. */
+#define REQUIRE_STEADY_TIMES() \
+	REQUIRE(strcmp(getenv("BOARD_KERNEL") ?: "", "debug") != 0, "needs a kernel without KASAN")
+
 FIXTURE(sleepy)
 {
 	struct npu_workload *workload;
@@ -123,6 +127,7 @@ TEST_F(sleepy, a_job_tells_how_long_it_took_to_wake_it)
 	uint64_t cold_ns, warm_ns, wake_ns;
 
 	REQUIRE(pmu_says("boundaries", "exact"), "needs tracepoints");
+	REQUIRE_STEADY_TIMES();
 	ASSERT_EQ(sampler_open(&self->sampler, 0, JOBS, 4), 0);
 	ASSERT_GT(time_jobs(self->workload, 0, 1), 0);
 	cold_ns = time_jobs(self->workload, LONG_PAUSE_NS, 1);
@@ -142,6 +147,7 @@ TEST_F_TIMEOUT(sleepy, a_job_takes_as_long_as_it_does_unmeasured, TIMEOUT_S)
 {
 	static const uint64_t pauses_ns[] = { 66 * MS, 200 * MS };
 
+	REQUIRE_STEADY_TIMES();
 	for (int i = 0; i < 2; i++) {
 		uint64_t alone_ns = time_jobs(self->workload, pauses_ns[i], 51), measured_ns;
 		int active = pmu_open_named("npu_active");
