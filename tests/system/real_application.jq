@@ -30,7 +30,7 @@ def words: [splits(" +") | select(. != "")];
 | ($rows[0] | [index("cpu_ms", "delegate_ms")]) as [$cpu, $delegate]
 | ([$rows[1:][] | (.[$cpu] | tonumber) - (.[$delegate] | tonumber)] | sort) as $outside_ms
 
-# Every version of Mesa makes one operation of each convolution, in order.
+# Mesa 26.1 and 26.3 both make one operation of each convolution, in order.
 | [$expected[] | select($operators[.].type | endswith("CONV_2D"))] as $convolutions
 
 | . as $report
