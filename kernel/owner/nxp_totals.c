@@ -38,13 +38,18 @@ static void ethosu_nxp_sample(struct ethosu_npu *npu, struct ethosu_nxp *nxp)
 	u32 count3 = ethosu_readl(npu, nxp->reg[3], &last);
 	u32 cycles = ethosu_readl(npu, npu->board.pmu_regs + PMCCNTR_LO, &last);
 
-	npu->last_read = last;
+	now->status = ethosu_read_status(npu, now->status);
 	/* The firmware has gone on to the next job, and its reply is on the way. */
 	if (unlikely(cycles < nxp->sample_cycles)) {
 		nxp->may_read = false;
 		now->flags = ETHOSU_PMU_RECORD_UNREADABLE;
 		now->status = 0;
 		now->qread = 0;
+		return;
+	}
+	/* The job ended during the reads. The counters run on after the firmware has read them. */
+	if (unlikely(!(now->status & STATUS_RUNNING))) {
+		now->qread = ethosu_read(npu, NPU_QREAD);
 		return;
 	}
 

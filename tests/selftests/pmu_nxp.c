@@ -293,6 +293,23 @@ TEST(an_application_that_is_already_running_is_counted_job_by_job)
 	EXPECT_EQ(sampler_gaps(&sampler), 0);
 }
 
+/* About one job in 200 ends between the first and the last read of a sample. */
+TEST(a_job_that_ends_during_a_sample_is_still_clean)
+{
+	struct sampler sampler;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("firmware");
+	ASSERT_EQ(board_reload("firmware_owner=1"), 0);
+	ASSERT_GE(pmu_open_named("npu_active"), 0);
+	ASSERT_EQ(sampler_open(&sampler, 10 * US, JOBS, 4096), 0);
+	ASSERT_EQ(npu_run(0, "demo:50us", 2000), 0);
+	ASSERT_STREQ(sampler_close(&sampler), "");
+
+	EXPECT_GT(sampler.records[ETHOSU_PMU_RECORD_SAMPLE], 10000);
+	EXPECT_EQ(sampler.clean_jobs, 2000);
+}
+
 TEST(no_register_is_read_when_a_job_ends_after_the_last_event_has_gone)
 {
 	uint64_t started, reads;
