@@ -87,7 +87,8 @@ check_filtered "OpenMetrics' families and types" grep '^# TYPE'
 check_json_keys stat -f json --cpu-events task-clock -- npu-run demo.tflite
 check_json_keys list -d ethosu_0 -f json
 # It no longer counts the ports' stalls by default, or reports its own pauses as the CPU's time.
-run_both profile -f json --inferences 100 demo.tflite
+# A verdict needs about 100 frames, and is null with fewer.
+run_both profile -f json --inferences 500 demo.tflite
 check_filtered "JSON keys of profile" profile_keys
 
 slow=$MODELS_DIR/options/size/mobilenet_v1_0.25_128_quant_vela.tflite
