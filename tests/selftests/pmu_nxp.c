@@ -306,7 +306,7 @@ TEST(a_job_that_ends_during_a_sample_is_still_clean)
 	ASSERT_EQ(npu_run(0, "demo:50us", 2000), 0);
 	ASSERT_STREQ(sampler_close(&sampler), "");
 
-	EXPECT_GT(sampler.records[ETHOSU_PMU_RECORD_SAMPLE], 10000);
+	EXPECT_GT(sampler.samples_with_counts, 2000 * 4);
 	EXPECT_EQ(sampler.clean_jobs, 2000);
 }
 

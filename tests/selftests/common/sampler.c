@@ -96,6 +96,7 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 	const struct ethosu_pmu_lost *lost = payload;
 	const struct ethosu_pmu_gap *gap = payload;
 	bool is_lost = record->type == ETHOSU_PMU_RECORD_LOST;
+	uint64_t total_before = sampler->total;
 
 	promise(sampler, sampler->running || is_lost || record->type == ETHOSU_PMU_RECORD_SETUP,
 		"the stream does not start with SETUP");
@@ -105,6 +106,7 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 	switch (record->type) {
 	case ETHOSU_PMU_RECORD_SAMPLE:
 		sampler->samples_between_jobs += !sampler->in_job;
+		sampler->samples_with_counts += sampler->total > total_before;
 		break;
 	case ETHOSU_PMU_RECORD_SETUP:
 		memcpy(&sampler->setup, payload, sizeof(sampler->setup));

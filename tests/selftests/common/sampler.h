@@ -35,6 +35,7 @@ struct sampler {
 	uint64_t records[SAMPLER_TYPES];
 	uint64_t gaps[SAMPLER_CAUSES];
 	uint64_t samples_between_jobs;
+	uint64_t samples_with_counts;
 	uint64_t total;
 	uint64_t clean_jobs; /* with no flag but APPROXIMATE */
 	uint64_t clean_total;
