@@ -116,12 +116,7 @@ static void ethosu_sampler_write_setup(struct ethosu_npu *npu, struct ethosu_sam
 	for (u32 hidden = state->hidden; hidden; hidden &= hidden - 1)
 		setup.config[__ffs(hidden)] = 0;
 
-	if (!force && !memcmp(&setup, &sampler->stream.setup, sizeof(setup)))
-		return;
-	/* In this order, since a pending LOST repeats the set-up that it was counted under. */
-	ethosu_stream_write(&sampler->stream, &state->now, ETHOSU_PMU_RECORD_SETUP, &setup,
-			    sizeof(setup));
-	sampler->stream.setup = setup;
+	ethosu_stream_write_setup(&sampler->stream, &state->now, &setup, force);
 }
 
 static void ethosu_samplers_choose_poll(struct ethosu_npu *npu)

@@ -34,11 +34,12 @@ static void ethosu_stream_put(struct ethosu_stream *stream, struct ethosu_snapsh
 static void ethosu_stream_put_losses(struct ethosu_stream *stream, struct ethosu_snapshot *at)
 {
 	ethosu_stream_put(stream, at, ETHOSU_PMU_RECORD_LOST, &stream->lost, sizeof(stream->lost));
-	if (stream->lost.setups)
+	if (stream->owes_setup)
 		ethosu_stream_put(stream, at, ETHOSU_PMU_RECORD_SETUP, &stream->setup,
 				  sizeof(stream->setup));
 	memset(&stream->lost, 0, sizeof(stream->lost));
 	stream->losing = false;
+	stream->owes_setup = false;
 }
 
 static void ethosu_stream_count_loss(struct ethosu_stream *stream, u8 type)
@@ -49,7 +50,7 @@ static void ethosu_stream_count_loss(struct ethosu_stream *stream, u8 type)
 	stream->lost.samples += type == ETHOSU_PMU_RECORD_SAMPLE;
 	stream->lost.inferences += type == ETHOSU_PMU_RECORD_END;
 	stream->lost.gaps += type == ETHOSU_PMU_RECORD_GAP;
-	stream->lost.setups += type == ETHOSU_PMU_RECORD_SETUP;
+	stream->owes_setup |= type == ETHOSU_PMU_RECORD_SETUP;
 }
 
 bool ethosu_stream_write_checked(struct ethosu_stream *stream, struct ethosu_snapshot *at, u8 type,
@@ -72,6 +73,29 @@ bool ethosu_stream_write_checked(struct ethosu_stream *stream, struct ethosu_sna
 	stream->ready_bytes = min3((long)span, ethosu_ring_until_due(ring),
 				   (long)ethosu_ring_room(ring) - RESERVE_BYTES);
 	return true;
+}
+
+/* Counts do not depend on how often we look, or on how much we know of the clock rate. */
+static bool ethosu_setups_count_alike(const struct ethosu_pmu_setup *old,
+				      const struct ethosu_pmu_setup *new)
+{
+	u32 certainty = ETHOSU_PMU_SETUP_CLOCK_MEASURED | ETHOSU_PMU_SETUP_CLOCK_AT_MOST;
+
+	return (!old->clock_hz || old->clock_hz == new->clock_hz) &&
+	       !((old->flags ^ new->flags) & ~certainty) &&
+	       !memcmp(old->config, new->config, sizeof(old->config));
+}
+
+void ethosu_stream_write_setup(struct ethosu_stream *stream, struct ethosu_snapshot *at,
+			       const struct ethosu_pmu_setup *setup, bool force)
+{
+	if (!force && !memcmp(setup, &stream->setup, sizeof(*setup)))
+		return;
+
+	/* In this order, since a pending LOST repeats the set-up that it was counted under. */
+	if (!ethosu_stream_write(stream, at, ETHOSU_PMU_RECORD_SETUP, setup, sizeof(*setup)))
+		stream->lost.setups += force || !ethosu_setups_count_alike(&stream->setup, setup);
+	stream->setup = *setup;
 }
 
 /* Opening the ring again is also how we learn that the reader has made room. */

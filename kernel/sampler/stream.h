@@ -17,6 +17,7 @@ struct ethosu_stream {
 	u64 latency_ns;
 	u64 publish_ns;		/* when the ring must be published */
 	bool losing;
+	bool owes_setup;
 };
 
 bool ethosu_stream_open(struct ethosu_stream *stream);
@@ -25,6 +26,8 @@ void ethosu_stream_close(struct ethosu_stream *stream, struct ethosu_snapshot *a
 void ethosu_stream_publish(struct ethosu_stream *stream, struct ethosu_snapshot *at, u64 now_ns);
 bool ethosu_stream_write_checked(struct ethosu_stream *stream, struct ethosu_snapshot *at, u8 type,
 				 const void *payload, size_t size);
+void ethosu_stream_write_setup(struct ethosu_stream *stream, struct ethosu_snapshot *at,
+			       const struct ethosu_pmu_setup *setup, bool force);
 
 static inline size_t ethosu_snapshot_size(const struct ethosu_snapshot *at)
 {

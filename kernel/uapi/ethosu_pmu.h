@@ -242,10 +242,11 @@ struct ethosu_pmu_gap {
  * @samples: SAMPLE records dropped since the record before this one
  * @inferences: END records dropped
  * @gaps: GAP records dropped
- * @setups: SETUP records dropped. If not 0, the difference between @counts here
- *	and in the record before belongs to no known event, and a SETUP follows
+ * @setups: SETUP records dropped that changed what the counts mean. If not 0, the
+ *	difference between @counts here and in the record before belongs to no known event
  *
- * Totals stay exact across a loss. An END may follow whose BEGIN was dropped.
+ * Totals stay exact across a loss. If any SETUP was dropped, the newest follows.
+ * An END may follow whose BEGIN was dropped.
  */
 struct ethosu_pmu_lost {
 	__u64 samples;

@@ -114,6 +114,22 @@ TEST_F(nxp, a_rate_that_short_jobs_cannot_show_is_only_a_limit)
 	EXPECT_EQ(setup->flags & CLOCK_FLAGS, ETHOSU_PMU_SETUP_CLOCK_AT_MOST);
 }
 
+TEST_F(nxp, a_full_ring_loses_no_count_when_the_clock_rate_is_confirmed)
+{
+	struct sampler sampler;
+
+	ASSERT_EQ(sampler_open(&sampler, 100 * US, 0, 1), 0);
+	sleep_ns(20 * MS);
+	ASSERT_EQ(npu_run(0, "demo:7ms", 4), 0);
+	sampler_drain(&sampler);
+	EXPECT_EQ(sampler.setup.flags & CLOCK_FLAGS, ETHOSU_PMU_SETUP_CLOCK_AT_MOST);
+	ASSERT_STREQ(sampler_close(&sampler), "");
+
+	EXPECT_EQ(sampler.setup.flags & CLOCK_FLAGS, ETHOSU_PMU_SETUP_CLOCK_MEASURED);
+	EXPECT_EQ(sampler.total, pmu_count(self->fds[0]));
+	EXPECT_GT(sampler.total, 0);
+}
+
 TEST_F(nxp, only_an_event_that_lost_its_counter_runs_for_less_than_it_is_enabled)
 {
 	int kept = pmu_open_timed(pmu_job_event(0)), displaced = pmu_open_timed(pmu_job_event(2));

@@ -96,6 +96,18 @@ TEST_F(sampling, a_full_ring_still_ends_with_its_losses)
 	EXPECT_GT(sampler->lost.samples, 0);
 }
 
+TEST_F(sampling, a_full_ring_reports_a_change_of_events)
+{
+	struct sampler *sampler = &self->sampler;
+
+	ASSERT_EQ(sampler_open(sampler, 100 * US, 0, 1), 0);
+	sleep_ns(300 * MS);
+	ASSERT_GE(pmu_open_named("mac_active"), 0);
+	ASSERT_STREQ(sampler_close(sampler), "");
+	EXPECT_GT(sampler->lost.setups, 0);
+	EXPECT_EQ(sampler->records[ETHOSU_PMU_RECORD_SETUP], 2);
+}
+
 TEST_F(sampling, records_are_published_within_the_latency)
 {
 	struct sampler *sampler = &self->sampler;

@@ -136,6 +136,7 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 		sampler->lost.samples += lost->samples;
 		sampler->lost.inferences += lost->inferences;
 		sampler->lost.gaps += lost->gaps;
+		sampler->lost.setups += lost->setups;
 		break;
 	case ETHOSU_PMU_RECORD_STOP:
 		memcpy(&sampler->stop, payload, sizeof(sampler->stop));
