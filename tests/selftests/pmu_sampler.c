@@ -52,17 +52,14 @@ TEST_F(sampling, bad_options_are_refused)
 TEST_F(sampling, every_tick_is_a_sample_or_is_counted)
 {
 	struct sampler *sampler = &self->sampler;
-	uint64_t start_ns;
 
 	ASSERT_EQ(sampler_open(sampler, 10 * US, 0, 256), 0);
-	sampler_drain(sampler);
-	start_ns = sampler->last.time_ns;
 	sleep_ns(30 * MS);
 	ASSERT_STREQ(sampler_close(sampler), "");
 
 	EXPECT_GT(SAMPLES(sampler), 10);
 	/* The last tick may have been due, but not yet taken. */
-	EXPECT_LE((sampler->last.time_ns - start_ns) / (10 * US) - SAMPLES(sampler) -
+	EXPECT_LE((sampler->last.time_ns - sampler->start_ns) / (10 * US) - SAMPLES(sampler) -
 			  sampler->lost.samples - sampler->stop.missed,
 		  sampler->setup.interval_ns / (10 * US));
 }

@@ -114,6 +114,8 @@ static void take(struct sampler *sampler, const struct ethosu_pmu_record *record
 			if (sampler->job.configs[i] != sampler->setup.config[i])
 				sampler->job.configs[i] = 0;
 		}
+		if (!sampler->running)
+			sampler->start_ns = record->time_ns;
 		sampler->running = true;
 		break;
 	case ETHOSU_PMU_RECORD_BEGIN:

@@ -36,6 +36,7 @@ struct sampler {
 	uint64_t gaps[SAMPLER_CAUSES];
 	uint64_t samples_between_jobs;
 	uint64_t samples_with_counts;
+	uint64_t start_ns;
 	uint64_t total;
 	uint64_t clean_jobs; /* with no flag but APPROXIMATE */
 	uint64_t clean_total;
