@@ -75,14 +75,16 @@ bool ethosu_stream_write_checked(struct ethosu_stream *stream, struct ethosu_sna
 	return true;
 }
 
-/* Counts do not depend on how often we look, or on how much we know of the clock rate. */
+/* Counts do not depend on how often we look, and stay right when we learn the clock rate. */
 static bool ethosu_setups_count_alike(const struct ethosu_pmu_setup *old,
 				      const struct ethosu_pmu_setup *new)
 {
-	u32 certainty = ETHOSU_PMU_SETUP_CLOCK_MEASURED | ETHOSU_PMU_SETUP_CLOCK_AT_MOST;
+	u32 changed_flags = old->flags ^ new->flags;
 
-	return (!old->clock_hz || old->clock_hz == new->clock_hz) &&
-	       !((old->flags ^ new->flags) & ~certainty) &&
+	if (new->flags & ETHOSU_PMU_SETUP_CLOCK_MEASURED)
+		changed_flags &= ~(ETHOSU_PMU_SETUP_CLOCK_MEASURED |
+				   ETHOSU_PMU_SETUP_CLOCK_AT_MOST);
+	return !changed_flags && (!old->clock_hz || old->clock_hz == new->clock_hz) &&
 	       !memcmp(old->config, new->config, sizeof(old->config));
 }
 

@@ -60,6 +60,25 @@ TEST_F(direct, the_clock_is_measured_and_a_change_is_noticed)
 	}
 }
 
+TEST(a_full_ring_loses_no_count_when_the_clock_is_first_measured)
+{
+	struct sampler sampler;
+	int active;
+
+	REQUIRE_EMULATOR();
+	REQUIRE_OWNER("direct");
+	ASSERT_EQ(board_reload(""), 0);
+	active = pmu_open_named("npu_active");
+	ASSERT_EQ(sampler_open(&sampler, 100 * US, 0, 1), 0);
+	ASSERT_EQ(npu_run(0, "demo:1ms", 20), 0);
+	sampler_drain(&sampler);
+	EXPECT_EQ(sampler.setup.clock_hz, 0);
+	ASSERT_STREQ(sampler_close(&sampler), "");
+
+	EXPECT_EQ(sampler.setup.clock_hz, board_truth("clock_hz"));
+	EXPECT_EQ(sampler.total, pmu_count(active));
+}
+
 static void check_duration(struct sampler *sampler, const struct sampler_job *job)
 {
 	double active_ns = job->count * 1e9 / board_truth("clock_hz");

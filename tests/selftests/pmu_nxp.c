@@ -130,6 +130,24 @@ TEST_F(nxp, a_full_ring_loses_no_count_when_the_clock_rate_is_confirmed)
 	EXPECT_GT(sampler.total, 0);
 }
 
+TEST_F(nxp, a_full_ring_reports_a_rate_that_has_changed_or_may_have)
+{
+	static const char *const jobs[] = { "demo:7ms", "demo:300us" };
+	struct sampler sampler;
+
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(npu_run(0, "demo:7ms", 4), 0);
+		ASSERT_EQ(sampler_open(&sampler, MS, 0, 1), 0);
+		/* After a second, the module looks at shorter jobs too. */
+		sleep_ns(1100 * MS);
+		ASSERT_EQ(npu_set_clock(0, 800000000), 0);
+		EXPECT_EQ(npu_run(0, jobs[i], 8), 0);
+		ASSERT_EQ(npu_set_clock(0, 1000000000), 0);
+		ASSERT_STREQ(sampler_close(&sampler), "");
+		EXPECT_GT(sampler.lost.setups, 0);
+	}
+}
+
 TEST_F(nxp, only_an_event_that_lost_its_counter_runs_for_less_than_it_is_enabled)
 {
 	int kept = pmu_open_timed(pmu_job_event(0)), displaced = pmu_open_timed(pmu_job_event(2));
