@@ -43,11 +43,11 @@ truths() {
 	echo "$events" | xargs -n 8 npu-truth
 }
 truths >before
-mon stat -e all -f csv -- npu-run "$network" -n 150
+mon stat -e all -f csv -- npu-run "$network" -n 300
 truths | paste before - >after
-# The range that was seen holds the jitter; a single count can be off by one.
+# The range that was seen holds the jitter, given a dozen turns. One count can be off by one.
 strays=$(echo "$events" | paste - after | awk -F'[\t,]' '
-	NR == FNR { truth[$1] = ($3 - $2) / 150; wanted++; next }
+	NR == FNR { truth[$1] = ($3 - $2) / 300; wanted++; next }
 	$2 == "event" && $3 in truth {
 		seen++
 		limit = ($12 - $9) + 0.03 * truth[$3] + 1
@@ -57,6 +57,6 @@ strays=$(echo "$events" | paste - after | awk -F'[\t,]' '
 	END { if (seen != wanted || seen < 60) print seen, "of", wanted, "events were seen" }' - out 2>&1)
 check_equal "stat -e all gives every event's mean" "$strays" ""
 check_match "a total from turns is marked" "$(cat out)" ',event,mac_active,[0-9]+,estimate,'
-check_match "npu_active is in every turn" "$(cat out)" ',event,npu_active,[0-9]+,exact,150,'
+check_match "npu_active is in every turn" "$(cat out)" ',event,npu_active,[0-9]+,exact,300,'
 
 tap_done

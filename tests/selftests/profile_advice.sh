@@ -13,7 +13,7 @@ cd "$(mktemp -d)" || exit
 # profile NAME [MODEL [SAMPLES]]: by default, one of our own small models.
 profile() {
 	check "$1 is profiled" ethosu-mon profile "${2:-$here/models/$1_vela.tflite}" -I 10us \
-		-n "${3:-2500}" --save "$1.data" -f json -o "$1.json"
+		-n "${3:-10000}" --save "$1.data" -f json -o "$1.json"
 }
 
 # holds NAME FILE FILTER
@@ -51,7 +51,7 @@ saves channels20 channels16 channels '16 in place of 20'
 saves weights8 weights4 weights 'wait for their weights'
 saves bits16 bits8 activations_16_bit '8 bits'
 holds "at a round interval, samples reach every part of a job" bits16 \
-	'[.layers[].share_margin] | max | . != null and . < 0.005'
+	'[.layers[].share_margin] | max | . != null and . < 0.002'
 saves softmax scores softmax 'SOFTMAX (classes)'
 lacks channels16 channels
 lacks bits8 activations_16_bit
